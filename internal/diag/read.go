@@ -1,0 +1,36 @@
+package diag
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/petrel/petrel/petri"
+)
+
+// MaxFileSize is the size of the largest file that is read.
+const MaxFileSize = 256 << 20
+
+// ReadFile is [os.ReadFile] with a size limit, and with an [*Error] that names the file.
+func ReadFile(path string) ([]byte, error) {
+	fail := func(err error) ([]byte, error) {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathErr.Err
+		}
+		return nil, Errorf(petri.Position{File: path}, "cannot be read: %v", err)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return fail(err)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
+	if err != nil {
+		return fail(err)
+	}
+	if len(data) > MaxFileSize {
+		return nil, Errorf(petri.Position{File: path}, "the file is larger than the limit of %d MiB", MaxFileSize>>20)
+	}
+	return data, nil
+}

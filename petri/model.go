@@ -1,0 +1,105 @@
+package petri
+
+// A Language is a kind of source file.
+type Language string
+
+// The languages that can be translated or read.
+const (
+	BPEL Language = "BPEL"
+	BPMN Language = "BPMN"
+	LoLA Language = "LoLA"
+	PNML Language = "PNML"
+)
+
+// A Model is a net together with what its source says about it.
+type Model struct {
+	Net      *Net
+	Language Language
+	// Process is nil if the source was a net already.
+	Process *Process
+	// Final lists the final markings that a workflow net declares, if any.
+	Final []Marking
+	// Warnings lists slips in the source that did not prevent a translation.
+	Warnings []Remark
+	// Abstractions lists what the net does not model in full, such as vendor
+	// activities that became opaque steps.
+	Abstractions []Remark
+}
+
+// A Remark is a statement about an element of the source.
+type Remark struct {
+	// Element is nil if the remark is about the source as a whole.
+	Element *Element
+	// Text is a complete clause that names the element itself.
+	Text string
+}
+
+// A Process describes, in terms of the net alone, everything that the
+// properties of a process refer to. It is what keeps a checker independent of
+// the process language.
+type Process struct {
+	// Elements lists the constructs of the source in document order, so that a
+	// parent comes before its children.
+	Elements []*Element
+	// Ended holds once the process has ended with no control token left. No
+	// transition is enabled in such a marking.
+	Ended Predicate
+	// Outcomes are the facts by which ended markings are grouped, such as
+	// "completed", "faulted with X" and "request Y is unanswered".
+	Outcomes []Condition
+	// Activities has one entry for each activity of the source, even if
+	// pruning left it no transition.
+	Activities []Activity
+	// Hazards are what the language's safety properties forbid.
+	Hazards []Hazard
+	// Limits lists where the net cuts off what the standard leaves unbounded.
+	Limits []Limit
+	// Loops lists the loops that termination assumes to exit.
+	Loops []Loop
+	// Waits explain a marking from which the process cannot end: those that
+	// hold in it say who waits for what.
+	Waits []Condition
+}
+
+// A Condition is a remark that applies in the markings where When holds.
+type Condition struct {
+	Remark
+	When Predicate
+}
+
+// An Activity lists the transitions, over all its instances, by which an
+// activity begins and ends. One transition may be in several lists.
+type Activity struct {
+	Element *Element
+	// Starts are the transitions that start it. It is dead if none can fire.
+	Starts []Transition
+	// Completions are the transitions that complete it normally.
+	Completions []Transition
+	// Faults are the transitions by which a scope takes a fault.
+	Faults []Transition
+	// Running holds between a start and the end that answers it.
+	Running Predicate
+}
+
+// A Hazard violates a property if a marking is reachable in which When holds.
+type Hazard struct {
+	// Property is the name of the property, such as "replies".
+	Property string
+	Condition
+}
+
+// A Limit is a bound on the instances of an element that the source does not state.
+type Limit struct {
+	Element   *Element
+	Instances int
+	// Reached holds where the standard would allow one instance more. A marking
+	// that is stuck while Reached holds is no deadlock of the process.
+	Reached Predicate
+}
+
+// A Loop is a construct that may repeat for ever as far as control flow can tell.
+type Loop struct {
+	Element *Element
+	// Exits are the transitions that leave it.
+	Exits []Transition
+}

@@ -1,0 +1,72 @@
+package petri
+
+import "fmt"
+
+// A Position is a point in a source file. Line and Column count from 1, in
+// characters, and are 0 where unknown.
+type Position struct {
+	File         string
+	Line, Column int
+}
+
+// String returns the position in the form file:line:column.
+func (p Position) String() string {
+	switch {
+	case p.Line == 0:
+		return p.File
+	case p.Column == 0:
+		return fmt.Sprintf("%s:%d", p.File, p.Line)
+	}
+	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
+}
+
+// An Element is a construct of the source: an activity, a handler, a link, a
+// sequence flow. There is one Element for it however often the net repeats it,
+// so elements are compared by address.
+type Element struct {
+	// Kind is the standard's name for the construct, such as "invoke".
+	Kind string
+	// Name and ID are as in the source. Either may be empty, and names may repeat.
+	Name, ID string
+	Position Position
+	// Parent is the enclosing element, or nil for the outermost.
+	Parent *Element
+}
+
+// Label returns the shortest text by which a user knows e: its name, else its
+// id, else its kind and line.
+func (e *Element) Label() string {
+	switch {
+	case e.Name != "":
+		return e.Name
+	case e.ID != "":
+		return e.ID
+	case e.Position.Line > 0:
+		return fmt.Sprintf("%s at line %d", e.Kind, e.Position.Line)
+	}
+	return e.Kind
+}
+
+// String returns the kind and label of e, as in `invoke "ship"`.
+func (e *Element) String() string {
+	if e.Name == "" && e.ID == "" {
+		return e.Label()
+	}
+	return fmt.Sprintf("%s %q", e.Kind, e.Label())
+}
+
+// An Origin says what a node of a net stands for.
+type Origin struct {
+	// Element is nil for a node that has no counterpart in a source.
+	Element *Element
+	// Role is the node's part in its pattern, such as "stopped".
+	Role string
+	// Step tells a user what the element does when the transition fires, as in
+	// "throws cannotCompleteOrder". It is empty for transitions that only pass
+	// tokens on, which witnesses leave out.
+	Step string
+	// Decision marks a transition that only data can choose, such as a branch
+	// of a condition. A witness that fires one may have no counterpart in a
+	// run with real data.
+	Decision bool
+}
