@@ -1,0 +1,136 @@
+// Package invariant computes place invariants: weighted sums of tokens that no
+// transition changes.
+//
+// All arithmetic is exact. The effort is limited to a multiple of the size of
+// the net; where that limit or the size of a coefficient cuts a computation
+// short, invariants are missing from the result, and those in it are still right.
+package invariant
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/petrel/petrel/petri"
+)
+
+// An Invariant states that Sum has the same Value in every reachable marking.
+type Invariant struct {
+	// Sum is sorted by place, and its weights have no common divisor.
+	Sum   []petri.Arc
+	Value int
+}
+
+// A Dependency is an invariant that determines the tokens on Place. The weight
+// of Place is positive, and no other dependency of the same basis mentions it.
+type Dependency struct {
+	Place petri.Place
+	Invariant
+}
+
+// Basis returns a basis of the place invariants of n, sorted by dependent place.
+func Basis(n *petri.Net) []Dependency {
+	s := newSystem(n)
+	s.eliminate(s.solveSigned)
+	var basis []Dependency
+	for _, p := range s.free() {
+		if inv, ok := s.solve([]term{{p, 1}}); ok {
+			basis = append(basis, Dependency{petri.Place(p), inv})
+		}
+	}
+	return basis
+}
+
+// Dependent reports for each place whether its tokens follow from those on the
+// places that are not dependent. Unlike [Basis] it does not write the
+// invariants out, whose total size can be quadratic in that of the net.
+func Dependent(n *petri.Net) []bool {
+	s := newSystem(n)
+	s.eliminate(s.solveSigned)
+	dependent := make([]bool, n.NumPlaces())
+	for _, p := range s.free() {
+		dependent[p] = true
+	}
+	return dependent
+}
+
+// Semiflows returns invariants without negative weights: all those of minimal
+// support or, if there are too many, some that aim to cover the places.
+func Semiflows(n *petri.Net) []Invariant {
+	s := newSystem(n)
+	s.eliminate(s.solveNonNegative)
+	var flows []Invariant
+	add := func(values []term) {
+		if inv, ok := s.solve(values); ok {
+			flows = append(flows, inv)
+		}
+	}
+	rays, complete := s.rays()
+	for _, ray := range rays {
+		add(ray)
+	}
+	if !complete {
+		s.eliminate(s.solveInPairs)
+	}
+	for _, p := range s.free() {
+		add([]term{{p, 1}})
+	}
+	return flows
+}
+
+// NoBound stands for a place that no semiflow covers. It may still be bounded.
+const NoBound = -1
+
+// Bounds returns for each place a number of tokens that it never exceeds, or
+// [NoBound].
+func Bounds(n *petri.Net, semiflows []Invariant) []int {
+	bounds := n.Initial()
+	for p := range bounds {
+		if len(n.Increasers(petri.Place(p))) > 0 {
+			bounds[p] = NoBound
+		}
+	}
+	for _, flow := range semiflows {
+		for _, a := range flow.Sum {
+			if b := flow.Value / a.Weight; bounds[a.Place] == NoBound || b < bounds[a.Place] {
+				bounds[a.Place] = b
+			}
+		}
+	}
+	return bounds
+}
+
+// Groups returns disjoint sets of two or more places, each sorted, that never
+// hold more than one token between them. Larger sets are preferred.
+func Groups(n *petri.Net, semiflows []Invariant) [][]petri.Place {
+	var candidates [][]petri.Place
+	for _, flow := range semiflows {
+		var group []petri.Place
+		for _, a := range flow.Sum {
+			if a.Weight > flow.Value/2 {
+				group = append(group, a.Place)
+			}
+		}
+		candidates = append(candidates, group)
+	}
+	slices.SortStableFunc(candidates, func(a, b []petri.Place) int { return cmp.Compare(len(b), len(a)) })
+
+	var groups [][]petri.Place
+	taken := make([]bool, n.NumPlaces())
+	// Candidates shrink as their places are taken. Halving the size that is
+	// good enough approximates the greedy choice in a few passes.
+	for enough := n.NumPlaces(); enough >= 2; enough = min(enough-1, (enough+2)/2) {
+		for i, group := range candidates {
+			if len(group) < enough {
+				continue
+			}
+			candidates[i] = slices.DeleteFunc(group, func(p petri.Place) bool { return taken[p] })
+			if group = candidates[i]; len(group) >= enough {
+				for _, p := range group {
+					taken[p] = true
+				}
+				groups, candidates[i] = append(groups, group), nil
+			}
+		}
+	}
+	return groups
+}
