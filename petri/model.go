@@ -26,6 +26,23 @@ type Model struct {
 	Abstractions []Remark
 }
 
+// PlaceLabel returns the text by which a user knows p. Unlike names, labels may repeat.
+func (m *Model) PlaceLabel(p Place) string {
+	return m.label(m.Net.PlaceName(p), m.Net.PlaceOrigin(p))
+}
+
+// TransitionLabel returns the text by which a user knows t.
+func (m *Model) TransitionLabel(t Transition) string {
+	return m.label(m.Net.TransitionName(t), m.Net.TransitionOrigin(t))
+}
+
+func (m *Model) label(name string, origin Origin) string {
+	if m.Process == nil && origin.Element != nil {
+		return origin.Element.Label()
+	}
+	return name
+}
+
 // A Remark is a statement about an element of the source.
 type Remark struct {
 	// Element is nil if the remark is about the source as a whole.

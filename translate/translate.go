@@ -1,0 +1,52 @@
+// Package translate turns BPEL and BPMN processes into Petri nets, and reads
+// nets in LoLA's format and in PNML.
+package translate
+
+import (
+	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/petri/lola"
+	"github.com/petrel/petrel/internal/petri/pnml"
+	"github.com/petrel/petrel/internal/translate/source"
+	"github.com/petrel/petrel/petri"
+)
+
+// Faults says which faults a BPEL activity may raise.
+type Faults string
+
+const (
+	// NoFaults admits only what control flow raises, such as throw and joinFailure.
+	NoFaults Faults = "none"
+	// DeclaredFaults adds those that WSDL declares or a handler awaits. It is the default.
+	DeclaredFaults Faults = "declared"
+	// AllFaults lets every activity raise every fault that the standard allows it.
+	AllFaults Faults = "all"
+)
+
+// Options configure a translation. The zero value is ready to use.
+type Options struct {
+	Faults Faults
+	// Instances bounds concurrent handler instances, parallel branches and
+	// compensation records where the process states no number; 0 means 2.
+	Instances int
+	// NoPrune keeps the parts of patterns that the process cannot use.
+	NoPrune bool
+	// ImportPaths are directories in which to look for imports and called
+	// processes that are not where the process says.
+	ImportPaths []string
+}
+
+// File reads the process or net at path, whose language it tells from the
+// content. Errors name the file and, where there is one, the line.
+func File(path string, options Options) (*petri.Model, error) {
+	file, err := source.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	switch file.Language {
+	case petri.LoLA:
+		return lola.Read(path, file.Data)
+	case petri.PNML:
+		return pnml.Read(file.XML)
+	}
+	return nil, diag.Errorf(petri.Position{File: path}, "%s cannot be translated", file.Language)
+}
