@@ -1,0 +1,233 @@
+package patterns
+
+import (
+	"slices"
+
+	"github.com/petrel/petrel/petri"
+)
+
+// facts is a [petri.Process] over the nodes of a draft.
+type facts struct {
+	elements   []*petri.Element
+	ended      petri.Predicate
+	activities []*Activity
+	activityOf map[*petri.Element]*Activity
+	conditions []condition
+	limits     []petri.Limit
+	loops      []loop
+}
+
+// A condition is an outcome, a wait or, if it names a property, a hazard.
+type condition struct {
+	kind     conditionKind
+	property string
+	petri.Condition
+}
+
+type conditionKind uint8
+
+const (
+	outcome conditionKind = iota
+	wait
+	hazard
+)
+
+type loop struct {
+	element *petri.Element
+	exits   []*Transition
+}
+
+// An Activity collects the nodes of all instances of an activity. See [petri.Activity].
+type Activity struct {
+	Starts, Completions, Faults []*Transition
+	// Running lists the places whose tokens mean that it is running.
+	Running []Place
+
+	element *petri.Element
+	spans   [][2]Place // further running places: those for control within each half-open range
+}
+
+// Elements appends to [petri.Process.Elements].
+func (d *Draft) Elements(elements ...*petri.Element) {
+	d.facts.elements = append(d.facts.elements, elements...)
+}
+
+// Ended sets [petri.Process.Ended].
+func (d *Draft) Ended(when petri.Predicate) { d.facts.ended = when }
+
+// Activity returns the entry of an activity. Entries are listed in the order
+// of their first use, and one without transitions is a dead activity.
+func (d *Draft) Activity(element *petri.Element) *Activity {
+	a := d.facts.activityOf[element]
+	if a == nil {
+		if d.facts.activityOf == nil {
+			d.facts.activityOf = map[*petri.Element]*Activity{}
+		}
+		a = &Activity{element: element}
+		d.facts.activityOf[element] = a
+		d.facts.activities = append(d.facts.activities, a)
+	}
+	return a
+}
+
+// Track fills f with an instance of the activity f.Element() and enters it
+// into the activity's entry: it starts by taking the token from f.Initial,
+// completes by marking f.Final, and runs on the places that fill adds.
+func (f Fragment) Track(fill Pattern) {
+	d := f.draft
+	firstPlace, firstTransition := Place(len(d.places)), len(d.transitions)
+	if d.Observes(f.Element()) {
+		inner := f.Between(f.Place("started"), f.Place("completing"))
+		Empty(f.Between(f.Initial, inner.Initial), "start", Label{})
+		fill(inner)
+		Empty(f.Between(inner.Final, f.Final), "complete", Label{})
+	} else {
+		fill(f)
+	}
+	a := d.Activity(f.Element())
+	a.spans = append(a.spans, [2]Place{firstPlace, Place(len(d.places))})
+	for _, t := range d.transitions[firstTransition:] {
+		if !t.onStop && slices.Contains(t.from, f.Initial) {
+			a.Starts = append(a.Starts, t)
+		}
+		if slices.Contains(t.to, f.Final) {
+			a.Completions = append(a.Completions, t)
+		}
+	}
+}
+
+// Observes reports whether [Options.Observe] names the element.
+func (d *Draft) Observes(e *petri.Element) bool {
+	return slices.ContainsFunc(d.Options.Observe, func(name string) bool { return name == e.Label() || name == e.ID })
+}
+
+// Outcome adds to [petri.Process.Outcomes]. Like waits and hazards, outcomes
+// with equal element and text become one, and those that pruning has made
+// impossible are dropped.
+func (d *Draft) Outcome(element *petri.Element, text string, when petri.Predicate) {
+	d.addCondition(outcome, "", element, text, when)
+}
+
+// Wait adds to [petri.Process.Waits].
+func (d *Draft) Wait(element *petri.Element, text string, when petri.Predicate) {
+	d.addCondition(wait, "", element, text, when)
+}
+
+// Hazard adds to [petri.Process.Hazards].
+func (d *Draft) Hazard(property string, element *petri.Element, text string, when petri.Predicate) {
+	d.addCondition(hazard, property, element, text, when)
+}
+
+func (d *Draft) addCondition(kind conditionKind, property string, element *petri.Element, text string, when petri.Predicate) {
+	remark := petri.Remark{Element: element, Text: text}
+	d.facts.conditions = append(d.facts.conditions, condition{kind, property, petri.Condition{Remark: remark, When: when}})
+}
+
+// Limit records that the net has room for only [Options.Bound] instances of
+// the element, and where the standard would allow another.
+func (d *Draft) Limit(element *petri.Element, reached petri.Predicate) {
+	d.facts.limits = append(d.facts.limits, petri.Limit{Element: element, Instances: d.Options.Bound(), Reached: reached})
+}
+
+// Loop records that the element may repeat for ever, and the transitions that leave it.
+func (d *Draft) Loop(element *petri.Element, exits ...*Transition) {
+	d.facts.loops = append(d.facts.loops, loop{element, exits})
+}
+
+func (r *Result) process() *petri.Process {
+	facts := &r.draft.facts
+	p := &petri.Process{Elements: facts.elements, Ended: r.Predicate(facts.ended), Activities: r.activities()}
+	type conditionKey struct {
+		kind     conditionKind
+		property string
+		remark   petri.Remark
+	}
+	for _, same := range groupBy(facts.conditions, func(c condition) conditionKey { return conditionKey{c.kind, c.property, c.Remark} }) {
+		c := same[0]
+		if c.When = anyOf(r, same, func(c condition) petri.Predicate { return c.When }); never(c.When) {
+			continue
+		}
+		switch c.kind {
+		case outcome:
+			p.Outcomes = append(p.Outcomes, c.Condition)
+		case wait:
+			p.Waits = append(p.Waits, c.Condition)
+		case hazard:
+			p.Hazards = append(p.Hazards, petri.Hazard{Property: c.property, Condition: c.Condition})
+		}
+	}
+	for _, same := range groupBy(facts.limits, func(l petri.Limit) *petri.Element { return l.Element }) {
+		l := same[0]
+		if l.Reached = anyOf(r, same, func(l petri.Limit) petri.Predicate { return l.Reached }); !never(l.Reached) {
+			p.Limits = append(p.Limits, l)
+		}
+	}
+	for _, same := range groupBy(facts.loops, func(l loop) *petri.Element { return l.element }) {
+		merged := petri.Loop{Element: same[0].element}
+		for _, l := range same {
+			merged.Exits = append(merged.Exits, r.Transitions(l.exits...)...)
+		}
+		if len(merged.Exits) > 0 {
+			p.Loops = append(p.Loops, merged)
+		}
+	}
+	return p
+}
+
+func (r *Result) activities() []petri.Activity {
+	// Nested activities run on nested ranges of places, so all share one array of terms.
+	var terms []petri.Arc
+	before := make([]int, len(r.places)+1)
+	for p, id := range r.places {
+		if id != pruned && !r.draft.places[p].status {
+			terms = append(terms, petri.Arc{Place: id, Weight: -1})
+		}
+		before[p+1] = len(terms)
+	}
+	activities := make([]petri.Activity, len(r.draft.facts.activities))
+	for i, a := range r.draft.facts.activities {
+		running := []petri.Predicate{r.Predicate(Marked(a.Running...))}
+		for _, span := range a.spans {
+			if from, to := before[span[0]], before[span[1]]; from < to {
+				running = append(running, petri.AtMost{Sum: terms[from:to:to], Bound: -1})
+			}
+		}
+		activities[i] = petri.Activity{
+			Element:     a.element,
+			Starts:      r.Transitions(a.Starts...),
+			Completions: r.Transitions(a.Completions...),
+			Faults:      r.Transitions(a.Faults...),
+			Running:     junction[petri.Or](running, true),
+		}
+	}
+	return activities
+}
+
+func anyOf[T any](r *Result, items []T, predicate func(T) petri.Predicate) petri.Predicate {
+	operands := make(petri.Or, len(items))
+	for i, item := range items {
+		operands[i] = predicate(item)
+	}
+	return r.Predicate(operands)
+}
+
+func never(p petri.Predicate) bool {
+	c, constant := p.(petri.Const)
+	return constant && !bool(c)
+}
+
+// groupBy partitions items by key, in the order in which the keys first occur.
+func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
+	var groups [][]T
+	index := map[K]int{}
+	for _, item := range items {
+		i, known := index[key(item)]
+		if !known {
+			i = len(groups)
+			index[key(item)] = i
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], item)
+	}
+	return groups
+}
