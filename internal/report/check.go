@@ -1,0 +1,206 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/petrel/petrel/check"
+	"github.com/petrel/petrel/petri"
+)
+
+// A Check is the result of checking one file.
+type Check struct {
+	File         string         `json:"file"`
+	Language     petri.Language `json:"language"`
+	Net          NetSize        `json:"net"`
+	Properties   []Property     `json:"properties"`
+	Warnings     []Remark       `json:"warnings"`
+	Abstractions []Remark       `json:"abstractions"`
+
+	// Elements are those of the process, or nil for a net.
+	Elements []*petri.Element `json:"-"`
+}
+
+// NetSize is the number of nodes in a net.
+type NetSize struct {
+	Places      int `json:"places"`
+	Transitions int `json:"transitions"`
+}
+
+// A Property is the verdict on one property or formula.
+type Property struct {
+	Name      string        `json:"name"`
+	Verdict   check.Verdict `json:"verdict"`
+	Reason    string        `json:"reason,omitempty"`
+	Technique string        `json:"technique,omitempty"`
+	States    int64         `json:"states"`
+	Value     *int          `json:"value,omitempty"`
+	// Elements has the labels of the culprits.
+	Elements    []string `json:"elements"`
+	Culprits    []Remark `json:"culprits,omitempty"`
+	Endings     []Ending `json:"endings,omitempty"`
+	Assumptions []Remark `json:"assumptions,omitempty"`
+	Trace       []Step   `json:"trace"`
+	// Witness is the firing sequence behind Trace.
+	Witness *Witness `json:"witness,omitempty"`
+}
+
+// A Witness is a firing sequence, and a cycle that can follow it for ever.
+type Witness struct {
+	Path  []string `json:"path"`
+	Cycle []string `json:"cycle,omitempty"`
+}
+
+// NewCheck returns the report of results on the model read from file.
+func NewCheck(file string, m *petri.Model, results []check.Result) *Check {
+	c := &Check{
+		File: file, Language: m.Language, Net: NetSize{m.Net.NumPlaces(), m.Net.NumTransitions()},
+		Properties: []Property{}, Warnings: newRemarks(m.Warnings), Abstractions: newRemarks(m.Abstractions),
+	}
+	if m.Process != nil {
+		c.Elements = m.Process.Elements
+	}
+	for _, r := range results {
+		c.Properties = append(c.Properties, newProperty(m, r))
+	}
+	return c
+}
+
+func newProperty(m *petri.Model, r check.Result) Property {
+	p := Property{
+		Name: r.Name, Verdict: r.Verdict, Reason: r.Reason, Technique: r.Technique, States: r.States, Value: r.Value,
+		Elements: []string{}, Culprits: newRemarks(r.Culprits), Endings: newEndings(r.Endings),
+		Assumptions: newRemarks(r.Assumptions), Trace: []Step{},
+	}
+	listed := map[*petri.Element]bool{nil: true}
+	for _, culprit := range p.Culprits {
+		if !listed[culprit.Source] {
+			listed[culprit.Source] = true
+			p.Elements = append(p.Elements, culprit.Element)
+		}
+	}
+	if w := r.Witness; w != nil {
+		cycle := Narrate(m, w.Cycle)
+		for i := range cycle {
+			cycle[i].Repeats = true
+		}
+		p.Trace = append(Narrate(m, w.Path), cycle...)
+		p.Witness = &Witness{transitionNames(m.Net, w.Path), transitionNames(m.Net, w.Cycle)}
+	}
+	return p
+}
+
+func transitionNames(n *petri.Net, path []petri.Transition) []string {
+	names := make([]string, len(path))
+	for i, t := range path {
+		names[i] = n.TransitionName(t)
+	}
+	return names
+}
+
+// Status returns how the verdict bears on the exit status.
+func (p Property) Status() Status {
+	switch p.Verdict {
+	case check.Holds:
+		return Passed
+	case check.Violated:
+		return Failed
+	}
+	return Undecided
+}
+
+// Items implements [Result], with one item for each culprit of a violation.
+func (c *Check) Items() []Item {
+	var items []Item
+	for _, p := range c.Properties {
+		item := Item{Status: p.Status(), Position: petri.Position{File: c.File}, Group: c.File, Rule: p.Name, Trace: p.Trace}
+		item.Message = strings.TrimSuffix(fmt.Sprintf("%s: %s: %s", p.Name, p.Verdict, p.Reason), ": ")
+		if p.Verdict != check.Violated || len(p.Culprits) == 0 {
+			items = append(items, item)
+			continue
+		}
+		for _, culprit := range p.Culprits {
+			item.Position, item.Subject, item.Message = culprit.position(c.File), culprit.subject(), culprit.Message
+			items = append(items, item)
+		}
+	}
+	for _, notes := range []struct {
+		rule    string
+		remarks []Remark
+	}{{"warning", c.Warnings}, {"abstraction", c.Abstractions}} {
+		for _, r := range notes.remarks {
+			items = append(items, Item{Status: Warned, Position: r.position(c.File), Group: c.File, Rule: notes.rule, Message: r.Message})
+		}
+	}
+	return items
+}
+
+// Headline returns the answer in a few words, and its status.
+func (c *Check) Headline() (string, Status) {
+	for _, status := range []Status{Failed, Undecided} {
+		concerned := slices.DeleteFunc(slices.Clone(c.Properties), func(p Property) bool { return p.Status() != status })
+		if n := len(concerned); n > 0 {
+			return fmt.Sprintf("%d of %s %s", n, Count(len(c.Properties), "property"), concerned[0].Verdict), status
+		}
+	}
+	if len(c.Properties) == 1 {
+		return "the property holds", Passed
+	}
+	return fmt.Sprintf("all %s hold", Count(len(c.Properties), "property")), Passed
+}
+
+// WriteText implements [Result].
+func (c *Check) WriteText(t *Terminal) {
+	headline, status := c.Headline()
+	t.Line(0, "%s: %s %s", Bold(c.File), Paint(status, headline),
+		Faint(fmt.Sprintf("(%s, %s)", Count(c.Net.Places, "place"), Count(c.Net.Transitions, "transition"))))
+	for _, p := range c.Properties {
+		p.writeText(t, c.File)
+	}
+	t.caveats(c.File, c.Warnings, c.Abstractions)
+}
+
+// Caveats writes what a translation warned of and what it abstracted.
+func (t *Terminal) Caveats(file string, m *petri.Model) {
+	t.caveats(file, newRemarks(m.Warnings), newRemarks(m.Abstractions))
+}
+
+func (t *Terminal) caveats(file string, warnings, abstractions []Remark) {
+	list(t, 1, warnings, func(r Remark) {
+		t.Line(1, "%s: %s %s", r.position(file), Paint(Warned, "warning:"), r.Message)
+	})
+	for _, r := range abstractions {
+		t.Line(1, "%s: %s %s", r.position(file), Paint(Warned, "abstracted:"), r.Message)
+	}
+}
+
+// Effort returns the states stored and the technique that decided.
+func (p Property) Effort() string {
+	return strings.TrimSuffix(Count(p.States, "state")+"; "+p.Technique, "; ")
+}
+
+func (p Property) writeText(t *Terminal, file string) {
+	const detail = 6
+	name := p.Name
+	if p.Value != nil {
+		name = fmt.Sprintf("%s = %d", name, *p.Value)
+	}
+	t.Line(1, "%-9s %s %s", Paint(p.Status(), string(p.Verdict)), name, Faint("("+p.Effort()+")"))
+	if p.Reason != "" {
+		t.Line(detail, "%s", p.Reason)
+	}
+	list(t, detail, p.Culprits, func(r Remark) {
+		t.Line(detail, "%s: %s", r.position(file), r.Message)
+		t.Excerpt(detail+1, r.position(file))
+	})
+	list(t, detail, p.Endings, func(e Ending) { t.Line(detail, "can end: %s", e) })
+	list(t, detail, p.Assumptions, func(r Remark) { t.Line(detail, "assumes: %s", r.Message) })
+	switch {
+	case len(p.Trace) > 0:
+		t.Line(detail, "A run that shows it:")
+		t.Trace(detail, p.Trace)
+	case p.Witness != nil:
+		t.Line(detail, "This shows at the very start.")
+	}
+}

@@ -1,0 +1,105 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/petrel/petrel/petri"
+)
+
+// A Step is one line of a run, told in the terms of the source.
+type Step struct {
+	// Text is a whole clause, such as `invoke "ship" sends its request`.
+	Text    string `json:"text"`
+	Element string `json:"element,omitempty"`
+	Kind    string `json:"kind,omitempty"`
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Column  int    `json:"column,omitempty"`
+	// Transition is the name of the transition that fired, if one did.
+	Transition string `json:"transition,omitempty"`
+	// Decision marks a step that rests on data which the check ignores.
+	Decision bool `json:"decision,omitempty"`
+	// Repeats marks the steps that are repeated for ever after the others.
+	Repeats bool `json:"repeats,omitempty"`
+
+	// Source is the element that the step belongs to, or nil.
+	Source *petri.Element `json:"-"`
+}
+
+// NewStep returns a step of element e, which may be nil.
+func NewStep(e *petri.Element, text string) Step {
+	if e == nil {
+		return Step{Text: text}
+	}
+	return Step{
+		Text: text, Element: e.Label(), Kind: e.Kind, Source: e,
+		File: e.Position.File, Line: e.Position.Line, Column: e.Position.Column,
+	}
+}
+
+// Position returns where the step's element stands.
+func (s Step) Position() petri.Position {
+	return petri.Position{File: s.File, Line: s.Line, Column: s.Column}
+}
+
+// Narrate tells a firing sequence of m. For a process it leaves out the
+// transitions that only pass tokens on.
+func Narrate(m *petri.Model, path []petri.Transition) []Step {
+	steps := []Step{}
+	for _, t := range path {
+		origin := m.Net.TransitionOrigin(t)
+		var text string
+		switch {
+		case m.Process == nil:
+			text = m.TransitionLabel(t)
+		case origin.Step == "":
+			continue
+		case origin.Element == nil:
+			text = origin.Step
+		default:
+			text = origin.Element.String() + " " + origin.Step
+		}
+		step := NewStep(origin.Element, text)
+		step.Transition, step.Decision = m.Net.TransitionName(t), origin.Decision
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+// A longer run is shown by its two ends; the other formats have all of it.
+const maxShownSteps = 60
+
+// Trace writes numbered steps.
+func (t *Terminal) Trace(depth int, steps []Step) {
+	for i := 0; i < len(steps); i++ {
+		if i == maxShownSteps/3 && len(steps) > maxShownSteps {
+			skipped := len(steps) - maxShownSteps
+			t.Line(depth, "%s", Faint(fmt.Sprintf("     … %s more; --format json has them all", Count(skipped, "step"))))
+			i += skipped
+		}
+		step := steps[i]
+		if step.Repeats && (i == 0 || !steps[i-1].Repeats) {
+			t.Line(depth, "then, for ever:")
+		}
+		t.Line(depth, "%3d. %s %s", i+1, step.Text, Faint(step.aside()))
+	}
+	if slices.ContainsFunc(steps, func(s Step) bool { return s.Decision }) {
+		t.Line(depth, "%s", Faint("Steps marked \"depends on data\" were chosen freely; real data may rule them out."))
+	}
+}
+
+func (s Step) aside() string {
+	var notes []string
+	if line := fmt.Sprintf("line %d", s.Line); s.Line > 0 && !strings.Contains(s.Text, " at "+line+" ") {
+		notes = append(notes, line)
+	}
+	if s.Decision {
+		notes = append(notes, "depends on data")
+	}
+	if notes == nil {
+		return ""
+	}
+	return "(" + strings.Join(notes, ", ") + ")"
+}
