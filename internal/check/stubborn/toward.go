@@ -1,0 +1,44 @@
+package stubborn
+
+import (
+	"slices"
+
+	"github.com/petrel/petrel/internal/check/packed"
+	"github.com/petrel/petrel/petri"
+)
+
+// Toward returns, in ascending order, the enabled transitions of a set that is
+// directed at goal, which must be false in m (Schmidt, "Stubborn sets for
+// standard properties"). Firing only these preserves whether the goal is
+// reachable, and by how few steps, with no proviso. An empty result means that
+// it is not. The slice is valid until the next call.
+func (s *Sets) Toward(m petri.Marking, enabled []petri.Transition, goal *packed.Predicate) []petri.Transition {
+	s.begin(m)
+	s.helpers(goal)
+	s.stack = s.stack[:0]
+	s.include(s.scratch...)
+	for i := 0; i < len(s.stack) && len(s.result) < len(enabled); i++ {
+		n := s.stack[i]
+		if n >= s.firstGoal {
+			s.include(s.static(n)...)
+		} else if scapegoat, disabled := s.scapegoat(n); disabled {
+			s.include(scapegoat)
+		} else {
+			// A member only has to move to the front of a path to the goal, so
+			// it does not matter what can disable it.
+			s.result = append(s.result, n)
+			s.include(s.static(n)[:s.victims[n]]...)
+		}
+	}
+	slices.Sort(s.result)
+	return s.result
+}
+
+func (s *Sets) include(nodes ...node) {
+	for _, n := range nodes {
+		if s.order[n] < s.base {
+			s.order[n] = s.base
+			s.stack = append(s.stack, n)
+		}
+	}
+}
