@@ -1,0 +1,136 @@
+package suite
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// An ObservationKind says what the tester saw.
+type ObservationKind string
+
+// The kinds of observation.
+const (
+	// Nothing is what a step without a result observes, such as a wait or a
+	// one-way message.
+	Nothing ObservationKind = ""
+	// Reply is a normal answer, and Fault a fault as the answer.
+	Reply ObservationKind = "reply"
+	Fault ObservationKind = "fault"
+	// Exit means that the instance ended without answering.
+	Exit ObservationKind = "exit"
+	// NoAnswer means that the request stays open, or that nothing takes it.
+	NoAnswer ObservationKind = "noAnswer"
+	// Counter is the value of a partner's counter.
+	Counter ObservationKind = "counter"
+	// History is what the BPMN instances have done so far.
+	History ObservationKind = "history"
+)
+
+// An ErrorKind classifies what went wrong in a BPMN run.
+type ErrorKind string
+
+// The kinds of error. AnyError occurs only in expectations, where it stands for
+// a DeploymentError or a RuntimeError.
+const (
+	RuntimeError    ErrorKind = "runtime"
+	UncaughtError   ErrorKind = "uncaught"
+	DeploymentError ErrorKind = "deployment"
+	AnyError        ErrorKind = "any"
+)
+
+// An Observation is the result of one step, from the semantics or from an engine.
+type Observation struct {
+	Kind ObservationKind `json:"kind,omitempty"`
+	// Fault is the name of a fault as "{namespace}local", or whatever text an
+	// engine gave in its place.
+	Fault string `json:"fault,omitempty"`
+	// Parts is the content of a reply, or the data of a fault.
+	Parts []Part `json:"parts,omitempty"`
+	Count int    `json:"count,omitempty"`
+
+	// Trace holds the log entries. Their order means nothing.
+	Trace []string `json:"trace,omitempty"`
+	// Marks holds the text of each recorded value.
+	Marks map[string]string `json:"marks,omitempty"`
+	// Overlaps lists the pairs of scripts that ran at the same time.
+	Overlaps [][2]string `json:"overlaps,omitempty"`
+	// Errors lists the kinds of error that occurred.
+	Errors []ErrorKind `json:"errors,omitempty"`
+}
+
+// Canonical returns o with its unordered lists sorted and its sets free of repeats.
+func (o Observation) Canonical() Observation {
+	o.Trace = slices.Sorted(slices.Values(o.Trace))
+	o.Errors = slices.Compact(slices.Sorted(slices.Values(o.Errors)))
+	o.Overlaps = slices.Clone(o.Overlaps)
+	for i, pair := range o.Overlaps {
+		o.Overlaps[i] = [2]string{min(pair[0], pair[1]), max(pair[0], pair[1])}
+	}
+	slices.SortFunc(o.Overlaps, func(a, b [2]string) int { return slices.Compare(a[:], b[:]) })
+	o.Overlaps = slices.Compact(o.Overlaps)
+	return o
+}
+
+// Key returns a text that is equal for two observations exactly if they are.
+func (o Observation) Key() string {
+	key, _ := json.Marshal(o.Canonical()) // strings and numbers always marshal
+	return string(key)
+}
+
+// String tells the observation in one line, as in `reply "5"`.
+func (o Observation) String() string {
+	switch o.Kind {
+	case Reply:
+		return strings.TrimSpace("reply " + describeParts(o.Parts))
+	case Fault:
+		if len(o.Parts) == 0 {
+			return "fault " + localName(o.Fault)
+		}
+		return "fault " + localName(o.Fault) + " with " + describeParts(o.Parts)
+	case Exit:
+		return "exit without an answer"
+	case NoAnswer:
+		return "no answer"
+	case Counter:
+		return "count " + strconv.Itoa(o.Count)
+	case History:
+		return o.Canonical().describeHistory()
+	}
+	return "nothing"
+}
+
+func (o Observation) describeHistory() string {
+	clauses := []string{"trace [" + strings.Join(o.Trace, ", ") + "]"}
+	for _, name := range slices.Sorted(maps.Keys(o.Marks)) {
+		clauses = append(clauses, fmt.Sprintf("mark %s = %s", name, o.Marks[name]))
+	}
+	for _, pair := range o.Overlaps {
+		clauses = append(clauses, pair[0]+" overlaps "+pair[1])
+	}
+	for _, kind := range o.Errors {
+		clauses = append(clauses, string(kind)+" error")
+	}
+	return strings.Join(clauses, ", ")
+}
+
+func describeParts(parts []Part) string {
+	texts := make([]string, len(parts))
+	for i, part := range parts {
+		texts[i] = part.describe()
+		if len(parts) > 1 {
+			texts[i] = part.Name + " = " + texts[i]
+		}
+	}
+	return strings.Join(texts, ", ")
+}
+
+func localName(name string) string {
+	if end := strings.IndexByte(name, '}'); strings.HasPrefix(name, "{") && end > 0 {
+		return name[end+1:]
+	}
+	return name
+}

@@ -1,0 +1,132 @@
+package suite
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/beevik/etree"
+
+	"github.com/petrel/petrel/internal/xmltree"
+	"github.com/petrel/petrel/internal/xpath"
+)
+
+// XMLPart returns the part whose element is the given XML text.
+func XMLPart(name, text string) (Part, error) {
+	part := Part{Name: name, XML: strings.TrimSpace(text)}
+	root, err := part.Element()
+	if err != nil {
+		return Part{}, err
+	}
+	part.Text = xpath.NodeOf(root).String()
+	return part, nil
+}
+
+// ElementPart returns the part whose element is e.
+func ElementPart(name string, e *etree.Element) Part {
+	var text strings.Builder
+	Detach(e).WriteTo(&text, &etree.WriteSettings{CanonicalText: true, CanonicalAttrVal: true})
+	return Part{Name: name, XML: text.String(), Text: xpath.NodeOf(e).String()}
+}
+
+// Detach returns a deep copy of e that declares the namespaces which e inherits.
+func Detach(e *etree.Element) *etree.Element {
+	detached := e.Copy()
+	if e.Parent() == nil {
+		return detached
+	}
+	scope := xmltree.Namespaces(e)
+	for _, prefix := range slices.Sorted(maps.Keys(scope)) {
+		detached.CreateAttr(strings.TrimSuffix("xmlns:"+prefix, ":"), scope[prefix])
+	}
+	return detached
+}
+
+func isDeclaration(a etree.Attr) bool { return a.Space == "xmlns" || a.Space == "" && a.Key == "xmlns" }
+
+// Element parses the part's XML into a fresh tree.
+func (p Part) Element() (*etree.Element, error) {
+	doc, err := xmltree.Parse("", []byte(p.XML))
+	if err != nil {
+		return nil, err
+	}
+	return doc.Root, nil
+}
+
+// Simple reports whether the part's text says all there is to say about its content.
+func (p Part) Simple() bool {
+	root, err := p.Element()
+	return err != nil || len(root.ChildElements()) == 0 && len(attributes(root)) == 0
+}
+
+func (p Part) describe() string {
+	root, err := p.Element()
+	if err != nil || p.Simple() {
+		return strconv.Quote(strings.TrimSpace(p.Text))
+	}
+	var text strings.Builder
+	outline(&text, root, func(e *etree.Element) string { return e.Tag })
+	return text.String()
+}
+
+// matches reports whether the observed part is what want asks for: the same
+// element if want has one, else the same text.
+func (p Part) matches(want Part) bool {
+	if want.XML == "" {
+		return sameText(p.Text, want.Text, p.Numeric)
+	}
+	return p.canonical() == want.canonical()
+}
+
+// canonical is the part's XML without prefixes, comments, the order of
+// attributes and the white space around text.
+func (p Part) canonical() string {
+	root, err := p.Element()
+	if err != nil {
+		return ""
+	}
+	var text strings.Builder
+	outline(&text, root, func(e *etree.Element) string { return "{" + xmltree.Name(e).Space + "}" + e.Tag })
+	return text.String()
+}
+
+func outline(w *strings.Builder, e *etree.Element, name func(*etree.Element) string) {
+	w.WriteString("<" + strings.Join(append([]string{name(e)}, attributes(e)...), " ") + ">")
+	for _, child := range e.Child {
+		switch child := child.(type) {
+		case *etree.Element:
+			outline(w, child, name)
+		case *etree.CharData:
+			w.WriteString(strings.NewReplacer("&", "&amp;", "<", "&lt;").Replace(strings.TrimSpace(child.Data)))
+		}
+	}
+	w.WriteString("</" + e.Tag + ">")
+}
+
+// attributes returns the attributes of e as sorted name="value" pairs, without
+// namespace declarations.
+func attributes(e *etree.Element) []string {
+	var pairs []string
+	for _, a := range e.Attr {
+		if isDeclaration(a) {
+			continue
+		}
+		name := a.Key
+		if a.Space != "" {
+			uri, _ := xmltree.Namespace(e, a.Space)
+			name = "{" + uri + "}" + name
+		}
+		pairs = append(pairs, name+"="+strconv.Quote(a.Value))
+	}
+	slices.Sort(pairs)
+	return pairs
+}
+
+func sameText(got, want string, numeric bool) bool {
+	if strings.TrimSpace(got) == strings.TrimSpace(want) {
+		return true
+	}
+	order, comparable := compareNumbers(got, want)
+	return numeric && comparable && order == 0
+}

@@ -1,0 +1,302 @@
+package suite
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// WriteYAML writes s so that [Read] gives it back from a file in the folder dir.
+func WriteYAML(w io.Writer, s *Suite, dir string) error {
+	text, err := yaml.Dump(encoder{dir}.suite(s), yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(text)
+	return err
+}
+
+// WriteJSON is [WriteYAML] for JSON.
+func WriteJSON(w io.Writer, s *Suite, dir string) error {
+	var compact, indented bytes.Buffer
+	appendJSON(&compact, encoder{dir}.suite(s))
+	if err := json.Indent(&indented, compact.Bytes(), "", "  "); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, strings.TrimSpace(indented.String())+"\n")
+	return err
+}
+
+func appendJSON(w *bytes.Buffer, n *yaml.Node) {
+	switch {
+	case n.Kind != yaml.ScalarNode:
+		brackets, separators := "[]", ",,"
+		if n.Kind == yaml.MappingNode {
+			brackets, separators = "{}", ",:"
+		}
+		w.WriteByte(brackets[0])
+		for i, child := range n.Content {
+			if i > 0 {
+				w.WriteByte(separators[i%2])
+			}
+			appendJSON(w, child)
+		}
+		w.WriteByte(brackets[1])
+	case n.Tag == "!!str":
+		strings := json.NewEncoder(w)
+		strings.SetEscapeHTML(false)
+		_ = strings.Encode(n.Value) // a buffer takes every string
+	default:
+		w.WriteString(n.Value)
+	}
+}
+
+// An object is a mapping under construction. Its methods leave out what is absent.
+type object struct{ *yaml.Node }
+
+func newObject() object { return object{&yaml.Node{Kind: yaml.MappingNode}} }
+
+func textNode(text string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
+}
+
+func plainNode(text string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: text} }
+
+func listNode[T any](items []T, encode func(T) *yaml.Node) *yaml.Node {
+	if items == nil {
+		return nil
+	}
+	n := &yaml.Node{Kind: yaml.SequenceNode}
+	for _, item := range items {
+		n.Content = append(n.Content, encode(item))
+	}
+	return n
+}
+
+// inline puts a short collection of scalars on one line.
+func inline(n *yaml.Node) *yaml.Node {
+	long := func(c *yaml.Node) bool { return len(c.Content) > 0 && c.Style != yaml.FlowStyle || isXML(c.Value) }
+	if n != nil && !slices.ContainsFunc(n.Content, long) {
+		n.Style = yaml.FlowStyle
+	}
+	return n
+}
+
+func (o object) set(key string, value *yaml.Node) object {
+	if value != nil {
+		o.Content = append(o.Content, textNode(key), value)
+	}
+	return o
+}
+
+func (o object) text(key, value string) object {
+	if value == "" {
+		return o
+	}
+	return o.set(key, textNode(value))
+}
+
+func (o object) optional(key string, value *string) object {
+	if value == nil {
+		return o
+	}
+	return o.set(key, textNode(*value))
+}
+
+func (o object) flag(key string, value bool) object {
+	if !value {
+		return o
+	}
+	return o.set(key, plainNode("true"))
+}
+
+func (o object) duration(key string, value time.Duration) object {
+	if value == 0 {
+		return o
+	}
+	return o.text(key, value.String())
+}
+
+func (o object) orNil() *yaml.Node {
+	if len(o.Content) == 0 {
+		return nil
+	}
+	return o.Node
+}
+
+func (o object) content(c Content) object {
+	if len(c) == 1 && c[0].Name == "" {
+		if c[0].XML != "" {
+			return o.text("body", c[0].XML)
+		}
+		return o.optional("value", &c[0].Text)
+	}
+	parts := newObject()
+	for _, part := range c {
+		switch {
+		case part.XML != "":
+			parts.text(part.Name, part.XML)
+		case isXML(part.Text):
+			parts.set(part.Name, newObject().text("value", part.Text).Node)
+		default:
+			parts.optional(part.Name, &part.Text)
+		}
+	}
+	return o.set("parts", inline(parts.orNil()))
+}
+
+type encoder struct{ dir string }
+
+func (enc encoder) path(path string) string {
+	if path == "" {
+		return ""
+	}
+	dir, dirErr := filepath.Abs(enc.dir)
+	target, targetErr := filepath.Abs(path)
+	if relative, err := filepath.Rel(dir, target); dirErr == nil && targetErr == nil && err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
+func (enc encoder) suite(s *Suite) *yaml.Node {
+	o := newObject().set("version", plainNode(strconv.Itoa(Version))).text("suite", s.Name)
+	if !s.Now.IsZero() {
+		o.text("now", s.Now.Format(time.RFC3339Nano))
+	}
+	scripts := newObject()
+	for _, text := range slices.Sorted(maps.Keys(s.Scripts)) {
+		script := s.Scripts[text]
+		scripts.set(text, inline(newObject().text("log", script.Log).set("set", encodeAssignments(script.Set)).
+			set("mark", encodeAssignments(script.Mark)).text("throw", script.Throw).duration("duration", script.Duration).Node))
+	}
+	return o.set("scripts", scripts.orNil()).set("tests", listNode(s.Tests, enc.test)).Node
+}
+
+func encodeAssignments(assignments []Assignment) *yaml.Node {
+	o := newObject()
+	for _, a := range assignments {
+		o.optional(a.Name, &a.Expression)
+	}
+	return inline(o.orNil())
+}
+
+func (enc encoder) test(t *Test) *yaml.Node {
+	o := newObject().text("name", t.Name).text("group", t.Group).text("construct", t.Construct).
+		text("description", t.Description).text("process", enc.path(t.Process))
+	if t.Rejection != nil {
+		o.set("rejected", inline(newObject().text("rule", t.Rejection.Rule).text("derivedFrom", t.Rejection.DerivedFrom).Node))
+	}
+	partners := newObject()
+	for _, p := range t.Partners {
+		portType := p.PortType.Local
+		if p.PortType.Space != "" {
+			portType = "{" + p.PortType.Space + "}" + portType
+		}
+		partners.set(p.Name, newObject().text("portType", portType).text("partnerLink", p.PartnerLink).
+			text("address", p.Address).set("rules", listNode(p.Rules, enc.rule)).Node)
+	}
+	return o.set("partners", partners.orNil()).set("cases", listNode(t.Cases, encodeCase)).Node
+}
+
+func (enc encoder) rule(r *Rule) *yaml.Node {
+	o := newObject().text("operation", r.Operation).set("when", encodeExpectation(r.When)).
+		flag("count", r.Count).flag("reset", r.Reset).duration("delay", r.Delay).text("transport", string(r.Transport))
+	if r.Status != 0 {
+		o.set("status", plainNode(strconv.Itoa(r.Status)))
+	}
+	if r.Fault != nil {
+		o.set("fault", inline(newObject().text("name", r.Fault.Name).text("message", r.Fault.Message).content(r.Fault.Content).Node))
+	}
+	return inline(o.set("reply", enc.answer(r.Reply)).set("replyIfConcurrent", enc.answer(r.ReplyIfConcurrent)).Node)
+}
+
+func (enc encoder) answer(a *Answer) *yaml.Node {
+	if a == nil {
+		return nil
+	}
+	return inline(newObject().content(a.Content).flag("echo", a.Echo).text("counter", string(a.Counter)).text("file", enc.path(a.File)).Node)
+}
+
+func encodeCase(c *Case) *yaml.Node {
+	return newObject().text("name", c.Name).set("steps", listNode(c.Steps, encodeStep)).Node
+}
+
+func encodeStep(s *Step) *yaml.Node {
+	o, expect := newObject(), encodeExpectation(s.Expect)
+	switch s.Kind {
+	case Send:
+		o.set("send", inline(newObject().text("operation", s.Name).text("partnerLink", s.PartnerLink).content(s.Content).duration("timeout", s.Duration).Node))
+	case Wait:
+		o.text("wait", s.Duration.String())
+	case ResetCounters, ReadCalls, ReadConcurrent:
+		o.text("partner", string(s.Kind))
+	case Start:
+		o.set("start", inline(newObject().text("process", s.Name).set("variables", encodeVariables(s.Variables).orNil()).Node))
+	case Message, Signal:
+		o.set(string(s.Kind), inline(newObject().text("name", s.Name).set("variables", encodeVariables(s.Variables).orNil()).Node))
+	case Observe:
+		if expect == nil {
+			expect = inline(newObject().Node)
+		}
+	}
+	return o.set("expect", expect).Node
+}
+
+func encodeVariables(variables []Variable) object {
+	o := newObject()
+	for _, v := range variables {
+		o.set(v.Name, encodeValue(v.Value))
+	}
+	return object{inline(o.Node)}
+}
+
+func encodeValue(v Value) *yaml.Node {
+	switch v.Kind {
+	case String:
+		return textNode(v.Text)
+	case Null:
+		return plainNode("null")
+	case List:
+		return inline(listNode(append([]Value{}, v.Items...), encodeValue))
+	case Object:
+		return encodeVariables(v.Fields).Node
+	}
+	return plainNode(v.Text)
+}
+
+func encodeExpectation(e *Expectation) *yaml.Node {
+	if e == nil {
+		return nil
+	}
+	if len(e.OneOf) > 0 {
+		return newObject().set("oneOf", listNode(e.OneOf, encodeExpectation)).Node
+	}
+	o := newObject().optional("fault", e.Fault).flag("noFault", e.NoFault).flag("exit", e.Exit).flag("noAnswer", e.NoAnswer).text("part", e.Part)
+	if e.Query != nil {
+		namespaces := newObject()
+		for _, prefix := range slices.Sorted(maps.Keys(e.Query.Namespaces)) {
+			namespaces.text(prefix, e.Query.Namespaces[prefix])
+		}
+		o.text("xpath", e.Query.Text).set("namespaces", namespaces.orNil())
+	}
+	o.optional("value", e.Value).optional("atLeast", e.AtLeast).content(e.Content)
+	o.set("trace", inline(listNode(e.Trace, textNode))).set("marks", encodeVariables(e.Marks).orNil()).set("overlap", inline(listNode(e.Overlap, textNode)))
+	switch {
+	case len(e.Errors) > 1:
+		o.set("error", inline(listNode(e.Errors, func(kind ErrorKind) *yaml.Node { return textNode(string(kind)) })))
+	case len(e.Errors) == 1:
+		o.text("error", string(e.Errors[0]))
+	case len(o.Content) == 0:
+		o.text("error", "none")
+	}
+	return inline(o.Node)
+}
