@@ -12,6 +12,7 @@ import (
 	"github.com/petrel/petrel/internal/petri/ident"
 	"github.com/petrel/petrel/internal/petri/lola"
 	"github.com/petrel/petrel/internal/petri/pnml"
+	"github.com/petrel/petrel/internal/petri/svg"
 	"github.com/petrel/petrel/internal/report"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate"
@@ -71,6 +72,8 @@ func netWriter(format string) func(io.Writer, *petri.Model) error {
 		return pnml.Write
 	case "dot":
 		return dot.Write
+	case "svg":
+		return svg.Write
 	}
 	return nil
 }

@@ -29,6 +29,8 @@ type Node struct {
 	IsPlace         bool
 	// Tokens is what to show inside a place.
 	Tokens string
+	// Element is the node's origin, or nil.
+	Element *petri.Element
 }
 
 // EdgeKind tells the kinds of arc apart.
@@ -54,6 +56,7 @@ func Of(m *petri.Model) *Picture {
 	groups := map[*petri.Element]*Group{nil: pic.Root}
 	add := func(node *Node, origin petri.Origin) {
 		group := pic.Root
+		node.Element = origin.Element
 		if m.Process != nil && origin.Element != nil {
 			group, node.Label = groupOf(origin.Element, groups), cmp.Or(origin.Role, node.Label)
 		}
@@ -61,7 +64,7 @@ func Of(m *petri.Model) *Picture {
 	}
 	for i, tokens := range n.Initial() {
 		p := petri.Place(i)
-		add(&Node{"p" + strconv.Itoa(i), n.PlaceName(p), m.PlaceLabel(p), true, tokenText(tokens)}, n.PlaceOrigin(p))
+		add(&Node{ID: "p" + strconv.Itoa(i), Name: n.PlaceName(p), Label: m.PlaceLabel(p), IsPlace: true, Tokens: tokenText(tokens)}, n.PlaceOrigin(p))
 	}
 	for t := range petri.Transition(n.NumTransitions()) {
 		add(&Node{ID: "t" + strconv.Itoa(int(t)), Name: n.TransitionName(t), Label: m.TransitionLabel(t)}, n.TransitionOrigin(t))

@@ -1,0 +1,96 @@
+package draw
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/d2lang/dagro"
+)
+
+// MaxLayoutSize bounds the nodes and edges of a [Graph] together. Layered
+// layout takes more than linear time, and nobody can read a larger picture.
+const MaxLayoutSize = 6000
+
+// A Graph is laid out in layers by [Graph.Arrange].
+type Graph struct {
+	LeftToRight bool
+	// NodeGap and LayerGap are the distances within and between layers.
+	NodeGap, LayerGap float64
+	Nodes             []*Node
+	Edges             []*Edge
+}
+
+// A Node has its size set by the caller and its position by the layout. A node
+// that is the parent of others is sized to fit them, and can have no edges.
+type Node struct {
+	Box
+	Parent *Node
+}
+
+// An Edge has its route set by the layout.
+type Edge struct {
+	From, To *Node
+	Route    []Point
+}
+
+// AddNode adds a node of the given size. The parent may be nil.
+func (g *Graph) AddNode(parent *Node, width, height float64) *Node {
+	g.Nodes = append(g.Nodes, &Node{Box{W: width, H: height}, parent})
+	return g.Nodes[len(g.Nodes)-1]
+}
+
+// AddEdge adds an edge.
+func (g *Graph) AddEdge(from, to *Node) *Edge {
+	g.Edges = append(g.Edges, &Edge{From: from, To: to})
+	return g.Edges[len(g.Edges)-1]
+}
+
+// Arrange places the nodes and routes the edges, and returns the box around them.
+func (g *Graph) Arrange() (Box, error) {
+	if size := len(g.Nodes) + len(g.Edges); size > MaxLayoutSize {
+		return Box{}, fmt.Errorf("%d nodes and edges are too many to lay out; the limit is %d", size, MaxLayoutSize)
+	}
+	if len(g.Nodes) == 0 {
+		return Box{}, nil
+	}
+	settings := dagro.Attrs{"rankdir": "TB", "nodesep": g.NodeGap, "ranksep": g.LayerGap, "edgesep": 8}
+	if g.LeftToRight {
+		settings["rankdir"] = "LR"
+	}
+	layered := dagro.NewGraph(dagro.GraphOptions{Compound: true, Multigraph: true}).SetGraph(settings)
+	ids := make(map[*Node]string, len(g.Nodes))
+	for i, n := range g.Nodes {
+		ids[n] = "n" + strconv.Itoa(i)
+		layered.SetNode(ids[n], dagro.Attrs{"width": n.W, "height": n.H})
+		if n.Parent != nil {
+			if err := layered.SetParent(ids[n], ids[n.Parent]); err != nil {
+				return Box{}, err
+			}
+		}
+	}
+	for i, e := range g.Edges {
+		layered.SetEdge(ids[e.From], ids[e.To], dagro.Attrs{}, strconv.Itoa(i))
+	}
+	if err := dagro.Layout(layered); err != nil {
+		return Box{}, fmt.Errorf("layout failed: %w", err)
+	}
+	var bounds Box
+	for _, n := range g.Nodes {
+		attrs := layered.Node(ids[n]).(dagro.Attrs)
+		n.Box = Around(Point{number(attrs, "x"), number(attrs, "y")}, number(attrs, "width"), number(attrs, "height"))
+		bounds = bounds.Union(n.Box)
+	}
+	for i, e := range g.Edges {
+		points, _ := layered.EdgeByArgs(ids[e.From], ids[e.To], strconv.Itoa(i)).(dagro.Attrs)["points"].([]dagro.Point)
+		for _, p := range points {
+			e.Route = append(e.Route, Point(p))
+			bounds = bounds.Union(Around(Point(p), 1, 1))
+		}
+	}
+	return bounds, nil
+}
+
+func number(attrs dagro.Attrs, key string) float64 {
+	value, _ := attrs[key].(float64)
+	return value
+}

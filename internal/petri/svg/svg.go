@@ -1,0 +1,147 @@
+// Package svg draws nets.
+package svg
+
+import (
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/petrel/petrel/internal/draw"
+	"github.com/petrel/petrel/internal/petri/picture"
+	"github.com/petrel/petrel/petri"
+)
+
+const (
+	placeSize  = 22
+	labelWidth = 190
+	// A status place with more readers than this would stretch the layout, so
+	// its read arcs are drawn straight, on top of it.
+	maxRoutedReaders = 4
+)
+
+// Write draws the net of m, with a frame around each element of a process. Read
+// arcs are dashed lines, and inhibitor arcs end in a circle.
+func Write(w io.Writer, m *petri.Model) error {
+	canvas, err := Draw(m)
+	if err == nil {
+		_, err = canvas.WriteTo(w)
+	}
+	return err
+}
+
+// Draw returns the picture that [Write] writes.
+func Draw(m *petri.Model) (draw.Canvas, error) {
+	pic := picture.Of(m)
+	d := &drawing{
+		canvas: draw.New(), graph: draw.Graph{NodeGap: 14, LayerGap: 26},
+		nodes: map[*picture.Node]*draw.Node{}, frames: map[*picture.Group]*draw.Node{},
+	}
+	d.measure(pic.Root, nil)
+	routes := d.connect(pic.Edges)
+	area, err := d.graph.Arrange()
+	if err != nil {
+		return d.canvas, err
+	}
+	d.canvas.Show(area)
+	d.drawFrames(pic.Root)
+	for i, e := range pic.Edges {
+		d.drawEdge(e, routes[i])
+	}
+	for _, n := range pic.Nodes {
+		d.drawNode(n)
+	}
+	return d.canvas, nil
+}
+
+type drawing struct {
+	canvas draw.Canvas
+	graph  draw.Graph
+	nodes  map[*picture.Node]*draw.Node
+	frames map[*picture.Group]*draw.Node
+}
+
+func label(n *picture.Node) string { return draw.Shorten(n.Label, labelWidth) }
+
+func (d *drawing) measure(g *picture.Group, frame *draw.Node) {
+	for _, n := range g.Nodes {
+		width := draw.Width(label(n)) + 12
+		if n.IsPlace {
+			width += placeSize
+		}
+		d.nodes[n] = d.graph.AddNode(frame, width, placeSize)
+	}
+	for _, inner := range g.Groups {
+		d.frames[inner] = d.graph.AddNode(frame, 0, 0)
+		d.measure(inner, d.frames[inner])
+	}
+}
+
+// connect returns the edges of the layout, with nil for those it leaves out.
+func (d *drawing) connect(edges []picture.Edge) []*draw.Edge {
+	readers := map[*picture.Node]int{}
+	for _, e := range edges {
+		if e.Kind == picture.ReadArc {
+			readers[e.From]++
+		}
+	}
+	routes := make([]*draw.Edge, len(edges))
+	for i, e := range edges {
+		if e.Kind != picture.ReadArc || readers[e.From] <= maxRoutedReaders {
+			routes[i] = d.graph.AddEdge(d.nodes[e.From], d.nodes[e.To])
+		}
+	}
+	return routes
+}
+
+func (d *drawing) drawFrames(g *picture.Group) {
+	for _, inner := range g.Groups {
+		box, group := d.frames[inner].Box, d.canvas.Group(inner.Label, nil)
+		group.Rect(box, 6, "frame")
+		group.Text(draw.Point{X: box.X + 5, Y: box.Y + 7}, "start faint", draw.Shorten(inner.Label, box.W-5))
+		d.drawFrames(inner)
+	}
+}
+
+// outline returns the box of the node's shape. A place has its label on its right.
+func (d *drawing) outline(n *picture.Node) draw.Box {
+	box := d.nodes[n].Box
+	if n.IsPlace {
+		box.W = placeSize
+	}
+	return box
+}
+
+func (d *drawing) attach(n *picture.Node, towards draw.Point) draw.Point {
+	if n.IsPlace {
+		return d.outline(n).Rim(towards)
+	}
+	return d.outline(n).Border(towards)
+}
+
+func (d *drawing) drawEdge(e picture.Edge, routed *draw.Edge) {
+	route := []draw.Point{{}, {}}
+	if routed != nil && len(routed.Route) > 2 {
+		route = slices.Clone(routed.Route)
+	}
+	last := len(route) - 1
+	route[0], route[last] = d.outline(e.From).Centre(), d.outline(e.To).Centre()
+	route[0], route[last] = d.attach(e.From, route[1]), d.attach(e.To, route[last-1])
+	class := map[picture.EdgeKind]string{picture.FlowArc: "arrow", picture.ReadArc: "dashed light", picture.InhibitorArc: "bulb"}
+	d.canvas.Curve(route, class[e.Kind])
+	if e.Weight != 1 {
+		middle := route[len(route)/2]
+		d.canvas.Text(draw.Point{X: middle.X + 4, Y: middle.Y}, "start", strconv.Itoa(e.Weight))
+	}
+}
+
+func (d *drawing) drawNode(n *picture.Node) {
+	box, group := d.outline(n), d.canvas.Group(n.Name, n.Element)
+	if !n.IsPlace {
+		group.Rect(box, 0, "shape")
+		group.Text(box.Centre(), "", label(n))
+		return
+	}
+	group.Circle(box, "shape")
+	group.Text(box.Centre(), "", n.Tokens)
+	group.Text(draw.Point{X: box.X + box.W + 3, Y: box.Centre().Y}, "start faint", label(n))
+}

@@ -1,0 +1,70 @@
+package xmltree
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/petrel/petrel/internal/diag"
+)
+
+func TestWaysOfSavingGiveTheSameTree(t *testing.T) {
+	const clean = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<a xmlns=\"urn:x\">\n<!--é--><b name=\"café au lait\">1 &lt; 2</b></a>"
+	for name, text := range map[string]string{
+		"clean":             clean,
+		"CRLF":              strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":                strings.ReplaceAll(clean, "\n", "\r"),
+		"byte-order mark":   "\uFEFF" + clean,
+		"windows-1252":      strings.NewReplacer("UTF-8", "windows-1252", "é", "\xe9").Replace(clean),
+		"CDATA and comment": strings.Replace(clean, "&lt; ", "<![CDATA[<]]><!-- less --> ", 1),
+		"prefix":            strings.NewReplacer("<a xmlns", "<p:a xmlns:p", "<b", "<p:b", "</", "</p:").Replace(clean),
+		"wrapped attribute": strings.Replace(clean, " au ", "\n\tau ", 1),
+	} {
+		t.Run(name, func(t *testing.T) {
+			doc, err := Parse("f.xml", []byte(text))
+			if err != nil {
+				t.Fatal(err)
+			}
+			b := Child(doc.Root, "urn:x", "b")
+			got := strings.Join([]string{doc.Position(b).String(), Attr(b, "name"), Text(b)}, "|")
+			if want := "f.xml:3:9|café au lait|1 < 2"; got != want {
+				t.Errorf("got %s, want %s", got, want)
+			}
+		})
+	}
+}
+
+func TestMalformedInputIsRefusedWithItsPosition(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                         "f:1:1: not well-formed XML: the file has no root element",
+		"<a>\n<b></a>":             "f:2:4: not well-formed XML: </a> does not close <b>, opened at line 2",
+		"<a>\n<b>":                 "the file ends inside <b>, opened at line 2",
+		"<a/></a>":                 "</a> closes nothing",
+		"<a/>\n<b/>":               "f:2:1: not well-formed XML: a second root element",
+		"<a/>text":                 "text outside the root element",
+		`<a x="1" x="2"/>`:         "has the attribute x twice",
+		"<p:a/>":                   "the prefix of <p:a> is not declared",
+		`<a p:x="1"/>`:             "the prefix of the attribute p:x is not declared",
+		"<a>\n\xe9</a>":            "save the file as UTF-8",
+		strings.Repeat("<a>", 3e3): "nest deeper than the limit of 2000",
+		`<!DOCTYPE a [<!ENTITY e SYSTEM "secret">]><a>&e;</a>`: "invalid character entity &e;",
+		`<?xml version="1.0" encoding="runes"?><a/>`:           `unsupported charset: "runes"`,
+	} {
+		if _, err := Parse("f", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("Parse(%.40q) = %v, want %q", text, err, want)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte(`<?xml version="1.0" encoding="latin1"?><a xmlns:p="u" p:x="1"><![CDATA[x]]><p:b/><?pi?></a>`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		doc, err := Parse("f", data)
+		if positioned, ok := errors.AsType[*diag.Error](err); err != nil && (!ok || positioned.Position.Line < 1) {
+			t.Errorf("error without a line: %v", err)
+		}
+		if err == nil && doc.Position(doc.Root).Line < 1 {
+			t.Error("root without a line")
+		}
+	})
+}
