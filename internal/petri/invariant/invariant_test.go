@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/petrel/petrel/internal/petri/invariant"
+	"github.com/petrel/petrel/internal/petri/nettest"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -149,36 +150,8 @@ func TestHugeWeightsLoseInvariantsButGiveNoWrongOnes(t *testing.T) {
 	}
 }
 
-// forks returns stages that each run branches of the given length in parallel.
-func forks(stages, branches, length int) *petri.Net {
-	var b petri.Builder
-	place := func() petri.Place { return b.AddPlace("p"+strconv.Itoa(b.NumPlaces()), petri.Origin{}) }
-	transition := func() petri.Transition { return b.AddTransition("t"+strconv.Itoa(b.NumTransitions()), petri.Origin{}) }
-	start := place()
-	b.Mark(start, 1)
-	for range stages {
-		fork, join := transition(), transition()
-		b.Consume(fork, start, 1)
-		for range branches {
-			last := fork
-			for range length {
-				p, next := place(), transition()
-				b.Produce(last, p, 1)
-				b.Consume(next, p, 1)
-				last = next
-			}
-			end := place()
-			b.Produce(last, end, 1)
-			b.Consume(join, end, 1)
-		}
-		start = place()
-		b.Produce(join, start, 1)
-	}
-	return b.Build()
-}
-
 func TestParallelBranchesAreSafeAndExclusive(t *testing.T) {
-	n := forks(1, 3, 2)
+	n := nettest.Forks(1, 3, 2)
 	flows := invariant.Semiflows(n)
 	if bounds := invariant.Bounds(n, flows); slices.Min(bounds) != 1 || slices.Max(bounds) != 1 {
 		t.Errorf("bounds are %v, want all 1", bounds)
@@ -190,7 +163,7 @@ func TestParallelBranchesAreSafeAndExclusive(t *testing.T) {
 }
 
 func TestExponentiallyManySemiflowsStillGiveACover(t *testing.T) {
-	n := forks(30, 10, 1)
+	n := nettest.Forks(30, 10, 1)
 	flows := invariant.Semiflows(n)
 	for _, flow := range flows {
 		verify(t, n, flow)
@@ -201,7 +174,7 @@ func TestExponentiallyManySemiflowsStillGiveACover(t *testing.T) {
 }
 
 func BenchmarkInvariants(b *testing.B) {
-	for name, n := range map[string]*petri.Net{"small": forks(3, 3, 5), "long": forks(1, 20, 2500), "staged": forks(250, 20, 10)} {
+	for name, n := range map[string]*petri.Net{"small": nettest.Forks(3, 3, 5), "long": nettest.Forks(1, 20, 2500), "staged": nettest.Forks(250, 20, 10)} {
 		b.Run(name+"/basis", func(b *testing.B) {
 			for b.Loop() {
 				b.ReportMetric(float64(len(invariant.Basis(n))), "invariants")

@@ -86,6 +86,7 @@ type Tableau struct {
 	rows     []*row
 	trail    []change
 	checked  int // the length of the trail's prefix that values respect
+	pivots   int // since a check last came to an end
 	conflict []Reason
 	scratch  []Term
 }
@@ -128,6 +129,11 @@ func (t *Tableau) AtMost(v Var, value int64, why Reason) {
 	}
 }
 
+// Range returns the bounds of v.
+func (t *Tableau) Range(v Var) (lower, upper int64) {
+	return t.vars[v].lower.value, t.vars[v].upper.value
+}
+
 // Mark returns a position for [Tableau.Undo].
 func (t *Tableau) Mark() int { return len(t.trail) }
 
@@ -146,16 +152,18 @@ func (t *Tableau) Value(v Var) Value { return t.values[v] }
 // check that ended in [Infeasible].
 func (t *Tableau) Conflict() []Reason { return t.conflict }
 
-// Check looks for a solution. It gives up once Work exceeds the limit.
+// Check looks for a solution. It gives up once Work exceeds the limit, and
+// the next check carries on from there.
 func (t *Tableau) Check(limit int64) Status {
 	if !t.applyBounds() {
 		return Infeasible
 	}
-	for pivots := 0; t.Work <= limit; pivots++ {
+	for ; t.Work <= limit; t.pivots++ {
 		// Sparse pivots are quick but may cycle; Bland's rule cannot.
-		bland := pivots > 4*len(t.rows)
+		bland := t.pivots > 4*len(t.rows)
 		r := t.violatedRow(bland)
 		if r == nil {
+			t.pivots = 0
 			return Feasible
 		}
 		target, raise := t.vars[r.basic].upper, false
@@ -164,7 +172,7 @@ func (t *Tableau) Check(limit int64) Status {
 		}
 		entering, ok := t.entering(r, raise, bland)
 		if !ok {
-			t.conflict = append(t.conflict, target.reason)
+			t.conflict, t.pivots = append(t.conflict, target.reason), 0
 			return Infeasible
 		}
 		t.pivot(r, entering, target.value)

@@ -1,0 +1,128 @@
+package stateeq
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/petrel/petrel/internal/petri/invariant"
+	"github.com/petrel/petrel/internal/petri/linear"
+	"github.com/petrel/petrel/petri"
+)
+
+const (
+	// simplifyEffort is spent on each part of a predicate.
+	simplifyEffort = 2_000_000
+	// patience is how many more parts may use up that effort than are found
+	// constant, before the solver is taken to be too slow for the net.
+	patience = 40
+)
+
+// A simplifier is what a solver remembers from one predicate to the next.
+type simplifier struct {
+	bounds []int
+	// constant tells, by key, whether an inequality keeps its initial value.
+	constant map[string]bool
+	failures int
+}
+
+// Simplify returns a predicate, in the normal form of package linear, that
+// agrees with p on every reachable marking. It replaces the parts that it can
+// prove constant.
+func (s *Solver) Simplify(ctx context.Context, p petri.Predicate) petri.Predicate {
+	return s.simplify(ctx, s.Fold(linear.Normal(s.net, p)))
+}
+
+func (s *Solver) simplify(ctx context.Context, p petri.Predicate) petri.Predicate {
+	each := func(operands []petri.Predicate) (simplified []petri.Predicate) {
+		for _, q := range operands {
+			simplified = append(simplified, s.simplify(ctx, q))
+		}
+		return simplified
+	}
+	switch q := p.(type) {
+	case petri.And:
+		p = linear.All(each(q)...)
+	case petri.Or:
+		p = linear.Any(each(q)...)
+	}
+	if s.isConstant(ctx, p) {
+		return petri.Const(p.Holds(s.net, s.initial))
+	}
+	return p
+}
+
+func (s *Solver) isConstant(ctx context.Context, p petri.Predicate) bool {
+	if _, ok := p.(petri.Const); ok {
+		return true
+	}
+	if p.Holds(s.net, s.initial) {
+		p = linear.Normal(s.net, petri.Not{Operand: p})
+	}
+	a, ok := p.(petri.AtMost)
+	if !ok {
+		return s.refute(ctx, p)
+	}
+	key := strconv.Itoa(a.Bound) + " " + linear.Key(a.Sum)
+	if _, known := s.constant[key]; !known {
+		s.constant[key] = s.refute(ctx, a)
+	}
+	return s.constant[key]
+}
+
+func (s *Solver) refute(ctx context.Context, goal petri.Predicate) bool {
+	if s.failures > patience || ctx.Err() != nil {
+		return false
+	}
+	outcome := s.Solve(ctx, goal, simplifyEffort)
+	if outcome.Refuted {
+		s.failures--
+	} else if outcome.Exhausted {
+		s.failures++
+	}
+	return outcome.Refuted
+}
+
+// Bounds returns the bounds of the places that invariants and empty siphons
+// give, as [invariant.Bounds] does.
+func (s *Solver) Bounds() []int {
+	if s.bounds == nil {
+		s.bounds, s.constant = invariant.Bounds(s.net, invariant.Semiflows(s.net)), map[string]bool{}
+		for p, empty := range invariant.NeverMarked(s.net, func(petri.Transition) bool { return true }) {
+			if empty {
+				s.bounds[p] = 0
+			}
+		}
+	}
+	return s.bounds
+}
+
+// Fold replaces the inequalities that the bounds of their places decide in p,
+// which is in normal form. It solves no equation, so it suits any number of goals.
+func (s *Solver) Fold(p petri.Predicate) petri.Predicate {
+	s.Bounds()
+	return linear.Map(p, func(atom petri.Predicate) petri.Predicate {
+		if a, ok := atom.(petri.AtMost); ok {
+			if always := s.alwaysHolds(a); always || s.alwaysHolds(linear.Negate(a)) {
+				return petri.Const(always)
+			}
+		}
+		return atom
+	})
+}
+
+func (s *Solver) alwaysHolds(a petri.AtMost) bool {
+	highest := 0
+	for _, term := range a.Sum {
+		tokens := s.bounds[term.Place]
+		if term.Weight < 0 {
+			if tokens = s.initial[term.Place]; len(s.net.Decreasers(term.Place)) > 0 {
+				continue
+			}
+		}
+		if tokens == invariant.NoBound || max(tokens, term.Weight, -term.Weight, highest, -highest) > MaxBound {
+			return false
+		}
+		highest += term.Weight * tokens
+	}
+	return highest <= a.Bound
+}
