@@ -1,0 +1,192 @@
+package bpmn
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/beevik/etree"
+
+	"github.com/petrel/petrel/internal/xmltree"
+)
+
+// connect resolves the references within the file.
+func (r *reader) connect() {
+	for _, n := range r.written {
+		if n.Type == BoundaryEvent {
+			r.attach(n)
+		}
+	}
+	for _, n := range r.written {
+		if n.Type != BoundaryEvent || n.Host != nil {
+			n.Scope.Nodes = append(n.Scope.Nodes, n.Node)
+		}
+	}
+	for _, f := range r.flows {
+		r.connectFlow(f)
+	}
+	for _, n := range r.written {
+		r.order(n)
+		r.findDefault(n)
+	}
+	for _, f := range r.messageFlows {
+		r.connectMessageFlow(f)
+	}
+	for _, e := range r.associations {
+		r.associate(e)
+	}
+	r.link()
+	for _, resolve := range r.later {
+		resolve()
+	}
+}
+
+// attach puts a boundary event into the scope of its activity, wherever the
+// modeller wrote it.
+func (r *reader) attach(n writtenNode) {
+	ref := xmltree.Attr(n.xml, "attachedToRef")
+	host := r.find(ref, n.Scope)
+	switch {
+	case ref == "":
+		r.problem(Unattached, n.xml, "%s is attached to nothing", n.Element)
+		return
+	case host == nil || !host.Type.IsActivity():
+		r.problem(Unattached, n.xml, "%s is attached to %q, which is not an activity of this file", n.Element, ref)
+		return
+	case host.Scope != n.Scope:
+		r.problem(Misplaced, n.xml, "%s is written in %s, but its activity is in %s", n.Element, n.Scope.Container(), host.Scope.Container())
+	}
+	n.Host, n.Scope = host, host.Scope
+	host.Boundaries = append(host.Boundaries, n.Node)
+}
+
+func (r *reader) connectFlow(f writtenFlow) {
+	from, to := xmltree.Attr(f.xml, "sourceRef"), xmltree.Attr(f.xml, "targetRef")
+	f.Source, f.Target = r.find(from, f.scope), r.find(to, f.scope)
+	switch {
+	case from == "" && to == "":
+		r.problem(EmptyFlow, f.xml, "%s has neither source nor target, and is ignored", f.Element)
+	case f.Source == nil:
+		r.dangling(f, "source", from)
+	case f.Target == nil:
+		r.dangling(f, "target", to)
+	case f.Source.Scope != f.Target.Scope:
+		r.problem(CrossingFlow, f.xml, "%s leads from %s in %s to %s in %s; a sequence flow cannot leave its process or sub-process",
+			f.Element, f.Source.Element, f.Source.Scope.Container(), f.Target.Element, f.Target.Scope.Container())
+	default:
+		home := f.Source.Scope
+		if home != f.scope {
+			r.problem(Misplaced, f.xml, "%s is written in %s, but both its ends are in %s", f.Element, f.scope.Container(), home.Container())
+		}
+		home.Flows = append(home.Flows, f.Flow)
+		f.Source.Out = append(f.Source.Out, f.Flow)
+		f.Target.In = append(f.Target.In, f.Flow)
+	}
+}
+
+func (r *reader) dangling(f writtenFlow, end, ref string) {
+	if ref == "" {
+		r.problem(DanglingFlow, f.xml, "%s has no %s", f.Element, end)
+	} else {
+		r.problem(DanglingFlow, f.xml, "%s has the %s %q, which is not an activity, event or gateway of this file", f.Element, end, ref)
+	}
+}
+
+// order sorts the outgoing flows as the node lists them, which is the order in
+// which an exclusive gateway tries them. A list that is incomplete is ignored.
+func (r *reader) order(n writtenNode) {
+	r.listed(n, "incoming", n.In)
+	if rank := r.listed(n, "outgoing", n.Out); len(rank) == len(n.Out) {
+		slices.SortStableFunc(n.Out, func(a, b *Flow) int { return cmp.Compare(rank[a], rank[b]) })
+	}
+}
+
+// listed returns the place of each flow among the node's children of that name.
+func (r *reader) listed(n writtenNode, direction string, flows []*Flow) map[*Flow]int {
+	byID := make(map[string]*Flow, len(flows))
+	for _, f := range flows {
+		byID[f.ID] = f
+	}
+	rank := map[*Flow]int{}
+	for i, e := range xmltree.Children(n.xml, r.space, direction) {
+		ref := xmltree.Collapse(xmltree.Text(e))
+		if f := byID[r.local(ref)]; f != nil {
+			rank[f] = i
+		} else {
+			r.problem(StaleReference, e, "%s lists %q as %s, but no such sequence flow is; the list is ignored", n.Element, ref, direction)
+		}
+	}
+	return rank
+}
+
+func (r *reader) findDefault(n writtenNode) {
+	ref := xmltree.Attr(n.xml, "default")
+	if ref == "" {
+		return
+	}
+	id := r.local(ref)
+	if i := slices.IndexFunc(n.Out, func(f *Flow) bool { return f.ID == id }); i >= 0 {
+		n.Default = n.Out[i]
+	} else {
+		r.problem(Unresolved, n.xml, "the default flow %q of %s is not one of its outgoing flows", ref, n.Element)
+	}
+}
+
+func (r *reader) connectMessageFlow(f writtenMessageFlow) {
+	end := func(attribute string) *Node {
+		ref := xmltree.Attr(f.xml, attribute+"Ref")
+		if r.byID[r.local(ref)] == nil {
+			r.problem(Unresolved, f.xml, "the %s %q of %s is not in the file, and is taken for the environment", attribute, ref, f.Element)
+		}
+		return r.find(ref, nil)
+	}
+	if f.Source = end("source"); f.Source != nil {
+		f.Source.Sends = append(f.Source.Sends, f.MessageFlow)
+	}
+	if f.Target = end("target"); f.Target != nil {
+		f.Target.Receives = append(f.Target.Receives, f.MessageFlow)
+	}
+	r.MessageFlows = append(r.MessageFlows, f.MessageFlow)
+}
+
+// associate finds compensation handlers. Modellers draw the association either way round.
+func (r *reader) associate(e *etree.Element) {
+	event, handler := r.find(xmltree.Attr(e, "sourceRef"), nil), r.find(xmltree.Attr(e, "targetRef"), nil)
+	if event == nil || handler == nil {
+		return
+	}
+	if handler.Type == BoundaryEvent {
+		event, handler = handler, event
+	}
+	if event.Host != nil && event.Has(Compensate) && handler.Type.IsActivity() && handler.Type != EventSubProcess &&
+		handler != event.Host && handler.Scope == event.Scope {
+		event.Handler = handler
+		handler.ForCompensation = handler.ForCompensation || len(handler.In) == 0
+	}
+}
+
+// link pairs link events: by the target that a throw states, else by the name
+// of the link, else by the name of the event.
+func (r *reader) link() {
+	type key struct {
+		scope    *Scope
+		id, name string
+	}
+	name := func(n *Node) key { return key{scope: n.Scope, name: cmp.Or(n.Event(Link).Subject.Name, n.Name)} }
+	catches := map[key]*Node{}
+	for _, n := range slices.Backward(r.written) {
+		if n.Type == CatchEvent && n.Has(Link) {
+			catches[name(n.Node)] = n.Node
+			if id := n.Event(Link).Subject.ID; id != "" {
+				catches[key{scope: n.Scope, id: id}] = n.Node
+			}
+		}
+	}
+	for _, n := range r.written {
+		if n.Type.Throws() && n.Has(Link) {
+			n.LinkTarget = catches[name(n.Node)]
+			if target := n.Event(Link).Subject.Code; target != "" {
+				n.LinkTarget = cmp.Or(catches[key{scope: n.Scope, id: target}], n.LinkTarget)
+			}
+		}
+	}
+}

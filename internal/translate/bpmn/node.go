@@ -1,0 +1,203 @@
+package bpmn
+
+import (
+	"slices"
+
+	"github.com/petrel/petrel/petri"
+)
+
+// A Type is a kind of flow node, as far as execution tells kinds apart.
+type Type uint8
+
+// The types of flow node.
+const (
+	Task Type = iota
+	SendTask
+	ReceiveTask
+	CallActivity
+	SubProcess
+	EventSubProcess
+	Transaction
+	AdHocSubProcess
+
+	StartEvent
+	CatchEvent
+	BoundaryEvent
+	ThrowEvent
+	EndEvent
+
+	ExclusiveGateway
+	ParallelGateway
+	InclusiveGateway
+	EventBasedGateway
+	ComplexGateway
+)
+
+// IsActivity reports whether t is a task, a call activity or a sub-process.
+func (t Type) IsActivity() bool { return t <= AdHocSubProcess }
+
+// IsEvent reports whether t is an event.
+func (t Type) IsEvent() bool { return StartEvent <= t && t <= EndEvent }
+
+// IsGateway reports whether t is a gateway.
+func (t Type) IsGateway() bool { return t >= ExclusiveGateway }
+
+// Catches reports whether t is an event that waits for a trigger.
+func (t Type) Catches() bool { return StartEvent <= t && t <= BoundaryEvent }
+
+// Throws reports whether t is an event that has a result.
+func (t Type) Throws() bool { return t == ThrowEvent || t == EndEvent }
+
+// A Node is an activity, an event or a gateway.
+type Node struct {
+	*petri.Element
+	Type  Type
+	Scope *Scope
+	// In and Out are its sequence flows; Out is in the order of evaluation.
+	In, Out []*Flow
+	// Default is one of Out, or nil.
+	Default *Flow
+	// Sends and Receives are its message flows.
+	Sends, Receives []*MessageFlow
+
+	// Content is set for every kind of sub-process.
+	Content *Scope
+	// Boundaries are the events attached to an activity.
+	Boundaries []*Node
+	// Loop is nil for an activity that runs once.
+	Loop                              *Loop
+	StartQuantity, CompletionQuantity int
+	ForCompensation                   bool
+	// Script is the text of a script task, or of the global one that is called.
+	Script string
+	// Message is that of a send or receive task.
+	Message *Subject
+	// Call is set for a call activity.
+	Call *Call
+	// Sequential and CancelRemaining configure an ad-hoc sub-process.
+	Sequential, CancelRemaining bool
+	// Condition is the completion condition of an ad-hoc sub-process, or the
+	// activation condition of a complex gateway.
+	Condition *Expression
+	// Instantiate marks a receive task or event-based gateway that starts its process.
+	Instantiate bool
+
+	// Events are the definitions of an event, none for a plain one.
+	Events []*Event
+	// Parallel marks an event or event-based gateway that needs all its triggers.
+	Parallel bool
+	// Interrupting applies to boundary events and to starts of event sub-processes.
+	Interrupting bool
+	// Host is the activity that a boundary event is attached to.
+	Host *Node
+	// Handler is the activity associated with a compensation boundary event.
+	Handler *Node
+	// LinkTarget is the catch event at which a link throw event continues.
+	LinkTarget *Node
+}
+
+// Event returns the first definition of the given kind, or nil.
+func (n *Node) Event(kind Trigger) *Event {
+	if i := slices.IndexFunc(n.Events, func(e *Event) bool { return e.Trigger == kind }); i >= 0 {
+		return n.Events[i]
+	}
+	return nil
+}
+
+// Has reports whether n has a definition of the given kind.
+func (n *Node) Has(kind Trigger) bool { return n.Event(kind) != nil }
+
+// IsHandler reports whether n runs only as compensation.
+func (n *Node) IsHandler() bool { return n.ForCompensation && n.Type != EventSubProcess }
+
+// NeedsNoInput reports whether something other than a sequence flow or the
+// start of its scope sets n going.
+func (n *Node) NeedsNoInput() bool {
+	return n.Type == StartEvent || n.Type == BoundaryEvent || n.Type == EventSubProcess ||
+		n.ForCompensation || n.Type == CatchEvent && n.Has(Link) || n.StartsProcess()
+}
+
+// StartsProcess reports whether n is a receive task or event-based gateway in
+// the place of a start event.
+func (n *Node) StartsProcess() bool {
+	return n.Instantiate && len(n.In) == 0 && n.Scope.Owner == nil
+}
+
+// A Call is what a call activity refers to.
+type Call struct {
+	Target string
+	// Process is nil for a global task, and where the target was not found.
+	Process *Process
+	// Missing says why the target was not found, and is empty if it was.
+	Missing string
+}
+
+// A Trigger is a kind of event definition.
+type Trigger string
+
+// The kinds of event definition.
+const (
+	Message     Trigger = "message"
+	Timer       Trigger = "timer"
+	Signal      Trigger = "signal"
+	Error       Trigger = "error"
+	Escalation  Trigger = "escalation"
+	Cancel      Trigger = "cancel"
+	Compensate  Trigger = "compensate"
+	Conditional Trigger = "conditional"
+	Link        Trigger = "link"
+	Terminate   Trigger = "terminate"
+)
+
+// An Event is an event definition.
+type Event struct {
+	Trigger Trigger
+	// Subject is the message, signal, error or escalation, or the name of a
+	// link. It is nil where the definition names none.
+	Subject *Subject
+	// Value is the condition, or the timer's expression.
+	Value *Expression
+	// Timing says how to read the Value of a timer.
+	Timing Timing
+	// Activity is the one to compensate, or nil for all.
+	Activity *Node
+	// Wait tells a compensation throw to wait for the handlers.
+	Wait bool
+}
+
+// A Timing is a form of timer.
+type Timing string
+
+// The forms of timer, named as their elements are.
+const (
+	Date     Timing = "timeDate"
+	Duration Timing = "timeDuration"
+	Cycle    Timing = "timeCycle"
+)
+
+// A Loop is the standard loop or multi-instance marker of an activity.
+type Loop struct {
+	Multi bool
+	// Condition is the loop condition, or the completion condition if Multi.
+	Condition *Expression
+
+	TestBefore bool
+	// Maximum is nil if the loop states none.
+	Maximum *int
+
+	Sequential  bool
+	Cardinality *Expression
+	// Collection is the expression or variable that the instances range over.
+	Collection string
+	// Behaviours are the events thrown as instances complete.
+	Behaviours []Behaviour
+}
+
+// A Behaviour is an event that a multi-instance activity throws when an instance completes.
+type Behaviour struct {
+	Events []*Event
+	// First restricts it to the first instance that completes.
+	First bool
+	// Condition, if not nil, must hold.
+	Condition *Expression
+}
