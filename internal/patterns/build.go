@@ -58,14 +58,15 @@ func (r *Result) addPlaces(b *petri.Builder, u *usage) {
 	r.places = make([]petri.Place, len(d.places))
 	for i, p := range d.places {
 		switch {
-		case p.aliasOf != 0:
-			r.places[i] = r.places[p.aliasOf]
-		case i == 0, !d.Options.NoPrune && !changing[i] && (p.status || p.tokens == 0):
+		case i == 0, p.aliasOf != 0, !d.Options.NoPrune && !changing[i] && (p.status || p.tokens == 0):
 			r.places[i] = pruned
 		default:
 			r.places[i] = b.AddPlace(p.site.name(p.role), petri.Origin{Element: p.site.element, Role: p.role})
 			b.Mark(r.places[i], p.tokens)
 		}
+	}
+	for i := range r.places {
+		r.places[i] = r.places[d.resolve(Place(i))]
 	}
 }
 

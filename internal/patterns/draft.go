@@ -55,8 +55,8 @@ func (d *Draft) addPlace(p place) Place {
 }
 
 func (d *Draft) resolve(p Place) Place {
-	if original := d.places[p].aliasOf; original != 0 {
-		return original
+	for d.places[p].aliasOf != 0 {
+		p = d.places[p].aliasOf
 	}
 	return p
 }
@@ -202,3 +202,5 @@ func Fires(transitions ...*Transition) petri.Predicate {
 	}
 	return enabled
 }
+
+func both(p, q petri.Predicate) petri.Predicate { return petri.And{p, q} }

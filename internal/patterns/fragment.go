@@ -82,6 +82,11 @@ func (f Fragment) Alias(p Place) Place {
 	return f.draft.addPlace(place{aliasOf: f.draft.resolve(p), status: true})
 }
 
+// merge turns p, which may have arcs already, into a second handle for another place.
+func (f Fragment) merge(p, into Place) {
+	f.draft.places[p] = place{aliasOf: into, status: true}
+}
+
 // Transition adds a transition that fires whether or not a region has stopped.
 // It suits bookkeeping; whatever an observer could notice is a [Fragment.Step].
 func (f Fragment) Transition(role string) *Transition {

@@ -14,7 +14,8 @@ type Region struct {
 	// Stop is the stop port of every fragment in the region. They only read it.
 	Stop Place
 
-	outer *Region
+	outer  *Region
+	faults []*Transition // made by [Fragment.Fail]
 }
 
 // NewRegion adds a region whose fragments also stop when outer, or a region

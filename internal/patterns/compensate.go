@@ -1,0 +1,97 @@
+package patterns
+
+// A Record tells whether the compensation handler of one scope instance is
+// installed (WS-BPEL 2.0, section 12.4). Loops are unrolled around such scopes,
+// so every instance has its own record and keeps its own variables.
+type Record struct {
+	// Inner lists the records of the scopes directly inside.
+	Inner []*Record
+
+	absent, installed Place
+	// used is marked instead of absent after the handler has run, if that is to be remembered.
+	used Place
+}
+
+// NewRecord adds a record that is not installed. One that remembers can tell a
+// repeated compensation, which is a fault in BPEL4WS 1.1.
+func NewRecord(f Fragment, remembers bool) *Record {
+	r := &Record{absent: f.Status("uninstalled", true), installed: f.Status("installed", false)}
+	if remembers {
+		r.used = f.Status("compensated", false)
+	}
+	return r
+}
+
+// uninstall returns the chores that drop the records and all within them.
+func uninstall(records []*Record) []Pattern {
+	chores := make([]Pattern, len(records))
+	for i, r := range records {
+		chores[i] = func(f Fragment) {
+			if f.draft.TooLarge() {
+				return
+			}
+			f.pass("uninstalled").Reads(r.absent)
+			if r.used != 0 {
+				f.pass("forget").Moves(r.used, r.absent)
+			}
+			inner := f.before(f.Final, "uninstalling", uninstall(r.Inner)...)
+			f.Transition("uninstall").Moves(f.Initial, inner).Moves(r.installed, r.absent)
+		}
+	}
+	return chores
+}
+
+// A Compensation describes one call of a compensation handler. The handler is
+// drawn anew at each call, inside the caller's region: its faults are the
+// caller's, and whatever stops the caller stops it.
+type Compensation struct {
+	Record *Record
+	Label
+	Body Pattern
+	// Ledger holds the handler's exchanges. MissingReply is asked for its
+	// fault, if it needs one, once the body is drawn.
+	Ledger       *Ledger
+	MissingReply func() *Failure
+	// Repeated is raised if the handler has run before. Without it, nothing happens then.
+	Repeated *Failure
+}
+
+// Undo is the pattern of one such call. It returns the step that starts the handler.
+//
+//	initial ─ compensate ─► body ─► uninstall inner records ─► final
+//	        ─ nothing installed ─► final
+func Undo(f Fragment, c Compensation) *Transition {
+	r := c.Record
+	f.Abort(f.Initial)
+	f.Step("uninstalled").Moves(f.Initial, f.Final).Reads(r.absent)
+	after := r.absent
+	if r.used != 0 {
+		after = r.used
+		if c.Repeated != nil {
+			f.Fail(*c.Repeated).From(f.Initial).Reads(r.used)
+		} else {
+			f.Step("compensated").Moves(f.Initial, f.Final).Reads(r.used)
+		}
+	}
+	body := f.Between(f.Place("compensating"), f.Place("compensated")).StoppedAt(f.Place("stopping"))
+	start := f.Step("compensate").Moves(f.Initial, body.Initial).Moves(r.installed, after).Label(c.Label)
+	c.Body(body)
+	var ending []Pattern
+	if !c.Ledger.Empty() {
+		ending = append(c.Ledger.check(c.MissingReply(), false), c.Ledger.release(false)...)
+	}
+	ending = append(ending, uninstall(r.Inner)...)
+	if len(ending) == 0 {
+		ending = []Pattern{func(f Fragment) { f.pass("end") }}
+	}
+	Sequence(body.Between(body.Final, f.Final), ending...)
+	f.lead(body.Stopped, f.Stopped, append(c.Ledger.release(false), uninstall(r.Inner)...)...)
+	return start
+}
+
+// Compensate is the pattern of compensate and compensateScope (section
+// 12.4.3): a [PartialOrder] of calls. If they are cut short, the group of
+// records they were to use is uninstalled (section 12.4.4).
+func Compensate(f Fragment, calls []Ordered, group []*Record) {
+	PartialOrder(f.StoppedAt(f.before(f.Stopped, "stopping", uninstall(group)...)), calls)
+}

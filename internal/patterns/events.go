@@ -1,0 +1,119 @@
+package patterns
+
+import (
+	"strconv"
+
+	"github.com/petrel/petrel/petri"
+)
+
+// Events describes the event handlers of a scope.
+type Events struct {
+	Listener
+	// After, if set, must be set before any event is accepted. It serves scopes
+	// that contain a start activity.
+	After    *Latch
+	Handlers []EventHandler
+}
+
+// An EventHandler is an onEvent or an onAlarm.
+type EventHandler struct {
+	Element *petri.Element
+	// Repeats is false for an alarm that goes off only once.
+	Repeats bool
+	// Unrolled uses each instance only once, so that each can be compensated by itself.
+	Unrolled bool
+	// Instance returns the event that starts an instance, and its body.
+	Instance func(Fragment) (Inbound, Pattern)
+	// Overflow is told of the markings in which an event would find no free instance.
+	Overflow func(petri.Predicate)
+}
+
+// Handle is the pattern of an activity with event handlers (WS-BPEL 2.0,
+// section 12.7). Events are accepted while the listening place is marked, each
+// by the first free instance of its handler. The end of the activity takes
+// that token, and the fragment ends once all instances are idle.
+//
+//	initial ─ listen ─► activity ─► done ─ disable ─► closing ─ join ─► final
+//	                 ─► listening
+func Handle(f Fragment, e Events, activity Pattern) {
+	fork := f.Fork()
+	start, done := f.Place("activity"), f.Place("done")
+	listening, closing := f.Place("listening"), f.Place("closing")
+	activity(f.Branch(fork).Between(start, done).StoppedAt(f.Alias(done)))
+	disable := f.Transition("disable").From(done, listening).To(closing)
+	e.release(disable)
+	if e.After == nil {
+		e.listen(f.Between(f.Initial, start), func(t *Transition) {
+			if len(t.stops) == 0 {
+				t.To(listening)
+			}
+		})
+	} else {
+		pending, deaf := f.Place("pending"), f.Place("deaf")
+		Empty(f.Between(f.Initial, start), "begin", Label{}).To(pending)
+		e.listen(f.Branch(fork).Between(pending, listening).StoppedAt(deaf), func(t *Transition) { t.Reads(e.After.set) })
+		f.Transition("disable").From(done, pending).To(closing)
+		f.Transition("disable").From(done, deaf).To(closing)
+	}
+	var idle []Place
+	var resets []Pattern
+	for _, h := range e.Handlers {
+		instances := h.instances(f.For(h.Element), fork, listening)
+		for _, i := range instances {
+			idle = append(idle, i.idle)
+			if i.idle != i.free {
+				resets = append(resets, anyOne("reset", []Place{i.free, i.used}, i.free))
+			}
+		}
+		if h.Repeats && !h.Unrolled {
+			f.draft.Loop(h.Element, disable)
+		}
+	}
+	end := f.Branch(fork)
+	end.Step("join").Moves(closing, f.before(f.Final, "joined", resets...)).Reads(idle...)
+	end.StoppedAt(f.before(f.Stopped, "stopping", resets...)).Abort(closing).Reads(idle...)
+}
+
+// An instance is free or used. One that serves many events is free whenever it is idle.
+type instance struct{ free, used, idle Place }
+
+func (h EventHandler) instances(f Fragment, fork *Fork, listening Place) []instance {
+	count := 1
+	if h.Repeats {
+		count = f.draft.Options.Bound()
+	}
+	var instances []instance
+	var used []Place
+	for n := 0; n < count && !f.draft.TooLarge(); n++ {
+		g := f.Part("instance" + strconv.Itoa(n+1)).Branch(fork)
+		i := instance{free: g.Status("free", true), used: g.Status("used", false)}
+		g = g.Between(g.Place("initial"), g.Place("done"))
+		g.Stopped = g.Alias(g.Final)
+		event, body := h.Instance(g)
+		// An event that fails starts no instance, so there is no token to stop.
+		start := event.accept(g.StoppedAt(0), false, func(t *Transition) { t.Reads(listening, i.free).Reads(used...) })
+		start.Moves(i.free, i.used).To(g.Initial)
+		body(g)
+		end := g.Transition("end").From(g.Final)
+		if h.Repeats && !h.Unrolled {
+			i.idle = i.free
+			end.Moves(i.used, i.free)
+		} else {
+			i.idle = g.Status("idle", true)
+			start.From(i.idle)
+			end.To(i.idle)
+		}
+		instances, used = append(instances, i), append(used, i.used)
+	}
+	if h.Repeats {
+		reached := petri.And{Marked(listening)}
+		for _, p := range used {
+			reached = append(reached, Marked(p))
+		}
+		for r := f.Region; r != nil; r = r.outer {
+			reached = append(reached, Marked(r.Alive))
+		}
+		h.Overflow(reached)
+	}
+	return instances
+}

@@ -1,0 +1,179 @@
+package patterns
+
+import (
+	"slices"
+
+	"github.com/petrel/petrel/petri"
+)
+
+// A Request is a kind of request that a process must answer, such as those for
+// one operation of one partner link.
+type Request struct {
+	// Element is an activity that accepts such requests, and Name how a user knows them.
+	Element *petri.Element
+	Name    string
+
+	lost *Latch
+}
+
+// NewRequest returns a kind of request, for the process that f stands for.
+func NewRequest(f Fragment, element *petri.Element, name string) *Request {
+	r := &Request{Element: element, Name: name, lost: NewLatch(f.Part("unanswered"))}
+	r.unanswered(f, r.lost.set)
+	return r
+}
+
+func (r *Request) unanswered(f Fragment, places ...Place) {
+	f.draft.Outcome(r.Element, r.Name+" is unanswered", Marked(places...))
+}
+
+// An Exchange is the state of one message exchange (WS-BPEL 2.0, section
+// 10.4.1). It is closed, open, or still open after missingReply has reported it.
+type Exchange struct {
+	Request *Request
+	// Answered is set by a translator that knows the exchange to be closed
+	// whenever its owner completes. That saves the fault and all it would cause.
+	Answered bool
+
+	closed, open, reported Place
+}
+
+// A Ledger holds the exchanges that one instance of a scope or compensation
+// handler owns, and those that inner ones have left open (section 12.2).
+type Ledger struct {
+	f         Fragment
+	outer     *Ledger
+	exchanges []*Exchange
+	orphans   map[*Request]*Exchange
+}
+
+// NewLedger returns an empty ledger. Only that of the process has no outer one.
+func NewLedger(f Fragment, outer *Ledger) *Ledger { return &Ledger{f: f, outer: outer} }
+
+// NewExchange adds a closed exchange.
+func (l *Ledger) NewExchange(r *Request) *Exchange {
+	f := l.f.Part("exchange")
+	e := &Exchange{Request: r, closed: f.Status("closed", true), open: f.Status("open", false), reported: f.Status("reported", false)}
+	l.exchanges = append(l.exchanges, e)
+	if l.outer == nil {
+		r.unanswered(f, e.open, e.reported)
+	}
+	return e
+}
+
+// Empty reports whether the ledger has no exchange, and so nothing to check.
+func (l *Ledger) Empty() bool { return len(l.exchanges) == 0 }
+
+func (l *Ledger) orphanage(r *Request) *Exchange {
+	if l.orphans[r] == nil {
+		if l.orphans == nil {
+			l.orphans = map[*Request]*Exchange{}
+		}
+		l.orphans[r] = l.NewExchange(r)
+	}
+	return l.orphans[r]
+}
+
+// check returns the parts that raise missingReply if an exchange is open, or
+// none if none can be. One fault reports all open exchanges. Without a failure,
+// as in BPEL4WS 1.1, they are reported and control goes on. Exchanges that are
+// known to be answered are left out only after a normal completion.
+func (l *Ledger) check(failure *Failure, completed bool) []Pattern {
+	suspects := slices.DeleteFunc(slices.Clone(l.exchanges), func(e *Exchange) bool { return completed && e.Answered })
+	if len(suspects) == 0 {
+		return nil
+	}
+	return []Pattern{func(f Fragment) {
+		f.Abort(f.Initial)
+		missing := f.Final
+		if failure != nil {
+			missing = f.Place("missing")
+			Throw(f.Between(missing, 0), *failure)
+		}
+		// One token walks the exchanges, on the lower track once it has found an open one.
+		clean, found := f.Initial, Place(0)
+		for i, e := range suspects {
+			nextClean, nextFound := f.Final, missing
+			if i < len(suspects)-1 {
+				nextClean, nextFound = f.Place("checked"), f.Place("found")
+			}
+			add := f.Transition
+			if i == 0 {
+				add = f.Step
+			}
+			e.inspect(f, add, clean, nextClean, nextFound)
+			if found != 0 {
+				e.inspect(f, add, found, nextFound, nextFound)
+			}
+			clean, found = nextClean, nextFound
+		}
+	}}
+}
+
+func (e *Exchange) inspect(f Fragment, add func(string) *Transition, from, answered, open Place) {
+	add("answered").Moves(from, answered).Reads(e.closed)
+	add("reported").Moves(from, answered).Reads(e.reported)
+	report := add("report").Moves(from, open).Moves(e.open, e.reported).Says("ends without a reply to " + e.Request.Name)
+	f.draft.Hazard("replies", e.Request.Element, e.Request.Name+" may get no reply", Fires(report))
+}
+
+// release returns the chores that close the exchanges when their owner ends.
+// An open one becomes an orphan of the outer ledger.
+func (l *Ledger) release(completed bool) []Pattern {
+	if l.outer == nil {
+		return nil
+	}
+	var chores []Pattern
+	for _, e := range l.exchanges {
+		if completed && e.Answered {
+			continue
+		}
+		chores = append(chores, func(f Fragment) {
+			f.pass("closed").Reads(e.closed)
+			e.Request.lost.setting(func() *Transition { return f.pass("lose").Moves(e.reported, e.closed) })
+			if !completed {
+				orphan := l.outer.orphanage(e.Request)
+				for _, state := range []Place{orphan.closed, orphan.open, orphan.reported} {
+					f.pass("orphan").Moves(e.open, e.closed).Moves(state, orphan.open)
+				}
+			}
+		})
+	}
+	return chores
+}
+
+// An Access is what a receive or reply does to its exchange.
+type Access struct {
+	// Exchange is nil for a one-way message.
+	Exchange *Exchange
+	// Refusal is the fault for an exchange in the wrong state: conflictingRequest
+	// or missingRequest. It is nil where that is known not to happen.
+	Refusal *Failure
+}
+
+// Reply is the pattern of reply (section 10.4), which closes its exchange.
+func Reply(f Fragment, action Action, access Access) {
+	e := access.Exchange
+	f.mayFail(f.Initial, action.Failures)
+	for _, state := range []Place{e.open, e.reported} {
+		f.Step("reply").Moves(f.Initial, f.Final).Moves(state, e.closed).Label(action.Label)
+	}
+	if access.Refusal != nil {
+		f.Fail(*access.Refusal).From(f.Initial).Reads(e.closed)
+	}
+}
+
+// A Latch is a fact that becomes true once and for all, such as that the
+// process instance has been created.
+type Latch struct{ unset, set Place }
+
+// NewLatch adds a latch that is not set.
+func NewLatch(f Fragment) *Latch { return &Latch{f.Status("unset", true), f.Status("set", false)} }
+
+// Set is the chore that sets the latch.
+func (l *Latch) Set(f Fragment) { l.setting(func() *Transition { return f.pass("latch") }) }
+
+func (l *Latch) setting(add func() *Transition) {
+	add().Moves(l.unset, l.set)
+	add().Reads(l.set)
+}

@@ -1,0 +1,11 @@
+package patterns
+
+// Invoke is the pattern of a request-response invoke (WS-BPEL 2.0, section
+// 10.3). The partner may always answer, and an answer to a stopped invoke is lost.
+//
+//	initial ─ request ─► awaiting ─ response ─► final
+func Invoke(f Fragment, request, response Action) {
+	awaiting := f.Place("awaiting")
+	Basic(f.Between(f.Initial, awaiting), "request", request)
+	Basic(f.Between(awaiting, f.Final), "response", response)
+}

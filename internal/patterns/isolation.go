@@ -1,0 +1,76 @@
+package patterns
+
+// An Isolation is what makes one instance of a scope isolated (WS-BPEL 2.0,
+// section 12.8). Each has its own lock, and enters only while its rivals' locks
+// are open, so that scopes which share nothing still overlap.
+type Isolation struct {
+	open    Place
+	entry   *Transition
+	entered []*Link
+	held    []heldLink
+}
+
+// A heldLink stands in, inside an isolated scope, for a link that leaves it.
+type heldLink struct{ inner, outer *Link }
+
+// NewIsolation adds the lock of a scope that the given links enter.
+func NewIsolation(f Fragment, entering []*Link) *Isolation {
+	return &Isolation{open: f.Status("unlocked", true), entered: entering}
+}
+
+// Hold returns the link that activities of the scope use in place of l, which
+// leaves it. Its value becomes that of l when the scope completes.
+func (i *Isolation) Hold(f Fragment, l *Link) *Link {
+	inner := NewLink(f)
+	i.held = append(i.held, heldLink{inner, l})
+	return inner
+}
+
+// Exclude keeps i from entering while the rival runs. The scope of i must have been drawn.
+//
+// A scope with a rival also waits for its entering links before it takes the
+// lock. It would otherwise keep out a rival that is to determine one of them,
+// and deadlock where a serial order exists.
+func (i *Isolation) Exclude(rival *Isolation) {
+	i.entry.Reads(rival.open)
+	for _, l := range i.entered {
+		i.entry.Reads(l.set)
+	}
+	i.entered = nil
+}
+
+func (i *Isolation) enter(t *Transition) {
+	if i != nil {
+		i.entry = t.From(i.open)
+	}
+}
+
+// An ending is one of the ways in which a scope ends.
+type ending uint8
+
+const (
+	completed ending = iota
+	handled          // a fault handler has completed
+	stopped          // it was terminated, or has passed a fault on
+)
+
+// leave returns the chores that release the held links and the lock.
+func (i *Isolation) leave(how ending) []Pattern {
+	if i == nil {
+		return nil
+	}
+	var chores []Pattern
+	for _, l := range i.held {
+		chores = append(chores, func(f Fragment) {
+			l.inner.resetting(f, func(t *Transition, wasTrue bool) {
+				switch {
+				case how == completed && wasTrue:
+					l.outer.determine(t, l.outer.True)
+				case how != stopped:
+					l.outer.determine(t, l.outer.False)
+				}
+			})
+		})
+	}
+	return append(chores, func(f Fragment) { f.pass("unlock").To(i.open) })
+}

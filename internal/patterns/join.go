@@ -1,0 +1,161 @@
+package patterns
+
+import "fmt"
+
+// A Join describes how an activity waits for its incoming links (WS-BPEL 2.0, section 11.6.2).
+type Join struct {
+	Links     []*Link
+	Condition Formula
+	// Failure raises joinFailure. If it is nil, that fault is suppressed, and
+	// a false condition skips the activity and eliminates Skipped.
+	Failure *Failure
+	Skipped DeadPath
+}
+
+// A Formula is a join condition. It is one of [Status], [Constant], [Not],
+// [And], [Or] and [Opaque].
+type Formula interface {
+	// branch leads a token from one place to yes or no. Operands are evaluated
+	// one after the other, so the size is linear in that of the formula.
+	branch(f Fragment, from, yes, no Place)
+}
+
+type (
+	// Status is the value of a link.
+	Status struct{ *Link }
+	// Constant is true or false.
+	Constant bool
+	// Not negates its operand.
+	Not struct{ Operand Formula }
+	// And is true if all its operands are, of which it has at least one.
+	And []Formula
+	// Or is true if one of its operands is, of which it has at least one.
+	Or []Formula
+	// Opaque is a condition that only the data can decide.
+	Opaque struct {
+		True, False Label
+		Failures    []Failure
+	}
+)
+
+func (s Status) branch(f Fragment, from, yes, no Place) {
+	f.Transition("true").Moves(from, yes).Reads(s.True)
+	f.Transition("false").Moves(from, no).Reads(s.False)
+}
+
+func (c Constant) branch(f Fragment, from, yes, no Place) {
+	if !c {
+		yes = no
+	}
+	f.Transition("constant").Moves(from, yes)
+}
+
+func (n Not) branch(f Fragment, from, yes, no Place) { n.Operand.branch(f, from, no, yes) }
+
+func (a And) branch(f Fragment, from, yes, no Place) {
+	for _, operand := range a[:len(a)-1] {
+		next := f.Place("operand")
+		operand.branch(f, from, next, no)
+		from = next
+	}
+	a[len(a)-1].branch(f, from, yes, no)
+}
+
+func (o Or) branch(f Fragment, from, yes, no Place) {
+	negated := make(And, len(o))
+	for i, operand := range o {
+		negated[i] = Not{operand}
+	}
+	negated.branch(f, from, no, yes)
+}
+
+func (o Opaque) branch(f Fragment, from, yes, no Place) {
+	f.mayFail(from, o.Failures)
+	f.Step("true").Moves(from, yes).Label(o.True)
+	f.Step("false").Moves(from, no).Label(o.False)
+}
+
+// Target is the pattern of an activity with incoming links.
+//
+//	initial ─ determined ─► condition ─ join ─► activity ─► final
+//	                                  ─ skip ─► final, or fail
+func Target(f Fragment, j Join, activity Pattern) {
+	start := f.before(f.Final, "joined", activity)
+	f.Abort(f.Initial)
+	for _, l := range j.Links {
+		text := fmt.Sprintf("%s waits for %s", f.Element(), l.f.Element())
+		f.draft.Wait(f.Element(), text, both(Marked(f.Initial), Marked(l.unset)))
+	}
+	if only, ok := j.Condition.(Status); ok && len(j.Links) == 1 {
+		// The usual join needs one step, which also spends the value.
+		spend := func(t *Transition, value Place) {
+			t.From(f.Initial).Moves(only.awaited, only.passed).Moves(value, only.spent)
+		}
+		spend(f.Step("join").To(start), only.True)
+		spend(j.refuse(f), only.False)
+		return
+	}
+	determined, yes, no := f.Place("determined"), f.Place("true"), f.Place("false")
+	await := f.Step("await").Moves(f.Initial, determined)
+	j.Condition.branch(f, determined, yes, no)
+	f.Abort(no)
+	accept, refuse := f.Transition("join").Moves(yes, start), j.refuse(f).From(no)
+	for _, l := range j.Links {
+		await.Reads(l.set)
+		l.abandon(accept)
+		l.abandon(refuse)
+	}
+}
+
+func (j Join) refuse(f Fragment) *Transition {
+	if j.Failure != nil {
+		return f.Fail(*j.Failure)
+	}
+	skip := f.Step("skip").To(f.Final).Says("is skipped, as its join condition is false")
+	j.Skipped.eliminate(skip)
+	return skip
+}
+
+// An Outgoing is a link as its source sees it.
+type Outgoing struct {
+	*Link
+	// Condition is the transition condition: a [Constant] or [Opaque].
+	Condition Formula
+}
+
+// Source returns the parts that determine, in order, the outgoing links of an
+// activity that has completed. Neighbours with constant conditions share a transition.
+func Source(links []Outgoing) []Pattern {
+	var parts []Pattern
+	for len(links) > 0 {
+		if condition, ok := links[0].Condition.(Opaque); ok {
+			l := links[0].Link
+			parts, links = append(parts, func(f Fragment) {
+				l.determine(Basic(f, "true", Action{condition.True, condition.Failures}), l.True)
+				l.determine(f.Step("false").Moves(f.Initial, f.Final).Label(condition.False), l.False)
+			}), links[1:]
+			continue
+		}
+		n := 0
+		for ; n < len(links); n++ {
+			if _, ok := links[n].Condition.(Constant); !ok {
+				break
+			}
+		}
+		parts, links = append(parts, constantLinks(links[:n])), links[n:]
+	}
+	return parts
+}
+
+func constantLinks(links []Outgoing) Pattern {
+	return func(f Fragment) {
+		t := f.pass("signal")
+		for _, l := range links {
+			if l.Condition.(Constant) {
+				l.determine(t, l.True)
+			} else {
+				l.determine(t, l.False)
+			}
+		}
+	}
+}
