@@ -107,8 +107,9 @@ type Transition struct {
 	draft  *Draft
 	index  int
 	site   *site
-	strand *strand
 	region *Region
+	// strand is where others can interrupt t, and source from where t interrupts others.
+	strand, source *strand
 
 	role, step  string
 	decision    bool

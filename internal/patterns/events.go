@@ -80,7 +80,7 @@ type instance struct{ free, used, idle Place }
 func (h EventHandler) instances(f Fragment, fork *Fork, listening Place) []instance {
 	count := 1
 	if h.Repeats {
-		count = f.draft.Options.Bound()
+		count = f.draft.Options.Bound(f.Element())
 	}
 	var instances []instance
 	var used []Place

@@ -32,7 +32,7 @@ type Caught struct {
 // run draws the body of the handler and returns the place that starts it. The
 // handler completes on f.Final. A fault in it is passed to forward, which adds
 // the arcs that lead on from the drained handler.
-func (h Handler) run(f Fragment, exit *Region, forward func(drained func(*Transition), fault Forward)) Place {
+func (h Handler) run(f Fragment, exit *Region, forward func(*Fork, func(*Transition), Forward)) Place {
 	region := f.NewRegion(exit)
 	fork := f.Fork()
 	body := f.In(region).Branch(fork)
@@ -47,16 +47,20 @@ func (h Handler) run(f Fragment, exit *Region, forward func(drained func(*Transi
 	drained := f.Place("drained")
 	body = body.Between(f.Place("handling"), f.before(f.Final, "handled", forget...)).StoppedAt(f.before(drained, "stopping", forget...))
 	for _, fault := range h.Body(body) {
-		forward(func(t *Transition) { t.From(drained, fault.Caught).Resumes(region) }, fault)
+		forward(fork, func(t *Transition) { t.From(drained, fault.Caught).Resumes(region) }, fault)
 	}
 	f.In(exit).Branch(fork).Abort(drained).Reads(region.Alive)
 	return f.before(body.Initial, "settling", h.Settled.settle()...)
 }
 
 // propagate raises a fault anew in the region around f, unless that has stopped already.
-func (f Fragment) propagate(drained func(*Transition), fault Forward) {
-	drained(f.Fail(fault.Failure))
-	drained(f.OnStop("drop").To(f.Stopped))
+// It notices stops from the branches of the fork, but does not interrupt them: they have ended.
+func (f Fragment) propagate(fork *Fork, drained func(*Transition), fault Forward) {
+	beside := f.Branch(fork)
+	raise := beside.Fail(fault.Failure)
+	raise.source = f.strand
+	drained(raise)
+	drained(beside.OnStop("drop").To(f.Stopped))
 }
 
 func (h Handler) site(f Fragment, fallback string) Fragment {

@@ -78,7 +78,7 @@ func (l Loop) answers(f Fragment, p, start Place, rounds int) (again, leave []*T
 func (l Loop) unroll(f Fragment) {
 	copies := l.Max
 	if copies == Unbounded {
-		copies = max(f.draft.Options.Bound(), l.Min)
+		copies = max(f.draft.Options.Bound(f.Element()), l.Min)
 	}
 	test := f.Initial
 	for round := 0; round < copies && !f.draft.TooLarge(); round++ {

@@ -11,6 +11,12 @@
 // [Draft.Build] then leaves out what this process cannot use.
 package patterns
 
+import (
+	"cmp"
+
+	"github.com/petrel/petrel/petri"
+)
+
 // A FaultModel says which faults the activities of a net may raise.
 type FaultModel uint8
 
@@ -33,6 +39,8 @@ type Options struct {
 	// Instances bounds what neither the standard nor the process does: handler
 	// instances, parallel branches and compensation records.
 	Instances int
+	// InstancesOf overrides Instances for single elements.
+	InstancesOf map[*petri.Element]int
 	// NoPrune keeps the parts of patterns that the process cannot use.
 	NoPrune bool
 	// Observe lists activities, by name or id, whose start and completion get
@@ -41,10 +49,7 @@ type Options struct {
 	Observe []string
 }
 
-// Bound returns Instances or its default.
-func (o Options) Bound() int {
-	if o.Instances > 0 {
-		return o.Instances
-	}
-	return DefaultInstances
+// Bound returns the number of instances of e for which a net has room.
+func (o Options) Bound(e *petri.Element) int {
+	return cmp.Or(o.InstancesOf[e], o.Instances, DefaultInstances)
 }

@@ -126,7 +126,7 @@ func (d *Draft) addCondition(kind conditionKind, property string, element *petri
 // Limit records that the net has room for only [Options.Bound] instances of
 // the element, and where the standard would allow another.
 func (d *Draft) Limit(element *petri.Element, reached petri.Predicate) {
-	d.facts.limits = append(d.facts.limits, petri.Limit{Element: element, Instances: d.Options.Bound(), Reached: reached})
+	d.facts.limits = append(d.facts.limits, petri.Limit{Element: element, Instances: d.Options.Bound(element), Reached: reached})
 }
 
 // Loop records that the element may repeat for ever, and the transitions that leave it.

@@ -90,7 +90,7 @@ func (u *usage) use(t *Transition) {
 		if u.stoppers[r] == nil {
 			u.stoppers[r] = &Crowd{}
 		}
-		if u.stoppers[r].add(t.strand) && (len(u.stirred) == 0 || u.stirred[len(u.stirred)-1] != r) {
+		if u.stoppers[r].add(t.source) && (len(u.stirred) == 0 || u.stirred[len(u.stirred)-1] != r) {
 			u.stirred = append(u.stirred, r)
 		}
 	}

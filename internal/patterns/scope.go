@@ -103,7 +103,7 @@ func (s Scope) dispatch(f Fragment, h Handlers, region *Region, fork *Fork) {
 	shielded := beside.In(s.Exit)
 	for _, fault := range h.Passed {
 		drained := func(t *Transition) { t.From(f.Initial, fault.Caught).Resumes(region) }
-		beside.propagate(drained, fault)
+		f.propagate(fork, drained, fault)
 	}
 	for _, handler := range h.Faults {
 		site := handler.site(f, "defaultHandler")
@@ -119,7 +119,7 @@ func (s Scope) dispatch(f Fragment, h Handlers, region *Region, fork *Fork) {
 	terminated := f.Stopped
 	if handler := h.Termination; handler != nil {
 		site := handler.site(f, "defaultTermination").Between(0, f.Stopped)
-		start := handler.run(site, s.Exit, func(drained func(*Transition), _ Forward) {
+		start := handler.run(site, s.Exit, func(_ *Fork, drained func(*Transition), _ Forward) {
 			drained(site.Transition("swallow").To(f.Stopped))
 		})
 		terminated = f.Place("terminated")
