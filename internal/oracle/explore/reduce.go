@@ -1,0 +1,224 @@
+package explore
+
+import (
+	"slices"
+
+	"github.com/petrel/petrel/petri"
+)
+
+// A reducer picks persistent sets (Godefroid 1996), which preserve the states in
+// which nothing can fire. Time passes and steps begin only in those, so they
+// preserve outcomes. A set of enabled transitions is persistent if nothing that
+// can fire without it interferes with it; what can fire is over-approximated by
+// a forward walk that never takes tokens away.
+//
+// Nearly every activity has a transition by which it could fault and stop its
+// neighbours, so taking all transitions to be possible would leave nothing
+// independent. A transition therefore sleeps until it is seen enabled. A
+// sleeping transition has no effect, but whatever could disable it still
+// interferes with it, so it is seen if any run enables it. If one wakes after
+// the search has left out a move, the search is repeated.
+type reducer struct {
+	net    *petri.Net
+	access []Access
+	// exposed transitions can interfere with the environment or with instances
+	// that do not exist yet.
+	exposed []bool
+	// loose is set if the environment may move while transitions are enabled.
+	loose bool
+
+	awake          []bool
+	reduced, stale bool
+
+	// The state at hand, and the walk over it. Places and transitions of the
+	// instance at index k are numbered from k times their count.
+	state            *state
+	enabled, blocked []move
+	chosen, best     []move
+	inSet            []bool
+	queue            []reached
+	epoch            uint32
+	places           []placeVisit
+	transitions      []transitionVisit
+}
+
+// A reached transition could fire as a consequence of the enabled one at index cause.
+type reached struct {
+	move  move
+	cause int
+}
+
+// byEnvironment is the cause of what the environment makes possible.
+const byEnvironment = -1
+
+type placeVisit struct{ raised, lowered uint32 }
+
+type transitionVisit struct {
+	counted, queued uint32
+	// missing is the number of arcs that still disable the transition.
+	missing int32
+}
+
+func newReducer(semantics Semantics, loose bool) *reducer {
+	n := semantics.Model().Net
+	count := n.NumTransitions()
+	r := &reducer{net: n, loose: loose, access: make([]Access, count), exposed: make([]bool, count), awake: make([]bool, count)}
+	watched := make([]bool, n.NumPlaces())
+	for t := range petri.Transition(count) {
+		if n.Inscription(t) != 0 {
+			r.access[t] = semantics.Access(t)
+		}
+		for _, p := range r.access[t].Watches {
+			watched[p] = true
+		}
+	}
+	shared := func(resource Resource) bool { return resource < 0 }
+	for t, a := range r.access {
+		r.exposed[t] = a.Spawns || len(a.Watches) > 0 ||
+			slices.ContainsFunc(a.Reads, shared) || slices.ContainsFunc(a.Writes, shared) || slices.ContainsFunc(a.Adds, shared) ||
+			slices.ContainsFunc(n.Effect(petri.Transition(t)), func(arc petri.Arc) bool { return watched[arc.Place] })
+	}
+	return r
+}
+
+// reduce returns a persistent subset of enabled, or nil if everything has to be
+// explored, the environment's moves included.
+func (r *reducer) reduce(s *state, enabled, blocked []move) []move {
+	for _, m := range enabled {
+		if !r.awake[m.transition] {
+			r.awake[m.transition], r.stale = true, r.reduced
+		}
+	}
+	if len(enabled) == 1 && !r.loose {
+		return nil
+	}
+	r.state, r.enabled, r.blocked, r.best = s, enabled, blocked, r.best[:0]
+	if size := len(s.instances) * r.net.NumTransitions(); len(r.transitions) < size {
+		r.transitions, r.places = make([]transitionVisit, size), make([]placeVisit, len(s.instances)*r.net.NumPlaces())
+	}
+	limit := len(enabled)
+	if r.loose {
+		limit++
+	}
+	for seed := 0; seed < len(enabled) && limit > 1; seed++ {
+		if r.grow(seed, limit) {
+			r.best, r.chosen, limit = r.chosen, r.best, len(r.chosen)
+		}
+	}
+	if len(r.best) == 0 {
+		return nil
+	}
+	r.reduced = true
+	return r.best
+}
+
+// grow makes chosen a persistent set around a seed. It gives up at limit
+// members, and on reaching an earlier seed, whose own set has been tried.
+func (r *reducer) grow(seed, limit int) bool {
+	r.chosen = r.chosen[:0]
+	r.inSet = append(r.inSet[:0], make([]bool, len(r.enabled))...)
+	for next, found := seed, true; found; next, found = r.interference() {
+		if next < seed || len(r.chosen)+1 >= limit || r.loose && r.exposed[r.enabled[next].transition] {
+			return false
+		}
+		r.inSet[next], r.chosen = true, append(r.chosen, r.enabled[next])
+	}
+	return true
+}
+
+// interference returns the cause of something that can fire while the chosen
+// transitions do not, and that interferes with one of them.
+func (r *reducer) interference() (cause int, found bool) {
+	r.epoch++
+	r.queue = r.queue[:0]
+	for k, m := range r.enabled {
+		if !r.inSet[k] {
+			if r.interferes(m) {
+				return k, true
+			}
+			r.enqueue(m, k)
+		}
+	}
+	direct := len(r.queue)
+	for _, m := range r.blocked {
+		if r.loose && r.exposed[m.transition] {
+			r.enqueue(m, byEnvironment)
+		}
+	}
+	for k := 0; k < len(r.queue); k++ {
+		u := r.queue[k]
+		if k >= direct && r.interferes(u.move) {
+			return u.cause, true
+		}
+		if r.awake[u.move.transition] {
+			r.spread(u)
+		}
+	}
+	return 0, false
+}
+
+func (r *reducer) visit(m move) *transitionVisit {
+	return &r.transitions[int(m.instance)*r.net.NumTransitions()+int(m.transition)]
+}
+
+func (r *reducer) enqueue(m move, cause int) {
+	if v := r.visit(m); v.queued != r.epoch {
+		v.queued = r.epoch
+		r.queue = append(r.queue, reached{m, cause})
+	}
+}
+
+// spread enqueues what firing u could enable.
+func (r *reducer) spread(u reached) {
+	marking := r.state.instances[u.move.instance].Marking
+	for _, a := range r.net.Effect(u.move.transition) {
+		place := &r.places[int(u.move.instance)*r.net.NumPlaces()+int(a.Place)]
+		switch {
+		case a.Weight > 0 && place.raised != r.epoch:
+			place.raised = r.epoch
+			for _, t := range r.net.Postset(a.Place) {
+				if marking[a.Place] == 0 || marking[a.Place] < weight(r.net.Pre(t), a.Place) {
+					r.satisfy(t, u)
+				}
+			}
+		case a.Weight < 0 && place.lowered != r.epoch:
+			place.lowered = r.epoch
+			for _, t := range r.net.Inhibited(a.Place) {
+				if marking[a.Place] >= weight(r.net.Inhibitors(t), a.Place) {
+					r.satisfy(t, u)
+				}
+			}
+		}
+	}
+	if r.net.Inscription(u.move.transition) == 0 && !r.exposed[u.move.transition] {
+		return
+	}
+	for _, m := range r.blocked {
+		if r.changesData(u.move, m) {
+			r.enqueue(m, u.cause)
+		}
+	}
+}
+
+// satisfy notes that u takes away one of the reasons why t is disabled.
+func (r *reducer) satisfy(t petri.Transition, u reached) {
+	m := move{instance: u.move.instance, transition: t}
+	v := r.visit(m)
+	if v.counted != r.epoch {
+		v.counted, v.missing = r.epoch, 0
+		marking := r.state.instances[m.instance].Marking
+		for _, a := range r.net.Pre(t) {
+			if marking[a.Place] < a.Weight {
+				v.missing++
+			}
+		}
+		for _, a := range r.net.Inhibitors(t) {
+			if marking[a.Place] >= a.Weight {
+				v.missing++
+			}
+		}
+	}
+	if v.missing--; v.missing == 0 {
+		r.enqueue(m, u.cause)
+	}
+}
