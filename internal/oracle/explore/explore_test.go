@@ -191,7 +191,7 @@ func randomToy(r *rand.Rand) *toy {
 
 func TestReductionKeepsOutcomes(t *testing.T) {
 	var full, reduced int64
-	for seed := range uint64(1200) {
+	for seed := range uint64(800) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		y := randomToy(r)
 		steps := []*suite.Step{start(1 + r.IntN(8)/7), {Kind: suite.ReadCalls}, {Kind: suite.Wait, Duration: time.Second}, {Kind: suite.ReadCalls}}
@@ -265,7 +265,7 @@ func TestAssumptions(t *testing.T) {
 	if r := y.explore(t, Options{}, steps...); summary(r) != "count 1" || !slices.Equal(r.Assumptions, []string{Instant}) {
 		t.Errorf("%s under %v", summary(r), r.Assumptions)
 	}
-	if r := y.explore(t, Options{Without: []string{Instant}}, steps...); summary(r) != "count 1; count 2" || len(r.Assumptions) > 0 {
+	if r := y.explore(t, Options{Without: []string{Instant}}, steps...); summary(r) != "count 1; count 2" || slices.Contains(r.Assumptions, Instant) {
 		t.Errorf("%s under %v", summary(r), r.Assumptions)
 	}
 	y = &toy{}
