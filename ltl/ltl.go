@@ -17,6 +17,10 @@ type Formula syntax.Formula
 // Name returns the name given to f, or else its text.
 func (f *Formula) Name() string { return (*syntax.Formula)(f).Name() }
 
+// Activities lists the activities that f names. A process has to be translated
+// with these in its Observe option.
+func (f *Formula) Activities() []string { return (*syntax.Formula)(f).Activities() }
+
 // Parse reads one formula in LoLA's syntax. An error gives line and column.
 func Parse(text string) (*Formula, error) {
 	formulas, err := syntax.ParseText(text)

@@ -195,9 +195,10 @@ func (w *walk) processAtom(n *syntax.Node) *logic.Formula {
 		case syntax.Faulted:
 			events = append(events, a.Faults...)
 		case syntax.Running:
-			if a.Running != nil {
-				running = append(running, a.Running)
+			if a.Running == nil {
+				return w.fail(n, "%s starts and ends in one step of this net; to see it running, name it in translate.Options.Observe", a.Element)
 			}
+			running = append(running, a.Running)
 		}
 	}
 	switch {

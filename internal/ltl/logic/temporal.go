@@ -56,11 +56,11 @@ func (p *Pool) Until(q Quantifier, a, b *Formula) *Formula {
 func (p *Pool) splitGoal(q Quantifier, a, b *Formula) *Formula {
 	switch {
 	case b.Op == Or:
-		if out, rest := partition(b, func(f *Formula) bool { return f.eventual }); out != nil {
+		if out, rest := b.Split(func(f *Formula) bool { return f.eventual }); out != nil {
 			return p.Or(append(out, p.Until(q, a, p.Or(rest...)))...)
 		}
 		// EF of a predicate has faster searches than EF of a temporal formula.
-		if predicates, rest := partition(b, (*Formula).IsPredicate); q == Exists && a.Op == True && rest != nil {
+		if predicates, rest := b.Split((*Formula).IsPredicate); q == Exists && a.Op == True && rest != nil {
 			goals := append(rest, p.Or(predicates...))
 			for i, goal := range goals {
 				goals[i] = p.Finally(q, goal)
@@ -68,15 +68,15 @@ func (p *Pool) splitGoal(q Quantifier, a, b *Formula) *Formula {
 			return p.Or(goals...)
 		}
 	case b.Op == And:
-		if out, rest := partition(b, func(f *Formula) bool { return f.eventual && f.negation.eventual }); out != nil {
+		if out, rest := b.Split(func(f *Formula) bool { return f.eventual && f.negation.eventual }); out != nil {
 			return p.And(append(out, p.Until(q, a, p.And(rest...)))...)
 		}
 	}
 	return nil
 }
 
-// partition splits the operands of f.
-func partition(f *Formula, test func(*Formula) bool) (passed, failed []*Formula) {
+// Split divides the operands of f by a test.
+func (f *Formula) Split(test func(*Formula) bool) (passed, failed []*Formula) {
 	for _, operand := range f.Operands {
 		if test(operand) {
 			passed = append(passed, operand)
@@ -101,7 +101,7 @@ func (p *Pool) Quantify(q Quantifier, f *Formula) *Formula {
 		}
 		return p.And(parts...)
 	case f.Op == Or:
-		if states, paths := partition(f, (*Formula).IsState); states != nil {
+		if states, paths := f.Split((*Formula).IsState); states != nil {
 			return p.Or(append(states, p.Quantify(q, p.Or(paths...)))...)
 		}
 	case !slices.ContainsFunc(f.Operands, func(g *Formula) bool { return !g.IsState() }):
@@ -179,7 +179,7 @@ func (p *Pool) AsRun(f *Formula) *Formula {
 	case f.Op == Until && !f.Operands[0].IsPredicate(), f.Op == Release && !f.Last().IsPredicate():
 		return nil
 	case f.Op == And:
-		if _, temporal := partition(f, (*Formula).IsPredicate); len(temporal) > 1 {
+		if _, temporal := f.Split((*Formula).IsPredicate); len(temporal) > 1 {
 			return nil
 		}
 	}

@@ -2,7 +2,11 @@
 // the Model Checking Contest. It resolves no names.
 package syntax
 
-import "github.com/petrel/petrel/petri"
+import (
+	"slices"
+
+	"github.com/petrel/petrel/petri"
+)
 
 // MaxDepth is the deepest nesting of operators that is read.
 const MaxDepth = 1000
@@ -123,4 +127,21 @@ func (f *Formula) Tree(isPlace func(name string) bool) (*Node, error) {
 		p.failInFormula()
 	}
 	return tree, p.err
+}
+
+// Activities lists the names that f gives to activities.
+func (f *Formula) Activities() []string {
+	tree, err := f.Tree(noPlace)
+	if err != nil {
+		tree, _ = f.Tree(anyPlace) // one of the two readings has been checked
+	}
+	var names []string
+	for work := []*Node{tree}; len(work) > 0; work = work[1:] {
+		if n := work[0]; n.Kind >= Started && n.Kind <= Faulted {
+			names = append(names, n.Name)
+		}
+		work = append(work, work[0].Operands...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
