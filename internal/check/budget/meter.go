@@ -83,14 +83,14 @@ func (m *Meter) Refund(bytes int64) {
 }
 
 // Reserve makes room for n more elements in *s, at the expense of m.
-func Reserve[E any](m *Meter, s *[]E, n int) error {
+func Reserve[S ~[]E, E any](m *Meter, s *S, n int) error {
 	if cap(*s)-len(*s) >= n {
 		return nil
 	}
 	return grow(m, s, n)
 }
 
-func grow[E any](m *Meter, s *[]E, n int) error {
+func grow[S ~[]E, E any](m *Meter, s *S, n int) error {
 	var element E
 	n = max(n, len(*s)/2, 16)
 	// The arrays that a slice has outgrown linger until they are collected.

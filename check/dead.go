@@ -1,0 +1,154 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/petrel/petrel/internal/check/search"
+	"github.com/petrel/petrel/petri"
+)
+
+// A suspect is dead unless one of its transitions can fire.
+type suspect struct {
+	transitions []petri.Transition
+	culprit     func() petri.Remark
+}
+
+func (c *checker) noDeadActivities(q *search.Query) func(*search.Findings) Result {
+	var suspects []suspect
+	for _, a := range c.model.Process.Activities {
+		suspects = append(suspects, suspect{a.Starts, func() petri.Remark { return remark(a.Element, "%v can never start") }})
+	}
+	return c.noneDead(q, suspects, true)
+}
+
+func (c *checker) noDeadTransitions(q *search.Query) func(*search.Findings) Result {
+	var suspects []suspect
+	for t := range petri.Transition(c.net.NumTransitions()) {
+		suspects = append(suspects, suspect{[]petri.Transition{t}, func() petri.Remark {
+			return remark(c.nodeElement("transition", c.model.TransitionLabel(t), c.net.TransitionOrigin(t)), "%v can never fire")
+		}})
+	}
+	return c.noneDead(q, suspects, false)
+}
+
+func (c *checker) noDeadPlaces(q *search.Query) func(*search.Findings) Result {
+	var suspects []suspect
+	for i, tokens := range c.net.Initial() {
+		if p := petri.Place(i); tokens == 0 {
+			suspects = append(suspects, suspect{c.net.Increasers(p), func() petri.Remark {
+				return remark(c.nodeElement("place", c.model.PlaceLabel(p), c.net.PlaceOrigin(p)), "%v never holds a token")
+			}})
+		}
+	}
+	return c.noneDead(q, suspects, false)
+}
+
+// nodeElement returns an element by which a result can name a node of the net.
+func (c *checker) nodeElement(kind, label string, origin petri.Origin) *petri.Element {
+	e := &petri.Element{Kind: kind, Name: label}
+	if origin.Element != nil {
+		e.Position = origin.Element.Position
+	}
+	return e
+}
+
+// placeElement returns the construct of the process that p belongs to, or else p itself.
+func (c *checker) placeElement(p petri.Place) *petri.Element {
+	origin := c.net.PlaceOrigin(p)
+	if c.model.Process != nil && origin.Element != nil {
+		return origin.Element
+	}
+	return c.nodeElement("place", c.model.PlaceLabel(p), origin)
+}
+
+// noneDead asks that no suspect is dead. Suspects that are activities stand for
+// the process and not for its net, so an instance bound must not be to blame.
+func (c *checker) noneDead(q *search.Query, suspects []suspect, activities bool) func(*search.Findings) Result {
+	supplied, first := c.supplied(), len(q.Groups)
+	for _, s := range suspects {
+		q.Groups = append(q.Groups, slices.DeleteFunc(slices.Clone(s.transitions), func(t petri.Transition) bool { return !supplied[t] }))
+	}
+	return func(f *search.Findings) Result {
+		var cutOff, unseen []petri.Remark
+		for i, s := range suspects {
+			if f.Groups[first+i] {
+				continue
+			}
+			if unseen = append(unseen, s.culprit()); len(q.Groups[first+i]) == 0 {
+				cutOff = append(cutOff, unseen[len(unseen)-1])
+			}
+		}
+		doubt := f.Err
+		if doubt == nil && activities && len(unseen) > len(cutOff) {
+			doubt = c.doubtLimits(unseen)
+		}
+		switch {
+		case len(unseen) == 0:
+			return Result{Verdict: Holds}
+		case doubt == nil:
+			return Result{Verdict: Violated, Culprits: unseen}
+		case len(cutOff) > 0:
+			return Result{Verdict: Violated, Culprits: cutOff}
+		}
+		result := c.unknown(doubt)
+		if f.Err == nil {
+			result.Assumptions = c.withinLimits()
+		}
+		return result
+	}
+}
+
+// doubtLimits returns an error unless no instance bound can be reached.
+func (c *checker) doubtLimits(unseen []petri.Remark) error {
+	if len(c.limits()) == 0 {
+		return nil
+	}
+	f, _ := c.explore(c.budget, search.Query{Goals: []search.Goal{{Predicate: c.atLimit()}}})
+	if f.Goals[0] == nil {
+		return f.Err
+	}
+	who := unseen[0].Element.String()
+	if len(unseen) > 1 {
+		who += fmt.Sprintf(" and %d more", len(unseen)-1)
+	}
+	return fmt.Errorf("%s cannot start within the bound on instances, which the process reaches", who)
+}
+
+// supplied reports for each transition whether a chain of arcs brings tokens to
+// all its input places. If not, it is dead whatever the numbers of tokens.
+func (c *checker) supplied() []bool {
+	supplied := make([]bool, c.net.NumTransitions())
+	missing := make([]int, c.net.NumTransitions())
+	marked := make([]bool, c.net.NumPlaces())
+	var queue []petri.Place
+	mark := func(p petri.Place) {
+		if !marked[p] {
+			marked[p], queue = true, append(queue, p)
+		}
+	}
+	supply := func(t petri.Transition) {
+		supplied[t] = true
+		for _, a := range c.net.Post(t) {
+			mark(a.Place)
+		}
+	}
+	for p, tokens := range c.net.Initial() {
+		if tokens > 0 {
+			mark(petri.Place(p))
+		}
+	}
+	for t := range petri.Transition(len(missing)) {
+		if missing[t] = len(c.net.Pre(t)); missing[t] == 0 {
+			supply(t)
+		}
+	}
+	for i := 0; i < len(queue); i++ {
+		for _, t := range c.net.Postset(queue[i]) {
+			if missing[t]--; missing[t] == 0 {
+				supply(t)
+			}
+		}
+	}
+	return supplied
+}

@@ -1,0 +1,112 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/petrel/petrel/internal/check/packed"
+	"github.com/petrel/petrel/internal/check/search"
+	"github.com/petrel/petrel/internal/petri/invariant"
+	"github.com/petrel/petrel/petri"
+)
+
+// A hazard is a predicate that must never hold.
+type hazard struct {
+	when    *packed.Predicate
+	culprit func() petri.Remark
+}
+
+func (c *checker) declaredHazards(p Property) []hazard {
+	var hazards []hazard
+	if c.model.Process != nil {
+		for _, h := range c.model.Process.Hazards {
+			if h.Property == string(p) {
+				hazards = append(hazards, hazard{c.net.Predicate(h.When), func() petri.Remark { return h.Remark }})
+			}
+		}
+	}
+	return hazards
+}
+
+// hazards asks for every hazard that the process declares under p.
+func (c *checker) hazards(p Property) question { return c.avoid(c.declaredHazards(p), false) }
+
+// safe asks for a second token on a place or, if the process says what safeness
+// means for it, for that.
+func (c *checker) safe() question {
+	hazards := c.declaredHazards(Safe)
+	if len(hazards) == 0 && c.model.Language != petri.BPMN {
+		for p := range petri.Place(c.net.NumPlaces()) {
+			twice := &packed.Predicate{Sum: []petri.Arc{{Place: p, Weight: -1}}, Bound: -2}
+			hazards = append(hazards, hazard{twice, func() petri.Remark { return remark(c.placeElement(p), "%v can hold more than one token") }})
+		}
+	}
+	// Each place that stubborn sets have to watch makes them larger.
+	if c.opts.Reduce == Auto && len(hazards) > 0 {
+		bounds := invariant.Bounds(c.model.Net, invariant.Semiflows(c.model.Net))
+		hazards = slices.DeleteFunc(hazards, func(h hazard) bool { return impossible(h.when, bounds) })
+		if len(hazards) == 0 {
+			return func(*search.Query) func(*search.Findings) Result {
+				return func(*search.Findings) Result {
+					return Result{Verdict: Holds, Technique: "place invariants", Assumptions: c.withinLimits()}
+				}
+			}
+		}
+	}
+	return c.avoid(hazards, true)
+}
+
+// impossible reports whether p is false in all markings within the bounds.
+func impossible(p *packed.Predicate, bounds []int) bool {
+	if p.Operator == packed.AtMost {
+		if len(p.Sum) != 1 || p.Sum[0].Weight != -1 {
+			return false
+		}
+		bound := bounds[p.Sum[0].Place]
+		return bound != invariant.NoBound && -bound > p.Bound
+	}
+	decisive := p.Operator == packed.All
+	for i := range p.Operands {
+		if impossible(&p.Operands[i], bounds) == decisive {
+			return decisive
+		}
+	}
+	return !decisive
+}
+
+// avoid asks that no hazard is reachable. An overflow, which may be the first of
+// infinitely many, ends the question. Other hazards are all looked for.
+func (c *checker) avoid(hazards []hazard, overflows bool) question {
+	return func(q *search.Query) func(*search.Findings) Result {
+		first, family := len(q.Goals), 0
+		if overflows {
+			family = first + 1
+		}
+		for _, h := range hazards {
+			q.Goals = append(q.Goals, search.Goal{Predicate: h.when, Family: family})
+		}
+		return func(f *search.Findings) Result {
+			result := Result{Verdict: Violated}
+			for i, h := range hazards {
+				run := f.Goals[first+i]
+				if run == nil {
+					continue
+				}
+				result.Culprits = append(result.Culprits, h.culprit())
+				if result.Witness == nil {
+					result.Witness = c.witnessTo(h.when, run, f)
+					if overflows {
+						c.addPump(result.Witness, h.when)
+					}
+				}
+			}
+			switch {
+			case result.Witness != nil:
+				result.Culprits = distinct(result.Culprits)
+				return result
+			case f.Err != nil && len(hazards) > 0:
+				return c.unknown(f.Err)
+			}
+			return Result{Verdict: Holds, Assumptions: c.withinLimits()}
+		}
+	}
+}

@@ -1,0 +1,91 @@
+// Package progress computes progress measures for the sweep-line method.
+package progress
+
+import (
+	"slices"
+
+	"github.com/petrel/petrel/petri"
+)
+
+// maxWeight limits the weights of places and arcs, so that no sum overflows.
+const maxWeight = 1 << 24
+
+// Offsets returns by how much each transition changes a weighted sum of the
+// tokens. Any weights would make a sound measure (Schmidt, "Automated generation
+// of a progress measure for the sweep-line method"). These are chosen in the
+// order of the flow, each just large enough for the transitions into its place
+// to make progress. So in a net without cycles every transition with an output
+// does, and negative offsets, which make regress edges, are left to close loops.
+func Offsets(n *petri.Net) []int64 {
+	offsets := make([]int64, n.NumTransitions())
+	open := make([]int, n.NumTransitions()) // places of the effect that have no weight yet
+	for t := range petri.Transition(n.NumTransitions()) {
+		open[t] = len(n.Effect(t))
+		if slices.ContainsFunc(n.Effect(t), func(a petri.Arc) bool { return max(a.Weight, -a.Weight) > maxWeight }) {
+			return offsets
+		}
+	}
+	for _, p := range flowOrder(n) {
+		var weight int64
+		for _, t := range n.Increasers(p) {
+			if gain := effect(n, t, p); open[t] == 1 {
+				weight = max(weight, min((gain-offsets[t])/gain, maxWeight))
+			}
+		}
+		for _, t := range slices.Concat(n.Increasers(p), n.Decreasers(p)) {
+			offsets[t] += weight * effect(n, t, p)
+			open[t]--
+		}
+	}
+	return offsets
+}
+
+func effect(n *petri.Net, t petri.Transition, p petri.Place) int64 {
+	i, _ := slices.BinarySearchFunc(n.Effect(t), p, func(a petri.Arc, p petri.Place) int { return int(a.Place - p) })
+	return int64(n.Effect(t)[i].Weight)
+}
+
+// flowOrder returns the marked places, and then in reverse postorder those that
+// tokens can flow to from them.
+func flowOrder(n *petri.Net) []petri.Place {
+	// Nodes are the places and then the transitions. The complement of a node on
+	// the stack stands for leaving it.
+	places := n.NumPlaces()
+	seen := make([]bool, places+n.NumTransitions())
+	var marked, finished []petri.Place
+	var stack []int
+	for p, tokens := range n.Initial() {
+		if tokens > 0 {
+			seen[p], marked = true, append(marked, petri.Place(p))
+		}
+	}
+	follow := func(p petri.Place) {
+		for _, t := range n.Postset(p) {
+			stack = append(stack, places+int(t))
+		}
+	}
+	for _, p := range marked {
+		follow(p)
+	}
+	for len(stack) > 0 {
+		node := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		switch {
+		case node < 0:
+			finished = append(finished, petri.Place(^node))
+		case seen[node]:
+		case node < places:
+			seen[node], stack = true, append(stack, ^node)
+			follow(petri.Place(node))
+		default:
+			seen[node] = true
+			for _, a := range n.Effect(petri.Transition(node - places)) {
+				if a.Weight > 0 {
+					stack = append(stack, int(a.Place))
+				}
+			}
+		}
+	}
+	slices.Reverse(finished)
+	return append(marked, finished...)
+}
