@@ -1,7 +1,9 @@
-.PHONY: build test lint
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+
+.PHONY: build test lint bench dist test-install
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/petrel ./cmd/petrel
+	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.release=$(VERSION)' -o bin/petrel ./cmd/petrel
 
 test:
 	go test ./...
@@ -10,3 +12,14 @@ lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
 	go vet ./...
 	go tool staticcheck ./...
+
+# SECTIONS picks parts of the benchmark; see docs/performance.md.
+bench: build
+	go run ./bench $(SECTIONS)
+
+# PLATFORMS picks the archives, such as PLATFORMS=linux/amd64.
+dist:
+	scripts/dist '$(VERSION)' $(PLATFORMS)
+
+test-install:
+	scripts/test-install

@@ -25,6 +25,7 @@ const style = `
 svg.drawing { font: 11px Helvetica, Arial, sans-serif; background: #fff }
 .drawing text { fill: #1c2430; text-anchor: middle }
 .drawing text.start { text-anchor: start }
+.drawing text.symbol { font-size: 20px; transform: translateY(3px) }
 .drawing text.faint { fill: #5b6675 }
 .drawing .shape { fill: #fff; stroke: #1c2430; stroke-width: 1.2 }
 .drawing .frame { fill: #5b7fb0; fill-opacity: .05; stroke: #9aa7b8 }
@@ -33,6 +34,7 @@ svg.drawing { font: 11px Helvetica, Arial, sans-serif; background: #fff }
 .drawing .thick { stroke-width: 3 }
 .drawing .dashed { stroke-dasharray: 4 3 }
 .drawing .light { stroke: #8a96a6 }
+.drawing .link { stroke: #7a3fb0; stroke-width: 1.5 }
 .drawing .arrow { marker-end: url(#arrow) }
 .drawing .bulb { marker-end: url(#bulb) }
 `
@@ -93,6 +95,11 @@ func (c Canvas) Group(tooltip string, e *petri.Element) Canvas {
 	return g
 }
 
+// Moved returns a group whose content is shifted.
+func (c Canvas) Moved(dx, dy float64) Canvas {
+	return c.add("g", "transform", "translate("+numbers(dx, dy)+")")
+}
+
 // Rect draws a rectangle. The class is "shape" or "frame", and may add "solid",
 // "thick" or "dashed".
 func (c Canvas) Rect(b Box, radius float64, class string) {
@@ -111,7 +118,7 @@ func (c Canvas) Diamond(b Box, class string) {
 }
 
 // Line draws straight segments. The class may have "arrow", "bulb", "dashed",
-// "light" and "thick".
+// "light", "link" and "thick".
 func (c Canvas) Line(route []Point, class string) {
 	var coordinates []float64
 	for _, p := range route {
@@ -137,8 +144,8 @@ func (c Canvas) Curve(route []Point, class string) {
 	c.add("path", "d", path, "class", "line "+class)
 }
 
-// Text draws lines centred on a point. The class may have "faint", and "start"
-// to begin the lines at the point instead.
+// Text draws lines centred on a point. The class may have "faint", "symbol",
+// and "start" to begin the lines at the point instead.
 func (c Canvas) Text(at Point, class string, lines ...string) {
 	y := at.Y + 4 - float64(len(lines)-1)*LineHeight/2
 	for _, line := range lines {

@@ -17,9 +17,6 @@ type Check struct {
 	Properties   []Property     `json:"properties"`
 	Warnings     []Remark       `json:"warnings"`
 	Abstractions []Remark       `json:"abstractions"`
-
-	// Elements are those of the process, or nil for a net.
-	Elements []*petri.Element `json:"-"`
 }
 
 // NetSize is the number of nodes in a net.
@@ -57,9 +54,6 @@ func NewCheck(file string, m *petri.Model, results []check.Result) *Check {
 	c := &Check{
 		File: file, Language: m.Language, Net: NetSize{m.Net.NumPlaces(), m.Net.NumTransitions()},
 		Properties: []Property{}, Warnings: newRemarks(m.Warnings), Abstractions: newRemarks(m.Abstractions),
-	}
-	if m.Process != nil {
-		c.Elements = m.Process.Elements
 	}
 	for _, r := range results {
 		c.Properties = append(c.Properties, newProperty(m, r))
@@ -99,8 +93,8 @@ func transitionNames(n *petri.Net, path []petri.Transition) []string {
 	return names
 }
 
-// Status returns how the verdict bears on the exit status.
-func (p Property) Status() Status {
+// status returns how the verdict bears on the exit status.
+func (p Property) status() Status {
 	switch p.Verdict {
 	case check.Holds:
 		return Passed
@@ -114,7 +108,8 @@ func (p Property) Status() Status {
 func (c *Check) Items() []Item {
 	var items []Item
 	for _, p := range c.Properties {
-		item := Item{Status: p.Status(), Position: petri.Position{File: c.File}, Group: c.File, Rule: p.Name, Trace: p.Trace}
+		item := Item{Status: p.status(), Position: petri.Position{File: c.File}, Group: c.File, Rule: p.Name, Trace: p.Trace}
+		item.Verdict, item.Details, item.Model = string(p.Verdict), p.details(), c.File
 		item.Message = strings.TrimSuffix(fmt.Sprintf("%s: %s: %s", p.Name, p.Verdict, p.Reason), ": ")
 		if p.Verdict != check.Violated || len(p.Culprits) == 0 {
 			items = append(items, item)
@@ -122,6 +117,7 @@ func (c *Check) Items() []Item {
 		}
 		for _, culprit := range p.Culprits {
 			item.Position, item.Subject, item.Message = culprit.position(c.File), culprit.subject(), culprit.Message
+			item.Dead = p.Name == "no-dead-activities"
 			items = append(items, item)
 		}
 	}
@@ -130,16 +126,16 @@ func (c *Check) Items() []Item {
 		remarks []Remark
 	}{{"warning", c.Warnings}, {"abstraction", c.Abstractions}} {
 		for _, r := range notes.remarks {
-			items = append(items, Item{Status: Warned, Position: r.position(c.File), Group: c.File, Rule: notes.rule, Message: r.Message})
+			items = append(items, Item{Status: Warned, Position: r.position(c.File), Group: c.File, Rule: notes.rule, Verdict: "note", Message: r.Message})
 		}
 	}
 	return items
 }
 
-// Headline returns the answer in a few words, and its status.
-func (c *Check) Headline() (string, Status) {
+// headline returns the answer in a few words, and its status.
+func (c *Check) headline() (string, Status) {
 	for _, status := range []Status{Failed, Undecided} {
-		concerned := slices.DeleteFunc(slices.Clone(c.Properties), func(p Property) bool { return p.Status() != status })
+		concerned := slices.DeleteFunc(slices.Clone(c.Properties), func(p Property) bool { return p.status() != status })
 		if n := len(concerned); n > 0 {
 			return fmt.Sprintf("%d of %s %s", n, Count(len(c.Properties), "property"), concerned[0].Verdict), status
 		}
@@ -152,7 +148,7 @@ func (c *Check) Headline() (string, Status) {
 
 // WriteText implements [Result].
 func (c *Check) WriteText(t *Terminal) {
-	headline, status := c.Headline()
+	headline, status := c.headline()
 	t.Line(0, "%s: %s %s", Bold(c.File), Paint(status, headline),
 		Faint(fmt.Sprintf("(%s, %s)", Count(c.Net.Places, "place"), Count(c.Net.Transitions, "transition"))))
 	for _, p := range c.Properties {
@@ -175,9 +171,23 @@ func (t *Terminal) caveats(file string, warnings, abstractions []Remark) {
 	}
 }
 
-// Effort returns the states stored and the technique that decided.
-func (p Property) Effort() string {
+// effort returns the states stored and the technique that decided.
+func (p Property) effort() string {
 	return strings.TrimSuffix(Count(p.States, "state")+"; "+p.Technique, "; ")
+}
+
+func (p Property) details() []string {
+	var lines []string
+	if p.Value != nil {
+		lines = append(lines, fmt.Sprintf("value: %d", *p.Value))
+	}
+	for _, e := range p.Endings {
+		lines = append(lines, "can end: "+e.String())
+	}
+	for _, r := range p.Assumptions {
+		lines = append(lines, "assumes: "+r.Message)
+	}
+	return append(lines, p.effort())
 }
 
 func (p Property) writeText(t *Terminal, file string) {
@@ -186,7 +196,7 @@ func (p Property) writeText(t *Terminal, file string) {
 	if p.Value != nil {
 		name = fmt.Sprintf("%s = %d", name, *p.Value)
 	}
-	t.Line(1, "%-9s %s %s", Paint(p.Status(), string(p.Verdict)), name, Faint("("+p.Effort()+")"))
+	t.Line(1, "%-9s %s %s", Paint(p.status(), string(p.Verdict)), name, Faint("("+p.effort()+")"))
 	if p.Reason != "" {
 		t.Line(detail, "%s", p.Reason)
 	}

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -35,8 +34,6 @@ type junitCase struct {
 	Error   *junitProblem `xml:"error"`
 	Skipped *junitProblem `xml:"skipped"`
 	Output  string        `xml:"system-out,omitempty"`
-
-	items []Item
 }
 
 type junitProblem struct {
@@ -47,13 +44,16 @@ type junitProblem struct {
 // WriteJUnit writes items as JUnit XML. An undecided item is an error rather
 // than a skipped test, as it fails the command; one that the baseline accepts is skipped.
 func WriteJUnit(w io.Writer, name string, items []Item) error {
-	document := junitSuites{Name: name, Suites: groupCases(items)}
-	for _, suite := range document.Suites {
-		for _, c := range suite.Cases {
-			c.conclude()
-			suite.count(c)
-			document.count(c)
+	document := junitSuites{Name: name}
+	for _, group := range groupItems(items) {
+		suite := &junitSuite{Name: group.Name}
+		for _, c := range group.Cases {
+			converted := newJUnitCase(group.Name, c)
+			suite.Cases = append(suite.Cases, converted)
+			suite.count(converted)
+			document.count(converted)
 		}
+		document.Suites = append(document.Suites, suite)
 	}
 	text, err := xml.MarshalIndent(document, "", "  ")
 	if err != nil {
@@ -63,33 +63,11 @@ func WriteJUnit(w io.Writer, name string, items []Item) error {
 	return err
 }
 
-func groupCases(items []Item) []*junitSuite {
-	var suites []*junitSuite
-	suiteNamed, caseNamed := map[string]*junitSuite{}, map[[2]string]*junitCase{}
-	for _, item := range items {
-		group, name := cmp.Or(item.Group, item.Position.File), cmp.Or(item.Case, item.Rule)
-		if suiteNamed[group] == nil {
-			suiteNamed[group] = &junitSuite{Name: group}
-			suites = append(suites, suiteNamed[group])
-		}
-		key := [2]string{group, name}
-		if caseNamed[key] == nil {
-			caseNamed[key] = &junitCase{Name: name, Class: group}
-			suiteNamed[group].Cases = append(suiteNamed[group].Cases, caseNamed[key])
-		}
-		caseNamed[key].items = append(caseNamed[key].items, item)
-	}
-	return suites
-}
-
-func (c *junitCase) conclude() {
+func newJUnitCase(class string, source *testCase) *junitCase {
+	c, gravest := &junitCase{Name: source.Name, Class: class}, source.Lead()
 	var details strings.Builder
-	gravest := c.items[0]
-	for _, item := range c.items {
+	for _, item := range source.Items {
 		fmt.Fprintf(&details, "%s: %s\n", item.Position, item.Message)
-		if item.Status > gravest.Status {
-			gravest = item
-		}
 	}
 	for i, step := range gravest.Trace {
 		fmt.Fprintf(&details, "%3d. %s %s\n", i+1, step.Text, step.aside())
@@ -106,6 +84,7 @@ func (c *junitCase) conclude() {
 	case Undecided, Unreadable:
 		c.Error = problem
 	}
+	return c
 }
 
 func (n *junitCounts) count(c *junitCase) {

@@ -39,13 +39,14 @@ var lineMention = regexp.MustCompile(`( (at|on|in))? line \d+|:\d+:\d+`)
 // Items implements [Result].
 func (l *Lint) Items() []Item {
 	if len(l.Findings) == 0 {
-		return []Item{{Position: petri.Position{File: l.File}, Rule: "lint"}}
+		return []Item{{Position: petri.Position{File: l.File}, Rule: "lint", Verdict: "clean"}}
 	}
 	items := make([]Item, len(l.Findings))
 	for i, f := range l.Findings {
 		items[i] = Item{
 			Status: Warned, Position: petri.Position{File: f.File, Line: f.Line, Column: f.Column},
 			Group: l.File, Rule: f.Rule, Subject: lineMention.ReplaceAllString(f.Message, ""), Message: f.Message,
+			Verdict: string(f.Severity), Model: l.File,
 		}
 		if f.Severity == diag.SeverityError || f.Severity == l.failOn {
 			items[i].Status = Failed

@@ -12,6 +12,7 @@ import (
 
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/internal/petri/lola"
+	"github.com/petrel/petrel/internal/petri/pnml"
 	"github.com/petrel/petrel/internal/xmltree"
 	"github.com/petrel/petrel/petri"
 )
@@ -50,6 +51,14 @@ func Open(path string) (*File, error) {
 		return nil, wrongKind(doc.Position(doc.Root), describeRoot(root))
 	}
 	return &File{Path: path, Language: language, XML: doc}, nil
+}
+
+// Net reads a file whose language is LoLA or PNML.
+func (f *File) Net() (*petri.Model, error) {
+	if f.Language == petri.LoLA {
+		return lola.Read(f.Path, f.Data)
+	}
+	return pnml.Read(f.XML)
 }
 
 func wrongKind(at petri.Position, description string) error {

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/petrel/petrel/check"
+	"github.com/petrel/petrel/internal/check/budget"
+	"github.com/petrel/petrel/internal/report"
+	"github.com/petrel/petrel/internal/translate/source"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	var (
+		translation translate.Options
+		search      check.Options
+		properties  []check.Property
+	)
+	cmd := &cobra.Command{
+		Use:   "check INPUT...",
+		Short: "Verify processes and nets",
+		Long: `Verify processes and nets. An input is a file or a directory.
+
+Without --property or a formula, the defaults are checked:
+  BPEL  terminates, no-dead-activities, replies, no-conflicting-receive
+  BPMN  terminates, no-dead-activities, proper-completion, safe
+  nets  safe, deadlock-free, no-dead-transitions, no-dead-places, bounded
+live, reversible and sound are checked on request.`,
+		Example: `  petrel check order.bpel
+  petrel check models/ --timeout 30s --format sarif -o petrel.sarif
+  petrel check order.bpel --faults all -p terminates,replies
+  petrel check order.bpmn -f 'G (done(pay) -> F done(ship))' --fair`,
+		Args: needs(1, 0, "at least one file or directory"),
+	}
+	batch := a.newBatch(cmd, "file", sarifFormat, junitFormat)
+	addPropertyFlag(cmd, &properties)
+	addTranslationFlags(cmd, &translation)
+	addSearchFlags(cmd, &search)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return batch.run(cmd.Context(), fileJobs(findModels(args), func(ctx context.Context, path string, s share) (report.Result, error) {
+			model, err := translate.File(path, translation)
+			if err != nil {
+				return nil, err
+			}
+			wanted := properties
+			if len(wanted) == 0 {
+				wanted = check.Defaults(model)
+			}
+			results, err := check.Properties(ctx, model, wanted, s.limit(search))
+			if err != nil {
+				return nil, err
+			}
+			return report.NewCheck(path, model, results), nil
+		}))
+	}
+	return cmd
+}
+
+func findModels(paths []string) []source.Input {
+	return source.Find(paths, petri.BPEL, petri.BPMN, petri.LoLA, petri.PNML)
+}
+
+// limit returns options for a search that keeps within the share.
+func (s share) limit(options check.Options) check.Options {
+	options.Threads = s.threads
+	options.MaxMemory = max(cmp.Or(options.MaxMemory, budget.DefaultMemory())/int64(s.jobs), 1)
+	options.Progress = func(p check.Progress) { s.progress(p.States, p.Bytes) }
+	return options
+}
+
+func addPropertyFlag(cmd *cobra.Command, properties *[]check.Property) {
+	cmd.Flags().VarP(&parsedValue{"", "NAME,...", func(text string) error {
+		for name := range strings.SplitSeq(text, ",") {
+			property, err := check.ParseProperty(strings.TrimSpace(name))
+			if err != nil {
+				return err
+			}
+			*properties = append(*properties, property)
+		}
+		return nil
+	}}, "property", "p", "check just these properties (repeatable)")
+}
