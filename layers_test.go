@@ -19,7 +19,7 @@ var mayImport = map[string][]string{
 	"patterns":  {"petri"},
 	"translate": {"patterns", "petri", "support"},
 	"ltl":       {"petri", "support"},
-	"check":     {"petri", "ltl"},
+	"check":     {"petri", "ltl", "support"},
 	"oracle":    {"translate", "patterns", "check", "ltl", "petri", "support"},
 	"support":   {"petri"},
 	"report":    {"oracle", "check", "petri", "support"},
