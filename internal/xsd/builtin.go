@@ -1,0 +1,169 @@
+package xsd
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/xml"
+	"fmt"
+	"math/big"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/petrel/petrel/internal/dataerr"
+)
+
+// lazyRegexp anchors a pattern, and spares commands that never use it the compilation.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + pattern + `)$`) })
+}
+
+const (
+	nameStart     = `\p{L}\p{Nl}_`
+	nameRest      = nameStart + `\p{Nd}\p{M}.·\-`
+	decimalSyntax = `[+-]?(\d+\.?\d*|\.\d+)`
+	doubleSyntax  = decimalSyntax + `([eE][+-]?\d+)?|-?INF|NaN`
+)
+
+// A builtin is a row of the table of built-in atomic types, after its base.
+type builtin struct {
+	name, base string
+	sample     string
+	syntax     func() *regexp.Regexp
+	min, max   string
+}
+
+var builtinTable = []builtin{
+	{name: "string", sample: "a"},
+	{name: "normalizedString", base: "string"},
+	{name: "token", base: "normalizedString"},
+	{name: "language", base: "token", sample: "en", syntax: lazyRegexp(`[a-zA-Z]{1,8}(-[a-zA-Z0-9]{1,8})*`)},
+	{name: "NMTOKEN", base: "token", syntax: lazyRegexp(`[:` + nameRest + `]+`)},
+	{name: "Name", base: "token", syntax: lazyRegexp(`[:` + nameStart + `][:` + nameRest + `]*`)},
+	{name: "NCName", base: "Name", syntax: lazyRegexp(`[^:]*`)},
+	{name: "anyURI", sample: "urn:a"},
+	{name: "boolean", sample: "true", syntax: lazyRegexp(`true|false|1|0`)},
+	{name: "float", sample: "1", syntax: lazyRegexp(doubleSyntax)},
+	{name: "double", sample: "1", syntax: lazyRegexp(doubleSyntax)},
+	{name: "decimal", sample: "1", syntax: lazyRegexp(decimalSyntax)},
+	{name: "integer", base: "decimal", syntax: lazyRegexp(`[^.]*`)},
+	{name: "long", base: "integer", min: "-9223372036854775808", max: "9223372036854775807"},
+	{name: "int", base: "long", min: "-2147483648", max: "2147483647"},
+	{name: "short", base: "int", min: "-32768", max: "32767"},
+	{name: "byte", base: "short", min: "-128", max: "127"},
+	{name: "nonPositiveInteger", base: "integer", sample: "-1", max: "0"},
+	{name: "negativeInteger", base: "nonPositiveInteger", max: "-1"},
+	{name: "nonNegativeInteger", base: "integer", min: "0"},
+	{name: "positiveInteger", base: "nonNegativeInteger", min: "1"},
+	{name: "unsignedLong", base: "nonNegativeInteger", syntax: lazyRegexp(`\d+`), max: "18446744073709551615"},
+	{name: "unsignedInt", base: "unsignedLong", max: "4294967295"},
+	{name: "unsignedShort", base: "unsignedInt", max: "65535"},
+	{name: "unsignedByte", base: "unsignedShort", max: "255"},
+	{name: "hexBinary", sample: "00"},
+	{name: "base64Binary", sample: "AA=="},
+	{name: "duration", sample: "PT1S"},
+	{name: "dateTime", sample: "2000-01-01T00:00:00Z"},
+	{name: "date", sample: "2000-01-01"},
+	{name: "time", sample: "00:00:00"},
+	{name: "gYearMonth", sample: "2000-01"},
+	{name: "gYear", sample: "2000"},
+	{name: "gMonthDay", sample: "--01-01"},
+	{name: "gMonth", sample: "--01"},
+	{name: "gDay", sample: "---01"},
+	{name: "QName", sample: "a"},
+}
+
+func newBuiltins() map[string]*Type {
+	types := map[string]*Type{}
+	add := func(name, base string, text *textType) *Type {
+		types[name] = &Type{Name: xml.Name{Space: Namespace, Local: name}, Base: types[base], Simple: text != nil, text: text}
+		return types[name]
+	}
+	add("anyType", "", nil).mixed = true
+	add("anySimpleType", "anyType", &textType{primitive: "string", whiteSpace: "preserve", samples: []string{"a"}})
+	for _, b := range builtinTable {
+		text, base := &textType{primitive: b.name}, "anySimpleType"
+		if b.base != "" {
+			text, base = types[b.base].text.derived(), b.base
+		}
+		text.whiteSpace = map[string]string{"string": "preserve", "normalizedString": "replace"}[b.name]
+		if b.sample != "" {
+			text.samples = []string{b.sample}
+		}
+		text.checks = append(text.checks, b.check)
+		add(b.name, base, text)
+	}
+	tokens := &textType{item: types["NMTOKEN"].text, checks: []check{lengthFacet("minLength", 1)}}
+	add("NMTOKENS", "anySimpleType", tokens)
+	// These are valid or not depending on the rest of the document.
+	for name, base := range map[string]string{
+		"ID": "NCName", "IDREF": "NCName", "ENTITY": "NCName", "IDREFS": "NMTOKENS", "ENTITIES": "NMTOKENS", "NOTATION": "QName",
+	} {
+		add(name, base, types[base].text).err = dataerr.Unsupportedf("the type xsd:%s", name)
+	}
+	return types
+}
+
+func (b builtin) check(v value) error {
+	beyond := func(bound string, side int) bool {
+		if bound == "" {
+			return false
+		}
+		limit, _ := new(big.Rat).SetString(bound)
+		return v.decimal.Cmp(limit) == side
+	}
+	if b.syntax != nil && !b.syntax().MatchString(v.text) || beyond(b.min, -1) || beyond(b.max, 1) {
+		return notA(b.name, v.text)
+	}
+	return nil
+}
+
+// MaxDecimalLength is the length of the longest xsd:decimal that is read.
+const MaxDecimalLength = 10_000
+
+var isDecimal = lazyRegexp(decimalSyntax)
+
+// parsePrimitive maps normalised text into the value space.
+func parsePrimitive(primitive, text string, scope resolver) (v value, err error) {
+	v = value{primitive: primitive, text: text, key: text, length: len([]rune(text))}
+	var octets []byte
+	switch primitive {
+	case "string", "anyURI":
+	case "boolean":
+		v.key = strconv.FormatBool(text == "true" || text == "1")
+	case "decimal":
+		if !isDecimal().MatchString(text) {
+			return v, dataerr.Dynamicf("%.60q is not a number", text)
+		}
+		if len(text) > MaxDecimalLength {
+			return v, dataerr.Unsupportedf("a number of more than %d digits", MaxDecimalLength)
+		}
+		v.decimal, _ = new(big.Rat).SetString(text)
+		v.key = v.decimal.String()
+	case "float", "double":
+		v.float, _ = strconv.ParseFloat(text, map[string]int{"float": 32, "double": 64}[primitive]) // the type's syntax check follows
+		v.key = fmt.Sprint(v.float + 0)
+	case "hexBinary", "base64Binary":
+		if primitive == "hexBinary" {
+			octets, err = hex.DecodeString(text)
+		} else {
+			octets, err = base64.StdEncoding.Strict().DecodeString(strings.ReplaceAll(text, " ", ""))
+		}
+		if v.key, v.length = string(octets), len(octets); err != nil {
+			err = notA(primitive, text)
+		}
+	case "QName":
+		name, ok := scope.expand(text)
+		if v.key = display(name); !ok {
+			err = notA(primitive, text)
+		}
+	case "duration":
+		v.duration, err = ParseDuration(text)
+		v.key = fmt.Sprint(v.duration)
+	default:
+		v.moment, err = parseMoment(primitive, text)
+		v.key = fmt.Sprint(v.moment.Time.UTC(), v.moment.Zoned)
+	}
+	return v, err
+}
