@@ -46,6 +46,8 @@ type Outcome struct {
 	// Counts, if not nil, says how often each transition fires in a candidate
 	// for a run to the goal.
 	Counts []int
+	// Effort is what it took.
+	Effort int64
 }
 
 // Solve looks for a solution that meets goal, which is in the normal form of
@@ -55,10 +57,16 @@ func (s *Solver) Solve(ctx context.Context, goal petri.Predicate, effort int64) 
 	if s.tableau == nil || len(s.sums) > maxExtraRows {
 		s.reset()
 	}
-	q := query{Solver: s, ctx: ctx, limit: s.tableau.Work + effort}
+	before := s.tableau.Work
+	q := query{Solver: s, ctx: ctx, limit: before + effort}
 	root := clause{options: []formula{s.compile(linear.Expand(s.net, goal))}}
 	status, _ := q.branch(root, 1)
-	return Outcome{Refuted: status == simplex.Infeasible, Exhausted: status == simplex.Undecided, Counts: q.counts}
+	return Outcome{
+		Refuted:   status == simplex.Infeasible,
+		Exhausted: status == simplex.Undecided,
+		Counts:    q.counts,
+		Effort:    s.tableau.Work - before,
+	}
 }
 
 // MaxBound is the greatest bound that [Solver.Bound] can find.

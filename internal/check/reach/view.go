@@ -1,0 +1,86 @@
+package reach
+
+import (
+	"context"
+	"slices"
+
+	"github.com/petrel/petrel/internal/check/packed"
+	"github.com/petrel/petrel/internal/petri/linear"
+	"github.com/petrel/petrel/internal/petri/reduce"
+	"github.com/petrel/petrel/petri"
+)
+
+// A view is a net on which some of the goals can be decided: the given one, or
+// a reduction of it.
+type view struct {
+	net   *packed.Net
+	goals []goal
+	// reduction is nil for the given net.
+	reduction *reduce.Reduction
+}
+
+type goal struct {
+	// number is the position among the goals of the call.
+	number int
+	// predicate is in normal form.
+	predicate petri.Predicate
+}
+
+func predicates(goals []goal) []petri.Predicate {
+	all := make([]petri.Predicate, len(goals))
+	for i, g := range goals {
+		all[i] = g.predicate
+	}
+	return all
+}
+
+// reduced applies the structural rules that keep the goals, or those of a
+// stronger level.
+func (v *view) reduced(ctx context.Context, preserve reduce.Preserve) *view {
+	if _, deadlock := linear.Inequalities(petri.Or(predicates(v.goals))); deadlock {
+		preserve = max(preserve, reduce.Deadlocks)
+	}
+	r := reduce.Net(ctx, v.net.Net, preserve, predicates(v.goals))
+	if r.Net == v.net.Net {
+		return v
+	}
+	smaller := &view{net: packed.Compile(r.Net), reduction: r}
+	for i, g := range v.goals {
+		smaller.goals = append(smaller.goals, goal{g.number, r.Predicates[i]})
+	}
+	return smaller
+}
+
+// lift returns the run of the given net that a run of the view stands for.
+func (v *view) lift(path []petri.Transition) []petri.Transition {
+	if v.reduction == nil {
+		return path
+	}
+	return v.reduction.Path(path)
+}
+
+// name completes the name of a technique that ran on the view.
+func (v *view) name(technique string) string {
+	if v.reduction != nil {
+		return technique + ", structural reduction"
+	}
+	return technique
+}
+
+// needsDeadlock reports whether g can only hold in a dead marking.
+func (g goal) needsDeadlock() bool {
+	conjuncts, ok := g.predicate.(petri.And)
+	if !ok {
+		conjuncts = petri.And{g.predicate}
+	}
+	return slices.ContainsFunc(conjuncts, func(p petri.Predicate) bool { return p == petri.Deadlock{} })
+}
+
+// size returns the number of nodes and arcs of n.
+func size(n *petri.Net) int64 {
+	total := n.NumPlaces()
+	for t := range petri.Transition(n.NumTransitions()) {
+		total += 1 + len(n.Pre(t)) + len(n.Post(t)) + len(n.Inhibitors(t))
+	}
+	return int64(total)
+}
