@@ -52,7 +52,7 @@ func instances() (all []string) {
 			all = append(all, instance("any", fmt.Sprintf(`i:type=%q>%s`, name, text)))
 		}
 	}
-	parts := []string{"", "<a>1</a>", "<a>1 2</a>", `<a i:nil="true"/>`, `<b xmlns="">02</b>`, `<b xmlns="">3</b>`, "<member>1</member>", "<head>1</head>", "<c>2</c>", `<x xmlns="urn:x"/>`, "text"}
+	parts := []string{"", "<a>1</a>", "<a>1 2</a>", `<a i:nil="true"/>`, `<b xmlns="">2</b>`, `<b xmlns="">3</b>`, "<member>1</member>", "<head>1</head>", "<c>2</c>", `<x xmlns="urn:x"/>`, "text"}
 	for _, x := range parts {
 		all = append(all, instance("order", ">"+x), instance("order", `k="AB1" z="">`+x))
 		for _, y := range parts {
@@ -169,4 +169,11 @@ func FuzzSchema(f *testing.F) {
 			}
 		}
 	})
+}
+
+// libxml2 compares fixed values of elements as text, so it cannot be the reference here.
+func TestFixedValuesCompareByValue(t *testing.T) {
+	if err := testSet(t).ValidateElement(parse(t, instance("order", `k="AB1"><b xmlns="">+02</b>`)).Root); err != nil {
+		t.Error(err)
+	}
 }
