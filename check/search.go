@@ -68,7 +68,7 @@ func (c *checker) search(properties []Property) []Result {
 		return findings.Err
 	}
 	if len(shared) > 1 && c.method().Stubborn {
-		if exceeds(ask(c.budget.Capped(sharedStates), shared...), budget.States) {
+		if budget.IsExceeded(ask(c.budget.Capped(sharedStates), shared...), budget.States) {
 			alone = append(alone, slices.DeleteFunc(shared, func(i int) bool { return results[i].Verdict != Unknown })...)
 		}
 	} else if len(shared) > 0 {
@@ -93,7 +93,7 @@ func (c *checker) method() search.Method {
 func (c *checker) explore(b *budget.Budget, query search.Query) (*search.Findings, string) {
 	method := c.method()
 	findings := search.Explore(b, c.net, query, method)
-	if c.opts.Reduce == Auto && exceeds(findings.Err, budget.Memory) {
+	if c.opts.Reduce == Auto && budget.IsExceeded(findings.Err, budget.Memory) {
 		method.Sweep = true
 		findings = search.Explore(b, c.net, query, method)
 	}
@@ -105,11 +105,6 @@ func (c *checker) explore(b *budget.Budget, query search.Query) (*search.Finding
 		technique += " with stubborn sets"
 	}
 	return findings, technique
-}
-
-func exceeds(err error, r budget.Resource) bool {
-	exceeded, ok := errors.AsType[*budget.Exceeded](err)
-	return ok && exceeded.Resource == r
 }
 
 // unknown returns the result of a search that ended with an error.

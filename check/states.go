@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 
+	"github.com/petrel/petrel/internal/check/enumerate"
 	"github.com/petrel/petrel/internal/check/search"
 	"github.com/petrel/petrel/petri"
 )
@@ -14,21 +15,30 @@ func States(ctx context.Context, m *petri.Model, opts Options) (StateCount, erro
 	if err := opts.Reduce.within(Stubborn|Sweep, "counting states"); err != nil {
 		return StateCount{}, err
 	}
-	if opts.Reduce == Auto {
-		opts.Reduce = NoReduction
-	}
 	c := newChecker(ctx, m, opts)
-	f, _ := c.explore(c.budget, search.Query{Classify: c.classifier(), Exhaustive: true})
-	return c.stateCount(f.States, f.Edges, f.Classes, f.Err), nil
-}
-
-func (c *checker) stateCount(states, edges int64, terminal map[string]int64, err error) StateCount {
-	count := StateCount{States: states, Edges: edges, Complete: err == nil, Endings: c.endings(terminal)}
-	for _, n := range terminal {
-		count.TerminalStates += n
+	counts, err := c.count()
+	count := StateCount{
+		States: counts.States, Edges: counts.Edges, TerminalStates: counts.Terminal,
+		Complete: err == nil, Endings: c.endings(counts.Classes),
 	}
 	if err != nil {
 		count.Reason = c.unknown(err).Reason
 	}
-	return count
+	return count, nil
+}
+
+func (c *checker) count() (enumerate.Counts, error) {
+	if c.opts.Reduce&(Stubborn|Sweep) == 0 {
+		opts := enumerate.Options{Threads: c.opts.Threads}
+		if c.model.Process != nil {
+			opts.Classify = c.classifier()
+		}
+		return enumerate.Count(c.budget, c.net, opts)
+	}
+	f, _ := c.explore(c.budget, search.Query{Classify: c.classifier(), Exhaustive: true})
+	counts := enumerate.Counts{States: f.States, Edges: f.Edges, Classes: f.Classes}
+	for _, states := range f.Classes {
+		counts.Terminal += states
+	}
+	return counts, f.Err
 }

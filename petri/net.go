@@ -105,6 +105,15 @@ func (n *Net) Post(t Transition) []Arc { return n.transitions[t].post }
 // incidence matrix.
 func (n *Net) Effect(t Transition) []Arc { return n.transitions[t].effect }
 
+// EffectOn returns the weight of p in [Net.Effect], which may be zero.
+func (n *Net) EffectOn(t Transition, p Place) int {
+	effect := n.transitions[t].effect
+	if i, found := slices.BinarySearchFunc(effect, p, func(a Arc, p Place) int { return int(a.Place - p) }); found {
+		return effect[i].Weight
+	}
+	return 0
+}
+
 // Inhibitors returns the inhibitor arcs of t. Each disables t while its place
 // holds at least Weight tokens.
 func (n *Net) Inhibitors(t Transition) []Arc { return n.transitions[t].inhibitors }

@@ -59,6 +59,9 @@ func (b *Budget) Context() context.Context { return b.ctx }
 // MaxStates returns the number of states that one search may store.
 func (b *Budget) MaxStates() int64 { return b.limits.States }
 
+// LimitsStates reports whether there is a limit on states.
+func (b *Budget) LimitsStates() bool { return b.limits.States < math.MaxInt64 }
+
 // A Resource is something that a search can run out of.
 type Resource uint8
 
@@ -96,6 +99,12 @@ func (e *Exceeded) Error() string {
 		cause = "the tokens on a place became too many to count"
 	}
 	return fmt.Sprintf("%s after %s states", cause, humanize.Comma(e.Covered))
+}
+
+// IsExceeded reports whether err says that a search ran out of r.
+func IsExceeded(err error, r Resource) bool {
+	exceeded, ok := errors.AsType[*Exceeded](err)
+	return ok && exceeded.Resource == r
 }
 
 // expired returns the error for a context that is done, or nil.

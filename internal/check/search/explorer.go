@@ -269,5 +269,5 @@ func (e *explorer) cuts(t petri.Transition) bool {
 
 func (e *explorer) unbounded() error {
 	_, place := Pump(e.net, e.found.Pump.Cycle)
-	return &Unbounded{place, e.found.States, e.ceiling}
+	return &Unbounded{place, e.found.States}
 }

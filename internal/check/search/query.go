@@ -79,15 +79,12 @@ type Findings struct {
 type Unbounded struct {
 	// Place can hold any number of tokens.
 	Place petri.Place
-	// Covered is the number of states searched, none with more than Ceiling
-	// tokens on a place.
+	// Covered is the number of states searched.
 	Covered int64
-	Ceiling int
 }
 
 func (u *Unbounded) Error() string {
-	return fmt.Sprintf("the state space is infinite; %s states with up to %d tokens on a place were searched",
-		humanize.Comma(u.Covered), u.Ceiling)
+	return fmt.Sprintf("the state space is infinite; %s states with few tokens were searched", humanize.Comma(u.Covered))
 }
 
 // unboundedAllowance is the number of states worth searching in a net that is

@@ -28,21 +28,16 @@ func Offsets(n *petri.Net) []int64 {
 	for _, p := range flowOrder(n) {
 		var weight int64
 		for _, t := range n.Increasers(p) {
-			if gain := effect(n, t, p); open[t] == 1 {
+			if gain := int64(n.EffectOn(t, p)); open[t] == 1 {
 				weight = max(weight, min((gain-offsets[t])/gain, maxWeight))
 			}
 		}
 		for _, t := range slices.Concat(n.Increasers(p), n.Decreasers(p)) {
-			offsets[t] += weight * effect(n, t, p)
+			offsets[t] += weight * int64(n.EffectOn(t, p))
 			open[t]--
 		}
 	}
 	return offsets
-}
-
-func effect(n *petri.Net, t petri.Transition, p petri.Place) int64 {
-	i, _ := slices.BinarySearchFunc(n.Effect(t), p, func(a petri.Arc, p petri.Place) int { return int(a.Place - p) })
-	return int64(n.Effect(t)[i].Weight)
 }
 
 // flowOrder returns the marked places, and then in reverse postorder those that
