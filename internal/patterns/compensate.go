@@ -54,13 +54,15 @@ type Compensation struct {
 	MissingReply func() *Failure
 	// Repeated is raised if the handler has run before. Without it, nothing happens then.
 	Repeated *Failure
+	// Isolation is nil unless the scope is isolated.
+	Isolation *Isolation
 }
 
-// Undo is the pattern of one such call. It returns the step that starts the handler.
+// Undo is the pattern of one such call.
 //
 //	initial ─ compensate ─► body ─► uninstall inner records ─► final
 //	        ─ nothing installed ─► final
-func Undo(f Fragment, c Compensation) *Transition {
+func Undo(f Fragment, c Compensation) {
 	r := c.Record
 	f.Abort(f.Initial)
 	f.Step("uninstalled").Moves(f.Initial, f.Final).Reads(r.absent)
@@ -73,20 +75,9 @@ func Undo(f Fragment, c Compensation) *Transition {
 			f.Step("compensated").Moves(f.Initial, f.Final).Reads(r.used)
 		}
 	}
-	body := f.Between(f.Place("compensating"), f.Place("compensated")).StoppedAt(f.Place("stopping"))
-	start := f.Step("compensate").Moves(f.Initial, body.Initial).Moves(r.installed, after).Label(c.Label)
-	c.Body(body)
-	var ending []Pattern
-	if !c.Ledger.Empty() {
-		ending = append(c.Ledger.check(c.MissingReply(), false), c.Ledger.release(false)...)
-	}
-	ending = append(ending, uninstall(r.Inner)...)
-	if len(ending) == 0 {
-		ending = []Pattern{func(f Fragment) { f.pass("end") }}
-	}
-	Sequence(body.Between(body.Final, f.Final), ending...)
-	f.lead(body.Stopped, f.Stopped, append(c.Ledger.release(false), uninstall(r.Inner)...)...)
-	return start
+	start := f.Place("compensating")
+	c.Isolation.enter(f.Step("compensate").Moves(f.Initial, start).Moves(r.installed, after).Label(c.Label))
+	c.Ledger.Around(f.Between(start, f.Final), c.Body, c.MissingReply, append(uninstall(r.Inner), c.Isolation.leave(stopped)...)...)
 }
 
 // Compensate is the pattern of compensate and compensateScope (section

@@ -142,6 +142,24 @@ func (l *Ledger) release(completed bool) []Pattern {
 	return chores
 }
 
+// Around draws a body that owns the ledger without being a scope. However the
+// body ends, its exchanges are closed and the chores follow.
+func (l *Ledger) Around(f Fragment, body Pattern, missingReply func() *Failure, chores ...Pattern) {
+	inner := f.Between(f.Initial, f.Place("finished")).StoppedAt(f.Place("stopping"))
+	body(inner)
+	var check []Pattern
+	if !l.Empty() {
+		check = l.check(missingReply(), false)
+	}
+	chores = append(l.release(false), chores...)
+	ending := append(check, chores...)
+	if len(ending) == 0 {
+		ending = []Pattern{func(f Fragment) { f.pass("end") }}
+	}
+	Sequence(inner.Between(inner.Final, f.Final), ending...)
+	f.lead(inner.Stopped, f.Stopped, chores...)
+}
+
 // An Access is what a receive or reply does to its exchange.
 type Access struct {
 	// Exchange is nil for a one-way message.

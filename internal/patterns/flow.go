@@ -1,5 +1,7 @@
 package patterns
 
+import "slices"
+
 // Flow is the pattern of flow (WS-BPEL 2.0, section 11.6). A branch ends with
 // a token on its done place whether it completed or was stopped, so one
 // transition joins them in either case. The flow owns its links: they are
@@ -38,20 +40,25 @@ type Ordered struct {
 	After []int
 }
 
+// IsTotal reports whether each part follows the one before it.
+func IsTotal(parts []Ordered) bool {
+	for i := 1; i < len(parts); i++ {
+		if !slices.Contains(parts[i].After, i-1) {
+			return false
+		}
+	}
+	return true
+}
+
 // PartialOrder runs each part as soon as those before it have ended. It is a
 // [Sequence] if the order is total, and otherwise a flow with a place for each
 // edge of the order.
 func PartialOrder(f Fragment, parts []Ordered) {
-	runs, total := make([]Pattern, len(parts)), true
+	runs := make([]Pattern, len(parts))
 	for i, part := range parts {
 		runs[i] = part.Run
-		follows := i == 0
-		for _, j := range part.After {
-			follows = follows || j == i-1
-		}
-		total = total && follows
 	}
-	if total {
+	if IsTotal(parts) {
 		Sequence(f, runs...)
 		return
 	}

@@ -13,7 +13,7 @@ type Join struct {
 }
 
 // A Formula is a join condition. It is one of [Status], [Constant], [Not],
-// [And], [Or] and [Opaque].
+// [And], [Or], [Equal] and [Opaque].
 type Formula interface {
 	// branch leads a token from one place to yes or no. Operands are evaluated
 	// one after the other, so the size is linear in that of the formula.
@@ -31,6 +31,8 @@ type (
 	And []Formula
 	// Or is true if one of its operands is, of which it has at least one.
 	Or []Formula
+	// Equal is true if its two operands have the same value.
+	Equal [2]Formula
 	// Opaque is a condition that only the data can decide.
 	Opaque struct {
 		True, False Label
@@ -67,6 +69,23 @@ func (o Or) branch(f Fragment, from, yes, no Place) {
 		negated[i] = Not{operand}
 	}
 	negated.branch(f, from, no, yes)
+}
+
+// branch keeps the value of the first operand on a status place, rather than draw the second twice.
+func (e Equal) branch(f Fragment, from, yes, no Place) {
+	var first, second [2]Place
+	for i := range first {
+		first[i], second[i] = f.Place("operand"), f.Place("operand")
+	}
+	between := f.Place("operand")
+	e[0].branch(f, from, first[0], first[1])
+	e[1].branch(f, between, second[0], second[1])
+	for i := range first {
+		kept := f.Status("kept", false)
+		f.Transition("keep").Moves(first[i], between).To(kept)
+		f.Transition("same").From(second[i], kept).To(yes)
+		f.Transition("different").From(second[1-i], kept).To(no)
+	}
 }
 
 func (o Opaque) branch(f Fragment, from, yes, no Place) {

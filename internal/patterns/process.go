@@ -72,10 +72,12 @@ func (d *Draft) Activity(element *petri.Element) *Activity {
 
 // Track fills f with an instance of the activity f.Element() and enters it
 // into the activity's entry: it starts by taking the token from f.Initial,
-// completes by marking f.Final, and runs on the places that fill adds.
+// runs on the places that fill adds, and completes by marking f.Final, unless
+// fill lists the completions itself.
 func (f Fragment) Track(fill Pattern) {
 	d := f.draft
-	firstPlace, firstTransition := Place(len(d.places)), len(d.transitions)
+	a := d.Activity(f.Element())
+	firstPlace, firstTransition, completions := Place(len(d.places)), len(d.transitions), len(a.Completions)
 	if d.Observes(f.Element()) {
 		inner := f.Between(f.Place("started"), f.Place("completing"))
 		Empty(f.Between(f.Initial, inner.Initial), "start", Label{})
@@ -84,13 +86,13 @@ func (f Fragment) Track(fill Pattern) {
 	} else {
 		fill(f)
 	}
-	a := d.Activity(f.Element())
+	told := len(a.Completions) > completions
 	a.spans = append(a.spans, [2]Place{firstPlace, Place(len(d.places))})
 	for _, t := range d.transitions[firstTransition:] {
 		if !t.onStop && slices.Contains(t.from, f.Initial) {
 			a.Starts = append(a.Starts, t)
 		}
-		if slices.Contains(t.to, f.Final) {
+		if !told && slices.Contains(t.to, f.Final) {
 			a.Completions = append(a.Completions, t)
 		}
 	}
@@ -198,6 +200,9 @@ func (r *Result) activities() []petri.Activity {
 			Completions: r.Transitions(a.Completions...),
 			Faults:      r.Transitions(a.Faults...),
 			Running:     junction[petri.Or](running, true),
+		}
+		if never(activities[i].Running) && len(activities[i].Starts) > 0 {
+			activities[i].Running = nil // it is atomic, and only [Options.Observe] can show it running
 		}
 	}
 	return activities

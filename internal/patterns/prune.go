@@ -149,10 +149,10 @@ func (u *usage) changing() []bool {
 	return changing
 }
 
-// Usable returns a test for the transitions that pruning would keep if the
-// draft were built now. A translator can use it to learn what a second, leaner
-// draft may leave out.
-func (d *Draft) Usable() func(*Transition) bool {
+// Markable returns a test for the places that, as far as pruning can tell, a
+// run of the present draft may mark. A translator can use it to learn what a
+// second draft must have.
+func (d *Draft) Markable() func(Place) bool {
 	u := analyse(d)
-	return func(t *Transition) bool { return u.usable[t.index] }
+	return func(p Place) bool { return u.markable[d.resolve(p)] }
 }

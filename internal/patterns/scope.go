@@ -85,8 +85,9 @@ func Enclose(f Fragment, s Scope) {
 	f.lead(leaving, releasing, append(uninstall(h.Inner), s.Isolation.leave(stopped)...)...)
 	f.lead(releasing, f.Stopped, s.Ledger.release(false)...)
 
-	a := f.draft.Activity(f.Element())
-	a.Faults = append(a.Faults, region.faults...)
+	if a := f.draft.facts.activityOf[f.Element()]; a != nil {
+		a.Completions, a.Faults = append(a.Completions, complete), append(a.Faults, region.faults...)
+	}
 }
 
 func (s Scope) check(completed bool) []Pattern {
