@@ -110,6 +110,9 @@ func (c *compiler) sequential(a *bpel.ForEach, e extent, x context) patterns.Loo
 	return loop
 }
 
+// tooManyBranches are sure to outgrow the draft, so there is no need to list more.
+const tooManyBranches = patterns.MaxSize / 20
+
 func (c *compiler) parallel(a *bpel.ForEach, x context) patterns.Parallel {
 	e, begin := c.extent(a), x.does(Begin, a)
 	p := patterns.Parallel{Failures: c.mayRaise(x, begin, e.faults)}
@@ -124,13 +127,10 @@ func (c *compiler) parallel(a *bpel.ForEach, x context) patterns.Parallel {
 		start(e.count)
 	} else {
 		// Fewer branches than the completion condition needs are a fault, unless there are none.
-		most := max(c.options.Bound(a.Element), e.needed)
+		most := min(max(c.options.Bound(a.Element), e.needed), tooManyBranches)
 		start(0)
-		for n := max(e.needed, 1); n <= most && len(p.Starts) < patterns.MaxSize/most; n++ {
+		for n := min(max(e.needed, 1), most); n <= most; n++ {
 			start(n)
-		}
-		if p.Starts[len(p.Starts)-1].Branches < most {
-			start(patterns.MaxSize) // the arcs of all starts would not fit, so let the draft overflow
 		}
 		begin.Choice = most + 1
 		p.Overflow = c.overflow(a.Element, begin)
