@@ -2,6 +2,7 @@ package enumerate
 
 import (
 	"github.com/petrel/petrel/internal/check/packed"
+	"github.com/petrel/petrel/internal/petri/progress"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -17,6 +18,9 @@ type commutation struct {
 	net   *packed.Net
 	last  petri.Transition
 	roles []uint8 // of each place for last
+	// rank orders the transitions, and first is the least, after which nothing is skipped.
+	rank  []int
+	first petri.Transition
 }
 
 const (
@@ -26,8 +30,21 @@ const (
 	inhibits
 )
 
+// newCommutation orders transitions with the flow of tokens. Then one that
+// enables another is mostly the lesser, and does not stand in the way of a skip.
 func newCommutation(n *packed.Net) *commutation {
-	return &commutation{net: n, roles: make([]uint8, n.NumPlaces())}
+	c := &commutation{net: n, roles: make([]uint8, n.NumPlaces()), rank: make([]int, n.NumTransitions())}
+	for position, p := range progress.FlowOrder(n.Net) {
+		for _, t := range n.Decreasers(p) {
+			c.rank[t] = position
+		}
+	}
+	for t := range c.rank {
+		if c.rank[t] = c.rank[t]*len(c.rank) + t; c.rank[t] < c.rank[c.first] {
+			c.first = petri.Transition(t)
+		}
+	}
+	return c
 }
 
 // after makes t the transition by which the state was discovered.
@@ -49,7 +66,7 @@ func (c *commutation) after(t petri.Transition) {
 
 // skips reports whether an edge with u need not be followed.
 func (c *commutation) skips(u petri.Transition) bool {
-	if u >= c.last {
+	if c.rank[u] >= c.rank[c.last] {
 		return false
 	}
 	for _, g := range c.net.Guards(u) {

@@ -51,21 +51,29 @@ func (f *field) unit(i int) uint64 {
 func chooseFields(n *petri.Net) []*field {
 	semiflows, initial := invariant.Semiflows(n), n.Initial()
 	bounds := invariant.Bounds(n, semiflows)
+	for p, never := range invariant.NeverMarked(n, func(petri.Transition) bool { return true }) {
+		if never {
+			bounds[p] = 0
+		}
+	}
 	var fields []*field
 	counters, grouped := map[petri.Place]*field{}, make([]bool, n.NumPlaces())
 	for _, group := range exclusiveGroups(n, semiflows) {
+		group = slices.DeleteFunc(group, func(p petri.Place) bool { return bounds[p] == 0 })
 		f := &field{places: group, firstCode: 1}
 		if conserved(n, initial, group) {
 			f.firstCode = 0
 		}
-		f.width = bits.Len(uint(f.firstCode + len(group) - 1))
+		if f.width = bits.Len(uint(f.firstCode + len(group) - 1)); len(group) < 2 || f.width == len(group) {
+			continue // counters are as narrow, and may be dependent
+		}
 		fields = append(fields, f)
 		for _, p := range group {
 			grouped[p] = true
 		}
 	}
 	for p := range petri.Place(n.NumPlaces()) {
-		if grouped[p] || len(n.Increasers(p))+len(n.Decreasers(p)) == 0 {
+		if grouped[p] || bounds[p] == 0 || len(n.Increasers(p))+len(n.Decreasers(p)) == 0 {
 			continue
 		}
 		f, most := &field{places: []petri.Place{p}}, bounds[p]

@@ -47,7 +47,7 @@ func (p *program) count(b *budget.Budget, opts Options) (Counts, error) {
 		r.workers = append(r.workers, newWorker(r))
 	}
 	first := r.workers[0]
-	first.batch.count = 1 // as if by transition 0, after which nothing is skipped
+	first.batch.count, first.batch.via[0] = 1, uint16(p.first)
 	copy(first.batch.words, p.initial)
 	r.err = first.flush()
 	for r.advance() {

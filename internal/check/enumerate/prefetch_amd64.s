@@ -11,6 +11,7 @@ TEXT ·prefetch(SB), NOSPLIT, $0-8
 next:
 	MOVQ       (SI), AX
 	PREFETCHT0 (AX)
+	PREFETCHT0 40(AX)
 	ADDQ       $8, SI
 	DECQ       CX
 	JNZ        next

@@ -11,6 +11,7 @@ TEXT ·prefetch(SB), NOSPLIT, $0-8
 next:
 	MOVD.P 8(R0), R2
 	PRFM   (R2), PLDL1KEEP
+	PRFM   40(R2), PLDL1KEEP
 	SUB    $1, R1
 	CBNZ   R1, next
 	RET

@@ -34,6 +34,8 @@ type program struct {
 	deltas []uint64
 	// banks[i] is about the transitions from 64i on.
 	banks []bank
+	// first is [commutation.first].
+	first petri.Transition
 	// constant holds the tokens of the places without a field, and 0 for the others.
 	constant petri.Marking
 }
@@ -54,6 +56,9 @@ type lookup struct {
 	mask        uint64
 	allowed     []uint64
 }
+
+// isFull reports whether the table has an entry for each value of a whole byte.
+func (l *lookup) isFull() bool { return l.mask == 1<<chunkBits-1 && len(l.allowed) == 1<<chunkBits }
 
 // A slot locates a place in its field.
 type slot struct {
@@ -83,8 +88,9 @@ func compile(n *packed.Net, fields []*field) *program {
 	p.deltas = make([]uint64, n.NumTransitions()*p.words)
 	for t := range n.NumTransitions() {
 		for _, a := range n.Effect(petri.Transition(t)) {
-			s := slots[a.Place]
-			p.deltas[t*p.words+s.field.word] += uint64(a.Weight) * s.field.unit(s.index)
+			if s := slots[a.Place]; s.field != nil { // or else t is dead
+				p.deltas[t*p.words+s.field.word] += uint64(a.Weight) * s.field.unit(s.index)
+			}
 		}
 	}
 	chunks := p.chunks()
@@ -175,9 +181,9 @@ func (p *program) fillBank(i int, slots []slot, chunks [][]*field) bool {
 
 func tabulate(chunk []*field, tests map[*field][]test) (lookup, bool) {
 	first, last := chunk[0], chunk[len(chunk)-1]
-	l := lookup{word: first.word, shift: first.shift, mask: 1<<(last.shift+last.width-first.shift) - 1}
+	l := lookup{word: first.word, shift: first.shift, mask: 1<<max(chunkBits, last.shift+last.width-first.shift) - 1}
 	top := int(l.mask)
-	if len(chunk) == 1 && !first.isGroup() { // all counts from the heaviest guard on behave alike
+	if first.width > chunkBits && !first.isGroup() { // all counts from the heaviest guard on behave alike
 		top = min(top, slices.MaxFunc(tests[first], func(a, b test) int { return a.Tokens - b.Tokens }).Tokens)
 	}
 	if top >= maxTableIndex {
@@ -202,12 +208,13 @@ func tabulate(chunk []*field, tests map[*field][]test) (lookup, bool) {
 
 func (p *program) markCommuting() {
 	transitions, commute := p.net.NumTransitions(), newCommutation(p.net)
+	p.first = commute.first
 	for i := range p.banks {
 		p.banks[i].follow = slices.Repeat([]uint64{^uint64(0)}, transitions)
 	}
 	for t := range petri.Transition(transitions) {
 		commute.after(t)
-		for u := range t {
+		for u := range petri.Transition(transitions) {
 			if commute.skips(u) {
 				p.banks[u/64].follow[t] &^= 1 << (u % 64)
 			}

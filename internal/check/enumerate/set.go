@@ -1,7 +1,7 @@
 package enumerate
 
 import (
-	"runtime"
+	"math/bits"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -16,18 +16,13 @@ const (
 	segmentSlots    = 1 << 18
 )
 
-// busy is the first word of a slot whose other words are being written.
-const busy = 1
-
-// A set holds keys inline, with linear probing. It is divided into segments
-// that are selected by the top bits of the hash. It doubles by splitting each
-// segment in place, so it never needs more memory than it ends up with.
+// A set holds keys inline, with linear probing. It is divided into segments,
+// which share out the range of the hash in order. It grows by spreading each
+// few segments over one more, so it never needs more memory than it ends up with.
 type set struct {
 	words    int // of a key
 	segments [][]uint64
-	// A hash shifted by 64-depth selects the segment.
-	depth uint
-	// slots is the number of slots of each segment.
+	// slots is the number of slots of each segment, a power of two.
 	slots uint64
 }
 
@@ -46,90 +41,63 @@ func (s *set) hash(key []uint64) uint64 {
 	return store.Hash(key[:s.words])
 }
 
-// home returns the segment of a hash, and the slot at which probing starts. That
-// comes from the bits just below those of the segment, so a split keeps the
-// order of the keys and writes them sequentially.
+// home returns the segment of a hash, and the slot at which probing starts. Both
+// rise with the hash, so that growing reads and writes sequentially.
 func (s *set) home(hash uint64) ([]uint64, uint64) {
-	return s.segments[hash>>1>>((63-s.depth)&63)], hash << (s.depth & 63) >> 32 * s.slots >> 32
+	segment, fraction := bits.Mul64(hash, uint64(len(s.segments)))
+	return s.segments[segment], fraction >> 32 * s.slots >> 32
 }
 
-// insertWord adds a key of one word, and reports whether it was new.
-func insertWord(segment []uint64, i, key uint64, shared bool) bool {
-	for mask := uint64(len(segment) - 1); ; i++ {
-		slot := &segment[i&mask]
-		found := atomic.LoadUint64(slot)
-		if found == 0 {
-			if !shared {
-				*slot = key
-				return true
-			}
-			if atomic.CompareAndSwapUint64(slot, 0, key) {
-				return true
-			}
-			found = atomic.LoadUint64(slot)
-		}
-		if found == key {
-			return false
-		}
-	}
-}
-
-// insertWords is [insertWord] for a longer key, whose first word is written last.
-func (s *set) insertWords(segment []uint64, i uint64, key []uint64, shared bool) bool {
-	for {
-		slot := segment[int(i&(s.slots-1))*len(key):][:len(key)]
-		switch found := atomic.LoadUint64(&slot[0]); {
-		case found == 0 && !shared:
-			for w, word := range key {
-				slot[w] = word
-			}
-			return true
-		case found == 0:
-			if atomic.CompareAndSwapUint64(&slot[0], 0, busy) {
-				copy(slot[1:], key[1:])
-				atomic.StoreUint64(&slot[0], key[0])
-				return true
-			}
-		case found == busy:
-			runtime.Gosched()
-		case found == key[0] && slices.Equal(slot[1:], key[1:]):
-			return false
-		default:
-			i++
-		}
-	}
-}
-
-// grow doubles the set, with the help of so many goroutines.
+// grow enlarges the set, with the help of so many goroutines. The numbers of
+// segments are 1, 2, 3, 4, 6, 8, 12 and so on, which keeps it at least half full.
 func (s *set) grow(meter *budget.Meter, threads int) error {
 	if s.slots < segmentSlots {
 		return s.growSegment(meter)
 	}
-	old, size := s.segments, segmentSlots*s.words
-	fresh, err := meter.Words(len(old) * size)
+	group, size := min(2, len(s.segments)), segmentSlots*s.words
+	if len(s.segments)%3 == 0 {
+		group = 3
+	}
+	groups := slices.Collect(slices.Chunk(s.segments, group))
+	// Each helper needs room for the keys of a group, which is much for a small set.
+	threads = min(threads, 1+len(groups)/groupsPerHelper)
+	scratch, err := meter.Words(threads * group * size)
 	if err != nil {
 		return err
 	}
-	s.segments, s.depth = make([][]uint64, 0, 2*len(old)), s.depth+1
-	for i, segment := range old {
-		s.segments = append(s.segments, segment, fresh[i*size:][:size])
+	defer meter.Free(scratch)
+	fresh, err := meter.Words(len(groups) * size)
+	if err != nil {
+		return err
+	}
+	s.segments = nil
+	for i, old := range groups {
+		s.segments = append(append(s.segments, old...), fresh[i*size:][:size])
 	}
 	var next atomic.Int64
-	var group sync.WaitGroup
-	for range min(threads, len(old)) {
-		group.Go(func() {
-			keys := make([]uint64, size)
-			for i := next.Add(1) - 1; i < int64(len(old)); i = next.Add(1) - 1 {
-				n := s.gather(keys, old[i])
-				clear(old[i])
-				// Writing first spares a fresh page the fault for being read.
-				clear(fresh[int(i)*size:][:size])
-				s.reinsert(keys[:n])
+	var helpers sync.WaitGroup
+	for keys := range slices.Chunk(scratch, group*size) {
+		helpers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(groups); i = int(next.Add(1)) - 1 {
+				s.spread(groups[i], fresh[i*size:][:size], keys)
 			}
 		})
 	}
-	group.Wait()
+	helpers.Wait()
 	return nil
+}
+
+const groupsPerHelper = 8
+
+// spread deals the keys of some segments out to them and a fresh one.
+func (s *set) spread(segments [][]uint64, fresh, keys []uint64) {
+	n := 0
+	for _, segment := range segments {
+		n += s.gather(keys[n:], segment)
+		clear(segment)
+	}
+	clear(fresh) // a fresh page that is read first faults twice
+	s.reinsert(keys[:n])
 }
 
 func (s *set) growSegment(meter *budget.Meter) error {

@@ -13,8 +13,8 @@ func countWide(b *budget.Budget, n *packed.Net, opts Options) (counts Counts, er
 	space, commute := packed.NewSpace(n, meter), newCommutation(n)
 	defer func() { counts.States = min(int64(space.Len()), b.MaxStates()) }()
 	// via is the queue of the transitions that discovered the states still to
-	// be expanded. Nothing is skipped after transition 0.
-	via := []petri.Transition{0}
+	// be expanded.
+	via := []petri.Transition{commute.first}
 	for state := packed.State(0); len(via) > 0; state, via = state+1, via[1:] {
 		space.Goto(state)
 		enabled := space.Enabled()

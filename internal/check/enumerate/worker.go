@@ -7,14 +7,8 @@ import (
 	"github.com/petrel/petrel/petri"
 )
 
-const (
-	// batchStates is the number of successors that are looked up together.
-	batchStates = 1024
-	// burst is the number of slots that are prefetched at once, and lead the
-	// number of bursts by which prefetching runs ahead.
-	burst = 8
-	lead  = 3
-)
+// batchStates is the number of successors that are looked up together.
+const batchStates = 1024
 
 // A worker expands blocks. Each step is a short loop over a whole block or batch,
 // which keeps its operands in registers and lets cache misses overlap.
@@ -29,7 +23,7 @@ type worker struct {
 	// For each state of a block, enabled holds the enabled transitions of one
 	// bank, and alive is not zero if any bank had some.
 	enabled, alive [blockStates]uint64
-	hashes         [batchStates + burst]uint64
+	homes          homes
 	marking        petri.Marking
 }
 
@@ -79,8 +73,12 @@ func (w *worker) enable(bank *bank, b *block) []uint64 {
 	for s := range enabled {
 		enabled[s] = bank.possible
 	}
-	for i := range bank.lookups {
-		bank.lookups[i].apply(enabled, b.words, w.words)
+	lookups := bank.lookups
+	for ; w.words == 1 && len(lookups) >= 2 && lookups[0].isFull() && lookups[1].isFull(); lookups = lookups[2:] {
+		applyPair(&lookups[0], &lookups[1], enabled, b.words)
+	}
+	for i := range lookups {
+		lookups[i].apply(enabled, b.words, w.words)
 	}
 	return enabled
 }
@@ -91,6 +89,14 @@ func (l *lookup) apply(enabled, states []uint64, stride int) {
 	for s := range enabled {
 		enabled[s] &= allowed[min(states[at]>>shift&mask, top)]
 		at += stride
+	}
+}
+
+// applyPair is [lookup.apply] for two full tables and states of one word.
+func applyPair(a, b *lookup, enabled, states []uint64) {
+	first, second := (*[1 << chunkBits]uint64)(a.allowed), (*[1 << chunkBits]uint64)(b.allowed)
+	for s, state := range states[:len(enabled)] {
+		enabled[s] &= first[uint8(state>>(a.shift&63))] & second[uint8(state>>(b.shift&63))]
 	}
 }
 
@@ -175,7 +181,7 @@ func (w *worker) flush() error {
 	if err := w.reserve(); err != nil {
 		return err
 	}
-	fresh := w.insert(count)
+	fresh := w.seen.insert(w.batch, count, &w.homes, w.shared)
 	w.states.Add(int64(fresh))
 	w.resizing.RUnlock()
 
@@ -202,35 +208,4 @@ func (w *worker) findOverflow(count int) error {
 		}
 	}
 	return nil
-}
-
-// insert adds so many states of the batch to the set, moves the new ones to its
-// front, and returns their number.
-func (w *worker) insert(count int) (fresh int) {
-	seen, words, states, via := &w.seen, w.words, w.batch.words, w.batch.via
-	var slots [burst]*uint64
-	for ahead := 0; ahead < count+lead*burst; ahead += burst {
-		if ahead < count {
-			for s := ahead; s < min(ahead+burst, count); s++ {
-				w.hashes[s] = seen.hash(states[s*words:])
-				segment, i := seen.home(w.hashes[s])
-				slots[s%burst] = &segment[int(i)*seen.words]
-			}
-			prefetch(&slots)
-		}
-		for s := max(0, ahead-lead*burst); s < min(ahead-(lead-1)*burst, count); s++ {
-			segment, i := seen.home(w.hashes[s])
-			state := states[s*words:][:words]
-			if seen.words == 1 && !insertWord(segment, i, state[0], w.shared) ||
-				seen.words > 1 && !seen.insertWords(segment, i, state[:seen.words], w.shared) {
-				continue
-			}
-			for k, word := range state {
-				states[fresh*words+k] = word
-			}
-			via[fresh] = via[s]
-			fresh++
-		}
-	}
-	return fresh
 }

@@ -25,7 +25,7 @@ func Offsets(n *petri.Net) []int64 {
 			return offsets
 		}
 	}
-	for _, p := range flowOrder(n) {
+	for _, p := range FlowOrder(n) {
 		var weight int64
 		for _, t := range n.Increasers(p) {
 			if gain := int64(n.EffectOn(t, p)); open[t] == 1 {
@@ -40,9 +40,9 @@ func Offsets(n *petri.Net) []int64 {
 	return offsets
 }
 
-// flowOrder returns the marked places, and then in reverse postorder those that
+// FlowOrder returns the marked places, and then in reverse postorder those that
 // tokens can flow to from them.
-func flowOrder(n *petri.Net) []petri.Place {
+func FlowOrder(n *petri.Net) []petri.Place {
 	// Nodes are the places and then the transitions. The complement of a node on
 	// the stack stands for leaving it.
 	places := n.NumPlaces()
