@@ -84,5 +84,11 @@ func Undo(f Fragment, c Compensation) {
 // 12.4.3): a [PartialOrder] of calls. If they are cut short, the group of
 // records they were to use is uninstalled (section 12.4.4).
 func Compensate(f Fragment, calls []Ordered, group []*Record) {
-	PartialOrder(f.StoppedAt(f.before(f.Stopped, "stopping", uninstall(group)...)), calls)
+	if len(calls) == 0 {
+		Sequence(f)
+		return
+	}
+	begun := f.Between(f.Place("begun"), f.Final).StoppedAt(f.before(f.Stopped, "stopping", uninstall(group)...))
+	Empty(f.Between(f.Initial, begun.Initial), "begin", Label{})
+	PartialOrder(begun, calls)
 }

@@ -165,11 +165,11 @@ func (r *Result) process() *petri.Process {
 		}
 	}
 	for _, same := range groupBy(facts.loops, func(l loop) *petri.Element { return l.element }) {
-		merged := petri.Loop{Element: same[0].element}
+		merged, endless := petri.Loop{Element: same[0].element}, len(same[0].exits) == 0
 		for _, l := range same {
 			merged.Exits = append(merged.Exits, r.Transitions(l.exits...)...)
 		}
-		if len(merged.Exits) > 0 {
+		if endless || len(merged.Exits) > 0 {
 			p.Loops = append(p.Loops, merged)
 		}
 	}
