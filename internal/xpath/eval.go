@@ -219,21 +219,23 @@ func (ev *evaluator) union(operands ...Value) (Value, error) {
 	return ev.inDocumentOrder(all), ev.spend(len(all))
 }
 
-func (ev *evaluator) arithmetic(op Operator, left, right Value) (Value, error) {
-	x, y := left.Number(), right.Number()
-	var result float64
+// Calculate applies an arithmetic operator to doubles.
+func Calculate(op Operator, x, y float64) float64 {
 	switch op {
 	case Add:
-		result = x + y
+		return x + y
 	case Subtract:
-		result = x - y
+		return x - y
 	case Multiply:
-		result = x * y
+		return x * y
 	case Divide:
-		result = x / y
-	case Modulo:
-		result = math.Mod(x, y)
+		return x / y
 	}
+	return math.Mod(x, y)
+}
+
+func (ev *evaluator) arithmetic(op Operator, left, right Value) (Value, error) {
+	result := Calculate(op, left.Number(), right.Number())
 	if ev.version2 {
 		return Number(result), sameArithmetic(op, left, right, result)
 	}
@@ -295,7 +297,7 @@ func compareAtoms(op Operator, x, y Value) bool {
 }
 
 // Compare applies a comparison operator. NaN is unequal to everything.
-func Compare[T int | float64 | string](op Operator, x, y T) bool {
+func Compare[T int | int64 | float64 | string](op Operator, x, y T) bool {
 	switch op {
 	case Equal:
 		return x == y

@@ -88,10 +88,13 @@ func (p *parser) expect(symbol string) {
 	}
 }
 
-var precedence = [Union]int{
+var precedence = [...]int{
 	Or: 0, And: 1, Equal: 2, NotEqual: 2, Less: 3, LessOrEqual: 3, Greater: 3, GreaterOrEqual: 3,
-	Add: 4, Subtract: 4, Multiply: 5, Divide: 5, Modulo: 5,
+	Add: 4, Subtract: 4, Multiply: 5, Divide: 5, Modulo: 5, Union: 6,
 }
+
+// Precedence is higher for operators that bind more tightly.
+func (o Operator) Precedence() int { return precedence[o] }
 
 func (p *parser) binary(lowest int) Term {
 	left := p.unary()

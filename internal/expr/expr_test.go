@@ -1,0 +1,98 @@
+package expr
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/petrel/petrel/internal/dataerr"
+)
+
+func lookup(name string) (Value, bool) {
+	v, ok := map[string]Value{"test": String("ab"), "n": Int(2), "s": String("2"), "ok": Bool(true), "nil": Null{}, "Service Level": String("x")}[name]
+	return v, ok
+}
+
+func outcome(text string) string {
+	e, err := Parse(text, Detect(text, "http://www.w3.org/1999/XPath"))
+	var v Value
+	if err == nil {
+		v, err = e.Eval(lookup)
+	}
+	switch {
+	case dataerr.IsSyntax(err):
+		return "syntax"
+	case dataerr.IsDynamic(err):
+		return "dynamic"
+	case dataerr.IsUnsupported(err):
+		return "unsupported"
+	}
+	return describe(v)
+}
+
+func TestEval(t *testing.T) {
+	for want, texts := range map[string][]string{
+		"true": {`test.contains("a") && !test.contains("c")`, "n<3", "return n >= 1;", "ok || missing", "${s == 2}", "#{n gt 1 and not empty test}",
+			"${ok eq 'TRUE'}", "= n in [1..3]", "= n in (1, 2)", `= Service Level = "x"`, "= missing or ok", "= 0.1 + 0.2 = 0.3", "= n between 1 and 2 and ok",
+			`= starts with(test, "a")`, "bpmn:getDataObject('s') = 2", "$n > 1 and $ok", "true()", "= missing = null"},
+		"false":   {"false", "${nil < 1}", "${0.1 + 0.2 == 0.3}", "= n in ]2..3]", "= n in [1..2)", "= missing and false", "not(getDataObject('ok'))"},
+		"3":       {"n + 1", "1 + 2 * 3 - 4", "${s + 1}", "${7 mod 4}", "${ok ? 3 : missing}", "= if missing then 1 else 3", "6 / n", "${test.length() - -1}"},
+		"1.5":     {"${3 div n}", "= 3 / n", "0.5 * 3"},
+		`"ab2"`:   {"test + n", "= test + s"},
+		"null":    {"= s = 2", "= not(missing)", "= missing and ok", "= 1 / 0", "= missing > 1"},
+		"syntax":  {`test.contains("a")>`, "", "${n >}", "${n", `test == "a`, "(n", "=", "${}"},
+		"dynamic": {"missing", "${missing}", "${test > 1}", "${n && ok}", "nil.isEmpty()", "$missing", "${n % 0}"},
+		"unsupported": {"= some r in risks satisfies r = 1", "${a.b}", "${bean.run(1)}", "${a} b", "n++", "Service Level == 'x'", "3 / n", "s == 2", "n = 2",
+			"n + 010", "2147483647 + 1", "= 1 / 3", "$a/b", "n // it's", strings.Repeat("!", 1000) + "ok"},
+	} {
+		for _, text := range texts {
+			if got := outcome(text); got != want {
+				t.Errorf("%.60s gives %s, want %s", text, got, want)
+			}
+		}
+	}
+}
+
+func TestQueries(t *testing.T) {
+	for text, want := range map[string]string{
+		`${-1 < b && a.contains("x") && b != c}`: "[a b c] [{b -1} {a x}] <nil> false",
+		"getDataObject('a') = 'y' or 2 > $b":     "[a b] [{a y} {b 2}] <nil> false",
+		"= a in [1..2.5]":                        "[a] [{a 1} {a 2.5}] <nil> false",
+		"1 > 2 && a":                             "[a] [] false true",
+	} {
+		e, err := Parse(text, Detect(text, ""))
+		if err != nil {
+			t.Fatal(err)
+		}
+		v, constant := e.Constant()
+		if got := fmt.Sprint(e.Variables(), e.Comparisons(), v, constant); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestNoGuessing(t *testing.T) {
+	if _, err := Parse("a > 1", Detect("a > 1", "python")); !dataerr.IsUnsupported(err) {
+		t.Errorf("another language gives %v", err)
+	}
+	e, _ := Parse("0.5", Java)
+	if _, err := e.Condition(nil); !dataerr.IsUnsupported(err) {
+		t.Errorf("a number as a condition gives %v", err)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{`!test.contains("a") && n<3`, "${empty s ? n div 2 : -n}", "= if n in [1..3) then upper case(test) else null", "$n = 2"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for dialect := range Foreign {
+			if e, err := Parse(text, dialect); err == nil {
+				v, _ := e.Eval(lookup)
+				if c, ok := e.Constant(); ok && c.String() != v.String() {
+					t.Errorf("folded to %v, but gives %v", c, v)
+				}
+			}
+		}
+	})
+}
