@@ -1,0 +1,114 @@
+package xslt
+
+import (
+	"encoding/xml"
+	"slices"
+	"strconv"
+
+	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/internal/xpath"
+)
+
+// function supplies current(), key() and generate-id(); compilation refused all others.
+func (f frame) function(x *expression) func(xml.Name) xpath.Function {
+	return func(name xml.Name) xpath.Function {
+		switch name.Local {
+		case "current":
+			return func([]xpath.Value) (xpath.Value, error) { return xpath.NodeSet{f.node}, nil }
+		case "key":
+			return func(args []xpath.Value) (xpath.Value, error) { return f.key(x, args[0].String(), args[1]) }
+		}
+		return f.generateID
+	}
+}
+
+func (r *run) generateID(args []xpath.Value) (xpath.Value, error) {
+	if len(args) != 1 {
+		return nil, dataerr.Unsupportedf("generate-id() without exactly one argument; write generate-id(.)")
+	}
+	nodes, ok := args[0].(xpath.NodeSet)
+	switch {
+	case !ok:
+		return nil, dataerr.Dynamicf("generate-id() needs a node-set")
+	case len(nodes) == 0:
+		return xpath.String(""), nil
+	case r.ids[nodes[0]] == 0:
+		r.ids[nodes[0]] = len(r.ids) + 1
+	}
+	return xpath.String("id" + strconv.Itoa(r.ids[nodes[0]])), nil
+}
+
+// A keyIndex maps each value of a key to places in nodes, which is in document order.
+type keyIndex struct {
+	nodes  xpath.NodeSet
+	places map[string][]int
+}
+
+func (r *run) key(x *expression, written string, values xpath.Value) (xpath.Value, error) {
+	qname, _ := xpath.ParseQName(written)
+	name, err := qname.Expand(x.namespaces)
+	if err != nil || r.keys[name] == nil {
+		return nil, dataerr.Dynamicf("there is no key %s", written)
+	}
+	if r.severalTrees {
+		return nil, dataerr.Unsupportedf("key() in a transformation that has nodes as parameters")
+	}
+	index, err := r.index(name)
+	if err != nil {
+		return nil, err
+	}
+	var places []int
+	for _, text := range texts(values) {
+		places = append(places, index.places[text]...)
+	}
+	r.work += len(places)
+	slices.Sort(places)
+	var found xpath.NodeSet
+	for _, i := range slices.Compact(places) {
+		found = append(found, index.nodes[i])
+	}
+	return found, nil
+}
+
+func texts(v xpath.Value) (all []string) {
+	nodes, ok := v.(xpath.NodeSet)
+	if !ok {
+		return []string{v.String()}
+	}
+	for _, n := range nodes {
+		all = append(all, n.String())
+	}
+	return all
+}
+
+func (r *run) index(name xml.Name) (*keyIndex, error) {
+	if index, begun := r.indexes[name]; index != nil {
+		return index, nil
+	} else if begun {
+		return nil, dataerr.Dynamicf("the key %s is defined through itself", name.Local)
+	}
+	r.indexes[name] = nil
+	index := &keyIndex{places: map[string][]int{}}
+	for n := range r.root.Along(xpath.DescendantOrSelf) {
+		index.nodes = slices.AppendSeq(append(index.nodes, n), n.Along(xpath.Attribute))
+	}
+	for _, k := range r.keys[name] {
+		for _, p := range k.match {
+			for i, n := range index.nodes {
+				var v xpath.Value = xpath.NodeSet{}
+				matches, err := p.matches(r, n)
+				if matches {
+					v, err = k.use.eval(frame{run: r, node: n})
+				}
+				if err != nil {
+					return nil, err
+				}
+				for _, text := range texts(v) {
+					index.places[text] = append(index.places[text], i)
+				}
+			}
+		}
+	}
+	r.indexes[name] = index
+	return index, nil
+}
