@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/petrel/petrel/internal/check/budget"
 	"github.com/petrel/petrel/internal/check/packed"
@@ -122,18 +123,26 @@ func newChecker(ctx context.Context, m *petri.Model, opts Options) *checker {
 
 // decide sends each property to the technique for it.
 func (c *checker) decide(properties []Property) map[Property]Result {
-	results := map[Property]Result{}
+	own := map[Property]func() Result{Bounded: c.bounded, Live: c.live, Reversible: c.reversible, Sound: c.sound}
+	decided := make([]Result, len(properties))
 	var searched []Property
-	for _, p := range properties {
-		switch p {
-		case Bounded, Live, Reversible, Sound:
-			results[p] = Result{Verdict: Unknown, Reason: "this property is not implemented"}
-		default:
+	var group sync.WaitGroup // lest one use up the time of all
+	for i, p := range properties {
+		if technique := own[p]; technique != nil {
+			group.Go(func() { decided[i] = technique() })
+		} else {
 			searched = append(searched, p)
 		}
 	}
+	results := map[Property]Result{}
 	for i, result := range c.search(searched) {
 		results[searched[i]] = result
+	}
+	group.Wait()
+	for i, p := range properties {
+		if own[p] != nil {
+			results[p] = decided[i]
+		}
 	}
 	return results
 }

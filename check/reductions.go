@@ -18,24 +18,26 @@ type propertyRow struct {
 }
 
 // propertyTable is the one place that says which reduction is sound for which
-// property. The reductions of a row are also sound together.
+// property. The reductions of a row are also sound together, except that the
+// sweep line goes with stubborn sets only.
 func propertyTable() []propertyRow {
 	bpel, bpmn := []petri.Language{petri.BPEL}, []petri.Language{petri.BPMN}
 	processes := slices.Concat(bpel, bpmn)
+	const all = Stubborn | Sweep | Symmetry | Structural
 	return []propertyRow{
 		{Terminates, processes, Stubborn | Sweep},
-		{NoDeadActivities, processes, Stubborn | Sweep},
-		{Replies, bpel, Stubborn | Sweep},
-		{NoConflictingReceive, bpel, Stubborn | Sweep},
-		{ProperCompletion, bpmn, Stubborn | Sweep},
-		{Safe, nil, Stubborn | Sweep},
-		{DeadlockFree, nil, Stubborn | Sweep},
-		{NoDeadTransitions, nil, Stubborn | Sweep},
-		{NoDeadPlaces, nil, Stubborn | Sweep},
-		{Bounded, nil, 0},
-		{Live, nil, 0},
-		{Reversible, nil, 0},
-		{Sound, nil, 0},
+		{NoDeadActivities, processes, all},
+		{Replies, bpel, all},
+		{NoConflictingReceive, bpel, all},
+		{ProperCompletion, bpmn, all},
+		{Safe, nil, all},
+		{DeadlockFree, nil, all},
+		{NoDeadTransitions, nil, all},
+		{NoDeadPlaces, nil, all},
+		{Bounded, nil, all &^ Sweep},
+		{Live, nil, Stubborn},
+		{Reversible, nil, Stubborn},
+		{Sound, nil, Stubborn},
 	}
 }
 
@@ -59,6 +61,8 @@ func admit(m *petri.Model, p Property, asked Reductions) error {
 // within returns an error if r has a reduction that is not sound for a question.
 func (r Reductions) within(sound Reductions, question string) error {
 	switch unsound := r &^ sound; {
+	case unsound == 0 && r&Sweep != 0 && r&(Symmetry|Structural) != 0:
+		return fmt.Errorf("the reduction sweep cannot be combined with %v", r&(Symmetry|Structural))
 	case r == NoReduction || unsound == 0:
 		return nil
 	case r&NoReduction != 0:

@@ -91,6 +91,9 @@ func (c *checker) method() search.Method {
 // explore answers a query and names the technique. The sweep line costs time, so
 // unless it is asked for it is kept for when memory runs out.
 func (c *checker) explore(b *budget.Budget, query search.Query) (*search.Findings, string) {
+	if findings, technique := c.avoidStates(b, query); findings != nil {
+		return findings, technique
+	}
 	method := c.method()
 	findings := search.Explore(b, c.net, query, method)
 	if c.opts.Reduce == Auto && budget.IsExceeded(findings.Err, budget.Memory) {

@@ -10,9 +10,10 @@ import (
 
 // States counts the reachability graph of m, which is unreduced unless the
 // options name reductions. Stubborn sets keep all terminal states. The sweep
-// line counts a state again each time that a loop leads back to it.
+// line counts a state again each time that a loop leads back to it. Symmetry
+// counts representatives, of which an orbit may have more than one.
 func States(ctx context.Context, m *petri.Model, opts Options) (StateCount, error) {
-	if err := opts.Reduce.within(Stubborn|Sweep, "counting states"); err != nil {
+	if err := opts.Reduce.within(Stubborn|Sweep|Symmetry, "counting states"); err != nil {
 		return StateCount{}, err
 	}
 	c := newChecker(ctx, m, opts)
@@ -28,6 +29,9 @@ func States(ctx context.Context, m *petri.Model, opts Options) (StateCount, erro
 }
 
 func (c *checker) count() (enumerate.Counts, error) {
+	if c.opts.Reduce&Symmetry != 0 {
+		return c.countOrbits()
+	}
 	if c.opts.Reduce&(Stubborn|Sweep) == 0 {
 		opts := enumerate.Options{Threads: c.opts.Threads}
 		if c.model.Process != nil {

@@ -51,7 +51,7 @@ func Bounded(ctx context.Context, n *petri.Net, o Options) Answer {
 		}
 		answer := FindAll(ctx, n, []petri.Predicate{more}, o)[0]
 		if answer.Verdict != Yes {
-			return answer.negated()
+			return answer.Negated()
 		}
 		if path, cycle := firstPump(net, answer.Path); cycle != nil {
 			answer.Verdict, answer.Path, answer.Cycle = No, path, cycle
@@ -69,8 +69,8 @@ func Bounded(ctx context.Context, n *petri.Net, o Options) Answer {
 // boundEffort is what the solver gets for one question about a bound.
 func boundEffort(n *petri.Net) int64 { return 2_000_000 + 1000*size(n) }
 
-// negated swaps Yes and No.
-func (a Answer) negated() Answer {
+// Negated swaps Yes and No.
+func (a Answer) Negated() Answer {
 	a.Verdict = [...]Verdict{Yes: No, No: Yes}[a.Verdict]
 	return a
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/petrel/petrel/internal/check/packed"
-	"github.com/petrel/petrel/internal/petri/linear"
 	"github.com/petrel/petrel/internal/petri/reduce"
 	"github.com/petrel/petrel/internal/petri/stateeq"
 	"github.com/petrel/petrel/petri"
@@ -72,17 +70,13 @@ type portfolio struct {
 }
 
 func newPortfolio(n *petri.Net, goals []petri.Predicate, o Options, report func(int, Answer), cancel context.CancelFunc) *portfolio {
-	p := &portfolio{
+	return &portfolio{
 		Options: o, ctx: o.Budget.Context(), cancel: cancel, report: report,
-		whole:    &view{net: packed.Compile(n)},
+		whole:    newView(n, goals),
 		open:     slices.Repeat([]bool{true}, len(goals)),
 		pending:  len(goals),
 		pursuits: map[int][]*worker{},
 	}
-	for i, g := range goals {
-		p.whole.goals = append(p.whole.goals, goal{i, linear.Normal(n, g)})
-	}
-	return p
 }
 
 func (p *portfolio) run() {

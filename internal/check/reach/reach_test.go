@@ -101,10 +101,7 @@ func TestEachTechniqueAgreesWithTheGraph(t *testing.T) {
 	}
 	decided := map[string]int{}
 	for _, s := range finiteSamples(600) {
-		whole := &view{net: packed.Compile(s.net)}
-		for i, g := range s.goals {
-			whole.goals = append(whole.goals, goal{i, linear.Normal(s.net, g)})
-		}
+		whole := newView(s.net, s.goals)
 		for _, v := range []*view{whole, whole.reduced(ctx, reduce.Markings)} {
 			for i, start := range techniques {
 				effort := int64(1_000_000)

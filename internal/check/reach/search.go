@@ -244,9 +244,7 @@ func (s *search) successor(t petri.Transition) (packed.State, bool, error) {
 	if s.group == nil {
 		return s.space.Successor(t)
 	}
-	m := s.net.Fire(s.space.Marking(), t)
-	s.group.Canonicalise(m)
-	return s.space.Add(m)
+	return s.space.Add(s.group.Successor(s.space.Marking(), t))
 }
 
 // enqueue ranks the state that t leads to from the cursor.

@@ -3,6 +3,7 @@ package reach
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/petrel/petrel/internal/check/packed"
 	"github.com/petrel/petrel/internal/petri/linear"
@@ -24,6 +25,14 @@ type goal struct {
 	number int
 	// predicate is in normal form.
 	predicate petri.Predicate
+}
+
+func newView(n *petri.Net, goals []petri.Predicate) *view {
+	v := &view{net: packed.Compile(n)}
+	for i, g := range goals {
+		v.goals = append(v.goals, goal{i, linear.Normal(n, g)})
+	}
+	return v
 }
 
 func predicates(goals []goal) []petri.Predicate {
@@ -61,8 +70,9 @@ func (v *view) lift(path []petri.Transition) []petri.Transition {
 
 // name completes the name of a technique that ran on the view.
 func (v *view) name(technique string) string {
-	if v.reduction != nil {
-		return technique + ", structural reduction"
+	const structural = ", structural reduction"
+	if v.reduction != nil && !strings.HasSuffix(technique, structural) {
+		return technique + structural
 	}
 	return technique
 }
@@ -74,6 +84,27 @@ func (g goal) needsDeadlock() bool {
 		conjuncts = petri.And{g.predicate}
 	}
 	return slices.ContainsFunc(conjuncts, func(p petri.Predicate) bool { return p == petri.Deadlock{} })
+}
+
+// StartingAt returns n with another initial marking.
+func StartingAt(n *petri.Net, m petri.Marking) *petri.Net {
+	var b petri.Builder
+	for p, tokens := range m {
+		b.Mark(b.AddPlace(n.PlaceName(petri.Place(p)), n.PlaceOrigin(petri.Place(p))), tokens)
+	}
+	for t := range petri.Transition(n.NumTransitions()) {
+		b.AddTransition(n.TransitionName(t), n.TransitionOrigin(t))
+		for _, a := range n.Pre(t) {
+			b.Consume(t, a.Place, a.Weight)
+		}
+		for _, a := range n.Post(t) {
+			b.Produce(t, a.Place, a.Weight)
+		}
+		for _, a := range n.Inhibitors(t) {
+			b.Inhibit(t, a.Place, a.Weight)
+		}
+	}
+	return b.Build()
 }
 
 // size returns the number of nodes and arcs of n.

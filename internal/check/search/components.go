@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/internal/check/packed"
+	"github.com/petrel/petrel/petri"
 )
 
 // A component is a run of unfinished states that all reach each other.
@@ -68,6 +69,9 @@ func (e *explorer) leave() error {
 			return errAnswered
 		}
 	}
+	if completes && !c.leaks && e.Bottom != nil && e.showBottom(e.unfinished[c.start:]) {
+		return errAnswered
+	}
 	e.frames = e.frames[:len(e.frames)-1]
 	if e.sets != nil {
 		e.sets.Backtrack(int(f.mark))
@@ -79,6 +83,19 @@ func (e *explorer) leave() error {
 		}
 	}
 	return nil
+}
+
+// showBottom passes a terminal component to [Query.Bottom].
+func (e *explorer) showBottom(members []packed.State) (stop bool) {
+	markings := func(yield func(petri.Marking) bool) {
+		for _, state := range members {
+			if e.space.Goto(state); !yield(e.space.Marking()) {
+				return
+			}
+		}
+	}
+	whole := !slices.ContainsFunc(members, func(state packed.State) bool { return !e.nodes[state].expanded })
+	return e.Bottom(func() []petri.Transition { return e.pathTo(members[0]) }, markings, whole)
 }
 
 // toExpand returns a state of a terminal component in which every enabled

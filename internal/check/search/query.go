@@ -5,6 +5,7 @@ package search
 import (
 	"errors"
 	"fmt"
+	"iter"
 
 	"github.com/dustin/go-humanize"
 
@@ -31,6 +32,11 @@ type Query struct {
 	Livelock bool
 	// Excuse, if not nil, pardons a livelock in all of whose markings it holds.
 	Excuse *packed.Predicate
+	// Bottom, if not nil, is shown the terminal components, deadlocks included,
+	// until it asks to stop. Each terminal component of the full graph contains
+	// one of them, and whole says that nothing of it is missing. Bottom needs a
+	// search without the sweep line.
+	Bottom func(path func() []petri.Transition, members iter.Seq[petri.Marking], whole bool) (stop bool)
 	// Exhaustive keeps the search going when no question is left, and however
 	// many tokens pile up.
 	Exhaustive bool

@@ -69,9 +69,13 @@ func (q *questions) seeksLivelock() bool { return q.found.Stuck == nil && q.Live
 
 // mindsIgnoring reports whether an answer could be missed if a transition were
 // put off for ever.
-func (q *questions) mindsIgnoring() bool { return q.open > 0 || q.seeksLivelock() && q.Excuse != nil }
+func (q *questions) mindsIgnoring() bool {
+	return q.open > 0 || q.Bottom != nil || q.seeksLivelock() && q.Excuse != nil
+}
 
-func (q *questions) answered() bool { return q.open == 0 && !q.seeksStuck() && !q.Exhaustive }
+func (q *questions) answered() bool {
+	return q.open == 0 && !q.seeksStuck() && q.Bottom == nil && !q.Exhaustive
+}
 
 // noteEnabled answers the groups of the given transitions.
 func (q *questions) noteEnabled(enabled []petri.Transition) {

@@ -21,9 +21,11 @@ import (
 type Group struct {
 	net *petri.Net
 	// moves are the elements of all transversals, except the identity.
-	moves   []move
-	order   float64
-	scratch []int
+	moves []move
+	order float64
+
+	scratch   []int
+	successor petri.Marking
 }
 
 // A move is an automorphism, as the nodes that it does not fix. Places are
@@ -94,8 +96,16 @@ func (g *graph) move(p permutation, places []int32) move {
 // most that the number of states can be divided by.
 func (g *Group) Order() float64 { return g.order }
 
-// Canonicalise replaces m by a representative of its orbit.
-func (g *Group) Canonicalise(m petri.Marking) { g.climb(m, nil) }
+// Successor returns a representative of the marking that t leads to from m. It
+// is valid until the next call.
+func (g *Group) Successor(m petri.Marking, t petri.Transition) petri.Marking {
+	g.successor = append(g.successor[:0], m...)
+	for _, a := range g.net.Effect(t) {
+		g.successor[a.Place] += a.Weight
+	}
+	g.climb(g.successor, nil)
+	return g.successor
+}
 
 // climb applies moves to m until none makes it lexicographically greater, and
 // permutes the transitions alike if they are given.
@@ -133,8 +143,8 @@ func (g *Group) permute(values []int, images []image) {
 	}
 }
 
-// Path returns a run of the net for a path that canonicalises the marking after
-// each step. The run ends in the orbit in which the path does.
+// Path returns a run of the net for a path whose steps are those of
+// [Group.Successor]. The run ends in the orbit in which the path does.
 func (g *Group) Path(path []petri.Transition) []petri.Transition {
 	actual := make([]int, g.net.NumTransitions())
 	for t := range actual {

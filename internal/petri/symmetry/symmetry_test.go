@@ -3,6 +3,7 @@ package symmetry_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/petrel/petrel/internal/petri/nettest"
@@ -19,8 +20,7 @@ func quotient(n *petri.Net, g *symmetry.Group) (markings []petri.Marking, paths 
 			if !n.Enabled(markings[s], t) {
 				continue
 			}
-			m := n.Fire(markings[s], t)
-			if g.Canonicalise(m); !seen[fmt.Sprint(m)] {
+			if m := slices.Clone(g.Successor(markings[s], t)); !seen[fmt.Sprint(m)] {
 				seen[fmt.Sprint(m)] = true
 				markings, paths = append(markings, m), append(paths, append(paths[s][:len(paths[s]):len(paths[s])], t))
 			}

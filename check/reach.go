@@ -1,0 +1,146 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/petrel/petrel/internal/check/budget"
+	"github.com/petrel/petrel/internal/check/packed"
+	"github.com/petrel/petrel/internal/check/reach"
+	"github.com/petrel/petrel/internal/check/search"
+	"github.com/petrel/petrel/petri"
+)
+
+// reachOptions selects the techniques of the portfolio that the user allows.
+func (c *checker) reachOptions() reach.Options {
+	r := c.opts.Reduce
+	o := reach.Options{Stubborn: r&Stubborn != 0, Symmetry: r&Symmetry != 0, Structural: r&Structural != 0}
+	if r == Auto {
+		o = reach.All()
+	}
+	o.Budget, o.Threads = c.budget, c.opts.Threads
+	return o
+}
+
+// resultOf words an answer to a question whose No is a violation.
+func (c *checker) resultOf(a reach.Answer) Result {
+	result := Result{Verdict: Holds}
+	switch a.Verdict {
+	case reach.Unknown:
+		result = c.unknown(a.Limit)
+	case reach.No:
+		result = Result{Verdict: Violated, Witness: &Witness{Path: a.Path, Cycle: a.Cycle}}
+	}
+	result.Technique, result.States = a.Technique, a.States
+	return result
+}
+
+// handOver is the number of states after which the search of a net makes way
+// for the portfolio. Up to there it is quicker than the portfolio's preparations.
+const handOver = 20_000
+
+// avoidStates answers a query with the portfolio and names the techniques, or
+// returns nil if the query is better left to the depth-first search.
+func (c *checker) avoidStates(b *budget.Budget, q search.Query) (*search.Findings, string) {
+	f := &search.Findings{Goals: make([]*search.Run, len(q.Goals)), Groups: make([]bool, len(q.Groups))}
+	switch r := c.opts.Reduce; {
+	case r&(Symmetry|Structural) != 0:
+	case r != Auto || c.model.Process != nil || b.MaxStates() <= handOver:
+		return nil, ""
+	default:
+		if f = search.Explore(b.Capped(handOver), c.net, q, c.method()); f.Err == nil {
+			return f, "depth-first search with stubborn sets"
+		}
+	}
+	goals := slices.Concat(c.openGoals(q, f), openGroups(q, f))
+	predicates := make([]petri.Predicate, len(goals))
+	for i, g := range goals {
+		predicates[i] = g.predicate
+	}
+	o := c.reachOptions()
+	o.Budget, o.SkipPaths = b, len(q.Goals) == 0 && q.Bad == nil
+	var techniques []string
+	f.Err = nil
+	for i, a := range reach.FindAll(b.Context(), c.model.Net, predicates, o) {
+		f.States, f.Peak = max(f.States, a.States), max(f.Peak, a.States)
+		if a.Verdict == reach.Unknown {
+			f.Err = a.Limit
+			continue
+		}
+		if a.Verdict == reach.Yes {
+			goals[i].reached(&search.Run{Path: a.Path})
+		}
+		if !slices.Contains(techniques, a.Technique) {
+			techniques = append(techniques, a.Technique)
+		}
+	}
+	return f, strings.Join(techniques, "; ")
+}
+
+// A queryGoal is a question of a query, put as a predicate to be reached.
+type queryGoal struct {
+	predicate petri.Predicate
+	reached   func(*search.Run)
+}
+
+// openGoals returns the goals that f does not answer, with one for each family,
+// and the deadlock if that is asked for.
+func (c *checker) openGoals(q search.Query, f *search.Findings) []queryGoal {
+	var alternatives [][]int
+	position := map[int]int{}
+	for i, g := range q.Goals {
+		if _, known := position[g.Family]; !known || g.Family == 0 {
+			position[g.Family], alternatives = len(alternatives), append(alternatives, nil)
+		}
+		alternatives[position[g.Family]] = append(alternatives[position[g.Family]], i)
+	}
+	var goals []queryGoal
+	for _, members := range alternatives {
+		if slices.ContainsFunc(members, func(i int) bool { return f.Goals[i] != nil }) {
+			continue
+		}
+		var some petri.Or
+		for _, i := range members {
+			some = append(some, unpack(q.Goals[i].Predicate))
+		}
+		goals = append(goals, queryGoal{some, func(run *search.Run) {
+			end := c.after(run.Path)
+			f.Goals[members[slices.IndexFunc(members, func(i int) bool { return q.Goals[i].Holds(end) })]] = run
+		}})
+	}
+	if q.Bad != nil && f.Stuck == nil {
+		stuck := petri.And{petri.Deadlock{}, petri.Not{Operand: unpack(c.atLimit())}}
+		goals = append(goals, queryGoal{stuck, func(run *search.Run) { f.Stuck = run }})
+	}
+	return goals
+}
+
+// openGroups returns a goal for each group that f has not seen fire.
+func openGroups(q search.Query, f *search.Findings) []queryGoal {
+	var goals []queryGoal
+	for i, group := range q.Groups {
+		if f.Groups[i] || len(group) == 0 {
+			continue
+		}
+		var some petri.Or
+		for _, t := range group {
+			some = append(some, petri.Fireable(t))
+		}
+		goals = append(goals, queryGoal{some, func(*search.Run) { f.Groups[i] = true }})
+	}
+	return goals
+}
+
+func unpack(p *packed.Predicate) petri.Predicate {
+	operands := make([]petri.Predicate, len(p.Operands))
+	for i := range operands {
+		operands[i] = unpack(&p.Operands[i])
+	}
+	switch p.Operator {
+	case packed.All:
+		return petri.And(operands)
+	case packed.Any:
+		return petri.Or(operands)
+	}
+	return petri.AtMost{Sum: p.Sum, Bound: p.Bound}
+}
