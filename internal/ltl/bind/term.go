@@ -3,6 +3,7 @@ package bind
 import (
 	"github.com/petrel/petrel/internal/ltl/logic"
 	"github.com/petrel/petrel/internal/ltl/syntax"
+	"github.com/petrel/petrel/internal/petri/linear"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -76,7 +77,7 @@ func (w *walk) term(n *syntax.Node) Term {
 			t.Sum, t.Constant = append(t.Sum, part.Sum...), t.Constant+part.Constant
 			w.limit(n, Term{Constant: t.Constant}, 1)
 		}
-		t.Sum = logic.Collect(t.Sum)
+		t.Sum = linear.Collect(t.Sum)
 		w.limit(n, t, 1)
 	}
 	return t

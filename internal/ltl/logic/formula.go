@@ -5,8 +5,7 @@
 package logic
 
 import (
-	"slices"
-
+	"github.com/petrel/petrel/internal/petri/linear"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -111,7 +110,7 @@ func (f *Formula) Predicate() petri.Predicate {
 		return f.Atom
 	case f.Op == Literal:
 		if a, ok := f.Atom.(petri.AtMost); ok {
-			return complement(a)
+			return linear.Negate(a)
 		}
 		return petri.Not{Operand: f.Atom}
 	}
@@ -123,14 +122,6 @@ func (f *Formula) Predicate() petri.Predicate {
 		return petri.And(operands)
 	}
 	return petri.Or(operands)
-}
-
-func complement(a petri.AtMost) petri.AtMost {
-	sum := slices.Clone(a.Sum)
-	for i := range sum {
-		sum[i].Weight = -sum[i].Weight
-	}
-	return petri.AtMost{Sum: sum, Bound: -a.Bound - 1}
 }
 
 // Subformulas lists f and all its parts, each once, operands first.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/petrel/petrel/internal/petri/linear"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -128,7 +129,7 @@ func (p *Pool) Predicate(predicate petri.Predicate) *Formula {
 	case petri.Or:
 		return p.Or(each(q)...)
 	case petri.AtMost:
-		return p.atMost(petri.AtMost{Sum: Collect(q.Sum), Bound: q.Bound})
+		return p.atMost(petri.AtMost{Sum: linear.Collect(q.Sum), Bound: q.Bound})
 	}
 	return p.intern(&Formula{Op: Literal, Atom: predicate})
 }
@@ -140,24 +141,11 @@ func (p *Pool) atMost(a petri.AtMost) *Formula {
 	case len(a.Sum) == 0:
 		return p.Constant(a.Bound >= 0)
 	case a.Sum[0].Weight < 0:
-		return p.atMost(complement(a)).Not()
+		return p.atMost(linear.Negate(a)).Not()
 	case a.Bound < 0 && !slices.ContainsFunc(a.Sum, func(a petri.Arc) bool { return a.Weight < 0 }):
 		return p.Constant(false)
 	}
 	return p.intern(&Formula{Op: Literal, Atom: a})
-}
-
-// Collect returns a sum with one term for each place, in order, and no zero weight.
-func Collect(sum []petri.Arc) []petri.Arc {
-	var collected []petri.Arc
-	for _, a := range slices.SortedFunc(slices.Values(sum), func(a, b petri.Arc) int { return cmp.Compare(a.Place, b.Place) }) {
-		if last := len(collected) - 1; last >= 0 && collected[last].Place == a.Place {
-			collected[last].Weight += a.Weight
-		} else {
-			collected = append(collected, a)
-		}
-	}
-	return slices.DeleteFunc(collected, func(a petri.Arc) bool { return a.Weight == 0 })
 }
 
 // Or returns the disjunction of its operands.

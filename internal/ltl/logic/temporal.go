@@ -1,10 +1,6 @@
 package logic
 
-import (
-	"slices"
-
-	"github.com/petrel/petrel/petri"
-)
+import "slices"
 
 // Next returns X f. Under a quantifier, f must be a state formula; the same
 // goes for the operands of the other temporal operators.
@@ -127,78 +123,3 @@ func (p *Pool) apply(op Op, q Quantifier, operands []*Formula) *Formula {
 	return p.Quantify(q, operands[0])
 }
 
-// Rewrite rebuilds f, which may be of another pool, from the leaves up, and
-// passes each rebuilt part through replace.
-func (p *Pool) Rewrite(f *Formula, replace func(*Formula) *Formula) *Formula {
-	return p.rebuild(f, func(literal *Formula) *Formula { return p.Predicate(literal.Predicate()) }, replace)
-}
-
-func (p *Pool) rebuild(f *Formula, literal, replace func(*Formula) *Formula) *Formula {
-	rebuilt := map[*Formula]*Formula{}
-	for _, g := range f.Subformulas() {
-		var h *Formula
-		switch {
-		case g.IsConstant():
-			h = p.Constant(g.Op == True)
-		case g.Op == Literal:
-			h = literal(g)
-		default:
-			operands := make([]*Formula, len(g.Operands))
-			for i, operand := range g.Operands {
-				operands[i] = rebuilt[operand]
-			}
-			h = p.apply(g.Op, g.Quantifier, operands)
-		}
-		rebuilt[g] = replace(h)
-	}
-	return rebuilt[f]
-}
-
-// Stationary returns the predicate that f amounts to in a marking that only
-// repeats itself, as a dead marking does.
-func (p *Pool) Stationary(f *Formula) *Formula {
-	return p.Rewrite(f, func(g *Formula) *Formula {
-		for g.Op >= Next {
-			g = g.Last()
-		}
-		return g
-	})
-}
-
-// AsRun returns the LTL formula that some run satisfies exactly if the state
-// formula f holds, or nil. It covers the existential formulas that branch
-// nowhere (after Maidl, "The common fragment of CTL and LTL").
-func (p *Pool) AsRun(f *Formula) *Formula {
-	switch {
-	case f.IsPredicate():
-		return f
-	case f.Quantifier == All:
-		return nil
-	case f.Op == Path:
-		return f.Last()
-	case f.Op == Until && !f.Operands[0].IsPredicate(), f.Op == Release && !f.Last().IsPredicate():
-		return nil
-	case f.Op == And:
-		if _, temporal := f.Split((*Formula).IsPredicate); len(temporal) > 1 {
-			return nil
-		}
-	}
-	operands := make([]*Formula, len(f.Operands))
-	for i, operand := range f.Operands {
-		if operands[i] = p.AsRun(operand); operands[i] == nil {
-			return nil
-		}
-	}
-	return p.apply(f.Op, Linear, operands)
-}
-
-// Substitute replaces the atoms of f.
-func (p *Pool) Substitute(f *Formula, replace func(atom petri.Predicate) petri.Predicate) *Formula {
-	return p.rebuild(f, func(leaf *Formula) *Formula {
-		replaced := p.Predicate(replace(leaf.Atom))
-		if leaf.Negated {
-			return replaced.Not()
-		}
-		return replaced
-	}, func(g *Formula) *Formula { return g })
-}

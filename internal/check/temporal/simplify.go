@@ -1,0 +1,157 @@
+package temporal
+
+import (
+	"context"
+	"slices"
+
+	"github.com/petrel/petrel/internal/check/packed"
+	"github.com/petrel/petrel/internal/ltl/logic"
+	"github.com/petrel/petrel/internal/petri/linear"
+	"github.com/petrel/petrel/internal/petri/simplex"
+	"github.com/petrel/petrel/internal/petri/stateeq"
+	"github.com/petrel/petrel/petri"
+)
+
+// A simplifier replaces the parts of a formula that have the same value in
+// every reachable marking.
+type simplifier struct {
+	ctx      context.Context
+	net      *packed.Net
+	pool     *logic.Pool
+	equation *stateeq.Solver
+	// effort is for each system of inequalities.
+	effort  int64
+	outlook *outlook // nil if unknown
+	// local evaluates formulas in the home space, with fuel for each.
+	local *local
+	fuel  int64
+	// used names what has helped.
+	used    techniques
+	refuted map[*logic.Formula]bool
+}
+
+func (s *simplifier) simplify(f *logic.Formula) *logic.Formula {
+	return s.pool.Rewrite(f, func(g *logic.Formula) *logic.Formula {
+		switch {
+		case g.IsConstant():
+		case s.isValid(g):
+			return s.pool.Constant(true)
+		case s.isValid(g.Not()):
+			return s.pool.Constant(false)
+		}
+		return g
+	})
+}
+
+func (s *simplifier) isValid(f *logic.Formula) bool {
+	switch {
+	case s.ctx.Err() != nil:
+		return false
+	case f.IsPredicate():
+		return s.isUnreachable(f.Not())
+	case !f.IsFinally(f.Quantifier):
+		return false
+	}
+	return s.isInevitable(f.Last()) || f.Quantifier == logic.Exists && s.isAlwaysPossible(f)
+}
+
+// isUnreachable reports whether the state equation refutes a predicate.
+func (s *simplifier) isUnreachable(f *logic.Formula) bool {
+	refuted, known := s.refuted[f]
+	if !known {
+		p := f.Predicate()
+		refuted = !p.Holds(s.net.Net, s.net.Initial()) && s.equation.Solve(s.ctx, linear.Normal(s.net.Net, p), s.effort).Refuted
+		s.refuted[f] = refuted
+	}
+	return s.used.note(refuted, "state equation")
+}
+
+// holdsWhenDead reports whether f holds in every reachable dead marking.
+func (s *simplifier) holdsWhenDead(f *logic.Formula) bool {
+	f = s.pool.Substitute(s.pool.Stationary(f), func(atom petri.Predicate) petri.Predicate {
+		switch atom.(type) {
+		case petri.Fireable:
+			return petri.Const(false)
+		case petri.Deadlock:
+			return petri.Const(true)
+		}
+		return atom
+	})
+	switch {
+	case f.Op == logic.True:
+		return true
+	case s.outlook != nil && s.outlook.home != nil:
+		p := f.Predicate()
+		fails := func(m petri.Marking) bool { return !p.Holds(s.net.Net, m) && isDead(s.net, m) }
+		return s.used.note(!slices.ContainsFunc(s.outlook.home, fails), "home space")
+	}
+	return s.isUnreachable(s.pool.And(f.Not(), s.pool.Predicate(petri.Deadlock{})))
+}
+
+// isInevitable reports whether every run from every reachable marking meets the
+// goal, because one that avoided it could neither die nor go on for ever.
+func (s *simplifier) isInevitable(goal *logic.Formula) bool {
+	if !s.holdsWhenDead(goal) {
+		return false
+	}
+	if s.outlook != nil && s.outlook.terminates {
+		return s.used.note(true, "termination")
+	}
+	avoiding := s.pool.Necessary(goal.Not())
+	barred := func(t petri.Transition) bool {
+		return s.pool.And(avoiding, s.pool.Predicate(petri.Fireable(t))).Op == logic.False
+	}
+	return s.used.note(!s.mayRepeat(barred), "termination")
+}
+
+// mayRepeat reports whether an infinite run could do without the barred
+// transitions. Such a run has a stretch that leaves no fewer tokens on any place
+// (Dickson's lemma), whose firing counts x satisfy C·x ≥ 0.
+func (s *simplifier) mayRepeat(barred func(petri.Transition) bool) bool {
+	var tableau simplex.Tableau
+	var length []simplex.Term
+	effects := make([][]simplex.Term, s.net.NumPlaces())
+	for t := range petri.Transition(s.net.NumTransitions()) {
+		if barred(t) {
+			continue
+		}
+		count := tableau.NewVar()
+		tableau.AtLeast(count, 0, 0)
+		length = append(length, simplex.Term{Var: count, Coefficient: 1})
+		for _, a := range s.net.Effect(t) {
+			effects[a.Place] = append(effects[a.Place], simplex.Term{Var: count, Coefficient: int64(a.Weight)})
+		}
+	}
+	if length == nil {
+		return false
+	}
+	for _, effect := range effects {
+		if effect != nil {
+			tableau.AtLeast(tableau.Define(effect), 0, 0)
+		}
+	}
+	tableau.AtLeast(tableau.Define(length), 1, 0)
+	return tableau.Check(s.effort) != simplex.Infeasible
+}
+
+// isAlwaysPossible reports whether f, which is EF of a goal, holds throughout
+// the home space, and so everywhere.
+func (s *simplifier) isAlwaysPossible(f *logic.Formula) bool {
+	switch {
+	case s.outlook == nil:
+		return false
+	case s.outlook.mortal:
+		return s.holdsWhenDead(f.Last()) && s.used.note(true, "home space")
+	case s.local == nil || s.outlook.home == nil:
+		return false
+	}
+	limit := s.local.spent + s.fuel
+	for _, m := range s.outlook.home {
+		at := s.local.admit(s.local.space.Add(m))
+		if s.local.swarm(f, at, limit-s.local.spent, yes) != yes {
+			return false
+		}
+	}
+	return s.used.note(true, "home space")
+}
+

@@ -1,0 +1,165 @@
+// Package temporal decides LTL and CTL formulas on place/transition nets.
+//
+// The formulas of one net take turns in rounds of growing fuel, so that a hard
+// one keeps no easy one waiting. Fuel counts steps and not time: what a round
+// finds does not depend on the machine or on the number of threads.
+package temporal
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/petrel/petrel/internal/check/budget"
+	"github.com/petrel/petrel/internal/check/packed"
+	"github.com/petrel/petrel/internal/ltl/logic"
+	"github.com/petrel/petrel/petri"
+)
+
+// Options select the techniques. Each is used only where it is sound.
+type Options struct {
+	Budget  *budget.Budget
+	Threads int
+	// Stubborn allows stubborn sets, and Structural the reduction of the net.
+	Stubborn, Structural bool
+	// Shortcuts allows short searches in random order, and the simplification
+	// of formulas by the state equation, termination and home spaces.
+	Shortcuts bool
+}
+
+// An Answer is the value of a formula in the initial marking.
+type Answer struct {
+	// Err says why there is no value, and is otherwise nil.
+	Err   error
+	Holds bool
+	// Run shows the value, if a run can.
+	Run       *Run
+	Technique string
+	// States is the most that one search has stored.
+	States int64
+}
+
+// techniques lists what has contributed to an answer.
+type techniques []string
+
+// note adds a technique if it has helped, and returns whether it has.
+func (t *techniques) note(helped bool, name string) bool {
+	if helped && !slices.Contains(*t, name) {
+		*t = append(*t, name)
+	}
+	return helped
+}
+
+func (t techniques) String() string { return cmp.Or(strings.Join(t, ", "), "initial marking") }
+
+// A solver holds what the formulas of one net share.
+type solver struct {
+	Options
+	net *packed.Net
+	// fair is set if the net has a fair transition.
+	fair bool
+	// sharing is set if there are several formulas, for which one graph may pay.
+	sharing bool
+	// firstOutlook and secondOutlook look ever further, once for all formulas.
+	firstOutlook, secondOutlook func() *outlook
+
+	exploring sync.Mutex
+	explored  *graph
+	whole     *wholeGraph
+
+	scheduling sync.Mutex
+	waiting    []*task
+}
+
+// Decide answers formulas that are Boolean combinations of CTL and of quantified
+// LTL. Quantifiers range over the runs that are fair to the net's transitions.
+// It calls report once for each formula, as soon as it can and never twice at a time.
+func Decide(net *petri.Net, formulas []*logic.Formula, o Options, report func(i int, a Answer)) {
+	s := newSolver(net, o)
+	defer s.close()
+	s.sharing = len(formulas) > 1
+	for i, f := range formulas {
+		s.waiting = append(s.waiting, newTask(s, i, f))
+	}
+	var workers sync.WaitGroup
+	var reporting sync.Mutex
+	for range min(max(1, o.Threads), len(formulas)) {
+		workers.Go(func() {
+			for t := s.exchange(nil); t != nil; t = s.exchange(t) {
+				start := time.Now()
+				answer, done := t.turn()
+				if t.spent += time.Since(start); done {
+					reporting.Lock()
+					report(t.index, answer)
+					reporting.Unlock()
+					t = nil
+				}
+			}
+		})
+	}
+	workers.Wait()
+}
+
+func newSolver(net *petri.Net, o Options) *solver {
+	s := &solver{Options: o, net: packed.Compile(net)}
+	for t := range petri.Transition(net.NumTransitions()) {
+		s.fair = s.fair || net.Fairness(t) != petri.Unfair
+	}
+	s.firstOutlook = sync.OnceValue(func() *outlook { return s.survey(1 << 16) })
+	s.secondOutlook = sync.OnceValue(func() *outlook {
+		if first := s.firstOutlook(); first != nil {
+			return first
+		}
+		return s.survey(1 << 21)
+	})
+	return s
+}
+
+func (s *solver) survey(maxEdges int64) *outlook {
+	meter := s.Budget.Open()
+	defer meter.Close()
+	return surveyNet(newGraph(s.net, meter), maxEdges)
+}
+
+func (s *solver) close() {
+	if s.explored != nil {
+		s.explored.meter.Close()
+	}
+}
+
+// exchange takes back an unfinished task, if any, and returns the one that has
+// had the least time, or nil.
+func (s *solver) exchange(unfinished *task) *task {
+	s.scheduling.Lock()
+	defer s.scheduling.Unlock()
+	if unfinished != nil {
+		i, _ := slices.BinarySearchFunc(s.waiting, unfinished.spent, func(t *task, spent time.Duration) int { return cmp.Compare(t.spent, spent) })
+		s.waiting = slices.Insert(s.waiting, i, unfinished)
+	}
+	if len(s.waiting) == 0 {
+		return nil
+	}
+	next := s.waiting[0]
+	s.waiting = s.waiting[1:]
+	return next
+}
+
+// wholeGraph returns the reachability graph if it has at most maxEdges edges.
+// Each call carries on where the last one stopped.
+func (s *solver) wholeGraph(maxEdges int64) (*wholeGraph, error) {
+	s.exploring.Lock()
+	defer s.exploring.Unlock()
+	if s.explored == nil {
+		s.explored = newGraph(s.net, s.Budget.Open())
+	}
+	var err error
+	if s.whole == nil {
+		s.whole, err = exploreWhole(s.explored, maxEdges)
+	}
+	if s.whole == nil || int64(len(s.whole.edges)) > maxEdges {
+		return nil, err
+	}
+	return s.whole, nil
+}

@@ -1,0 +1,114 @@
+package logic
+
+import "github.com/petrel/petrel/petri"
+
+// rebuild passes each part of f, from the leaves up, to build together with its
+// rebuilt operands. The formula may be of another pool.
+func rebuild(f *Formula, build func(g *Formula, operands []*Formula) *Formula) *Formula {
+	rebuilt := map[*Formula]*Formula{}
+	for _, g := range f.Subformulas() {
+		operands := make([]*Formula, len(g.Operands))
+		for i, operand := range g.Operands {
+			operands[i] = rebuilt[operand]
+		}
+		rebuilt[g] = build(g, operands)
+	}
+	return rebuilt[f]
+}
+
+// like returns a formula with the operator of g and other operands.
+func (p *Pool) like(g *Formula, operands []*Formula) *Formula {
+	if len(operands) == 0 {
+		return p.Predicate(g.Predicate())
+	}
+	return p.apply(g.Op, g.Quantifier, operands)
+}
+
+// Import copies a formula of another pool.
+func (p *Pool) Import(f *Formula) *Formula { return rebuild(f, p.like) }
+
+// Rewrite rebuilds f from the leaves up, and passes each rebuilt part through replace.
+func (p *Pool) Rewrite(f *Formula, replace func(*Formula) *Formula) *Formula {
+	return rebuild(f, func(g *Formula, operands []*Formula) *Formula { return replace(p.like(g, operands)) })
+}
+
+// Substitute replaces the atoms of f, in the order of [Formula.Atoms].
+func (p *Pool) Substitute(f *Formula, replace func(atom petri.Predicate) petri.Predicate) *Formula {
+	return rebuild(f, func(g *Formula, operands []*Formula) *Formula {
+		switch {
+		case g.Op != Literal:
+			return p.like(g, operands)
+		case g.Negated:
+			return p.Predicate(replace(g.Atom)).Not()
+		}
+		return p.Predicate(replace(g.Atom))
+	})
+}
+
+// Stationary returns the predicate that f amounts to in a marking that only
+// repeats itself, as a dead marking does.
+func (p *Pool) Stationary(f *Formula) *Formula {
+	return rebuild(f, func(g *Formula, operands []*Formula) *Formula {
+		if g.Op >= Next {
+			return operands[len(operands)-1]
+		}
+		return p.like(g, operands)
+	})
+}
+
+// Necessary returns a predicate that holds in the first marking wherever f holds.
+func (p *Pool) Necessary(f *Formula) *Formula {
+	return rebuild(f, func(g *Formula, operands []*Formula) *Formula {
+		switch g.Op {
+		case Next:
+			return p.truth
+		case Until:
+			return p.Or(operands...)
+		case Release, Path:
+			return operands[len(operands)-1]
+		}
+		return p.like(g, operands)
+	})
+}
+
+// Excusing returns a weaker form of f, in which a marking where excuse holds
+// meets all that f expects of the future.
+func (p *Pool) Excusing(f, excuse *Formula) *Formula {
+	return rebuild(f, func(g *Formula, operands []*Formula) *Formula {
+		switch g.Op {
+		case Next:
+			return p.Or(excuse, p.like(g, operands))
+		case Until:
+			operands[1] = p.Or(operands[1], p.And(operands[0], excuse))
+		}
+		return p.like(g, operands)
+	})
+}
+
+// AsRun returns the LTL formula that some run satisfies exactly if the state
+// formula f holds, or nil. It covers the existential formulas that branch
+// nowhere (after Maidl, "The common fragment of CTL and LTL").
+func (p *Pool) AsRun(f *Formula) *Formula {
+	switch {
+	case f.IsPredicate():
+		return f
+	case f.Quantifier == All:
+		return nil
+	case f.Op == Path:
+		return f.Last()
+	case f.Op == Until && !f.Operands[0].IsPredicate(), f.Op == Release && !f.Last().IsPredicate():
+		return nil
+	case f.Op == And:
+		if _, temporal := f.Split((*Formula).IsPredicate); len(temporal) > 1 {
+			return nil
+		}
+	}
+	operands := make([]*Formula, len(f.Operands))
+	for i, operand := range f.Operands {
+		if operands[i] = p.AsRun(operand); operands[i] == nil {
+			return nil
+		}
+	}
+	return p.apply(f.Op, Linear, operands)
+}
+
