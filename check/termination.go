@@ -92,9 +92,11 @@ func (c *checker) atLimit() *packed.Predicate {
 	return c.net.Predicate(reached)
 }
 
-func (c *checker) withinLimits() []petri.Remark {
+func (c *checker) withinLimits() []petri.Remark { return withinBounds(c.limits()) }
+
+func withinBounds(limits []petri.Limit) []petri.Remark {
 	var remarks []petri.Remark
-	for _, limit := range c.limits() {
+	for _, limit := range limits {
 		format := fmt.Sprintf("%%v has at most %d instances", limit.Instances)
 		if limit.Instances == 1 {
 			format = "%v has at most 1 instance"

@@ -33,6 +33,9 @@ type Options struct {
 	// ImportPaths are directories in which to look for imports and called
 	// processes that are not where the process says.
 	ImportPaths []string
+	// Observe names the activities that formulas mention, by name or id. The
+	// others may start and end in one step, and are then never seen running.
+	Observe []string
 }
 
 // File reads the process or net at path, whose language it tells from the

@@ -6,11 +6,13 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/petrel/petrel/check"
 	"github.com/petrel/petrel/internal/check/budget"
 	"github.com/petrel/petrel/internal/report"
 	"github.com/petrel/petrel/internal/translate/source"
+	"github.com/petrel/petrel/ltl"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate"
 )
@@ -41,17 +43,19 @@ live, reversible and sound are checked on request.`,
 	addPropertyFlag(cmd, &properties)
 	addTranslationFlags(cmd, &translation)
 	addSearchFlags(cmd, &search)
+	asked := addFormulaFlags(cmd, "check")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		formulas, activities, err := asked.read()
+		if err != nil {
+			return err
+		}
+		translation.Observe, search.Fair = activities, asked.fair
 		return batch.run(cmd.Context(), fileJobs(findModels(args), func(ctx context.Context, path string, s share) (report.Result, error) {
 			model, err := translate.File(path, translation)
 			if err != nil {
 				return nil, err
 			}
-			wanted := properties
-			if len(wanted) == 0 {
-				wanted = check.Defaults(model)
-			}
-			results, err := check.Properties(ctx, model, wanted, s.limit(search))
+			results, err := decide(ctx, model, properties, formulas, s.limit(search))
 			if err != nil {
 				return nil, err
 			}
@@ -59,6 +63,26 @@ live, reversible and sound are checked on request.`,
 		}))
 	}
 	return cmd
+}
+
+// decide returns the results of the properties and then those of the formulas.
+// The two run side by side, so that neither uses up the time of the other.
+func decide(ctx context.Context, m *petri.Model, properties []check.Property, formulas []*ltl.Formula, options check.Options) ([]check.Result, error) {
+	switch {
+	case len(formulas) == 0 && len(properties) == 0:
+		return check.Properties(ctx, m, check.Defaults(m), options)
+	case len(formulas) == 0:
+		return check.Properties(ctx, m, properties, options)
+	case len(properties) == 0:
+		return check.Formulas(ctx, m, formulas, options)
+	}
+	options.Threads, options.MaxMemory = max(1, options.Threads/2), max(1, options.MaxMemory/2)
+	var first, second []check.Result
+	both, ctx := errgroup.WithContext(ctx)
+	both.Go(func() (err error) { first, err = check.Properties(ctx, m, properties, options); return err })
+	both.Go(func() (err error) { second, err = check.Formulas(ctx, m, formulas, options); return err })
+	err := both.Wait()
+	return append(first, second...), err
 }
 
 func findModels(paths []string) []source.Input {

@@ -87,17 +87,21 @@ func addTranslationFlags(cmd *cobra.Command, options *translate.Options) {
 	addImportFlag(cmd, &options.ImportPaths)
 }
 
-// addSearchFlags adds the flags of check.Options, but for --threads, which
-// belongs to the batch.
-func addSearchFlags(cmd *cobra.Command, options *check.Options) {
-	addCount(cmd, &options.MaxStates, "max-states", 0, "give up after storing this many states (default no limit)")
+func addLimitFlags(cmd *cobra.Command, states, memory *int64) {
+	addCount(cmd, states, "max-states", 0, "give up after storing this many states (default no limit)")
 	cmd.Flags().Var(&parsedValue{"", "SIZE", func(text string) error {
 		size, err := humanize.ParseBytes(text)
-		if options.MaxMemory = int64(size); err != nil || size > math.MaxInt64 {
+		if *memory = int64(size); err != nil || size > math.MaxInt64 {
 			return errors.New("expected a size such as 512MB or 4GiB")
 		}
 		return nil
 	}}, "max-memory", "give up at this much memory, such as 4GB (default most of the machine's)")
+}
+
+// addSearchFlags adds the flags of check.Options, but for --threads, which
+// belongs to the batch.
+func addSearchFlags(cmd *cobra.Command, options *check.Options) {
+	addLimitFlags(cmd, &options.MaxStates, &options.MaxMemory)
 	cmd.Flags().Var(&parsedValue{"auto", "LIST", func(text string) (err error) {
 		options.Reduce, err = parseReductions(text)
 		return err

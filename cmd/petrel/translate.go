@@ -22,6 +22,7 @@ func (a *app) translateCommand() *cobra.Command {
 	var (
 		options  translate.Options
 		to, file string
+		asked    *formulaFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "translate INPUT --to lola|pnml|dot|svg",
@@ -29,7 +30,8 @@ func (a *app) translateCommand() *cobra.Command {
 		Long: `Write the net of a process, or convert a net.
 
 A LoLA net written to NAME.lola comes with NAME.task, the formula that says that
-the process terminates.`,
+the process terminates. Formulas given with -f or --formulas go to NAME.1.task,
+NAME.2.task and so on, and the net gets the places that observe their atoms.`,
 		Example: `  petrel translate order.bpel --to lola -o order.lola
   petrel translate order.bpmn -o order.svg`,
 		Args: needs(1, 1, "one process or net"),
@@ -41,7 +43,19 @@ the process terminates.`,
 			if write == nil {
 				return usagef("say with --to what to write: lola, pnml, dot or svg")
 			}
+			formulas, activities, err := asked.read()
+			if err != nil {
+				return err
+			}
+			if len(formulas) > 0 && (to != "lola" || file == "" || file == "-") {
+				return usagef("formulas are exported beside a LoLA net: add --to lola -o NAME.lola")
+			}
+			options.Observe = activities
 			model, err := translate.File(args[0], options)
+			if err != nil {
+				return err
+			}
+			model, tasks, err := asked.observe(model, formulas)
 			if err != nil {
 				return err
 			}
@@ -55,11 +69,15 @@ the process terminates.`,
 			if err == nil && to == "lola" && model.Process != nil {
 				err = a.writeTermination(file, model)
 			}
+			if err == nil {
+				err = a.writeTasks(file, tasks)
+			}
 			return err
 		},
 	}
 	addChoice(cmd, &to, "to", "the format to write (default from the output's extension)", "lola", "pnml", "dot", "svg")
 	addOutputFlag(cmd, &file)
+	asked = addFormulaFlags(cmd, "export")
 	addTranslationFlags(cmd, &options)
 	return cmd
 }

@@ -55,7 +55,7 @@ func (t *task) pursue(g *goal) result {
 	meter := t.Budget.Open()
 	defer meter.Close()
 	whole, run := t.sharedGraph(), t.pool.AsRun(g.formula)
-	if run == nil && whole == nil && t.fair && dependsOnFairness(g.formula) {
+	if run == nil && whole == nil && t.fair && g.formula.DependsOnFairness() {
 		var err error
 		if whole, err = t.wholeGraph(t.fuel); whole == nil {
 			return result{err: err}
@@ -78,14 +78,6 @@ func (t *task) pursue(g *goal) result {
 		r.run.Path, r.run.Cycle = g.shrunk.Lasso(r.run.Path, r.run.Cycle)
 	}
 	return r
-}
-
-// dependsOnFairness reports whether a CTL formula has an operator that can be
-// satisfied by a run without end.
-func dependsOnFairness(f *logic.Formula) bool {
-	return slices.ContainsFunc(f.Subformulas(), func(g *logic.Formula) bool {
-		return g.Op == logic.Release && g.Quantifier == logic.Exists || g.Op == logic.Until && g.Quantifier == logic.All
-	})
 }
 
 // prepare shrinks the net for a goal.
@@ -119,7 +111,7 @@ func (t *task) search(g *goal, meter *budget.Meter) result {
 	}
 	// The local checker has goal-directed stubborn sets for EF, which an automaton has not.
 	hasEF := slices.ContainsFunc(g.formula.Subformulas(), func(f *logic.Formula) bool { return f.IsFinally(logic.Exists) && f.Last().IsPredicate() })
-	if run := t.pool.AsRun(g.formula); run != nil && (!hasEF || t.fair && dependsOnFairness(g.formula)) {
+	if run := t.pool.AsRun(g.formula); run != nil && (!hasEF || t.fair && g.formula.DependsOnFairness()) {
 		return t.searchRun(g, run, newGraph(g.net, meter))
 	}
 	return t.searchLocally(g, newGraph(g.net, meter))

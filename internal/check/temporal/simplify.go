@@ -154,4 +154,3 @@ func (s *simplifier) isAlwaysPossible(f *logic.Formula) bool {
 	}
 	return s.used.note(true, "home space")
 }
-

@@ -7,27 +7,22 @@ package temporal
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/petrel/petrel/internal/check/budget"
 	"github.com/petrel/petrel/internal/check/packed"
+	"github.com/petrel/petrel/internal/check/reach"
 	"github.com/petrel/petrel/internal/ltl/logic"
 	"github.com/petrel/petrel/petri"
 )
 
-// Options select the techniques. Each is used only where it is sound.
-type Options struct {
-	Budget  *budget.Budget
-	Threads int
-	// Stubborn allows stubborn sets, and Structural the reduction of the net.
-	Stubborn, Structural bool
-	// Shortcuts allows short searches in random order, and the simplification
-	// of formulas by the state equation, termination and home spaces.
-	Shortcuts bool
-}
+// Options select the techniques, each of which is used only where it is sound.
+// Here Shortcuts allows short searches in random order, and the simplification
+// of formulas by the state equation, termination and home spaces.
+type Options = reach.Options
 
 // An Answer is the value of a formula in the initial marking.
 type Answer struct {
@@ -73,27 +68,22 @@ type solver struct {
 	waiting    []*task
 }
 
-// Decide answers formulas that are Boolean combinations of CTL and of quantified
-// LTL. Quantifiers range over the runs that are fair to the net's transitions.
-// It calls report once for each formula, as soon as it can and never twice at a time.
-func Decide(net *petri.Net, formulas []*logic.Formula, o Options, report func(i int, a Answer)) {
+// solve answers formulas by the general searches.
+func solve(net *petri.Net, formulas map[int]*logic.Formula, o Options, report func(i int, a Answer)) {
 	s := newSolver(net, o)
 	defer s.close()
 	s.sharing = len(formulas) > 1
-	for i, f := range formulas {
-		s.waiting = append(s.waiting, newTask(s, i, f))
+	for _, i := range slices.Sorted(maps.Keys(formulas)) {
+		s.waiting = append(s.waiting, newTask(s, i, formulas[i]))
 	}
 	var workers sync.WaitGroup
-	var reporting sync.Mutex
 	for range min(max(1, o.Threads), len(formulas)) {
 		workers.Go(func() {
 			for t := s.exchange(nil); t != nil; t = s.exchange(t) {
 				start := time.Now()
 				answer, done := t.turn()
 				if t.spent += time.Since(start); done {
-					reporting.Lock()
 					report(t.index, answer)
-					reporting.Unlock()
 					t = nil
 				}
 			}

@@ -5,6 +5,8 @@
 package logic
 
 import (
+	"slices"
+
 	"github.com/petrel/petrel/internal/petri/linear"
 	"github.com/petrel/petrel/petri"
 )
@@ -92,6 +94,15 @@ func (f *Formula) IsCTL() bool { return f.contains&(freeLinear|hasPath) == 0 }
 
 // HasNext reports whether f has a next operator, and so can count steps.
 func (f *Formula) HasNext() bool { return f.contains&hasNext != 0 }
+
+// DependsOnFairness reports whether f may need a run without end to be shown
+// true or false. The others only speak of finite runs, all of which can be
+// continued fairly.
+func (f *Formula) DependsOnFairness() bool {
+	return slices.ContainsFunc(f.Subformulas(), func(g *Formula) bool {
+		return g.Op == Path || g.Op == Release && g.Quantifier == Exists || g.Op == Until && g.Quantifier == All
+	})
+}
 
 // IsFinally reports whether f is F a under the given quantifier.
 func (f *Formula) IsFinally(q Quantifier) bool {

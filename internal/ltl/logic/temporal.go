@@ -122,4 +122,3 @@ func (p *Pool) apply(op Op, q Quantifier, operands []*Formula) *Formula {
 	}
 	return p.Quantify(q, operands[0])
 }
-

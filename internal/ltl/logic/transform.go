@@ -111,4 +111,3 @@ func (p *Pool) AsRun(f *Formula) *Formula {
 	}
 	return p.apply(f.Op, Linear, operands)
 }
-

@@ -30,9 +30,9 @@ const (
 	punctuation = ",;:(){}"
 	// operatorStarts end a name unless the net has a place of the longer name.
 	operatorStarts = "=<>!&|+-*"
-	// maxJoinedName is the longest name with an operator in it that is
+	// maxOperatorsInName is how many of those a name can have and still be
 	// recognised without spaces around it.
-	maxJoinedName = 256
+	maxOperatorsInName = 8
 )
 
 // A lexer is a value: a copy reads ahead without moving the original.
@@ -130,7 +130,7 @@ func (l *lexer) scan() (tokenKind, string) {
 	if strings.ContainsAny(rest[:1], punctuation+operatorStarts+"#") {
 		return symbol, l.advance(1)
 	}
-	return word, l.advance(indexOrEnd(rest, func(r rune) bool { return endsName(r) || strings.ContainsRune(operatorStarts, r) }))
+	return word, l.advance(indexOrEnd(rest, func(r rune) bool { return endsName(r) || startsOperator(r) }))
 }
 
 func endsName(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(punctuation, r) }
@@ -143,16 +143,20 @@ func (l *lexer) placeLength() int {
 		l.runEnd = l.offset + indexOrEnd(l.rest(), endsName)
 	}
 	run := l.text[l.offset:l.runEnd]
-	if (fresh || len(run) <= maxJoinedName) && l.isPlace(run) {
+	if fresh && run != "" && l.isPlace(run) {
 		return len(run)
 	}
-	for length := min(len(run), maxJoinedName); length > 0; {
-		if length = strings.LastIndexAny(run[:length], operatorStarts); length > 0 && l.isPlace(run[:length]) {
-			return length
+	longest := 0
+	for length, operators := 0, 0; length < len(run) && operators <= maxOperatorsInName; operators++ {
+		length += 1 + indexOrEnd(run[length+1:], startsOperator)
+		if l.isPlace(run[:length]) {
+			longest = length
 		}
 	}
-	return 0
+	return longest
 }
+
+func startsOperator(r rune) bool { return strings.ContainsRune(operatorStarts, r) }
 
 // scanQuoted reads a name in quotes, in which \" and \\ stand for " and \.
 func (l *lexer) scanQuoted() (tokenKind, string) {

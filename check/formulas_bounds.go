@@ -1,0 +1,137 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/petrel/petrel/internal/check/reach"
+	"github.com/petrel/petrel/internal/ltl/bind"
+	"github.com/petrel/petrel/internal/ltl/logic"
+	"github.com/petrel/petrel/petri"
+)
+
+// bounds returns for each query the upper bounds that it needs: that of MAX, or
+// those of the terms that it compares with oo. A term without one is violated.
+func (g *formulaGroup) bounds() [][]Result {
+	results := make([][]Result, len(g.queries))
+	var sums [][]petri.Arc
+	var constants []int
+	var slots []*Result
+	for i, q := range g.queries {
+		terms := q.Omega
+		if q.Formula == nil {
+			terms = []bind.Term{q.Max}
+		}
+		results[i] = make([]Result, len(terms))
+		for k, term := range terms {
+			sums, constants, slots = append(sums, term.Sum), append(constants, term.Constant), append(slots, &results[i][k])
+		}
+	}
+	if len(sums) == 0 {
+		return results
+	}
+	reach.Maxima(g.budget.Context(), g.model.Net, sums, g.options, func(i int, a reach.Answer) {
+		result := Result{Verdict: Unknown, Reason: a.Reason, Technique: a.Technique, States: a.States}
+		switch a.Verdict {
+		case reach.Yes:
+			result.Verdict, result.Value, result.Witness = Holds, new(a.Value+constants[i]), &Witness{Path: a.Path}
+		case reach.No:
+			result.Verdict, result.Culprits = Violated, []petri.Remark{{Text: "the term grows beyond every bound"}}
+		}
+		*slots[i] = result
+	})
+	return results
+}
+
+// withOmega corrects a result that took every comparison with oo to be about a
+// finite number. LoLA reads oo in the coverability graph, where an unbounded
+// term can equal it.
+func (g *formulaGroup) withOmega(q *bind.Query, result Result, bounds []Result) Result {
+	i := slices.IndexFunc(bounds, func(bound Result) bool { return bound.Verdict != Holds })
+	switch {
+	case i < 0 || result.Verdict == Unknown || isShownByRun(q, result):
+		return result
+	case bounds[i].Verdict == Unknown:
+		return bounds[i]
+	case !q.AsksBoundedness:
+		return Result{Verdict: Unknown, Reason: "the formula compares an unbounded term with oo, which is only decided in AG term < oo"}
+	case result.Verdict == Violated:
+		return Result{Verdict: Holds, Technique: bounds[i].Technique, States: bounds[i].States}
+	}
+	return bounds[i]
+}
+
+// isShownByRun reports whether the witness alone proves the verdict, whatever
+// other runs there are.
+func isShownByRun(q *bind.Query, result Result) bool {
+	f := q.Formula
+	if f == nil || result.Witness == nil {
+		return false
+	}
+	if result.Verdict == Violated {
+		f = f.Not()
+	}
+	return q.Pool.AsRun(f) != nil
+}
+
+// reachedLimits returns the instance bounds that a run may run into.
+func (c *checker) reachedLimits() []petri.Limit {
+	limits := c.model.Process.Limits
+	goals := make([]petri.Predicate, len(limits))
+	for i, limit := range limits {
+		goals[i] = limit.Reached
+	}
+	var reached []petri.Limit
+	for i, a := range reach.FindAll(c.budget.Context(), c.model.Net, goals, c.reachOptions()) {
+		if a.Verdict != reach.No {
+			reached = append(reached, limits[i])
+		}
+	}
+	return reached
+}
+
+// qualify tells the verdicts on a process what they owe to its instance bounds
+// and to fairness.
+//
+// A run that is stuck at a bound would go on in the real process, so it must not
+// count against a formula. A violation stands if it remains one when such runs
+// are taken to meet all that is expected of their future.
+func (g *formulaGroup) qualify(results []Result) {
+	stuck := petri.And{petri.Deadlock{}, bind.AtLimit(g.model)}
+	doubtful := make([]*logic.Formula, len(results))
+	for i, q := range g.queries {
+		if results[i].Verdict == Violated && q.Formula != nil && g.dependsOnLimits(q, results[i]) {
+			if excused := q.Pool.Excusing(q.Formula, q.Pool.Predicate(stuck)); excused != q.Formula {
+				doubtful[i] = excused
+			}
+		}
+	}
+	for i, second := range g.ask(doubtful) {
+		switch second.Verdict {
+		case Holds:
+			results[i] = Result{Verdict: Unknown, States: second.States,
+				Reason: "the formula fails only on account of runs that stop at an instance bound; try more instances"}
+		case Violated, Unknown:
+			results[i] = second
+		}
+	}
+	for i, q := range g.queries {
+		r := &results[i]
+		if r.Verdict != Unknown && g.dependsOnLimits(q, *r) {
+			r.Assumptions = withinBounds(g.reached())
+		}
+		if g.opts.Fair && r.Verdict == Holds && q.Formula != nil && !isShownByRun(q, *r) && q.Formula.DependsOnFairness() {
+			r.Assumptions = append(r.Assumptions, g.loopsExit()...)
+		}
+	}
+}
+
+// dependsOnLimits reports whether more instances might change a verdict.
+func (g *formulaGroup) dependsOnLimits(q *bind.Query, result Result) bool {
+	switch {
+	case len(g.model.Process.Limits) == 0:
+		return false
+	case isShownByRun(q, result) && !bind.AtLimit(g.model).Holds(g.model.Net, g.after(result.Witness.Path)):
+		return false
+	}
+	return len(g.reached()) > 0
+}

@@ -1,0 +1,113 @@
+package temporal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"sync"
+
+	"github.com/petrel/petrel/internal/check/reach"
+	"github.com/petrel/petrel/internal/ltl/logic"
+	"github.com/petrel/petrel/petri"
+)
+
+// A question is a formula that is, or negates, EF or AG EF of a predicate.
+type question struct {
+	index   int
+	goal    petri.Predicate
+	negated bool
+}
+
+// classify returns the question that f asks of package reach, if any.
+func classify(f *logic.Formula) (q question, recurrent, ok bool) {
+	if q.negated = f.Quantifier == logic.All; q.negated {
+		f = f.Not()
+	}
+	if !f.IsFinally(logic.Exists) {
+		return q, false, false
+	}
+	goal := f.Last()
+	if recurrent = goal.Not().IsFinally(logic.Exists); recurrent {
+		goal, q.negated = goal.Not().Last(), !q.negated
+	}
+	if ok = goal.IsPredicate(); ok {
+		q.goal = goal.Predicate()
+	}
+	return q, recurrent, ok
+}
+
+// IsReachability reports whether f is EF or AG of a predicate, or a predicate.
+// Only those can be decided under symmetry reduction.
+func IsReachability(f *logic.Formula) bool {
+	_, recurrent, ok := classify(f)
+	return ok && !recurrent || f.IsPredicate()
+}
+
+// Decide answers formulas that are Boolean combinations of CTL and of quantified
+// LTL. Quantifiers range over the runs that are fair to the net's transitions.
+// It calls report once for each formula, as soon as it can and never twice at a
+// time. The options must have a budget.
+//
+// Formulas of reachability and AG EF, on which fairness has no bearing, go to
+// the specialised searches.
+func Decide(net *petri.Net, formulas []*logic.Formula, o Options, report func(i int, a Answer)) {
+	var reporting sync.Mutex
+	serially := func(i int, a Answer) {
+		reporting.Lock()
+		defer reporting.Unlock()
+		report(i, a)
+	}
+	var reachable, recurring []question
+	general := map[int]*logic.Formula{}
+	for i, f := range formulas {
+		q, recurrent, ok := classify(f)
+		switch q.index = i; {
+		case !ok:
+			general[i] = f
+		case recurrent:
+			recurring = append(recurring, q)
+		default:
+			reachable = append(reachable, q)
+		}
+	}
+	// Each kind runs at once however few the threads, lest one use up the time of all.
+	threads := cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
+	sharing := func(count int) Options {
+		o.Threads = (threads*count + len(formulas) - 1) / len(formulas)
+		return o
+	}
+	var kinds sync.WaitGroup
+	route := func(search batchSearch, questions []question, witnessed reach.Verdict) {
+		if len(questions) > 0 {
+			o := sharing(len(questions))
+			kinds.Go(func() { ask(search, net, questions, witnessed, o, serially) })
+		}
+	}
+	route(reach.Find, reachable, reach.Yes)
+	route(reach.Recurrent, recurring, reach.No)
+	if len(general) > 0 {
+		solve(net, general, sharing(len(general)), serially)
+	}
+	kinds.Wait()
+}
+
+type batchSearch func(context.Context, *petri.Net, []petri.Predicate, reach.Options, func(int, reach.Answer))
+
+// ask passes questions to a search that gives a path with one of its verdicts.
+func ask(search batchSearch, net *petri.Net, questions []question, witnessed reach.Verdict, o Options, report func(int, Answer)) {
+	goals := make([]petri.Predicate, len(questions))
+	for i, q := range questions {
+		goals[i] = q.goal
+	}
+	search(o.Budget.Context(), net, goals, o, func(i int, found reach.Answer) {
+		a := Answer{Holds: (found.Verdict == reach.Yes) != questions[i].negated, Technique: found.Technique, States: found.States}
+		switch {
+		case found.Verdict == reach.Unknown:
+			a.Err = cmp.Or(found.Limit, errors.New(found.Reason))
+		case found.Verdict == witnessed && !o.SkipPaths:
+			a.Run = &Run{Path: found.Path}
+		}
+		report(questions[i].index, a)
+	})
+}
