@@ -52,11 +52,11 @@ type Expression struct {
 	// evaluates the expression.
 	Activity Activity
 
-	visible *environment
+	visible *names[Variable]
 }
 
 // Variable returns the variable that name refers to in e, or nil.
-func (e *Expression) Variable(name string) *Variable { return e.visible.variables.lookup(name) }
+func (e *Expression) Variable(name string) *Variable { return e.visible.lookup(name) }
 
 // A Copy is one operation of an assign.
 type Copy struct {

@@ -63,3 +63,19 @@ type Correlation struct {
 	// dialect's words. Without a pattern only Request is set.
 	Request, Response bool
 }
+
+// Request returns the operation's input message, or nil if it is unknown.
+func (e Endpoint) Request() *wsdl.Message {
+	if e.Operation == nil || e.Operation.Input == nil {
+		return nil
+	}
+	return e.Operation.Input.Message
+}
+
+// Response returns the operation's output message, or nil if it has none or it is unknown.
+func (e Endpoint) Response() *wsdl.Message {
+	if e.Operation == nil || e.Operation.Output == nil {
+		return nil
+	}
+	return e.Operation.Output.Message
+}
