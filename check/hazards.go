@@ -32,7 +32,7 @@ func (c *checker) hazards(p Property) question { return c.avoid(c.declaredHazard
 
 // safe asks for a second token on a place or, if the process says what safeness
 // means for it, for that.
-func (c *checker) safe() question {
+func (c *checker) safe(thorough bool) question {
 	hazards := c.declaredHazards(Safe)
 	if len(hazards) == 0 && c.model.Language != petri.BPMN {
 		for p := range petri.Place(c.net.NumPlaces()) {
@@ -41,7 +41,7 @@ func (c *checker) safe() question {
 		}
 	}
 	// Each place that stubborn sets have to watch makes them larger.
-	if c.opts.Reduce == Auto && len(hazards) > 0 {
+	if thorough && c.opts.Reduce == Auto && len(hazards) > 0 {
 		bounds := invariant.Bounds(c.model.Net, invariant.Semiflows(c.model.Net))
 		hazards = slices.DeleteFunc(hazards, func(h hazard) bool { return impossible(h.when, bounds) })
 		if len(hazards) == 0 {

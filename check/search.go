@@ -16,7 +16,8 @@ import (
 // its result off the findings.
 type question func(*search.Query) func(*search.Findings) Result
 
-func (c *checker) question(p Property) question {
+// question may first spend time on the structure of the net, if it is to be thorough.
+func (c *checker) question(p Property, thorough bool) question {
 	switch p {
 	case Terminates:
 		return c.terminates
@@ -29,55 +30,62 @@ func (c *checker) question(p Property) question {
 	case NoDeadPlaces:
 		return c.noDeadPlaces
 	case Safe:
-		return c.safe()
+		return c.safe(thorough)
 	}
 	return c.hazards(p)
 }
 
-// sharedStates is the size up to which properties share a search. Stubborn sets
-// that preserve them all are larger than those for each, so beyond it they part.
-const sharedStates = 300_000
+// Properties share a search of up to so many states, plus some for each
+// transition. Stubborn sets that preserve them all are larger than those for
+// each, so beyond that they part.
+const (
+	probeStates         = 2_000
+	sharedStates        = 300_000
+	statesPerTransition = 20
+)
 
 // search decides properties by exploring the state space.
 func (c *checker) search(properties []Property) []Result {
 	results := make([]Result, len(properties))
-	questions := make([]question, len(properties))
-	var shared, alone []int
-	for i, p := range properties {
-		questions[i] = c.question(p)
-		// These two disagree on which terminal markings are bad.
-		if p == DeadlockFree && slices.Contains(properties, Terminates) {
-			alone = append(alone, i)
-		} else {
-			shared = append(shared, i)
-		}
-	}
-	ask := func(b *budget.Budget, indices ...int) error {
+	// ask returns the properties that a limit on states has left open.
+	ask := func(b *budget.Budget, thorough bool, asked ...Property) (open []Property) {
 		var query search.Query
 		var readers []func(*search.Findings) Result
-		for _, i := range indices {
-			readers = append(readers, questions[i](&query))
+		for _, p := range asked {
+			readers = append(readers, c.question(p, thorough)(&query))
 		}
 		findings, technique := c.explore(b, query)
-		for k, i := range indices {
-			results[i] = readers[k](findings)
-			if results[i].Technique == "" {
-				results[i].Technique, results[i].States = technique, findings.States
+		for i, p := range asked {
+			result := readers[i](findings)
+			if result.Technique == "" {
+				result.Technique, result.States = technique, findings.States
 			}
+			if result.Verdict == Unknown && budget.IsExceeded(findings.Err, budget.States) {
+				open = append(open, p)
+			}
+			results[slices.Index(properties, p)] = result
 		}
-		return findings.Err
+		return open
 	}
-	if len(shared) > 1 && c.method().Stubborn {
-		if budget.IsExceeded(ask(c.budget.Capped(sharedStates), shared...), budget.States) {
-			alone = append(alone, slices.DeleteFunc(shared, func(i int) bool { return results[i].Verdict != Unknown })...)
-		}
-	} else if len(shared) > 0 {
-		_ = ask(c.budget, shared...) // the results name the limit
+	open, alone := slices.Clone(properties), []Property(nil)
+	// These two disagree on which terminal markings are bad.
+	if i := slices.Index(open, DeadlockFree); i >= 0 && slices.Contains(open, Terminates) {
+		open, alone = slices.Delete(open, i, i+1), []Property{DeadlockFree}
+	}
+	transitions := int64(c.net.NumTransitions())
+	if c.opts.Reduce == Auto && slices.Contains(open, Safe) { // most searches are over before invariants would be known
+		open = ask(c.budget.Capped(probeStates+transitions), false, open...)
+	}
+	if len(open) > 1 && c.method().Stubborn {
+		open = ask(c.budget.Capped(sharedStates+statesPerTransition*transitions), true, open...)
+	} else if len(open) > 1 {
+		ask(c.budget, true, open...)
+		open = nil
 	}
 	// Each gets a goroutine however few the threads, lest one use up the time of all.
 	var group sync.WaitGroup
-	for _, i := range alone {
-		group.Go(func() { _ = ask(c.budget, i) })
+	for _, p := range append(alone, open...) {
+		group.Go(func() { ask(c.budget, true, p) })
 	}
 	group.Wait()
 	return results

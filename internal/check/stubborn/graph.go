@@ -58,6 +58,7 @@ type Sets struct {
 	components []component
 	scratch    []node
 	result     []petri.Transition
+	deletion   *deletion // made when first needed
 }
 
 // dead is the order of a node that leads to no enabled transition. That stays

@@ -24,15 +24,24 @@ type component struct {
 // until the next call, and may be enabled itself.
 func (s *Sets) Reduce(m petri.Marking, enabled []petri.Transition) []petri.Transition {
 	mark := s.Mark()
-	reduced := s.Descend(m, enabled)
+	reduced := s.closure(m, enabled)
 	s.Backtrack(mark)
 	return reduced
 }
 
-// Descend is like [Sets.Reduce], but remembers which parts of the net it found
-// dead and does not look at them again. Until [Sets.Backtrack], later markings
-// must be reachable from m.
+// Descend is like [Sets.Reduce], but learns from earlier calls. It remembers
+// which parts of the net it found dead and does not look at them again, so until
+// [Sets.Backtrack] later markings must be reachable from m. And it minimises its
+// sets for as long as that pays.
 func (s *Sets) Descend(m petri.Marking, enabled []petri.Transition) []petri.Transition {
+	set := s.closure(m, enabled)
+	if len(set) > 1 && s.worthMinimising() {
+		return s.minimise(enabled, set)
+	}
+	return set
+}
+
+func (s *Sets) closure(m petri.Marking, enabled []petri.Transition) []petri.Transition {
 	if len(enabled) <= 1 {
 		return enabled
 	}

@@ -49,6 +49,14 @@ const (
 	maxInspected  = 16
 )
 
+// menders returns the role that can make a failing guard hold.
+func (s *Sets) menders(g packed.Guard) node {
+	if g.Inhibitor {
+		return s.role(g.Place, decreasers)
+	}
+	return s.role(g.Place, increasers)
+}
+
 // scapegoat returns the cheapest role that must act before t can fire, or false
 // if t is enabled.
 func (s *Sets) scapegoat(t petri.Transition) (best node, disabled bool) {
@@ -57,10 +65,7 @@ func (s *Sets) scapegoat(t petri.Transition) (best node, disabled bool) {
 		if g.Met(s.marking) {
 			continue
 		}
-		r := s.role(g.Place, increasers)
-		if g.Inhibitor {
-			r = s.role(g.Place, decreasers)
-		}
+		r := s.menders(g)
 		if !disabled {
 			best, disabled = r, true
 			continue

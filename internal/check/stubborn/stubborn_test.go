@@ -48,13 +48,19 @@ func depths(g *nettest.Graph, choose func(petri.Marking, []petri.Transition) []p
 func TestReducePreservesDeadlocksAndTheirDistance(t *testing.T) {
 	full, reduced := 0, 0
 	graphs(t, func(g *nettest.Graph, net *packed.Net, _ *rand.Rand) {
-		depth := depths(g, stubborn.New(net).Reduce)
-		for _, s := range g.Where(petri.Deadlock{}) {
-			if got, ok := depth[s]; !ok || got != g.Depth[s] {
-				t.Errorf("deadlock %v: reached %v at depth %d, want %d", g.Markings[s], ok, got, g.Depth[s])
-			}
+		sets := stubborn.New(net)
+		minimised := func(m petri.Marking, enabled []petri.Transition) []petri.Transition {
+			defer sets.Backtrack(0)
+			return sets.Descend(m, enabled)
 		}
-		full, reduced = full+len(g.Markings), reduced+len(depth)
+		for _, depth := range []map[int]int{depths(g, sets.Reduce), depths(g, minimised)} {
+			for _, s := range g.Where(petri.Deadlock{}) {
+				if got, ok := depth[s]; !ok || got != g.Depth[s] {
+					t.Errorf("deadlock %v: reached %v at depth %d, want %d", g.Markings[s], ok, got, g.Depth[s])
+				}
+			}
+			full, reduced = full+len(g.Markings), reduced+len(depth)
+		}
 	})
 	if reduced > full*3/4 {
 		t.Errorf("%d of %d states are left", reduced, full)
