@@ -42,7 +42,7 @@ func TestEval(t *testing.T) {
 		"null":    {"= s = 2", "= not(missing)", "= missing and ok", "= 1 / 0", "= missing > 1"},
 		"syntax":  {`test.contains("a")>`, "", "${n >}", "${n", `test == "a`, "(n", "=", "${}"},
 		"dynamic": {"missing", "${missing}", "${test > 1}", "${n && ok}", "nil.isEmpty()", "$missing", "${n % 0}"},
-		"unsupported": {"= some r in risks satisfies r = 1", "${a.b}", "${bean.run(1)}", "${a} b", "n++", "Service Level == 'x'", "3 / n", "s == 2", "n = 2",
+		"unsupported": {"= some r in risks satisfies r = 1", "${a.b}", "${bean.run(1)}", "${a} isn't", "n++", "Service Level == 'x'", "3 / n", "s == 2", "n = 2",
 			"n + 010", "2147483647 + 1", "= 1 / 3", "$a/b", "n // it's", strings.Repeat("!", 1000) + "ok"},
 	} {
 		for _, text := range texts {

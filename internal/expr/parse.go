@@ -13,8 +13,8 @@ import (
 
 // Limits on an expression.
 const (
-	MaxLength = 64 << 10 // bytes
-	MaxDepth  = 200      // nested brackets, calls and signs
+	MaxLength = 8 << 10 // bytes
+	MaxDepth  = 200     // nested brackets, calls and signs
 )
 
 type operation uint8
@@ -104,7 +104,8 @@ func malformed(tokens []string, dialect Dialect) string {
 	switch {
 	case last == "":
 		return "is empty"
-	case count["//"]+count["/*"] > 0 || count["/"] > 1: // comments and regular expressions may hold anything
+	case dialect == JUEL && (count["}"] > 1 || count["}"] == 1 && tokens[len(tokens)-1] != "}"): // the text around ${...} may hold anything
+	case count["//"]+count["/*"] > 0 || count["/"] > 1: // so may comments and regular expressions
 	case count[`"`] > 0 || count["'"] > 0 && dialect != FEEL:
 		return "has an unclosed string"
 	case slices.Contains(strings.Fields("= == != < <= > >= && || + - * / % ! . ,"), last):

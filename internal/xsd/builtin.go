@@ -44,9 +44,9 @@ var builtinTable = []builtin{
 	{name: "NCName", base: "Name", syntax: lazyRegexp(`[^:]*`)},
 	{name: "anyURI", sample: "urn:a"},
 	{name: "boolean", sample: "true", syntax: lazyRegexp(`true|false|1|0`)},
-	{name: "float", sample: "1", syntax: lazyRegexp(doubleSyntax)},
-	{name: "double", sample: "1", syntax: lazyRegexp(doubleSyntax)},
-	{name: "decimal", sample: "1", syntax: lazyRegexp(decimalSyntax)},
+	{name: "float", sample: "1"},
+	{name: "double", sample: "1"},
+	{name: "decimal", sample: "1"},
 	{name: "integer", base: "decimal", syntax: lazyRegexp(`[^.]*`)},
 	{name: "long", base: "integer", min: "-9223372036854775808", max: "9223372036854775807"},
 	{name: "int", base: "long", min: "-2147483648", max: "2147483647"},
@@ -122,7 +122,7 @@ func (b builtin) check(v value) error {
 // MaxDecimalLength is the length of the longest xsd:decimal that is read.
 const MaxDecimalLength = 10_000
 
-var isDecimal = lazyRegexp(decimalSyntax)
+var isDecimal, isDouble = lazyRegexp(decimalSyntax), lazyRegexp(doubleSyntax)
 
 // parsePrimitive maps normalised text into the value space.
 func parsePrimitive(primitive, text string, scope resolver) (v value, err error) {
@@ -142,8 +142,11 @@ func parsePrimitive(primitive, text string, scope resolver) (v value, err error)
 		v.decimal, _ = new(big.Rat).SetString(text)
 		v.key = v.decimal.String()
 	case "float", "double":
-		v.float, _ = strconv.ParseFloat(text, map[string]int{"float": 32, "double": 64}[primitive]) // the type's syntax check follows
-		v.key = fmt.Sprint(v.float + 0)
+		if !isDouble().MatchString(text) {
+			return v, notA(primitive, text)
+		}
+		v.float, _ = strconv.ParseFloat(text, map[string]int{"float": 32, "double": 64}[primitive]) // too large is infinite
+		v.key = fmt.Sprint(v.float + 0)                                                             // adding zero turns -0 into 0
 	case "hexBinary", "base64Binary":
 		if primitive == "hexBinary" {
 			octets, err = hex.DecodeString(text)

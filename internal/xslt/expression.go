@@ -61,9 +61,7 @@ func (c *compiler) expression(e *etree.Element, text string) *expression {
 		case *xpath.Filter:
 			x.navigates(t.Operand)
 		case *xpath.Call:
-			if name := t.Name.String(); !t.IsCore() && (name != "current" || len(t.Args) != 0) && (name != "key" || len(t.Args) != 2) && name != "generate-id" {
-				c.unsupported(e, "the function %s() with %d arguments", name, len(t.Args))
-			}
+			c.checkCall(e, t)
 		case *xpath.Variable:
 			if name, _ := t.Name.Expand(x.namespaces); !slices.Contains(c.locals, name) {
 				c.deferred = append(c.deferred, func() {

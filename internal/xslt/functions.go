@@ -5,9 +5,29 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/beevik/etree"
+
 	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/internal/xpath"
 )
+
+var arities = map[string]int{"current": 0, "key": 2, "generate-id": 1}
+
+// checkCall also spells out the default argument of generate-id(), because an
+// extension function does not see the context node.
+func (c *compiler) checkCall(e *etree.Element, call *xpath.Call) {
+	name := call.Name.String()
+	if name == "generate-id" && len(call.Args) == 0 {
+		call.Args = []xpath.Term{&xpath.Path{Steps: []xpath.Step{{Axis: xpath.Self, Test: xpath.AnyNodeTest}}}}
+	}
+	switch arity, known := arities[name]; {
+	case call.IsCore():
+	case !known:
+		c.unsupported(e, "the function %s()", name)
+	case arity != len(call.Args):
+		c.malformed(e, "%s() has the wrong number of arguments", name)
+	}
+}
 
 // function supplies current(), key() and generate-id(); compilation refused all others.
 func (f frame) function(x *expression) func(xml.Name) xpath.Function {
@@ -23,9 +43,6 @@ func (f frame) function(x *expression) func(xml.Name) xpath.Function {
 }
 
 func (r *run) generateID(args []xpath.Value) (xpath.Value, error) {
-	if len(args) != 1 {
-		return nil, dataerr.Unsupportedf("generate-id() without exactly one argument; write generate-id(.)")
-	}
 	nodes, ok := args[0].(xpath.NodeSet)
 	switch {
 	case !ok:

@@ -38,7 +38,7 @@ var stylesheets = []string{
 	`<x:param name="p" select="0"/><x:variable name="f"><t><x:value-of select="$p + 1"/></t></x:variable>` + atRoot(`<x:copy-of select="$f"/><x:if test="$f = 6">six</x:if>`),
 	atRoot(`<x:call-template name="down"/>`) + `<x:template name="down"><x:param name="n" select="3"/><x:value-of select="$n"/><x:if test="$n"><x:call-template name="down"><x:with-param name="n" select="$n - 1"/></x:call-template></x:if></x:template>`,
 	atRoot(`<x:apply-templates select="//i" mode="m"><x:with-param name="a">A</x:with-param></x:apply-templates>`) + `<x:template match="i" mode="m"><x:param name="a"/><x:value-of select="concat($a, @k)"/></x:template><x:template match="i">no</x:template>`,
-	`<x:key name="k" match="i" use="@k"/>` + atRoot(`<x:for-each select="//i[generate-id(.) = generate-id(key('k', @k))]"><g s="{sum(key('k', @k)/@n)}"/></x:for-each>`),
+	`<x:key name="k" match="i" use="@k"/>` + atRoot(`<x:for-each select="//i[generate-id() = generate-id(key('k', @k))]"><g s="{sum(key('k', @k)/@n)}"/></x:for-each>`),
 }
 
 func transform(text string) (Result, error) {
