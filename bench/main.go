@@ -1,0 +1,103 @@
+// Bench measures Petrel, beside the peers that are on PATH, and prints Markdown
+// tables. Its arguments name the sections to run; without any it runs all.
+//
+// It runs $PETREL, or else bin/petrel, and reads the corpora from
+// $PETREL_CORPUS, or else ../shared/corpus. docs/performance.md has the method.
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A bench is what the sections share.
+type bench struct {
+	petrel, corpus string
+	// scratch is a directory for generated inputs.
+	scratch string
+}
+
+type section struct {
+	name, title string
+	run         func(*bench) error
+}
+
+func sections() []section {
+	return []section{
+		{"speed", "Full state spaces beside LoLA and verifypn", (*bench).speed},
+		{"scaling", "From 10 million to 100 million states", (*bench).scaling},
+		{"sweep", "Memory with and without the sweep line", (*bench).sweep},
+		{"betsy", "The slowest checks of betsy's BPEL processes", (*bench).betsy},
+		{"translate", "Translation of generated BPEL processes", (*bench).translate},
+		{"bpel", "Default properties of generated BPEL processes", (*bench).bpel},
+	}
+}
+
+// errNoCorpus skips a section.
+var errNoCorpus = errors.New("skipped: the corpora are missing")
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(chosen []string) error {
+	var names []string
+	for _, s := range sections() {
+		names = append(names, s.name)
+	}
+	for _, name := range chosen {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("unknown section %q: the sections are %s", name, strings.Join(names, ", "))
+		}
+	}
+	scratch, err := os.MkdirTemp("", "petrel-bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	b := &bench{cmp.Or(os.Getenv("PETREL"), "bin/petrel"), cmp.Or(os.Getenv("PETREL_CORPUS"), "../shared/corpus"), scratch}
+	var failures []error
+	for _, s := range sections() {
+		if len(chosen) > 0 && !slices.Contains(chosen, s.name) {
+			continue
+		}
+		fmt.Printf("### %s\n\n", s.title)
+		if err := s.run(b); errors.Is(err, errNoCorpus) {
+			fmt.Println(err)
+		} else if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", s.name, err))
+		}
+		fmt.Println()
+	}
+	return errors.Join(failures...)
+}
+
+// find returns the files of the corpora that match a pattern.
+func (b *bench) find(pattern string) ([]string, error) {
+	files, err := filepath.Glob(filepath.Join(b.corpus, pattern))
+	if err == nil && len(files) == 0 {
+		err = errNoCorpus
+	}
+	return files, err
+}
+
+// write saves a generated input and returns its path.
+func (b *bench) write(name, text string) (string, error) {
+	path := filepath.Join(b.scratch, name)
+	return path, os.WriteFile(path, []byte(text), 0o644)
+}
+
+func header(columns ...string) {
+	row(columns...)
+	row(slices.Repeat([]string{"---"}, len(columns))...)
+}
+
+func row(cells ...string) { fmt.Printf("| %s |\n", strings.Join(cells, " | ")) }

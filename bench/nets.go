@@ -1,0 +1,123 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+)
+
+func (b *bench) speed() error {
+	models, err := b.find("mcc/speed/*/model.pnml")
+	if err != nil {
+		return err
+	}
+	header("Net", "States", "LoLA", "verifypn", "Petrel, 1 thread", "Petrel, 2 threads", "LoLA's memory", "verifypn's memory", "Petrel's memory")
+	var logSpeedups [2]float64
+	compared := 0.0
+	for _, model := range models {
+		want, err := consensus(filepath.Join(filepath.Dir(model), "expected.txt"))
+		if err != nil {
+			return err
+		}
+		lola, err := b.lola(model, want["MAX_TOKEN_IN_PLACE"])
+		if err != nil {
+			return err
+		}
+		verifypn, err := peer(patience, 3, "verifypn", "-e", model)
+		if err != nil {
+			return err
+		}
+		var ours [2]measurement
+		var r report
+		for i := range ours {
+			if ours[i], r, err = b.ask("states", model, "--threads", fmt.Sprint(i+1)); err != nil {
+				return err
+			}
+			if fmt.Sprint(r.States) != want["STATES"] || fmt.Sprint(r.Edges) != want["TRANSITIONS"] {
+				return fmt.Errorf("%s: %d states and %d edges are not the contest's counts", model, r.States, r.Edges)
+			}
+			logSpeedups[i] += math.Log(lola.wall.Seconds() / ours[i].wall.Seconds())
+		}
+		if lola.wall > 0 {
+			compared++
+		}
+		row(filepath.Base(filepath.Dir(model)), humanize.Comma(r.States), lola.time(), verifypn.time(), ours[0].time(), ours[1].time(),
+			lola.memory(), verifypn.memory(), measurement{peak: max(ours[0].peak, ours[1].peak)}.memory())
+	}
+	if compared > 0 {
+		fmt.Printf("\nGeometric mean of LoLA's time over Petrel's: %.1f on one thread, %.1f on two.\n",
+			math.Exp(logSpeedups[0]/compared), math.Exp(logSpeedups[1]/compared))
+	}
+	return nil
+}
+
+// consensus returns the contest's answers to the StateSpace examination.
+func consensus(path string) (map[string]string, error) {
+	text, err := os.ReadFile(path)
+	answers := map[string]string{}
+	for line := range strings.Lines(string(text)) {
+		if fields := strings.Fields(line); len(fields) == 3 && fields[0] == "StateSpace" {
+			answers[fields[1]] = fields[2]
+		}
+	}
+	return answers, err
+}
+
+// lola is told the true bound, without which it stores 32 bits for each place.
+func (b *bench) lola(model, bound string) (measurement, error) {
+	export, err := measure(patience, 0, b.petrel, "translate", model, "--to", "lola")
+	if err != nil {
+		return export, err
+	}
+	net, err := b.write("net.lola", strings.Replace(string(export.output), "PLACE\n", "PLACE SAFE "+bound+":\n", 1))
+	if err != nil {
+		return export, err
+	}
+	// Without --nolog, LoLA reports each run to its makers' server.
+	return peer(patience, 0, "lola", "--nolog", "--check=full", "--stubborn=off", net)
+}
+
+func (b *bench) scaling() error {
+	header("Kanban cards", "States", "Edges", "Threads", "Time", "Time per edge", "Memory")
+	for _, cards := range []int{6, 8} {
+		net, err := b.write("kanban.lola", kanban(cards))
+		if err != nil {
+			return err
+		}
+		for _, threads := range []string{"1", "2"} {
+			m, r, err := b.ask("states", net, "--threads", threads)
+			if err != nil {
+				return err
+			}
+			row(fmt.Sprint(cards), humanize.Comma(r.States), humanize.Comma(r.Edges), threads, m.time(),
+				fmt.Sprintf("%.1f ns", float64(m.wall.Nanoseconds())/float64(r.Edges)), m.memory())
+		}
+	}
+	return nil
+}
+
+// kanban returns the usual Kanban system of four cells in LoLA's format. Parts
+// pass from the first cell to the second and third at once, and on to the fourth.
+func kanban(cards int) string {
+	var places, marking []string
+	var transitions strings.Builder
+	transition := func(name, from, to string) {
+		fmt.Fprintf(&transitions, "TRANSITION %s CONSUME %s; PRODUCE %s;\n", name, from, to)
+	}
+	for _, cell := range []string{"1", "2", "3", "4"} {
+		places = append(places, "card"+cell, "work"+cell, "faulty"+cell, "done"+cell)
+		marking = append(marking, fmt.Sprintf("card%s:%d", cell, cards))
+		transition("reject"+cell, "work"+cell, "faulty"+cell)
+		transition("rework"+cell, "faulty"+cell, "work"+cell)
+		transition("accept"+cell, "work"+cell, "done"+cell)
+	}
+	transition("enter", "card1", "work1")
+	transition("split", "done1, card2, card3", "card1, work2, work3")
+	transition("join", "done2, done3, card4", "card2, card3, work4")
+	transition("leave", "done4", "card4")
+	return fmt.Sprintf("PLACE %s;\nMARKING %s;\n%s", strings.Join(places, ", "), strings.Join(marking, ", "), &transitions)
+}

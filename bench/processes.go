@@ -1,0 +1,98 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/petrel/petrel/internal/translate/bpel/bpeltest"
+)
+
+const seed = 1
+
+func (b *bench) process(shape bpeltest.Shape) (string, error) {
+	return b.write("generated.bpel", bpeltest.Large(seed, shape))
+}
+
+func (b *bench) sweep() error {
+	process, err := b.process(bpeltest.Shape{Activities: 400, Branches: 4})
+	if err != nil {
+		return err
+	}
+	header("`--reduce`", "States visited", "Time", "Memory", "Verdicts")
+	for _, reduce := range []string{"none", "sweep", "stubborn", "stubborn,sweep"} {
+		m, r, err := b.ask("check", process, "-p", "terminates", "--reduce", reduce)
+		if err != nil {
+			return err
+		}
+		row(reduce, humanize.Comma(r.stored()), m.time(), m.memory(), r.verdicts())
+	}
+	return nil
+}
+
+func (b *bench) betsy() error {
+	roots, err := b.find("betsy")
+	if err != nil {
+		return err
+	}
+	type timed struct {
+		name string
+		measurement
+		report
+	}
+	var checks []timed
+	err = filepath.WalkDir(roots[0], func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(path) != ".bpel" {
+			return err
+		}
+		m, r, err := b.ask("check", path)
+		checks = append(checks, timed{filepath.Base(path), m, r})
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(checks, func(a, b timed) int { return cmp.Compare(b.wall, a.wall) })
+	header(fmt.Sprintf("Process (of %d)", len(checks)), "States", "Time")
+	for _, c := range checks[:min(3, len(checks))] {
+		row(c.name, humanize.Comma(c.stored()), c.time())
+	}
+	return nil
+}
+
+func (b *bench) translate() error {
+	header("Activities", "Time", "Memory")
+	for _, activities := range []int{5_000, 50_000} {
+		process, err := b.process(bpeltest.Shape{Activities: activities})
+		if err != nil {
+			return err
+		}
+		m, err := measure(patience, 0, b.petrel, "translate", process, "--to", "lola", "-o", filepath.Join(b.scratch, "generated.lola"))
+		if err != nil {
+			return err
+		}
+		row(humanize.Comma(int64(activities)), m.time(), m.memory())
+	}
+	return nil
+}
+
+func (b *bench) bpel() error {
+	header("Activities", "Branches", "Places", "Transitions", "States", "Time", "Memory", "Verdicts")
+	for _, shape := range []bpeltest.Shape{{Activities: 1_000, Branches: 20}, {Activities: 10_000, Branches: 20}} {
+		process, err := b.process(shape)
+		if err != nil {
+			return err
+		}
+		m, r, err := b.ask("check", process, "--timeout", "60s")
+		if err != nil {
+			return err
+		}
+		row(humanize.Comma(int64(shape.Activities)), fmt.Sprint(shape.Branches), humanize.Comma(r.Net.Places), humanize.Comma(r.Net.Transitions),
+			humanize.Comma(r.stored()), m.time(), m.memory(), r.verdicts())
+	}
+	return nil
+}
