@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/internal/check/search"
+	"github.com/petrel/petrel/internal/petri/invariant"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -65,9 +66,12 @@ func (c *checker) placeElement(p petri.Place) *petri.Element {
 // noneDead asks that no suspect is dead. Suspects that are activities stand for
 // the process and not for its net, so an instance bound must not be to blame.
 func (c *checker) noneDead(q *search.Query, suspects []suspect, activities bool) func(*search.Findings) Result {
-	supplied, first := c.supplied(), len(q.Groups)
+	empty, first := invariant.NeverMarked(c.model.Net, func(petri.Transition) bool { return true }), len(q.Groups)
+	starved := func(t petri.Transition) bool {
+		return slices.ContainsFunc(c.net.Pre(t), func(a petri.Arc) bool { return empty[a.Place] })
+	}
 	for _, s := range suspects {
-		q.Groups = append(q.Groups, slices.DeleteFunc(slices.Clone(s.transitions), func(t petri.Transition) bool { return !supplied[t] }))
+		q.Groups = append(q.Groups, slices.DeleteFunc(slices.Clone(s.transitions), starved))
 	}
 	return func(f *search.Findings) Result {
 		var cutOff, unseen []petri.Remark
@@ -113,42 +117,4 @@ func (c *checker) doubtLimits(unseen []petri.Remark) error {
 		who += fmt.Sprintf(" and %d more", len(unseen)-1)
 	}
 	return fmt.Errorf("%s cannot start within the bound on instances, which the process reaches", who)
-}
-
-// supplied reports for each transition whether a chain of arcs brings tokens to
-// all its input places. If not, it is dead whatever the numbers of tokens.
-func (c *checker) supplied() []bool {
-	supplied := make([]bool, c.net.NumTransitions())
-	missing := make([]int, c.net.NumTransitions())
-	marked := make([]bool, c.net.NumPlaces())
-	var queue []petri.Place
-	mark := func(p petri.Place) {
-		if !marked[p] {
-			marked[p], queue = true, append(queue, p)
-		}
-	}
-	supply := func(t petri.Transition) {
-		supplied[t] = true
-		for _, a := range c.net.Post(t) {
-			mark(a.Place)
-		}
-	}
-	for p, tokens := range c.net.Initial() {
-		if tokens > 0 {
-			mark(petri.Place(p))
-		}
-	}
-	for t := range petri.Transition(len(missing)) {
-		if missing[t] = len(c.net.Pre(t)); missing[t] == 0 {
-			supply(t)
-		}
-	}
-	for i := 0; i < len(queue); i++ {
-		for _, t := range c.net.Postset(queue[i]) {
-			if missing[t]--; missing[t] == 0 {
-				supply(t)
-			}
-		}
-	}
-	return supplied
 }

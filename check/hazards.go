@@ -5,7 +5,8 @@ import (
 
 	"github.com/petrel/petrel/internal/check/packed"
 	"github.com/petrel/petrel/internal/check/search"
-	"github.com/petrel/petrel/internal/petri/invariant"
+	"github.com/petrel/petrel/internal/petri/linear"
+	"github.com/petrel/petrel/internal/petri/stateeq"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -42,8 +43,10 @@ func (c *checker) safe(thorough bool) question {
 	}
 	// Each place that stubborn sets have to watch makes them larger.
 	if thorough && c.opts.Reduce == Auto && len(hazards) > 0 {
-		bounds := invariant.Bounds(c.model.Net, invariant.Semiflows(c.model.Net))
-		hazards = slices.DeleteFunc(hazards, func(h hazard) bool { return impossible(h.when, bounds) })
+		solver := stateeq.New(c.model.Net)
+		hazards = slices.DeleteFunc(hazards, func(h hazard) bool {
+			return solver.Fold(linear.Normal(c.model.Net, unpack(h.when))) == petri.Const(false)
+		})
 		if len(hazards) == 0 {
 			return func(*search.Query) func(*search.Findings) Result {
 				return func(*search.Findings) Result {
@@ -53,24 +56,6 @@ func (c *checker) safe(thorough bool) question {
 		}
 	}
 	return c.avoid(hazards, true)
-}
-
-// impossible reports whether p is false in all markings within the bounds.
-func impossible(p *packed.Predicate, bounds []int) bool {
-	if p.Operator == packed.AtMost {
-		if len(p.Sum) != 1 || p.Sum[0].Weight != -1 {
-			return false
-		}
-		bound := bounds[p.Sum[0].Place]
-		return bound != invariant.NoBound && -bound > p.Bound
-	}
-	decisive := p.Operator == packed.All
-	for i := range p.Operands {
-		if impossible(&p.Operands[i], bounds) == decisive {
-			return decisive
-		}
-	}
-	return !decisive
 }
 
 // avoid asks that no hazard is reachable. An overflow, which may be the first of

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -35,23 +36,45 @@ func (c *checker) resultOf(a reach.Answer) Result {
 	return result
 }
 
-// handOver is the number of states after which the search of a net makes way
-// for the portfolio. Up to there it is quicker than the portfolio's preparations.
-const handOver = 20_000
+const (
+	// handOver, plus some for each transition, is the number of states after
+	// which the search of a net makes way for the portfolio.
+	handOver = 20_000
+	// unboundedStates limits the portfolio's searches where none may ever end.
+	unboundedStates = 30_000
+)
 
-// avoidStates answers a query with the portfolio and names the techniques, or
-// returns nil if the query is better left to the depth-first search.
-func (c *checker) avoidStates(b *budget.Budget, q search.Query) (*search.Findings, string) {
-	f := &search.Findings{Goals: make([]*search.Run, len(q.Goals)), Groups: make([]bool, len(q.Groups))}
-	switch r := c.opts.Reduce; {
-	case r&(Symmetry|Structural) != 0:
-	case r != Auto || c.model.Process != nil || b.MaxStates() <= handOver:
-		return nil, ""
-	default:
-		if f = search.Explore(b.Capped(handOver), c.net, q, c.method()); f.Err == nil {
-			return f, "depth-first search with stubborn sets"
+// explore answers a query and names the technique. The depth-first search is
+// made for processes and quick on small nets. The portfolio takes over the last
+// attempt on a large net, and whatever unboundedness leaves open.
+func (c *checker) explore(b *budget.Budget, q search.Query) (*search.Findings, string) {
+	if c.opts.Reduce&(Symmetry|Structural) != 0 {
+		f := &search.Findings{Goals: make([]*search.Run, len(q.Goals)), Groups: make([]bool, len(q.Groups))}
+		return f, c.complete(b, q, f)
+	}
+	if c.opts.Reduce != Auto || b != c.budget || q.Livelock {
+		return c.depthFirst(b, q)
+	}
+	if limit := handOver + statesPerTransition*int64(c.net.NumTransitions()); c.model.Process == nil && limit < b.MaxStates() {
+		f, technique := c.depthFirst(b.Capped(limit), q)
+		if f.Err == nil {
+			return f, technique
+		} else if f.Pump == nil {
+			return f, c.complete(b, q, f)
 		}
 	}
+	f, technique := c.depthFirst(b, q)
+	if unbounded, ok := errors.AsType[*search.Unbounded](f.Err); ok {
+		if other := c.complete(b.Capped(unboundedStates), q, f); f.Err == nil {
+			return f, other
+		}
+		f.Err = unbounded
+	}
+	return f, technique
+}
+
+// complete adds what the portfolio finds to f, and names the techniques.
+func (c *checker) complete(b *budget.Budget, q search.Query, f *search.Findings) string {
 	goals := slices.Concat(c.openGoals(q, f), openGroups(q, f))
 	predicates := make([]petri.Predicate, len(goals))
 	for i, g := range goals {
@@ -74,7 +97,7 @@ func (c *checker) avoidStates(b *budget.Budget, q search.Query) (*search.Finding
 			techniques = append(techniques, a.Technique)
 		}
 	}
-	return f, strings.Join(techniques, "; ")
+	return strings.Join(techniques, "; ")
 }
 
 // A queryGoal is a question of a query, put as a predicate to be reached.

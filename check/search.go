@@ -47,7 +47,7 @@ const (
 // search decides properties by exploring the state space.
 func (c *checker) search(properties []Property) []Result {
 	results := make([]Result, len(properties))
-	// ask returns the properties that a limit on states has left open.
+	// ask returns the properties that too many states have left open.
 	ask := func(b *budget.Budget, thorough bool, asked ...Property) (open []Property) {
 		var query search.Query
 		var readers []func(*search.Findings) Result
@@ -60,7 +60,7 @@ func (c *checker) search(properties []Property) []Result {
 			if result.Technique == "" {
 				result.Technique, result.States = technique, findings.States
 			}
-			if result.Verdict == Unknown && budget.IsExceeded(findings.Err, budget.States) {
+			if result.Verdict == Unknown && (budget.IsExceeded(findings.Err, budget.States) || findings.Pump != nil) {
 				open = append(open, p)
 			}
 			results[slices.Index(properties, p)] = result
@@ -96,12 +96,9 @@ func (c *checker) method() search.Method {
 	return search.Method{Stubborn: r == Auto || r&Stubborn != 0, Sweep: r&Sweep != 0}
 }
 
-// explore answers a query and names the technique. The sweep line costs time, so
+// depthFirst answers a query and names the technique. The sweep line costs time, so
 // unless it is asked for it is kept for when memory runs out.
-func (c *checker) explore(b *budget.Budget, query search.Query) (*search.Findings, string) {
-	if findings, technique := c.avoidStates(b, query); findings != nil {
-		return findings, technique
-	}
+func (c *checker) depthFirst(b *budget.Budget, query search.Query) (*search.Findings, string) {
 	method := c.method()
 	findings := search.Explore(b, c.net, query, method)
 	if c.opts.Reduce == Auto && budget.IsExceeded(findings.Err, budget.Memory) {

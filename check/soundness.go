@@ -6,6 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/petrel/petrel/internal/check/packed"
 	"github.com/petrel/petrel/internal/check/reach"
 	"github.com/petrel/petrel/internal/petri/linear"
 	"github.com/petrel/petrel/petri"
@@ -27,9 +28,10 @@ func (c *checker) sound() Result {
 	if slices.Equal(initial, c.net.Initial()) {
 		return c.soundFor(finals)
 	}
-	marked := *c.model
-	marked.Net = reach.StartingAt(c.model.Net, initial)
-	result := newChecker(c.budget.Context(), &marked, c.opts).soundFor(finals)
+	model, marked := *c.model, *c
+	model.Net = reach.StartingAt(c.model.Net, initial)
+	marked.model, marked.net = &model, packed.Compile(model.Net)
+	result := marked.soundFor(finals)
 	result.Witness = nil // It would be no run of the net as it was given.
 	source := c.placeElement(petri.Place(slices.Index(initial, 1)))
 	result.Assumptions = append(result.Assumptions, remark(source, "the net, which has no tokens, starts with one on %v"))

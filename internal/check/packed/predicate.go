@@ -1,6 +1,9 @@
 package packed
 
-import "github.com/petrel/petrel/petri"
+import (
+	"github.com/petrel/petrel/internal/petri/linear"
+	"github.com/petrel/petrel/petri"
+)
 
 // An Operator says what a [Predicate] does with its operands.
 type Operator uint8
@@ -23,66 +26,29 @@ type Predicate struct {
 
 // Predicate compiles p.
 func (n *Net) Predicate(p petri.Predicate) *Predicate {
-	compiled := n.normalise(p, false)
+	compiled := compile(linear.Expand(n.Net, linear.Normal(n.Net, p)))
 	return &compiled
 }
 
-func (n *Net) normalise(p petri.Predicate, negated bool) Predicate {
+func compile(p petri.Predicate) Predicate {
+	compiled := Predicate{Operator: Any}
+	var operands []petri.Predicate
 	switch p := p.(type) {
-	case petri.Const:
-		return junction(bool(p) != negated, 0, nil)
-	case petri.Not:
-		return n.normalise(p.Operand, !negated)
-	case petri.And:
-		return junction(!negated, len(p), func(i int) Predicate { return n.normalise(p[i], negated) })
-	case petri.Or:
-		return junction(negated, len(p), func(i int) Predicate { return n.normalise(p[i], negated) })
 	case petri.AtMost:
-		return comparison(p.Sum, p.Bound, negated)
-	case petri.Fireable:
-		guards := n.Guards(petri.Transition(p))
-		return junction(!negated, len(guards), func(i int) Predicate {
-			g := guards[i]
-			return comparison([]petri.Arc{{Place: g.Place, Weight: 1}}, g.Tokens-1, g.Inhibitor == negated)
-		})
-	case petri.Deadlock:
-		return junction(!negated, n.NumTransitions(), func(t int) Predicate { return n.normalise(petri.Fireable(t), !negated) })
-	}
-	panic("packed: nil predicate")
-}
-
-// comparison returns sum <= bound, or its negation.
-func comparison(sum []petri.Arc, bound int, negated bool) Predicate {
-	if !negated {
-		return Predicate{Sum: sum, Bound: bound}
-	}
-	p := Predicate{Sum: make([]petri.Arc, len(sum)), Bound: -bound - 1}
-	for i, term := range sum {
-		p.Sum[i] = petri.Arc{Place: term.Place, Weight: -term.Weight}
-	}
-	return p
-}
-
-// junction returns a flat conjunction or disjunction, with constants folded.
-func junction(conjunction bool, count int, operand func(int) Predicate) Predicate {
-	p := Predicate{Operator: Any}
-	if conjunction {
-		p.Operator = All
-	}
-	for i := range count {
-		switch o := operand(i); {
-		case o.Operator == p.Operator:
-			p.Operands = append(p.Operands, o.Operands...)
-		case o.Operator != AtMost && len(o.Operands) == 0:
-			return o
-		default:
-			p.Operands = append(p.Operands, o)
+		return Predicate{Sum: p.Sum, Bound: p.Bound}
+	case petri.Const:
+		if p {
+			compiled.Operator = All
 		}
+	case petri.And:
+		compiled.Operator, operands = All, p
+	case petri.Or:
+		operands = p
 	}
-	if len(p.Operands) == 1 {
-		return p.Operands[0]
+	for _, operand := range operands {
+		compiled.Operands = append(compiled.Operands, compile(operand))
 	}
-	return p
+	return compiled
 }
 
 // Holds evaluates p in m.

@@ -35,8 +35,8 @@ type attempt struct {
 	effort int64
 }
 
-func newEquation(ctx context.Context, v *view) *equation {
-	e := &equation{view: v, ctx: ctx, solver: stateeq.New(v.net.Net), walker: newWalker(ctx, v, 3, false)}
+func newEquation(ctx context.Context, v *view, skipPaths bool) *equation {
+	e := &equation{view: v, ctx: ctx, solver: stateeq.New(v.net.Net), walker: newWalker(ctx, v, 0, skipPaths)}
 	first := glanceEffort + 50*size(v.net.Net)
 	for _, g := range v.goals {
 		e.attempts = append(e.attempts, attempt{g, first})

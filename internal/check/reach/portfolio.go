@@ -18,10 +18,15 @@ const (
 	// maxSlice is the most that a technique gets for a goal in one round,
 	// unless the net is huge. It limits how long an answer waits to be reported.
 	maxSlice = 8_000_000
-	// maxPursuits limits the goals that have techniques of their own at a time.
-	maxPursuits = 32
+	// maxPursuits limits the goals that have techniques of their own at a time,
+	// and maxPursuedSize the nodes and arcs of the nets that they then hold.
+	maxPursuits    = 32
+	maxPursuedSize = 2_000_000
+	// simplifyRound is the round from which goals are simplified before they
+	// are pursued. Most are decided for less.
+	simplifyRound = 4
 	// minRounds are run even if every search has hit a limit.
-	minRounds = 4
+	minRounds = simplifyRound
 )
 
 // A technique works on some of the goals, a slice of effort at a time.
@@ -44,6 +49,8 @@ type worker struct {
 	technique
 	// complete techniques decide every goal unless they hit a limit.
 	complete bool
+	// states is the number that its search, if it is one, has stored.
+	states int64
 	// err is set once the technique has ended.
 	err error
 }
@@ -87,7 +94,7 @@ func (p *portfolio) run() {
 	p.hireShared()
 	slice, spent := 2*glanceEffort+100*netSize, int64(0)
 	for round := 1; p.pending > 0 && p.ctx.Err() == nil && (p.maxEffort == 0 || spent < p.maxEffort); round++ {
-		p.hirePursuers()
+		p.hirePursuers(round, slice, int(min(maxPursuits, 2+maxPursuedSize/(1+netSize))))
 		p.work(p.plan(slice))
 		p.dismiss(round >= minRounds || !p.Shortcuts)
 		spent, slice = spent+slice, max(slice, min(2*slice, maxSlice))
@@ -113,7 +120,7 @@ func (p *portfolio) glance(effort int64) {
 		}
 	}
 	once(func() technique {
-		return newSearch(p.whole, breadthFirst, Options{Stubborn: p.Stubborn, Budget: p.Budget})
+		return newSearch(p.whole, breadthFirst, Options{Stubborn: p.Stubborn, SkipPaths: p.SkipPaths, Budget: p.Budget})
 	})
 	once(func() technique { return newWalker(p.ctx, p.whole, 0, p.SkipPaths) })
 	solver := stateeq.New(p.whole.net.Net)
@@ -128,12 +135,13 @@ func (p *portfolio) glance(effort int64) {
 	}
 }
 
-// focus returns a function that prepares a view for the goals, once.
-func (p *portfolio) focus(goals []goal, simplify bool) func() *view {
+// focus returns a function that prepares a view for the goals, once. It spends
+// the given effort on simplifying each.
+func (p *portfolio) focus(goals []goal, effort int64) func() *view {
 	return sync.OnceValue(func() *view {
-		v := &view{net: p.whole.net, goals: slices.Clone(goals)}
-		if simplify {
-			v.goals[0].predicate = stateeq.New(v.net.Net).Simplify(p.ctx, v.goals[0].predicate)
+		v := &view{net: p.whole.net, goals: goals}
+		if effort > 0 {
+			v = v.simplified(p.ctx, effort)
 		}
 		if p.Structural {
 			return v.reduced(p.ctx, reduce.Markings)
@@ -144,7 +152,7 @@ func (p *portfolio) focus(goals []goal, simplify bool) func() *view {
 
 func (p *portfolio) hireShared() {
 	goals := slices.DeleteFunc(slices.Clone(p.whole.goals), func(g goal) bool { return !p.open[g.number] })
-	v := p.focus(goals, false)
+	v := p.focus(goals, 0)
 	if !p.Shortcuts {
 		p.shared = []*worker{{complete: true, start: func() technique { return newSearch(v(), breadthFirst, p.Options) }}}
 		return
@@ -152,7 +160,7 @@ func (p *portfolio) hireShared() {
 	unreduced := &view{net: p.whole.net, goals: goals}
 	p.shared = []*worker{
 		{start: func() technique { return newWalker(p.ctx, unreduced, 1, p.SkipPaths) }},
-		{start: func() technique { return newEquation(p.ctx, unreduced) }},
+		{start: func() technique { return newEquation(p.ctx, unreduced, p.SkipPaths) }},
 	}
 	if len(goals) > 1 {
 		p.shared = append(p.shared, &worker{complete: true, start: func() technique { return newSearch(v(), breadthFirst, p.Options) }})
@@ -160,20 +168,32 @@ func (p *portfolio) hireShared() {
 	p.shared = append(p.shared, &worker{start: func() technique { return newCoverer(v(), p.Budget) }})
 }
 
-func (p *portfolio) hirePursuers() {
+func (p *portfolio) hirePursuers(round int, slice int64, most int) {
 	for _, g := range p.whole.goals {
-		if !p.Shortcuts || len(p.pursuits) == maxPursuits {
-			return
+		simplify := round >= simplifyRound && !g.needsDeadlock()
+		if simplify && round == simplifyRound {
+			p.endPursuit(g.number)
 		}
-		if p.open[g.number] && p.pursuits[g.number] == nil {
-			v := p.focus([]goal{g}, !g.needsDeadlock())
-			p.pursuits[g.number] = []*worker{
-				{complete: true, start: func() technique { return newSearch(v(), bestFirst, p.Options) }},
-				{start: func() technique { return newEquation(p.ctx, v()) }},
-				{start: func() technique { return newWalker(p.ctx, v(), 2, p.SkipPaths) }},
-			}
+		if !p.Shortcuts || len(p.pursuits) == most || !p.open[g.number] || p.pursuits[g.number] != nil {
+			continue
+		}
+		v := p.focus([]goal{g}, 0)
+		if simplify {
+			v = p.focus([]goal{g}, 4*slice)
+		}
+		p.pursuits[g.number] = []*worker{
+			{complete: true, start: func() technique { return newSearch(v(), bestFirst, p.Options) }},
+			{start: func() technique { return newEquation(p.ctx, v(), p.SkipPaths) }},
+			{start: func() technique { return newWalker(p.ctx, v(), uint64(1+round), p.SkipPaths) }},
 		}
 	}
+}
+
+func (p *portfolio) endPursuit(number int) {
+	for _, w := range p.pursuits[number] {
+		w.stop()
+	}
+	delete(p.pursuits, number)
 }
 
 // dismiss frees the pursuers of decided goals. If strict, it first gives up the
@@ -187,10 +207,7 @@ func (p *portfolio) dismiss(strict bool) {
 			p.giveUp(number)
 		}
 		if !p.open[number] {
-			for _, w := range workers {
-				w.stop()
-			}
-			delete(p.pursuits, number)
+			p.endPursuit(number)
 		}
 	}
 }
@@ -202,8 +219,8 @@ func (p *portfolio) giveUp(number int) {
 	}
 	limit, covered := errEffort, int64(0)
 	for _, w := range slices.Concat(p.shared, p.pursuits[number]) {
-		if states, err := w.progress(); states >= covered && w.complete {
-			limit, covered = cmp.Or(err, errEffort), states
+		if w.complete && w.states >= covered {
+			limit, covered = cmp.Or(w.err, errEffort), w.states
 		}
 	}
 	if p.ctx.Err() != nil {

@@ -92,7 +92,7 @@ func TestEachTechniqueAgreesWithTheGraph(t *testing.T) {
 	ctx, b := t.Context(), budget.New(t.Context(), budget.Limits{})
 	techniques := []func(*view) technique{
 		func(v *view) technique { return newWalker(ctx, v, 0, false) },
-		func(v *view) technique { return newEquation(ctx, v) },
+		func(v *view) technique { return newEquation(ctx, v, false) },
 		func(v *view) technique { return newCoverer(v, b) },
 	}
 	for _, o := range combinations()[:4] {
@@ -102,7 +102,7 @@ func TestEachTechniqueAgreesWithTheGraph(t *testing.T) {
 	decided := map[string]int{}
 	for _, s := range finiteSamples(600) {
 		whole := newView(s.net, s.goals)
-		for _, v := range []*view{whole, whole.reduced(ctx, reduce.Markings)} {
+		for _, v := range []*view{whole, whole.reduced(ctx, reduce.Markings), whole.simplified(ctx, 100_000).reduced(ctx, reduce.Markings)} {
 			for i, start := range techniques {
 				effort := int64(1_000_000)
 				if i == 0 {
@@ -186,6 +186,33 @@ func TestAnswersDoNotDependOnThreads(t *testing.T) {
 	o.Threads = 4
 	if together := FindAll(t.Context(), n, goals, o); !reflect.DeepEqual(alone, together) {
 		t.Errorf("one thread gives %+v, and four %+v", alone, together)
+	}
+}
+
+func TestALongSearchStartsAgainWithSymmetry(t *testing.T) {
+	o := Options{Shortcuts: true, Symmetry: true}.within(t.Context())
+	s := newSearch(newView(nettest.Forks(1, 14, 3), []petri.Predicate{petri.Deadlock{}}), breadthFirst, o)
+	defer s.close()
+	for {
+		findings, err := s.advance([]bool{true}, maxSlice)
+		if err == nil {
+			continue
+		}
+		if len(findings) != 1 || findings[0].States > 1000 || !(petri.Deadlock{}).Holds(s.net.Net, replay(s.net, findings[0].Path)) {
+			t.Fatalf("%+v, %v", findings, err)
+		}
+		return
+	}
+}
+
+func TestAnEndlessSearchIsGivenUp(t *testing.T) {
+	var b petri.Builder
+	for range 3 {
+		b.Produce(b.AddTransition("t", petri.Origin{}), b.AddPlace("p", petri.Origin{}), 1)
+	}
+	a := FindAll(context.Background(), b.Build(), []petri.Predicate{petri.Deadlock{}}, Options{})[0]
+	if a.Verdict != Unknown || !strings.Contains(a.Reason, "infinite") {
+		t.Errorf("%+v", a)
 	}
 }
 

@@ -44,7 +44,7 @@ func Recurrent(ctx context.Context, n *petri.Net, goals []petri.Predicate, o Opt
 	}
 	for ; len(r.open) > 0; limit *= growth {
 		outcome := r.search(o.Budget.Capped(limit))
-		if outcome.Verdict == Unknown && o.Shortcuts {
+		if outcome.Verdict == Unknown && o.Shortcuts && ctx.Err() == nil {
 			r.probe(limit)
 		}
 		if !budget.IsExceeded(outcome.Limit, budget.States) || limit >= most {
@@ -147,7 +147,9 @@ func (r *recurrence) probe(scale int64) {
 		findings, _ := r.lookFrom(path, r.open, o)
 		r.accept(findings, 0)
 	}
-	try(nil)
+	if try(nil); len(r.open) == 0 {
+		return
+	}
 	stuck := petri.And{petri.Deadlock{}, petri.Not{Operand: petri.And(predicates(r.open))}}
 	if a := FindAll(r.Budget.Context(), r.net.Net, []petri.Predicate{stuck}, o)[0]; a.Verdict == Yes {
 		try(a.Path)
@@ -155,7 +157,7 @@ func (r *recurrence) probe(scale int64) {
 	// A goal that never holds keeps the walker going.
 	w := newWalker(r.Budget.Context(), &view{net: r.net, goals: []goal{{0, petri.Const(false)}}}, uint64(scale), true)
 	w.watch([]bool{true})
-	for range probes {
+	for i := 0; i < probes && len(r.open) > 0 && r.Budget.Context().Err() == nil; i++ {
 		w.reset("")
 		w.wander(w.chooseStyle(), int(min(scale, maxWalk)))
 		try(w.path)

@@ -7,8 +7,6 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/petrel/petrel/internal/check/budget"
 )
 
 var (
@@ -82,23 +80,14 @@ func (w *worker) advance(open []bool, effort int64) []finding {
 	if w.technique == nil {
 		w.technique = w.start()
 	}
-	var findings []finding
-	if findings, w.err = w.technique.advance(open, effort); w.err != nil {
+	findings, err := w.technique.advance(open, effort)
+	if s, ok := w.technique.(*search); ok {
+		w.states = int64(s.space.Len())
+	}
+	if w.err = err; err != nil {
 		w.stop()
 	}
 	return findings
-}
-
-// progress returns the states that the worker's search has stored, and the
-// limit that ended it.
-func (w *worker) progress() (int64, error) {
-	if exceeded, ok := errors.AsType[*budget.Exceeded](w.err); ok {
-		return exceeded.Covered, exceeded
-	}
-	if s, ok := w.technique.(*search); ok {
-		return int64(s.space.Len()), nil
-	}
-	return 0, nil
 }
 
 // interruption returns the error for a context that has ended.
@@ -112,14 +101,12 @@ func interruption(o Options, states int64) error {
 func (p *portfolio) certify(findings []finding) []finding {
 	for i := range findings {
 		f := &findings[i]
-		if f.Verdict != Yes || p.SkipPaths && f.Path == nil {
+		if f.Verdict != Yes || p.SkipPaths {
 			continue
 		}
 		path, ok := shorten(p.whole.net, f.Path, p.whole.goals[f.goal].predicate)
 		if f.Path = path; !ok {
 			f.Answer = unknown(fmt.Errorf("internal error: a witness found by %s does not replay", f.Technique), f.States)
-		} else if p.SkipPaths {
-			f.Path = nil
 		}
 	}
 	return findings

@@ -1,8 +1,11 @@
 package reach
 
 import (
+	"fmt"
 	"math"
 	"slices"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/petrel/petrel/internal/check/budget"
 	"github.com/petrel/petrel/internal/check/packed"
@@ -20,11 +23,14 @@ const (
 	bestFirst
 )
 
-// With shortcuts, a search looks for symmetries once it has stored so many
-// states, and starts again if they promise to save more than they cost.
 const (
-	symmetryAfter    = 20_000
+	// With shortcuts, a search looks for symmetries after so much effort, and
+	// starts again if they promise to save more than they cost.
+	symmetryAfter    = 20_000_000
 	minSymmetryOrder = 16
+	// endlessAfter is the number of states from which a search that has no
+	// deadline ends if it is running along a pump.
+	endlessAfter = 500_000
 )
 
 // A search stores the states that it visits, so it can show that a goal is
@@ -48,6 +54,10 @@ type search struct {
 	deadlocks bool
 	// stateCost is the effort of expanding a state, without its successors.
 	stateCost, goalCost int64
+
+	// spent is the effort so far, and watched the states at the last look for a pump.
+	spent   int64
+	watched int
 
 	origins  []origin
 	expanded int
@@ -89,6 +99,7 @@ func (s *search) close() {
 func (s *search) advance(open []bool, effort int64) (findings []finding, err error) {
 	s.drop(func(i int) bool { return !open[s.targets[i].number] })
 	s.considerSymmetry()
+	s.spent += effort
 	for effort > 0 && len(s.targets) > 0 {
 		if s.expanded == s.space.Len() {
 			for _, g := range s.targets {
@@ -107,7 +118,20 @@ func (s *search) advance(open []bool, effort int64) (findings []finding, err err
 	if len(s.targets) == 0 {
 		return findings, errSpent
 	}
-	return findings, nil
+	return findings, s.endless()
+}
+
+// endless returns an error if the search would most likely go on until it has
+// filled the memory.
+func (s *search) endless() error {
+	if _, limited := s.Budget.Context().Deadline(); limited || s.space.Len() < max(endlessAfter, 2*s.watched) {
+		return nil
+	}
+	s.watched = s.space.Len()
+	if _, cycle := firstPump(s.net, s.path()); cycle == nil {
+		return nil
+	}
+	return fmt.Errorf("the state space is infinite; %s states were searched", humanize.Comma(int64(s.watched)))
 }
 
 func (s *search) cost(successors int) int64 {
@@ -141,7 +165,7 @@ func (s *search) drop(decided func(i int) bool) {
 }
 
 func (s *search) considerSymmetry() {
-	if !s.Symmetry || s.Shortcuts && s.space.Len() < symmetryAfter {
+	if !s.Symmetry || s.Shortcuts && s.spent < symmetryAfter {
 		return
 	}
 	s.Symmetry = false
@@ -169,7 +193,7 @@ func (s *search) inspect(findings []finding) []finding {
 		return findings
 	}
 	var path []petri.Transition
-	if !s.SkipPaths || s.reduction != nil || s.group != nil {
+	if !s.SkipPaths {
 		path = s.lift(s.path())
 	}
 	s.drop(func(i int) bool {

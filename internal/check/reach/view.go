@@ -2,12 +2,14 @@ package reach
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/petrel/petrel/internal/check/packed"
 	"github.com/petrel/petrel/internal/petri/linear"
 	"github.com/petrel/petrel/internal/petri/reduce"
+	"github.com/petrel/petrel/internal/petri/stateeq"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -18,6 +20,8 @@ type view struct {
 	goals []goal
 	// reduction is nil for the given net.
 	reduction *reduce.Reduction
+	// preparation names what led to the view, for the end of a technique's name.
+	preparation string
 }
 
 type goal struct {
@@ -43,6 +47,18 @@ func predicates(goals []goal) []petri.Predicate {
 	return all
 }
 
+// simplified replaces the parts of the goals that the state equation proves constant.
+func (v *view) simplified(ctx context.Context, effort int64) *view {
+	simple, solver := &view{net: v.net}, stateeq.New(v.net.Net)
+	for _, g := range v.goals {
+		p := solver.Simplify(ctx, g.predicate, entriesPerEffort*effort)
+		if simple.goals = append(simple.goals, goal{g.number, p}); !reflect.DeepEqual(p, g.predicate) {
+			simple.preparation = ", simplification by the state equation"
+		}
+	}
+	return simple
+}
+
 // reduced applies the structural rules that keep the goals, or those of a
 // stronger level.
 func (v *view) reduced(ctx context.Context, preserve reduce.Preserve) *view {
@@ -53,7 +69,7 @@ func (v *view) reduced(ctx context.Context, preserve reduce.Preserve) *view {
 	if r.Net == v.net.Net {
 		return v
 	}
-	smaller := &view{net: packed.Compile(r.Net), reduction: r}
+	smaller := &view{net: packed.Compile(r.Net), reduction: r, preparation: v.preparation + ", structural reduction"}
 	for i, g := range v.goals {
 		smaller.goals = append(smaller.goals, goal{g.number, r.Predicates[i]})
 	}
@@ -70,11 +86,7 @@ func (v *view) lift(path []petri.Transition) []petri.Transition {
 
 // name completes the name of a technique that ran on the view.
 func (v *view) name(technique string) string {
-	const structural = ", structural reduction"
-	if v.reduction != nil && !strings.HasSuffix(technique, structural) {
-		return technique + structural
-	}
-	return technique
+	return strings.TrimSuffix(technique, v.preparation) + v.preparation
 }
 
 // needsDeadlock reports whether g can only hold in a dead marking.

@@ -213,7 +213,7 @@ func (w *walker) collect() {
 		w.decided[i] = true
 		w.left--
 		answer := Answer{Verdict: Yes, Technique: w.name(w.technique)}
-		if !w.skipPaths || w.reduction != nil {
+		if !w.skipPaths {
 			answer.Path = w.lift(slices.Clone(w.path))
 		}
 		w.findings = append(w.findings, finding{w.targets[i].number, answer})

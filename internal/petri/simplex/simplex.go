@@ -78,6 +78,8 @@ type change struct {
 type Tableau struct {
 	// Work counts the entries touched so far.
 	Work int64
+	// Entries counts those that the rows hold.
+	Entries int
 
 	vars []variable
 	// values of variables that are not basic are whole, and within their
@@ -276,6 +278,7 @@ func (t *Tableau) cancel(r, pivot *row) bool {
 }
 
 func (t *Tableau) count(r *row, change int) {
+	t.Entries += change * len(r.terms)
 	for _, term := range r.terms {
 		t.vars[term.Var].rows += change
 	}

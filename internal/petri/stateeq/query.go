@@ -110,7 +110,7 @@ func (q *query) refine(depth simplex.Reason) (simplex.Status, *bitset.BitSet) {
 }
 
 func (q *query) check() simplex.Status {
-	for q.tableau.Work <= q.limit && q.ctx.Err() == nil {
+	for q.tableau.Work <= q.limit && q.tableau.Entries <= q.maxEntries && q.ctx.Err() == nil {
 		q.tableau.Work++
 		if status := q.tableau.Check(min(q.limit, q.tableau.Work+workBetweenPolls)); status != simplex.Undecided {
 			return status

@@ -9,26 +9,23 @@ import (
 	"github.com/petrel/petrel/petri"
 )
 
-const (
-	// simplifyEffort is spent on each part of a predicate.
-	simplifyEffort = 2_000_000
-	// patience is how many more parts may use up that effort than are found
-	// constant, before the solver is taken to be too slow for the net.
-	patience = 40
-)
+// minAttempts is how many parts of a predicate get a share of the effort, however hard they are.
+const minAttempts = 16
 
 // A simplifier is what a solver remembers from one predicate to the next.
 type simplifier struct {
 	bounds []int
 	// constant tells, by key, whether an inequality keeps its initial value.
 	constant map[string]bool
-	failures int
+	// effort is what the current predicate has left, and share what a part gets.
+	effort, share int64
 }
 
 // Simplify returns a predicate, in the normal form of package linear, that
 // agrees with p on every reachable marking. It replaces the parts that it can
-// prove constant.
-func (s *Solver) Simplify(ctx context.Context, p petri.Predicate) petri.Predicate {
+// prove constant with the given effort.
+func (s *Solver) Simplify(ctx context.Context, p petri.Predicate, effort int64) petri.Predicate {
+	s.effort, s.share = effort, effort/minAttempts
 	return s.simplify(ctx, s.Fold(linear.Normal(s.net, p)))
 }
 
@@ -70,15 +67,11 @@ func (s *Solver) isConstant(ctx context.Context, p petri.Predicate) bool {
 }
 
 func (s *Solver) refute(ctx context.Context, goal petri.Predicate) bool {
-	if s.failures > patience || ctx.Err() != nil {
+	if s.effort <= 0 || ctx.Err() != nil {
 		return false
 	}
-	outcome := s.Solve(ctx, goal, simplifyEffort)
-	if outcome.Refuted {
-		s.failures--
-	} else if outcome.Exhausted {
-		s.failures++
-	}
+	outcome := s.Solve(ctx, goal, s.share)
+	s.effort -= outcome.Effort
 	return outcome.Refuted
 }
 

@@ -15,9 +15,13 @@ import (
 	"github.com/petrel/petrel/petri"
 )
 
-// maxExtraRows is how many rows earlier goals may leave in the tableau. They
-// slow down every pivot, whereas the basis that they leave saves pivots.
-const maxExtraRows = 64
+const (
+	// maxExtraRows is how many rows earlier goals may leave in the tableau. They
+	// slow down every pivot, whereas the basis that they leave saves pivots.
+	maxExtraRows = 64
+	// maxFillIn limits the entries that pivots add to the tableau, and so its memory.
+	maxFillIn = 4_000_000
+)
 
 // A Solver answers questions about one net. It is not safe for concurrent use.
 type Solver struct {
@@ -27,7 +31,9 @@ type Solver struct {
 	// The tableau has a variable for the count of each transition, under its
 	// number, and then one for each place.
 	tableau *simplex.Tableau
-	sums    map[string]simplex.Var
+	// maxEntries is the size at which the tableau is given up.
+	maxEntries int
+	sums       map[string]simplex.Var
 	// lemmas are disjunctions that every run meets.
 	lemmas []clause
 
@@ -54,7 +60,7 @@ type Outcome struct {
 // package linear. Effort is in entries of the tableau touched, of which some
 // hundred million take a second.
 func (s *Solver) Solve(ctx context.Context, goal petri.Predicate, effort int64) Outcome {
-	if s.tableau == nil || len(s.sums) > maxExtraRows {
+	if s.tableau == nil || len(s.sums) > maxExtraRows || s.tableau.Entries > s.maxEntries {
 		s.reset()
 	}
 	before := s.tableau.Work
@@ -111,6 +117,7 @@ func (s *Solver) reset() {
 	for p, row := range rows {
 		s.tableau.AtLeast(s.tableau.Define(row), int64(-s.initial[p]), 0)
 	}
+	s.maxEntries = s.tableau.Entries + maxFillIn
 }
 
 func (s *Solver) placeVar(p petri.Place) simplex.Var {
