@@ -24,10 +24,10 @@ type explanation struct {
 	cycle []arc
 }
 
-// explain returns a run for f, which is known to hold initially, or nil if no run can show it.
-func explain(v valuation, g *graph, meter *budget.Meter, f *logic.Formula, fair bool) *Run {
+// explain returns a run for f, which is known to hold in a state, or nil if no run can show it.
+func explain(v valuation, g *graph, meter *budget.Meter, f *logic.Formula, from state, fair bool) *Run {
 	e := &explanation{valuation: v, graph: g, meter: meter, fair: fair}
-	if f.Quantifier != logic.Exists || !e.extend(f, 0) {
+	if f.Quantifier != logic.Exists || !e.extend(f, from) {
 		return nil
 	}
 	return &Run{Path: transitions(e.path), Cycle: transitions(e.cycle)}

@@ -121,7 +121,7 @@ func (t *task) label(g *goal, whole *wholeGraph, meter *budget.Meter) result {
 	r := result{states: int64(whole.size()), used: techniques{"CTL labelling"}}
 	labels, err := whole.label(g.formula, t.fair, meter)
 	if r.err = err; err == nil {
-		r.value, r.run = labels.value(g.formula, 0), explain(labels, whole.graph, meter, g.formula, t.fair)
+		r.value, r.run = labels.value(g.formula, 0), explain(labels, whole.graph, meter, g.formula, 0, t.fair)
 	}
 	return r
 }
@@ -137,7 +137,7 @@ func (t *task) searchLocally(g *goal, graph *graph) result {
 	}
 	r.used.note(l.reduced, "stubborn sets")
 	if r.states, r.err = int64(graph.size()), l.err; r.value == yes {
-		r.run = explain(l, graph, graph.meter, g.formula, false)
+		r.run = explain(l, graph, graph.meter, g.formula, 0, false)
 	}
 	return r
 }

@@ -68,6 +68,8 @@ type part struct {
 	calls       uint64
 	// guide must hold where the search meets its goal.
 	guide *test
+	// hints are likely to hold there.
+	hints []*test
 	// visible is set if stubborn sets of invisible transitions preserve the formula.
 	visible *bitset.BitSet
 }
@@ -99,12 +101,27 @@ func (l *local) part(f *logic.Formula) *part {
 		}
 		if f.Op == logic.Until {
 			p.guide = l.part(l.pool.Necessary(f.Last())).test
+			p.hints = l.hints(f.Last())
 		}
 		if a, b := p.operands[0].test, p.operands[len(p.operands)-1].test; f.Op != logic.Next && a != nil && b != nil && l.sets != nil {
 			p.visible = visible(l.net, a, b)
 		}
 	}
 	return p
+}
+
+// hints returns predicates worth making true on the way to a temporal goal.
+func (l *local) hints(goal *logic.Formula) []*test {
+	var hints []*test
+	for _, f := range goal.Subformulas() {
+		if f.IsPredicate() {
+			continue
+		}
+		if hint := l.part(l.pool.Stationary(f)); !hint.IsConstant() {
+			hints = append(hints, hint.test)
+		}
+	}
+	return hints
 }
 
 // decide evaluates f in s with so much fuel.

@@ -214,6 +214,11 @@ func (p *product) enter(n node, by petri.Transition, entry buchi.Marks) *Run {
 	p.fail(p.agenda.add(p.meter, p.edgesOf(s, q)))
 	p.fuel -= int64(len(p.agenda.edges)-f.firstEdge) / edgesPerStep
 	p.agenda.arrange(p.graph, f.firstEdge, p.style, by, p.helpful(s, q, int(p.moves[f.firstMove])))
+	// The most promising move may lead into more states than a search ever leaves.
+	if moves := p.moves[f.firstMove:]; p.style.bias != inOrder && p.agenda.random.IntN(1+int(p.style.salt>>60)) == 0 {
+		i := p.agenda.random.IntN(len(moves))
+		moves[0], moves[i] = moves[i], moves[0]
+	}
 	push(p.meter, &p.frames, f, &p.err)
 	push(p.meter, &p.live, n, &p.err)
 	push(p.meter, &p.roots, root{node: n, entry: entry}, &p.err)

@@ -74,22 +74,38 @@ func Decide(net *petri.Net, formulas []*logic.Formula, o Options, report func(i 
 	// Each kind runs at once however few the threads, lest one use up the time of all.
 	threads := cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
 	sharing := func(count int) Options {
-		o.Threads = (threads*count + len(formulas) - 1) / len(formulas)
-		return o
+		share := o
+		share.Threads = (threads*count + len(formulas) - 1) / len(formulas)
+		return share
 	}
 	var kinds sync.WaitGroup
-	route := func(search batchSearch, questions []question, witnessed reach.Verdict) {
-		if len(questions) > 0 {
-			o := sharing(len(questions))
-			kinds.Go(func() { ask(search, net, questions, witnessed, o, serially) })
-		}
+	if len(reachable) > 0 {
+		kinds.Go(func() { ask(reach.Find, net, reachable, reach.Yes, sharing(len(reachable)), serially) })
 	}
-	route(reach.Find, reachable, reach.Yes)
-	route(reach.Recurrent, recurring, reach.No)
+	if len(recurring) > 0 {
+		kinds.Go(func() { askRecurrent(net, formulas, recurring, sharing(len(recurring)), serially) })
+	}
 	if len(general) > 0 {
 		solve(net, general, sharing(len(general)), serially)
 	}
 	kinds.Wait()
+}
+
+// askRecurrent decides AG EF. The search for it needs a finite graph, so what it
+// leaves open may still yield to simplification.
+func askRecurrent(net *petri.Net, formulas []*logic.Formula, questions []question, o Options, report func(int, Answer)) {
+	s := newSolver(net, o)
+	defer s.close()
+	ask(reach.Recurrent, net, questions, reach.No, o, func(i int, a Answer) {
+		if a.Err != nil && o.Shortcuts {
+			t := newTask(s, i, formulas[i])
+			t.round, t.fuel = preparedRound, firstFuel*growth*growth
+			if t.simplify(); t.formula.IsConstant() {
+				a = Answer{Holds: t.formula.Op == logic.True, Technique: t.used.String(), States: a.States}
+			}
+		}
+		report(i, a)
+	})
 }
 
 type batchSearch func(context.Context, *petri.Net, []petri.Predicate, reach.Options, func(int, reach.Answer))

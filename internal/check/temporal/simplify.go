@@ -22,9 +22,11 @@ type simplifier struct {
 	// effort is for each system of inequalities.
 	effort  int64
 	outlook *outlook // nil if unknown
-	// local evaluates formulas in the home space, with fuel for each.
+	// local, if not nil, evaluates formulas in other markings, with fuel for each.
 	local *local
 	fuel  int64
+	// regions limits the steps of a proof by [simplifier.isCovered].
+	regions int
 	// used names what has helped.
 	used    techniques
 	refuted map[*logic.Formula]bool
@@ -38,6 +40,8 @@ func (s *simplifier) simplify(f *logic.Formula) *logic.Formula {
 			return s.pool.Constant(true)
 		case s.isValid(g.Not()):
 			return s.pool.Constant(false)
+		case g.Op == logic.Until && s.isStable(g.Last().Not()), g.Op == logic.Release && s.isStable(g.Last()):
+			return g.Last()
 		}
 		return g
 	})
@@ -47,12 +51,59 @@ func (s *simplifier) isValid(f *logic.Formula) bool {
 	switch {
 	case s.ctx.Err() != nil:
 		return false
-	case f.IsPredicate():
-		return s.isUnreachable(f.Not())
+	case s.isUnreachable(s.pool.Necessary(f.Not())):
+		return true
 	case !f.IsFinally(f.Quantifier):
 		return false
 	}
-	return s.isInevitable(f.Last()) || f.Quantifier == logic.Exists && s.isAlwaysPossible(f)
+	goal := f.Last()
+	if f.Quantifier != logic.Exists {
+		return s.isInevitable(goal)
+	}
+	sufficient := s.pool.Necessary(goal.Not()).Not()
+	return s.canBeDrained(goal.Not()) || s.isAlwaysPossible(f) || s.isInevitable(goal) || s.isCovered(sufficient)
+}
+
+// isStable reports whether f is a predicate that no transition can make false.
+func (s *simplifier) isStable(f *logic.Formula) bool {
+	stable := f.IsPredicate()
+	if stable {
+		s.net.Predicate(f.Predicate()).Terms(func(a petri.Arc) {
+			harmful := s.net.Increasers(a.Place)
+			if a.Weight < 0 {
+				harmful = s.net.Decreasers(a.Place)
+			}
+			stable = stable && len(harmful) == 0
+		})
+	}
+	return s.used.note(stable, "termination")
+}
+
+// canBeDrained reports whether f can always be made false, because it needs one
+// of some transitions to be enabled and those cannot fire for ever on their own.
+func (s *simplifier) canBeDrained(f *logic.Formula) bool {
+	f = s.pool.Necessary(f)
+	for _, conjunct := range f.Parts(logic.And) {
+		needed := map[petri.Transition]bool{}
+		for _, option := range conjunct.Parts(logic.Or) {
+			// An option that is a conjunction needs any of its transitions.
+			i := slices.IndexFunc(option.Parts(logic.And), isFireable)
+			if i < 0 {
+				needed = nil
+				break
+			}
+			needed[petri.Transition(option.Parts(logic.And)[i].Atom.(petri.Fireable))] = true
+		}
+		if needed != nil && !s.mayRepeat(func(t petri.Transition) bool { return !needed[t] }) {
+			return s.used.note(true, "termination")
+		}
+	}
+	return false
+}
+
+func isFireable(f *logic.Formula) bool {
+	_, ok := f.Atom.(petri.Fireable)
+	return ok && !f.Negated
 }
 
 // isUnreachable reports whether the state equation refutes a predicate.

@@ -168,7 +168,7 @@ func (t *task) sharedGraph() *wholeGraph {
 func (t *task) newSimplifier(net *packed.Net) *simplifier {
 	const effortPerStep = 16
 	return &simplifier{ctx: t.Budget.Context(), net: net, pool: t.pool, equation: stateeq.New(net.Net),
-		effort: effortPerStep * t.fuel, fuel: t.fuel / 4, refuted: map[*logic.Formula]bool{}}
+		effort: effortPerStep * t.fuel, fuel: t.fuel / 4, regions: 4 << min(t.round, thoroughRound), refuted: map[*logic.Formula]bool{}}
 }
 
 func (t *task) simplify() {
@@ -176,7 +176,7 @@ func (t *task) simplify() {
 	if s.outlook = t.firstOutlook(); t.round >= thoroughRound {
 		s.outlook = t.secondOutlook()
 	}
-	if s.outlook != nil && !t.fair {
+	if !t.fair {
 		meter := t.Budget.Open()
 		defer meter.Close()
 		s.local = newLocal(newGraph(t.net, meter), t.pool, stubborn.New(t.net), t.random)

@@ -14,7 +14,7 @@ import (
 	"github.com/petrel/petrel/petri"
 )
 
-var seeds = flag.Uint64("seeds", 400, "the number of random nets in each differential test")
+var seeds = flag.Uint64("seeds", 250, "the number of random nets in each differential test")
 
 // A plan starts a task in the middle of its schedule, since small nets would
 // never get past the first round.

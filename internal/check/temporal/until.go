@@ -143,6 +143,12 @@ func (d *descentSearch) expand(s state, by petri.Transition) {
 			return
 		}
 	}
+	if helpful == nil && d.style.guided && d.unit > 0 && d.want == yes && len(p.hints) > 0 {
+		if hint := p.hints[d.style.salt>>8%uint64(len(p.hints))]; !d.holds(hint, s) {
+			helpful = a.toward(d.marking(s), hint.live)
+			d.spent += int64(len(a.queue) / edgesPerStep)
+		}
+	}
 	edges := d.all(s)
 	d.spent += int64(edges.count / edgesPerStep)
 	d.fail(a.add(d.meter, edges))

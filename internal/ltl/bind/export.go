@@ -7,6 +7,7 @@ import (
 
 	"github.com/petrel/petrel/internal/ltl/logic"
 	"github.com/petrel/petrel/internal/petri/ident"
+	"github.com/petrel/petrel/internal/petri/linear"
 	"github.com/petrel/petrel/internal/petri/lola"
 	"github.com/petrel/petrel/petri"
 )
@@ -26,20 +27,19 @@ func (o *Observed) LoLA(q *Query) (text, caveat string, err error) {
 		return "MAX(" + strings.Join(terms, " + ") + ")", "", nil
 	}
 	f := o.Formula(q)
-	if slices.ContainsFunc(f.Subformulas(), func(g *logic.Formula) bool { return g.Op == logic.Next && g.Quantifier == logic.Linear }) {
+	has := func(op logic.Op, quantifier logic.Quantifier) bool {
+		return slices.ContainsFunc(f.Subformulas(), func(g *logic.Formula) bool { return g.Op == op && g.Quantifier == quantifier })
+	}
+	if has(logic.Path, logic.Exists) {
+		return "", "", fmt.Errorf("%s: LoLA cannot check E before an LTL formula; export the negation, with A", q.Name)
+	}
+	if has(logic.Next, logic.Linear) {
 		caveat = "LoLA does not let X in an LTL formula look past a dead marking"
 	}
-	// LoLA refuses DEADLOCK inside LTL, so it is spelt out.
-	var dead petri.And
-	for t := range petri.Transition(o.Net.NumTransitions()) {
-		dead = append(dead, petri.Not{Operand: petri.Fireable(t)})
-	}
-	p := printer{names: names, pool: q.Pool, dead: q.Pool.Predicate(dead)}
+	// Inside LTL, LoLA refuses DEADLOCK and crashes on FIREABLE, so both are spelt out.
+	p := printer{names: names, pool: q.Pool, dead: q.Pool.Predicate(linear.Dead(o.Net))}
 	p.print(q.Pool.Substitute(f, func(atom petri.Predicate) petri.Predicate {
-		if _, ok := atom.(petri.Deadlock); ok {
-			return dead
-		}
-		return atom
+		return linear.Expand(o.Net, linear.Normal(o.Net, atom))
 	}))
 	return p.String(), caveat, nil
 }

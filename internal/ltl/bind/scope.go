@@ -112,10 +112,19 @@ func (t table[T]) nearest(misspelt string) (best string) {
 	limit := min(length, 2+length/3)
 	for _, name := range names {
 		if extra := utf8.RuneCountInString(name) - length; max(extra, -extra) < limit {
-			if d := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(misspelt)); d < limit {
+			if d := distance(strings.ToLower(name), strings.ToLower(misspelt)); d < limit {
 				best, limit = name, d
 			}
 		}
 	}
 	return best
+}
+
+// distance counts edits, of which swapping two letters is one.
+func distance(a, b string) int {
+	d := levenshtein.ComputeDistance(a, b)
+	if d == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b)))) {
+		return 1
+	}
+	return d
 }

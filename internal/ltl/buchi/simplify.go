@@ -30,7 +30,8 @@ func (a *Automaton) simplify(pool *logic.Pool) {
 // prune sets the distances, drops the edges that lead to no accepting cycle,
 // and clears the marks that lie on none.
 func (a *Automaton) prune() {
-	const hopeless = math.MaxInt32
+	// A cycle still has to be found in the net, which counts as some edges more.
+	const cycleDistance, hopeless = 3, math.MaxInt32
 	component := make([]int, len(a.States))
 	number := 0
 	for members := range scc.Components(len(a.States), func(q int) []Edge { return a.States[q].Edges }, func(e Edge) int { return e.To }) {
@@ -50,8 +51,10 @@ func (a *Automaton) prune() {
 			}
 		}
 		accepting := cyclic && marks&a.Marks == a.Marks
-		if accepting {
+		if a.States[members[0]].Universal {
 			distance = 0
+		} else if accepting {
+			distance = cycleDistance
 		}
 		for _, q := range members {
 			a.States[q].Distance = distance

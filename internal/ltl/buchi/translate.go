@@ -36,7 +36,7 @@ type State struct {
 	Universal bool
 	// Stutters is set if neither this state nor any after it can count steps.
 	Stutters bool
-	// Distance is the number of edges to a component with an accepting cycle.
+	// Distance estimates how many edges away acceptance is.
 	Distance int
 }
 
@@ -102,23 +102,13 @@ func (t *translator) check(size, limit int, what string) bool {
 	return t.err == nil
 }
 
-func conjuncts(f *logic.Formula) []*logic.Formula {
-	switch f.Op {
-	case logic.And:
-		return f.Operands
-	case logic.True:
-		return nil
-	}
-	return []*logic.Formula{f}
-}
-
 // withoutImplied drops b beside (a R b), which expands b anyway. Otherwise n
 // conjuncts of the form G F p would make 2^n states.
 func (t *translator) withoutImplied(f *logic.Formula) *logic.Formula {
-	kept := slices.Clone(conjuncts(f))
-	for _, g := range conjuncts(f) {
+	kept := slices.Clone(f.Parts(logic.And))
+	for _, g := range f.Parts(logic.And) {
 		if g.Op == logic.Release {
-			kept = slices.DeleteFunc(kept, func(h *logic.Formula) bool { return slices.Contains(conjuncts(g.Last()), h) })
+			kept = slices.DeleteFunc(kept, func(h *logic.Formula) bool { return slices.Contains(g.Last().Parts(logic.And), h) })
 		}
 	}
 	return t.pool.And(kept...)
@@ -208,6 +198,6 @@ func (c choice) subsumes(d choice) bool {
 
 // hasConjuncts reports whether f has every conjunct of g.
 func hasConjuncts(f, g *logic.Formula) bool {
-	have := conjuncts(f)
-	return !slices.ContainsFunc(conjuncts(g), func(h *logic.Formula) bool { return !slices.Contains(have, h) })
+	have := f.Parts(logic.And)
+	return !slices.ContainsFunc(g.Parts(logic.And), func(h *logic.Formula) bool { return !slices.Contains(have, h) })
 }

@@ -112,6 +112,17 @@ func (f *Formula) IsFinally(q Quantifier) bool {
 // Last returns the last operand: the only one of X, F and G.
 func (f *Formula) Last() *Formula { return f.Operands[len(f.Operands)-1] }
 
+// Parts returns f as a list of conjuncts, for And, or of disjuncts, for Or.
+func (f *Formula) Parts(op Op) []*Formula {
+	switch {
+	case f.Op == op:
+		return f.Operands
+	case f.Op == True && op == And, f.Op == False && op == Or:
+		return nil
+	}
+	return []*Formula{f}
+}
+
 // Predicate converts a formula for which [Formula.IsPredicate] holds.
 func (f *Formula) Predicate() petri.Predicate {
 	switch {
