@@ -73,6 +73,7 @@ lint error; 2 bad usage or unreadable input; 3 something is unknown.`,
 		a.checkCommand(),
 		a.statesCommand(),
 		a.translateCommand(),
+		a.oracleCommand(),
 		a.mccCommand(),
 	)
 	return root

@@ -51,7 +51,7 @@ func (x *explorer) moves(s *state) ([]move, error) {
 		}
 	}
 	if !busy && !s.settled {
-		return append(x.enabled, move{kind: settle}), nil
+		return append(x.enabled, move{kind: settle, chooses: true}), nil
 	}
 	moves := append(x.enabled, x.environment(s, busy)...)
 	if len(moves) == 0 && !over {

@@ -74,8 +74,8 @@ type Resource int32
 
 // Environment stands for the clock and for whatever [Data.Perform] reads or
 // writes. A transition that uses [World.Now] or has a [Guard.At] reads it, and
-// one that calls [World.Answer] adds to it. Semantics may split the rest into
-// further shared resources.
+// one that calls [World.Answer] adds to it. The environment is taken to touch
+// every shared resource, so semantics may split this one into several.
 const Environment Resource = -1
 
 // An Access lists what an inscription may touch, for partial-order reduction.

@@ -3,7 +3,6 @@ package explore
 import (
 	"encoding/binary"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/petrel/petrel/internal/oracle/suite"
@@ -94,7 +93,7 @@ type move struct {
 // next ones, if there is any.
 func (x *explorer) apply(s *state, m move, notes *[]string) (next *move, err error) {
 	w := &x.world
-	*w = World{x: x, state: s, choices: slices.Clone(m.choices), notes: notes}
+	*w = World{x: x, state: s, choices: Choices{script: m.choices}, notes: notes}
 	s.settled = m.kind == settle
 	switch m.kind {
 	case fire:
@@ -114,15 +113,13 @@ func (x *explorer) apply(s *state, m move, notes *[]string) (next *move, err err
 	case giveUp:
 		w.Answer(w.Step(), suite.Observation{Kind: suite.NoAnswer})
 	}
-	if len(w.widths) > 0 && !m.chooses {
+	if len(w.choices.widths) > 0 && !m.chooses {
 		return nil, errors.New("internal error: an inscription made a choice that its guard did not announce")
 	}
-	for k := len(w.widths) - 1; k >= 0; k-- {
-		if w.choices[k]+1 < w.widths[k] {
-			following := m
-			following.choices = append(w.choices[:k:k], w.choices[k]+1)
-			return &following, err
-		}
+	if following, more := w.choices.Next(); more {
+		alternative := m
+		alternative.choices = following.script
+		return &alternative, err
 	}
 	return nil, err
 }

@@ -46,10 +46,9 @@ func (i *Instance) fire(n *petri.Net, t petri.Transition) {
 // A World is what a [Data] sees of the state that it is part of. It is valid
 // during one call.
 type World struct {
-	x     *explorer
-	state *state
-	// choices are the results that Choose gives, and widths its arguments so far.
-	choices, widths []int
+	x       *explorer
+	state   *state
+	choices Choices
 	// notes is nil unless a run is being told.
 	notes *[]string
 }
@@ -95,15 +94,14 @@ func (w *World) Assume(name string) bool {
 	return true
 }
 
+// Without reports whether the named assumption has been dropped. Unlike
+// [World.Assume] it records nothing.
+func (w *World) Without(name string) bool { return w.x.without(name) }
+
 // Choose returns a number below n. The explorer tries each of them. It may be
-// called from [Data.Perform], and from [Data.Fire] if the guard said so.
-func (w *World) Choose(n int) int {
-	if len(w.widths) == len(w.choices) {
-		w.choices = append(w.choices, 0)
-	}
-	w.widths = append(w.widths, n)
-	return w.choices[len(w.widths)-1]
-}
+// called from [Data.Perform] and [Data.Settle], and from [Data.Fire] if the guard
+// said so.
+func (w *World) Choose(n int) int { return w.choices.Choose(n) }
 
 // Telling reports whether notes are wanted, which is so only while a run is
 // replayed for a user.

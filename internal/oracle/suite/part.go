@@ -12,6 +12,9 @@ import (
 	"github.com/petrel/petrel/internal/xpath"
 )
 
+// String tells the content in one line.
+func (c Content) String() string { return describeParts(c) }
+
 // XMLPart returns the part whose element is the given XML text.
 func XMLPart(name, text string) (Part, error) {
 	part := Part{Name: name, XML: strings.TrimSpace(text)}
@@ -26,7 +29,9 @@ func XMLPart(name, text string) (Part, error) {
 // ElementPart returns the part whose element is e.
 func ElementPart(name string, e *etree.Element) Part {
 	var text strings.Builder
-	Detach(e).WriteTo(&text, &etree.WriteSettings{CanonicalText: true, CanonicalAttrVal: true})
+	detached := Detach(e)
+	dropUnusedPrefixes(detached)
+	detached.WriteTo(&text, &etree.WriteSettings{CanonicalText: true, CanonicalAttrVal: true})
 	return Part{Name: name, XML: text.String(), Text: xpath.NodeOf(e).String()}
 }
 
@@ -41,6 +46,37 @@ func Detach(e *etree.Element) *etree.Element {
 		detached.CreateAttr(strings.TrimSuffix("xmlns:"+prefix, ":"), scope[prefix])
 	}
 	return detached
+}
+
+// dropUnusedPrefixes removes the declarations that nothing below them needs, and
+// returns the prefixes that e still needs from outside. Values may be qualified names.
+func dropUnusedPrefixes(e *etree.Element) map[string]bool {
+	used := map[string]bool{e.Space: true}
+	inValue := func(value string) {
+		if prefix, _, found := strings.Cut(strings.TrimSpace(value), ":"); found {
+			used[prefix] = true
+		}
+	}
+	inValue(xmltree.Text(e))
+	for _, a := range e.Attr {
+		if !isDeclaration(a) {
+			inValue(a.Space + ":")
+			inValue(a.Value)
+		}
+	}
+	for child := range e.ChildElementsSeq() {
+		maps.Copy(used, dropUnusedPrefixes(child))
+	}
+	e.Attr = slices.DeleteFunc(e.Attr, func(a etree.Attr) bool {
+		if !isDeclaration(a) {
+			return false
+		}
+		prefix := strings.TrimPrefix(strings.TrimPrefix(a.FullKey(), "xmlns"), ":")
+		needed := used[prefix] && (a.Value != "" || e.Parent() != nil)
+		delete(used, prefix)
+		return !needed
+	})
+	return used
 }
 
 func isDeclaration(a etree.Attr) bool { return a.Space == "xmlns" || a.Space == "" && a.Key == "xmlns" }

@@ -22,6 +22,11 @@ type Partner struct {
 	Rules   []*Rule
 }
 
+// Offers reports whether p names the given port type, with or without its namespace.
+func (p *Partner) Offers(portType xml.Name) bool {
+	return p.PortType.Local != "" && p.PortType.Local == portType.Local && (p.PortType.Space == "" || p.PortType.Space == portType.Space)
+}
+
 // A Transport is a failure below the level of HTTP.
 type Transport string
 
@@ -83,25 +88,22 @@ type Call struct {
 	Address string
 }
 
-// Partner returns the partner that serves a call, or nil. An address decides
-// alone. Otherwise it is the first partner that names the partner link or is
-// named after it, else the first with the port type, else the first that names
-// neither and has a rule for the operation.
+// Partner returns the partner that serves a call, or nil. It is the first with
+// the call's address, else the first that names the partner link or is named
+// after it, else the first with the port type, else the first that names neither
+// and has a rule for the operation.
 func (t *Test) Partner(c Call) *Partner {
 	criteria := []func(*Partner) bool{
 		func(p *Partner) bool { return p.PartnerLink == c.PartnerLink && c.PartnerLink != "" },
 		func(p *Partner) bool { return p.PartnerLink == "" && p.Name == c.PartnerLink },
-		func(p *Partner) bool {
-			return p.PartnerLink == "" && p.PortType.Local != "" && p.PortType.Local == c.PortType.Local &&
-				(p.PortType.Space == "" || p.PortType.Space == c.PortType.Space)
-		},
+		func(p *Partner) bool { return p.PartnerLink == "" && p.Offers(c.PortType) },
 		func(p *Partner) bool {
 			return p.PartnerLink == "" && p.PortType.Local == "" &&
 				slices.ContainsFunc(p.Rules, func(r *Rule) bool { return r.Operation == c.Operation })
 		},
 	}
 	if c.Address != "" {
-		criteria = []func(*Partner) bool{func(p *Partner) bool { return p.Address == c.Address }}
+		criteria = slices.Insert(criteria, 0, func(p *Partner) bool { return p.Address == c.Address })
 	}
 	for _, serves := range criteria {
 		if i := slices.IndexFunc(t.Partners, serves); i >= 0 {

@@ -57,6 +57,17 @@ func Parse(file string, data []byte) (*Suite, error) {
 	return (&decoder{file: file}).suite(root)
 }
 
+// ParseVariables reads a JSON object as the variables of a step.
+func ParseVariables(text []byte) ([]Variable, error) {
+	root, err := parseJSON("variables", text)
+	if err != nil {
+		return nil, err
+	}
+	d := &decoder{file: "variables"}
+	variables := d.variables(root, "variables")
+	return variables, d.err
+}
+
 func parseYAML(file string, text []byte) (*yaml.Node, error) {
 	var documents []yaml.Node
 	if err := yaml.Load(text, &documents, yaml.WithAllDocuments()); err != nil {

@@ -232,7 +232,7 @@ func TestPartners(t *testing.T) {
 		{PortType: portType}:                           shipper,
 		{PortType: portType, PartnerLink: "backup"}:    backup,
 		{PortType: portType, Address: "http://backup"}: backup,
-		{PortType: portType, Address: "http://nobody"}: nil,
+		{PortType: portType, Address: "http://nobody"}: shipper,
 		{PortType: xml.Name{Local: "Other"}}:           nil,
 	} {
 		if got := test.Partner(call); got != want {

@@ -1,0 +1,219 @@
+package bpeldata
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/internal/oracle/explore"
+	"github.com/petrel/petrel/internal/translate/bpel/compile"
+	"github.com/petrel/petrel/petri"
+)
+
+// data implements [explore.Data].
+type data struct {
+	*deployment
+	// instances is indexed by ID, and nil for those that have been removed.
+	instances []*instance
+	// inbox holds the messages that no activity has taken, the oldest first.
+	inbox    []delivery
+	partners partners
+
+	// memo holds the effects of the actions that have been evaluated on this data.
+	memo []evaluation
+}
+
+type instance struct {
+	cells []cell
+	// request is the last step whose request the instance has taken, or -1.
+	request int
+}
+
+type evaluation struct {
+	instance int
+	action   *action
+	now      time.Duration
+	effects  []effect
+}
+
+// Clone implements [explore.Data]. Cells and the other slices are never changed in place.
+func (d *data) Clone() explore.Data {
+	c := &data{deployment: d.deployment, instances: slices.Clone(d.instances), inbox: d.inbox, partners: d.partners}
+	for id, i := range c.instances {
+		if i != nil {
+			c.instances[id] = &instance{slices.Clone(i.cells), i.request}
+		}
+	}
+	return c
+}
+
+// AppendKey implements [explore.Data].
+func (d *data) AppendKey(key []byte, now time.Duration) []byte {
+	k := &keyWriter{key, now, &d.values}
+	if d.tellsDate {
+		k.int(int(now))
+	}
+	for _, i := range d.instances {
+		if i == nil {
+			continue
+		}
+		k.int(i.request)
+		for s, c := range i.cells {
+			if c != nil {
+				k.int(s)
+				c.writeKey(k)
+			}
+		}
+		k.int(-1)
+	}
+	k.int(len(d.inbox))
+	for _, m := range d.inbox {
+		m.writeKey(k)
+	}
+	d.partners.at(now).writeKey(k)
+	return k.bytes
+}
+
+// Guard implements [explore.Data].
+func (d *data) Guard(w *explore.World, i *explore.Instance, t petri.Transition) (explore.Guard, error) {
+	s := d.sibling(t)
+	effects, err := d.evaluate(w, i, s.action)
+	var guard explore.Guard
+	for k := range effects {
+		if e := &effects[k]; s.standsFor(e) {
+			guard = explore.Guard{Holds: true, At: e.at, Chooses: guard.Holds}
+		}
+	}
+	return guard, err
+}
+
+// Fire implements [explore.Data].
+func (d *data) Fire(w *explore.World, i *explore.Instance, t petri.Transition) error {
+	s := d.sibling(t)
+	effects, err := d.evaluate(w, i, s.action)
+	if err != nil {
+		return err
+	}
+	e := &effects[0]
+	if len(effects) > 1 {
+		effects = slices.DeleteFunc(effects, func(e effect) bool { return !s.standsFor(&e) })
+		if e = &effects[0]; len(effects) > 1 {
+			e = &effects[w.Choose(len(effects))]
+		}
+	}
+	d.memo = d.memo[:0]
+	own, writes, raised := d.instances[i.ID], e.writes, e.fault
+	if s.Raise != nil {
+		writes = writes[:e.kept]
+	}
+	for _, change := range writes {
+		if own.cells[change.slot] = change.cell; w.Telling() && change.cell != nil {
+			tell(w, change.cell)
+		}
+	}
+	if s.Raise != nil {
+		if s.Raise.Forced {
+			raised = &fault{name: s.Raise.Faults[0].Name}
+		}
+		if own.cells[s.raisedTo] = raised; s.Raise.Exits {
+			own.cells[s.raisedTo] = exited{}
+		}
+		if raised.reason != "" && s.Op != compile.Rethrow {
+			w.Notef("%s: %s", raised.name.Local, raised.reason)
+		}
+	}
+	if e.commit != nil {
+		err = e.commit(w, d)
+	}
+	return errors.Join(err, d.values.err)
+}
+
+// standsFor reports whether s is the transition to fire when its action has effect e.
+func (s *sibling) standsFor(e *effect) bool {
+	switch {
+	case s.Op == compile.Rethrow || s.Raise != nil && s.Raise.Forced:
+		return true
+	case e.fault != nil:
+		return s.Raises(e.fault.class())
+	}
+	return s.Raise == nil && s.Choice == e.choice
+}
+
+// evaluate returns what an action can do in the present state, which is nothing
+// while it waits. Where the standard allows several results there are several effects.
+func (d *data) evaluate(w *explore.World, i *explore.Instance, a *action) ([]effect, error) {
+	if a.receiver != nil && len(d.inbox) == 0 {
+		return nil, nil
+	}
+	for _, known := range d.memo {
+		if known.action == a && known.instance == i.ID && known.now == w.Now() {
+			return known.effects, nil
+		}
+	}
+	effects, err := d.run(w, i, a)
+	for k := 0; k < len(effects) && err == nil; k++ {
+		err = d.checkSibling(i, a, &effects[k])
+	}
+	if err != nil {
+		return nil, err
+	}
+	// What looks at the marking can change without a call of Fire.
+	if a.receiver == nil && a.inscription.Op != compile.Join && len(a.overflows) == 0 {
+		d.memo = append(d.memo, evaluation{i.ID, a, w.Now(), effects})
+	}
+	return effects, nil
+}
+
+// run tries the action with each sequence of choices that it can make.
+func (d *data) run(w *explore.World, i *explore.Instance, a *action) ([]effect, error) {
+	var effects []effect
+	for choices, more := (explore.Choices{}), true; more; {
+		t := &txn{world: w, data: d, instance: i, cells: d.instances[i.ID].cells, choices: choices}
+		err := a.run(t)
+		if raised, ok := err.(*fault); ok {
+			t.fault, err = raised, nil
+		}
+		if err == nil {
+			effects = append(effects, t.effect)
+		} else if err != errWaits {
+			return nil, dataerr.At(a.element.Position, err)
+		}
+		choices, more = t.choices.Next()
+	}
+	return effects, nil
+}
+
+// checkSibling makes sure that the net has a transition for e, so that no run is
+// lost for want of one.
+func (d *data) checkSibling(i *explore.Instance, a *action, e *effect) error {
+	for _, o := range a.overflows {
+		if err := d.checkOverflow(i, o, e); err != nil {
+			return err
+		}
+	}
+	if a.inscription.Op == compile.Join || slices.ContainsFunc(a.transitions, func(t petri.Transition) bool { return d.sibling(t).standsFor(e) }) {
+		return nil
+	}
+	result := "the result of its data"
+	if e.fault != nil {
+		result = fmt.Sprintf("the fault %s (%s)", e.fault.name.Local, e.fault.reason)
+	}
+	return dataerr.At(a.element.Position, dataerr.Unsupportedf("%s, whose pattern has no transition for %s", a.element, result))
+}
+
+func (d *data) checkOverflow(i *explore.Instance, o *overflow, e *effect) error {
+	wanted, needs := e.choice == o.Inscription.Choice, 0
+	if o.Inscription.Op == compile.Begin {
+		wanted, needs = e.choice >= o.Inscription.Choice, e.choice
+	}
+	if wanted && e.fault == nil && o.Reached.Holds(d.net, i.Marking) {
+		return o.exceeded(d.program, needs)
+	}
+	return nil
+}
+
+func (o *overflow) exceeded(p *program, needs int) error {
+	return &explore.BoundError{Element: o.Element, Has: p.options.Bound(o.Element), Needs: needs}
+}

@@ -1,0 +1,128 @@
+package bpeldata
+
+import (
+	"encoding/xml"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/beevik/etree"
+
+	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/internal/oracle/wire"
+	"github.com/petrel/petrel/internal/translate/wsdl"
+	"github.com/petrel/petrel/internal/xmltree"
+	"github.com/petrel/petrel/internal/xsd"
+)
+
+// schemas answers questions about the types of variables and parts.
+type schemas struct{ *xsd.Set }
+
+func newSchemas(definitions *wsdl.Definitions) *schemas {
+	var sources []xsd.Source
+	for _, schema := range definitions.Schemas {
+		sources = append(sources, xsd.Source{Doc: schema.Document, Schema: schema.XML})
+	}
+	return &schemas{xsd.NewSet(sources, nil)}
+}
+
+// A simpleKind is the XPath type that a value of a simple schema type has.
+type simpleKind uint8
+
+const (
+	notSimple simpleKind = iota
+	stringKind
+	numberKind
+	booleanKind
+)
+
+// simpleKind follows section 8.2.2, which makes numbers of float, int and
+// unsignedInt alone, because XPath's would lose digits of the wider types.
+func (s *schemas) simpleKind(kind wsdl.Type) simpleKind {
+	t := s.Type(kind.Schema)
+	derives := func(local string) bool { return t.DerivesFrom(xml.Name{Space: xsd.Namespace, Local: local}) }
+	switch {
+	case t == nil || !t.Simple:
+		return notSimple
+	case derives("boolean"):
+		return booleanKind
+	case derives("float") || derives("int") || derives("unsignedInt"):
+		return numberKind
+	}
+	return stringKind
+}
+
+func (s *schemas) primitive(kind wsdl.Type) string {
+	t := s.Type(kind.Schema)
+	if t == nil {
+		t = s.ElementType(kind.Element)
+	}
+	if t == nil {
+		return ""
+	}
+	return t.Primitive()
+}
+
+func (s *schemas) numeric(kind wsdl.Type) bool {
+	return slices.Contains([]string{"decimal", "float", "double"}, s.primitive(kind))
+}
+
+// schemaNumber reads a number as XML Schema writes it, which XPath's number() cannot always.
+func schemaNumber(text string) float64 {
+	text = strings.TrimSpace(text)
+	n, err := strconv.ParseFloat(text, 64)
+	if err != nil || strings.Trim(text, "0123456789+-.eE") != "" && text != "INF" && text != "-INF" {
+		return math.NaN()
+	}
+	return n
+}
+
+// canonical returns the same text for all spellings of a property's value.
+func (s *schemas) canonical(text string, kind wsdl.Type) string {
+	primitive := s.primitive(kind)
+	if primitive == "string" || primitive == "" {
+		return text
+	}
+	text = xmltree.Collapse(text)
+	switch n := schemaNumber(text); {
+	case primitive == "boolean":
+		return strconv.FormatBool(text == "true" || text == "1")
+	case math.IsNaN(n):
+	case primitive == "decimal" && strings.Trim(text, "0123456789+-.") == "":
+		exact, _ := new(big.Rat).SetString(text)
+		digits, _ := exact.FloatPrec()
+		return exact.FloatString(digits)
+	case primitive == "float" || primitive == "double":
+		return strconv.FormatFloat(n, 'g', -1, 64)
+	}
+	return text
+}
+
+// largeValue is the number of elements from which validating costs more than remembering.
+const largeValue = 32
+
+// validateElement returns a [*dataerr.Dynamic] if e is not a value of the type.
+func (p *Process) validateElement(e *etree.Element, kind wsdl.Type) error {
+	validate := func() memo {
+		if kind.Element.Local != "" {
+			return memo{err: p.schemas.ValidateElement(e)}
+		}
+		return memo{err: p.schemas.ValidateAs(e, kind.Schema)}
+	}
+	if countElements(e) < largeValue {
+		return validate().err
+	}
+	return p.cache.remember(validate, "validate", p.Source.Document.File, expanded(kind.Schema), serialise(e)).err
+}
+
+// breaksSchema reports whether a message is known to be invalid.
+func (p *Process) breaksSchema(m *wsdl.Message, message wire.Message) bool {
+	for k, e := range message {
+		if dataerr.IsDynamic(p.validateElement(e, m.Parts[k].Type)) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,64 @@
+package judge
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/oracle/bpeldata"
+	"github.com/petrel/petrel/internal/oracle/explore"
+	"github.com/petrel/petrel/internal/translate/bpel"
+	"github.com/petrel/petrel/internal/translate/bpel/rules"
+	"github.com/petrel/petrel/internal/translate/source"
+	"github.com/petrel/petrel/internal/xmltree"
+	"github.com/petrel/petrel/petri"
+)
+
+// A Process is a source file in any language that the oracle runs. Its
+// functions do their work once.
+type Process struct {
+	Language petri.Language
+	// BPEL is the tree of a process in that language, and nil otherwise.
+	BPEL *bpel.Process
+	// Runnable returns what the explorer runs, or the defect that leaves no meaningful net.
+	Runnable func() (explore.Process, error)
+	// Findings returns the results of static analysis, whose rules are named in Rules.
+	Findings func() []diag.Finding
+	Rules    []string
+	// Unchecked says what kept some of the rules from being applied, or returns "".
+	Unchecked func() string
+}
+
+// Assumptions returns all that can be dropped, those for every language first.
+func Assumptions() []explore.Assumption {
+	return slices.Concat(explore.Assumptions(), bpeldata.Assumptions())
+}
+
+func (j *Judge) load(path string) (*Process, error) {
+	file, err := source.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	switch file.Language {
+	case petri.BPEL:
+		return j.loadBPEL(file.XML)
+	}
+	return nil, diag.Errorf(petri.Position{File: path}, "this is a %s net, which has no data to run; expected a BPEL or BPMN process", file.Language)
+}
+
+func (j *Judge) loadBPEL(doc *xmltree.Document) (*Process, error) {
+	tree, err := bpel.Read(doc, bpel.Options{ImportPaths: j.options.ImportPaths, Cache: j.imports})
+	if err != nil {
+		return nil, err
+	}
+	return &Process{
+		Language: petri.BPEL,
+		BPEL:     tree,
+		Runnable: sync.OnceValues(func() (explore.Process, error) {
+			if err := rules.Fatal(tree); err != nil {
+				return nil, err
+			}
+			return bpeldata.New(tree, j.options.ImportPaths, j.cache), nil
+		}),
+	}, nil
+}

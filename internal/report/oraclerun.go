@@ -1,0 +1,67 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/petrel/petrel/internal/oracle/explore"
+	"github.com/petrel/petrel/internal/oracle/suite"
+	"github.com/petrel/petrel/petri"
+)
+
+// toldSteps is the length of the longest run that is told in full.
+const toldSteps = 2000
+
+// TellRun tells a run with the given outcome up to the end of the step with
+// index last, and returns its firing sequence that far.
+func TellRun(m *petri.Model, c *suite.Case, outcome *explore.Outcome, last int) (steps []Step, firings []Firing) {
+	run := outcome.Run()
+	if end := slices.IndexFunc(run, func(e explore.Event) bool { return e.Kind == explore.Observed && e.Step == last }); end >= 0 {
+		run = run[:end+1]
+	}
+	several := slices.ContainsFunc(run, func(e explore.Event) bool { return e.Instance > 0 })
+	for _, e := range run {
+		step, notes := Step{}, strings.Join(e.Notes, "; ")
+		switch e.Kind {
+		case explore.Fired:
+			firings = append(firings, Firing{e.Instance + 1, m.Net.TransitionName(e.Transition)})
+			if step = tellFiring(m, e); several && step.Text != "" {
+				step.Text = fmt.Sprintf("instance %d: %s", e.Instance+1, step.Text)
+			}
+		case explore.Began:
+			step.Text = fmt.Sprintf("step %d: %s", e.Step+1, c.Steps[e.Step])
+			if content := c.Steps[e.Step].Content; len(content) > 0 {
+				step.Text += fmt.Sprintf(" %.200s", content)
+			}
+		case explore.Observed:
+			if observed := outcome.Observations[e.Step]; observed.Kind != suite.Nothing {
+				step.Text = fmt.Sprintf("step %d observes %s", e.Step+1, observed)
+			}
+		case explore.Ticked:
+			step.Text = "the clock reaches " + e.Time.String()
+		case explore.Noted:
+			step.Text, notes = notes, ""
+		}
+		if notes != "" {
+			step.Text += " (" + notes + ")"
+		}
+		if step.Text != "" {
+			steps = append(steps, step)
+		}
+	}
+	return shorten(steps, toldSteps), firings
+}
+
+// tellFiring gives no text to a transition that only passes tokens on and changes no data.
+func tellFiring(m *petri.Model, e explore.Event) Step {
+	var step Step
+	if told := Narrate(m, []petri.Transition{e.Transition}); len(told) > 0 {
+		step = told[0]
+	} else if element := m.Net.TransitionOrigin(e.Transition).Element; len(e.Notes) > 0 && element != nil {
+		step = NewStep(element, element.String())
+		step.Transition = m.Net.TransitionName(e.Transition)
+	}
+	step.Decision = false // data has decided
+	return step
+}

@@ -1,0 +1,38 @@
+package oracle_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/petrel/petrel/oracle"
+)
+
+// The process adds 1 and doubles in a flow, so an engine may do either first.
+// An engine's test would check that its own answer is among these.
+func ExampleAllowed() {
+	outcomes, err := oracle.Allowed(context.Background(), "testdata/race.bpel", oracle.Options{}, oracle.Send("compute", "5"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, outcome := range outcomes {
+		fmt.Println(outcome[0].Kind(), outcome[0].Text())
+	}
+	// Output:
+	// reply 11
+	// reply 12
+}
+
+func ExampleJudge() {
+	results, err := oracle.Judge(context.Background(), "testdata/race.yaml", oracle.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, r := range results {
+		fmt.Println(r.Case+":", r.Verdict, r.Outcomes)
+	}
+	// Output:
+	// either order: confirmed [[reply "11"] [reply "12"]]
+	// in document order: racy [[reply "11"] [reply "12"]]
+	// miscalculated: refuted [[reply "11"] [reply "12"]]
+}
