@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/petrel/petrel/internal/check/budget"
+	"github.com/petrel/petrel/internal/check/schedule"
 	"github.com/petrel/petrel/internal/check/search"
 )
 
@@ -100,6 +101,9 @@ func (c *checker) method() search.Method {
 // unless it is asked for it is kept for when memory runs out.
 func (c *checker) depthFirst(b *budget.Budget, query search.Query) (*search.Findings, string) {
 	method := c.method()
+	if method.Stubborn && c.model.Process != nil {
+		method.Ranks = schedule.Ranks(c.net)
+	}
 	findings := search.Explore(b, c.net, query, method)
 	if c.opts.Reduce == Auto && budget.IsExceeded(findings.Err, budget.Memory) {
 		method.Sweep = true

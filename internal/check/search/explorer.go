@@ -74,6 +74,7 @@ func newExplorer(b *budget.Budget, n *packed.Net, q Query, method Method, found 
 			goals[g] = goal.Predicate
 		}
 		e.sets = stubborn.New(n, goals...)
+		e.sets.SetRanks(method.Ranks)
 	}
 	if method.Sweep {
 		e.sweep = newSweep(n)

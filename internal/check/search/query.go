@@ -15,7 +15,11 @@ import (
 )
 
 // A Method selects reductions. Each is sound for every part of a [Query].
-type Method struct{ Stubborn, Sweep bool }
+type Method struct {
+	Stubborn, Sweep bool
+	// Ranks, if not nil, is for [stubborn.Sets.SetRanks].
+	Ranks []int32
+}
 
 // A Query lists questions. The search ends as soon as all are answered.
 type Query struct {

@@ -36,6 +36,8 @@ type Sets struct {
 	net     *packed.Net
 	goals   []*packed.Predicate // nil once dropped
 	visible *bitset.BitSet
+	ranks   []int32
+	seeds   []petri.Transition
 
 	firstGoal, firstRole node
 	// edges[starts[n]:starts[n+1]] are the members of a role, or the roles that a
@@ -155,6 +157,10 @@ func (s *Sets) static(n node) []node { return s.edges[s.starts[n]:s.starts[n+1]]
 // SetVisible makes [Sets.Reduce] return either invisible transitions only, or
 // all that are enabled.
 func (s *Sets) SetVisible(visible *bitset.BitSet) { s.visible = visible }
+
+// SetRanks makes [Sets.Reduce] prefer the set of the enabled transition of lowest
+// rank to a smaller one.
+func (s *Sets) SetRanks(ranks []int32) { s.ranks = ranks }
 
 // Drop stops preserving the goal that had this position in the call of [New].
 func (s *Sets) Drop(goal int) { s.goals[goal] = nil }

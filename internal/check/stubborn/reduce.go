@@ -45,21 +45,24 @@ func (s *Sets) closure(m petri.Marking, enabled []petri.Transition) []petri.Tran
 	if len(enabled) <= 1 {
 		return enabled
 	}
-	for i, t := range enabled {
-		if len(s.static(t)) == 0 && !s.isVisible(t) {
-			return enabled[i : i+1]
-		}
+	seeds := enabled
+	if s.ranks != nil {
+		s.seeds = append(s.seeds[:0], enabled...)
+		slices.SortFunc(s.seeds, func(a, b petri.Transition) int { return int(s.ranks[a] - s.ranks[b]) })
+		seeds = s.seeds
+	} else if i := slices.IndexFunc(enabled, func(t petri.Transition) bool { return len(s.static(t)) == 0 && !s.isVisible(t) }); i >= 0 {
+		return enabled[i : i+1]
 	}
 	s.begin(m)
 	best := enabled
-	for _, t := range enabled {
+	for _, t := range seeds {
 		if s.order[t] >= s.base {
 			continue
 		}
 		if s.search(t, len(best)) {
 			best = s.result
 		}
-		if len(best) == 1 {
+		if len(best) == 1 || s.ranks != nil && len(best) < len(enabled) {
 			break
 		}
 		s.spoilt = s.clock

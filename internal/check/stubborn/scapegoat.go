@@ -23,7 +23,7 @@ func (s *Sets) cost(r node) int {
 	cost := 0
 	members := s.static(r)
 	if len(members) > maxInspected {
-		return unvisitedCost * len(members)
+		return len(members) * (unvisitedCost + s.remoteness(members[len(members)-1]))
 	}
 	for _, t := range members {
 		switch order := s.order[t]; {
@@ -35,10 +35,19 @@ func (s *Sets) cost(r node) int {
 		case s.net.Enabled(s.marking, t):
 			cost += enabledCost
 		default:
-			cost += unvisitedCost
+			cost += unvisitedCost + s.remoteness(t)
 		}
 	}
 	return cost
+}
+
+// remoteness is high for a transition that is scheduled long after the first one
+// enabled. Much must happen before it, whereas one scheduled earlier is likely dead.
+func (s *Sets) remoteness(t petri.Transition) int {
+	if len(s.seeds) == 0 {
+		return 0
+	}
+	return min(max(0, int(s.ranks[t]-s.ranks[s.seeds[0]])), 16*enabledCost)
 }
 
 // Weights of [Sets.cost], and the size of a role beyond which its members are
