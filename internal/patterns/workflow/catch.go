@@ -1,0 +1,48 @@
+package workflow
+
+import "strconv"
+
+// A Trigger is one way in which an event can occur. With neither a channel nor
+// a signal, it may occur at any time.
+type Trigger struct {
+	Label Label
+	// Arcs take the message, or count the occurrence.
+	Arcs Arcs
+	// Signal names a broadcast of this net.
+	Signal string
+}
+
+// A Reaction is what a catching event does.
+type Reaction struct {
+	// Armed are the arcs by which the event is waited for.
+	Armed Arcs
+	// Ways are alternatives, such as the free slots of a handler.
+	Ways       []Arcs
+	Interrupts bool
+}
+
+// On reacts to any of the triggers (10.5.1).
+func (f Frame) On(triggers []Trigger, r Reaction) {
+	for _, t := range triggers {
+		if t.Signal != "" {
+			f.net.bus().listen(t.Signal, listener{f, t.Label, r})
+			continue
+		}
+		for _, way := range r.Ways {
+			f.Step("catch", r.Armed, t.Arcs, way).Label(t.Label)
+		}
+	}
+}
+
+// OnAll reacts once one trigger of each list has occurred, as a parallel
+// multiple event does. It remembers those that have.
+func (f Frame) OnAll(lists [][]Trigger, r Reaction) {
+	waiting := Join(Read(r.Armed.Take...), Read(r.Armed.Read...), Empty(r.Armed.Empty...))
+	var all Arcs
+	for i, triggers := range lists {
+		occurred := f.Status("occurred"+strconv.Itoa(i+1), Exactly(1))
+		f.On(triggers, Reaction{Armed: Join(waiting, Empty(occurred)), Ways: []Arcs{Put(occurred)}})
+		all.Take = append(all.Take, occurred)
+	}
+	f.On([]Trigger{{Label: Label{Step: "has all its triggers"}, Arcs: all}}, r)
+}

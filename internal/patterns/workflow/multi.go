@@ -1,0 +1,62 @@
+package workflow
+
+import "strconv"
+
+// A Multi is a parallel multi-instance activity (13.3.7).
+type Multi struct {
+	// Instance returns the pattern of the instance with the given index. If
+	// Shared is set, the instances are tokens in one copy, whose index is 0.
+	Instance func(index int) Pattern
+	Shared   bool
+	// Least and Most bound the number of instances.
+	Least, Most int
+	// Cut is set if the standard allows more than Most.
+	Cut *Cut
+	// Begin labels the start of n instances.
+	Begin func(n int) Label
+	// Met and Unmet label the test of the completion condition after each
+	// instance. Each is nil where the test cannot go that way, and both where
+	// there is no test.
+	Met, Unmet *Label
+}
+
+// Draw is the [Pattern] of the activity. A place counts the instances that have not completed.
+func (m Multi) Draw(f Frame, final Arcs) Arcs {
+	entered := f.Place("entered")
+	region, inside := f.Forgetting().NewRegion()
+	running := inside.Place("running")
+	pending := inside.Holding(Exactly(max(m.Most, 1))).Place("pending")
+
+	done := Take(pending)
+	if m.Met != nil || m.Unmet != nil {
+		// Room for one token makes each test come before the next completion.
+		testing := inside.Holding(AtMost(1)).Place("testing")
+		done = Put(testing)
+		if m.Unmet != nil {
+			inside.Step("go-on", Take(testing, pending)).Label(*m.Unmet)
+		}
+		if m.Met != nil {
+			inside.Step("cancel-rest", Read(testing), region.Interrupt("condition-met", final)).Label(*m.Met)
+		}
+	}
+
+	var starts, shared Arcs
+	if m.Shared && m.Most > 0 {
+		shared = m.Instance(0)(inside.Holding(Exactly(m.Most)), done)
+	}
+	for n := 0; n <= m.Most && !f.net.TooLarge(); n++ {
+		if n >= m.Least {
+			f.Step("begin", Take(entered), Put(running), starts).Label(m.Begin(n))
+		}
+		if n < m.Most && m.Shared {
+			starts = Join(starts, Put(pending), shared)
+		} else if n < m.Most {
+			starts = Join(starts, Put(pending), m.Instance(n)(inside.Part(strconv.Itoa(n+1)), done))
+		}
+	}
+	inside.Step("complete", Take(running), Empty(pending), inside.Forget(final, nil))
+	if m.Cut != nil {
+		f.net.limits = append(f.net.limits, limit{m.Cut, Marked(entered)})
+	}
+	return Put(entered)
+}

@@ -1,0 +1,139 @@
+package workflow
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+)
+
+// A bus carries the signals of a net, one at a time (10.5.1). A signal reaches
+// those who are waiting when it is thrown, and is not kept. One step for each
+// set of listeners would be exponential, so a token visits them in turn, and
+// meanwhile nobody may start or stop waiting.
+type bus struct {
+	frame   Frame
+	busy    *Place
+	names   []string
+	signals map[string]*signal
+}
+
+type signal struct {
+	first     *Place // nil if it is never thrown
+	listeners []listener
+}
+
+type listener struct {
+	frame Frame
+	label Label
+	Reaction
+}
+
+func (n *Net) bus() *bus {
+	if n.signals == nil {
+		f := n.root.Part("signals")
+		n.signals = &bus{frame: f, busy: f.Holding(AtMost(1)).Place("busy"), signals: map[string]*signal{}}
+	}
+	return n.signals
+}
+
+func (b *bus) signal(name string) *signal {
+	if b.signals[name] == nil {
+		b.signals[name] = &signal{}
+		b.names = append(b.names, name)
+	}
+	return b.signals[name]
+}
+
+func (b *bus) listen(name string, l listener) {
+	s := b.signal(name)
+	s.listeners = append(s.listeners, l)
+}
+
+// Signal returns the arcs that start a broadcast.
+func (n *Net) Signal(name string) Arcs {
+	b := n.bus()
+	s := b.signal(name)
+	if s.first == nil {
+		s.first = b.frame.Part(name).Place("thrown")
+	}
+	return Put(b.busy, s.first)
+}
+
+// Broadcast is the pattern that throws a signal. It goes on when all listeners have it.
+func Broadcast(name string, label Label) Pattern {
+	return func(f Frame, final Arcs) Arcs {
+		throwing, thrown := f.Place("throwing"), f.Place("thrown")
+		f.Step("throw", Take(throwing), Put(thrown), f.net.Signal(name)).Label(label)
+		f.Step("go-on", Take(thrown), Empty(f.net.signals.busy), final)
+		return Put(throwing)
+	}
+}
+
+func (b *bus) draw() {
+	if b == nil {
+		return
+	}
+	watched := map[*Place]bool{}
+	for _, name := range b.names {
+		s := b.signals[name]
+		if s.first == nil {
+			continue
+		}
+		b.deliver(b.frame.Part(name), s)
+		for _, l := range s.listeners {
+			for _, p := range slices.Concat(l.Armed.Take, l.Armed.Read, l.Armed.Empty) {
+				watched[p] = true
+			}
+		}
+	}
+	isWatched := func(p *Place) bool { return watched[p] }
+	for _, s := range b.frame.net.steps {
+		if !s.delivers && (slices.ContainsFunc(s.Take, isWatched) || slices.ContainsFunc(s.Put, isWatched)) {
+			s.Empty = append(s.Empty, b.busy)
+		}
+	}
+}
+
+// deliver visits outer interruptions first, so that nothing inside them reacts.
+func (b *bus) deliver(f Frame, s *signal) {
+	slices.SortStableFunc(s.listeners, func(x, y listener) int { return cmp.Compare(x.rank(), y.rank()) })
+	at := s.first
+	for i, l := range s.listeners {
+		next := f.Place("after" + strconv.Itoa(i+1))
+		onward := Put(next)
+		if len(l.Armed.Take) > 0 {
+			onward = Put(at) // another token may be waiting at the same event
+		}
+		for _, way := range l.Ways {
+			l.frame.Step("catch", Take(at), l.Armed, way, onward).Label(l.label).delivers = true
+		}
+		for _, reason := range l.absences() {
+			f.Step("pass-over", Take(at), reason, Put(next)).delivers = true
+		}
+		at = next
+	}
+	f.Step("done", Take(at, b.busy)).delivers = true
+}
+
+func (l listener) rank() int {
+	rank := 1
+	if l.Interrupts {
+		rank = 0
+	}
+	for r := l.frame.region; r != nil; r = r.owner.region {
+		rank += 2
+	}
+	return rank
+}
+
+// absences returns the reasons for which l may not be waiting.
+func (l listener) absences() []Arcs {
+	var reasons []Arcs
+	for _, p := range slices.Concat(l.Armed.Take, l.Armed.Read) {
+		reasons = append(reasons, Empty(p))
+	}
+	for _, p := range slices.Concat(l.Armed.Empty, l.frame.stops()) {
+		reasons = append(reasons, Read(p))
+	}
+	return reasons
+}

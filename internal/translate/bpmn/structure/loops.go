@@ -1,0 +1,203 @@
+package structure
+
+import (
+	"slices"
+
+	"github.com/petrel/petrel/internal/scc"
+	"github.com/petrel/petrel/internal/translate/bpmn"
+	"github.com/petrel/petrel/petri"
+)
+
+// maxLoopNesting is the depth to which loops are taken apart. Deeper ones count
+// as part of the loop around them, which spares a tangled graph quadratic time.
+const maxLoopNesting = 8
+
+// A Loop is a cycle of flows.
+type Loop struct {
+	// Nodes lists its nodes in document order, and Head is where it is entered.
+	Head  *bpmn.Node
+	Nodes []*bpmn.Node
+	Flows []*bpmn.Flow
+	// Exits are the flows by which a token can leave, rather than send another on.
+	Exits []*bpmn.Flow
+	// Endless is set if nothing in the scope's graph takes a token out of it.
+	Endless bool
+}
+
+// Loops returns the loops of the scope, each before those inside it.
+func (g *Graph) Loops() []Loop {
+	var cyclic []int
+	for v, on := range g.cyclic {
+		if on {
+			cyclic = append(cyclic, v)
+		}
+	}
+	return g.loopsAmong(cyclic, 0)
+}
+
+func (g *Graph) loopsAmong(vertices []int, depth int) []Loop {
+	local := make(map[int]int, len(vertices))
+	for i, v := range vertices {
+		local[v] = i
+	}
+	edges := make([][]int, len(vertices))
+	for i, v := range vertices {
+		for _, w := range g.succ[v] {
+			if j, among := local[w]; among {
+				edges[i] = append(edges[i], j)
+			}
+		}
+	}
+	var loops []Loop
+	for component := range scc.Components(len(vertices), func(i int) []int { return edges[i] }, identity) {
+		if len(component) < 2 {
+			continue
+		}
+		members := make([]int, len(component))
+		for i, j := range component {
+			members[i] = vertices[j]
+		}
+		slices.Sort(members)
+		loop := g.loop(members)
+		loops = append(loops, loop)
+		if head := g.index[loop.Head.Element]; depth < maxLoopNesting {
+			loops = append(loops, g.loopsAmong(slices.DeleteFunc(members, func(v int) bool { return v == head }), depth+1)...)
+		}
+	}
+	return loops
+}
+
+func (g *Graph) loop(members []int) Loop {
+	outside := func(v int) bool {
+		_, found := slices.BinarySearch(members, v)
+		return !found
+	}
+	loop := Loop{Endless: true}
+	for _, v := range members {
+		n := g.node(v)
+		if n == nil {
+			loop.Flows = append(loop.Flows, g.flow(v))
+			continue
+		}
+		loop.Nodes = append(loop.Nodes, n)
+		if loop.Head == nil && slices.ContainsFunc(g.pred[v], outside) {
+			loop.Head = n
+		}
+		// Beside a flow that may be skipped, even one that is always taken is a way out.
+		optional := slices.ContainsFunc(n.Out, Chooses)
+		for _, w := range g.succ[v] {
+			switch boundary := g.node(w); {
+			case !outside(w):
+				loop.Endless = loop.Endless && (boundary == nil || !boundary.Interrupting || len(n.Out) > 0)
+			case boundary == nil && optional:
+				loop.Exits = append(loop.Exits, g.flow(w))
+			case boundary != nil && boundary.Interrupting:
+				loop.Exits, loop.Endless = append(loop.Exits, boundary.Out...), false
+			case boundary == nil && slices.ContainsFunc(n.Boundaries, func(b *bpmn.Node) bool { return !outside(g.index[b.Element]) }):
+				loop.Exits = append(loop.Exits, g.flow(w))
+			}
+		}
+	}
+	if loop.Head == nil {
+		loop.Head = loop.Nodes[0]
+	}
+	loop.Endless = loop.Endless && len(loop.Exits) == 0
+	return loop
+}
+
+// Decider finds out why a join may wait in vain for f. It returns the nearest
+// node that can send a token elsewhere, and what lies on the way from there.
+// It returns nil if there is none in the block that the join closes.
+func (g *Graph) Decider(f *bpmn.Flow) (decider *bpmn.Node, way []*petri.Element) {
+	if g.dominator == nil {
+		g.findDominators()
+	}
+	join := g.index[f.Target.Element]
+	for v := g.index[f.Element]; v != g.dominator[join] && v != join && g.dominator[v] >= 0; v = g.dominator[v] {
+		way = append(way, g.element(v))
+		above := g.node(g.dominator[v])
+		if above != nil && len(g.pred[v]) == 1 && g.diverts(above, v) {
+			return above, way
+		}
+	}
+	return nil, nil
+}
+
+// diverts reports whether a token at n may never come to its successor v.
+func (g *Graph) diverts(n *bpmn.Node, v int) bool {
+	if g.node(v) != nil {
+		return g.node(v).Host == n
+	}
+	here := g.component[g.index[n.Element]]
+	// A token that stays in a loop comes back, and may leave by v next time.
+	elsewhere := func(w int) bool { return w != v && (g.component[w] != here || g.component[v] == here) }
+	if slices.ContainsFunc(n.Boundaries, func(b *bpmn.Node) bool {
+		return b.Interrupting && !b.Has(bpmn.Compensate) && elsewhere(g.index[b.Element])
+	}) {
+		return true
+	}
+	return Chooses(g.flow(v)) && slices.ContainsFunc(g.succ[g.index[n.Element]], elsewhere)
+}
+
+// findDominators follows Cooper, Harvey and Kennedy, "A simple, fast dominance
+// algorithm". Entries and what they do not reach get a negative number.
+func (g *Graph) findDominators() {
+	const root, unknown = -1, -2
+	entries := g.entries()
+	order := g.postorder(entries)
+	rank := make([]int, len(g.succ)+1) // shifted by one, for the root
+	for i, v := range order {
+		rank[v+1] = i
+	}
+	rank[0] = len(order)
+	dom := slices.Repeat([]int{unknown}, len(g.succ))
+	for _, v := range entries {
+		dom[v] = root
+	}
+	meet := func(a, b int) int {
+		for a != b {
+			if rank[a+1] < rank[b+1] {
+				a = dom[a]
+			} else {
+				b = dom[b]
+			}
+		}
+		return a
+	}
+	for changed := true; changed; {
+		changed = false
+		for _, v := range slices.Backward(order) {
+			best := dom[v]
+			for _, p := range g.pred[v] {
+				if dom[p] != unknown && best == unknown {
+					best = p
+				} else if dom[p] != unknown {
+					best = meet(best, p)
+				}
+			}
+			changed = changed || best != dom[v]
+			dom[v] = best
+		}
+	}
+	g.dominator = dom
+}
+
+func (g *Graph) postorder(entries []int) []int {
+	var order []int
+	seen := make([]bool, len(g.succ))
+	var visit func(int)
+	visit = func(v int) {
+		if seen[v] {
+			return
+		}
+		seen[v] = true
+		for _, w := range g.succ[v] {
+			visit(w)
+		}
+		order = append(order, v)
+	}
+	for _, v := range entries {
+		visit(v)
+	}
+	return order
+}
