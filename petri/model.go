@@ -112,6 +112,10 @@ type Limit struct {
 	// Reached holds where the standard would allow one instance more. A marking
 	// that is stuck while Reached holds is no deadlock of the process.
 	Reached Predicate
+	// Overflow marks a bound on the tokens of an element that may get any number
+	// of them. No verdict may assume it: once it is reached, only a violation
+	// with a witness stands.
+	Overflow bool
 }
 
 // A Loop is a construct that may repeat for ever as far as control flow can tell.

@@ -60,3 +60,14 @@ func (m Multi) Draw(f Frame, final Arcs) Arcs {
 	}
 	return Put(entered)
 }
+
+// A Flag tells the first instance that completes from the others. The zero value is ready to use.
+type Flag struct{ raised *Place }
+
+// Once returns arcs that lead to first the first time, and to later from then on.
+func (g *Flag) Once(f Frame, first, later Arcs) Arcs {
+	if g.raised == nil {
+		g.raised = f.Status("one-completed", AtMost(1))
+	}
+	return Choose(f, "completed", Option{Arcs: Join(Put(g.raised), first)}, Option{Arcs: Join(Read(g.raised), later)})
+}

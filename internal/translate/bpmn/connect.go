@@ -171,7 +171,7 @@ func (r *reader) link() {
 		scope    *Scope
 		id, name string
 	}
-	name := func(n *Node) key { return key{scope: n.Scope, name: cmp.Or(n.Event(Link).Subject.Name, n.Name)} }
+	name := func(n *Node) key { return key{scope: n.Scope, name: n.LinkName()} }
 	catches := map[key]*Node{}
 	for _, n := range slices.Backward(r.written) {
 		if n.Type == CatchEvent && n.Has(Link) {

@@ -107,14 +107,57 @@ func (n *Node) Event(kind Trigger) *Event {
 // Has reports whether n has a definition of the given kind.
 func (n *Node) Has(kind Trigger) bool { return n.Event(kind) != nil }
 
-// IsHandler reports whether n runs only as compensation.
-func (n *Node) IsHandler() bool { return n.ForCompensation && n.Type != EventSubProcess }
-
 // NeedsNoInput reports whether something other than a sequence flow or the
 // start of its scope sets n going.
 func (n *Node) NeedsNoInput() bool {
 	return n.Type == StartEvent || n.Type == BoundaryEvent || n.Type == EventSubProcess ||
 		n.ForCompensation || n.Type == CatchEvent && n.Has(Link) || n.StartsProcess()
+}
+
+// NeedsNoOutput reports whether no sequence flow follows n.
+func (n *Node) NeedsNoOutput() bool {
+	return n.Type == EndEvent || n.Type == EventSubProcess || n.ForCompensation ||
+		n.Type == ThrowEvent && n.Has(Link) || n.Host != nil && n.Has(Compensate)
+}
+
+// CanSend reports whether a message flow can start at n, which may be nil.
+func (n *Node) CanSend() bool {
+	return n != nil && (n.Type.IsActivity() && n.Type != EventSubProcess || n.Type.Throws())
+}
+
+// CanReceive reports whether a message flow can end at n, which may be nil.
+func (n *Node) CanReceive() bool {
+	return n != nil && (n.Type.IsActivity() && n.Type != EventSubProcess || n.Type.Catches() && (len(n.Events) == 0 || n.Has(Message)))
+}
+
+// LinkName returns the name of n's link, or else that of n.
+func (n *Node) LinkName() string {
+	if e := n.Event(Link); e != nil && e.Subject.Name != "" {
+		return e.Subject.Name
+	}
+	return n.Name
+}
+
+// Expressions returns the conditions and numbers that are evaluated at n, without the blank ones.
+func (n *Node) Expressions() []*Expression {
+	all := []*Expression{n.Condition}
+	for _, f := range n.Out {
+		if f != n.Default && n.Type != ParallelGateway && n.Type != EventBasedGateway {
+			all = append(all, f.Condition)
+		}
+	}
+	for _, e := range n.Events {
+		if e.Trigger == Conditional {
+			all = append(all, e.Value)
+		}
+	}
+	if n.Loop != nil {
+		all = append(all, n.Loop.Condition, n.Loop.Cardinality)
+		for _, b := range n.Loop.Behaviours {
+			all = append(all, b.Condition)
+		}
+	}
+	return slices.DeleteFunc(all, (*Expression).Blank)
 }
 
 // StartsProcess reports whether n is a receive task or event-based gateway in

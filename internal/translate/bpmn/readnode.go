@@ -161,7 +161,7 @@ func (r *reader) loop(activity *etree.Element) *Loop {
 }
 
 func unlessBlank(e *Expression) *Expression {
-	if e == nil || e.Text == "" {
+	if e.Blank() {
 		return nil
 	}
 	return e
@@ -222,7 +222,7 @@ func (r *reader) event(e *etree.Element) *Event {
 		event.Value = r.expression(e, "condition")
 	case Timer:
 		for _, timing := range []Timing{Date, Duration, Cycle} {
-			if value := r.expression(e, string(timing)); value != nil && unlessBlank(event.Value) == nil {
+			if value := r.expression(e, string(timing)); value != nil && event.Value.Blank() {
 				event.Value, event.Timing = value, timing
 			}
 		}

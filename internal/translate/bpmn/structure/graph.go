@@ -6,7 +6,9 @@
 package structure
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bits-and-blooms/bitset"
 
@@ -24,14 +26,16 @@ type Graph struct {
 	// order lists the vertices so that an edge leads backwards only within a component.
 	order, component []int
 	cyclic           []bool
-	dominator        []int // made on demand
+	// These are made on demand.
+	dominator []int
+	after     map[*bpmn.Node]*bitset.BitSet
 }
 
 // NewGraph returns the graph of s.
 func NewGraph(s *bpmn.Scope) *Graph {
 	size := len(s.Nodes) + len(s.Flows)
 	g := &Graph{
-		scope: s, index: make(map[*petri.Element]int, size),
+		scope: s, after: map[*bpmn.Node]*bitset.BitSet{}, index: make(map[*petri.Element]int, size),
 		succ: make([][]int, size), pred: make([][]int, size), component: make([]int, size), cyclic: make([]bool, size),
 	}
 	for v := range size {
@@ -104,6 +108,38 @@ func Entries(s *bpmn.Scope) (entries []*bpmn.Node, together bool) {
 	return entries, false
 }
 
+// A Part lists some nodes and flows of a scope.
+type Part struct {
+	Nodes []*bpmn.Node
+	Flows []*bpmn.Flow
+}
+
+// Names lists the first few nodes for a reader.
+func (p Part) Names() string {
+	nodes := p.Nodes
+	const shown = 6
+	var labels []string
+	for _, n := range nodes[:min(len(nodes), shown)] {
+		labels = append(labels, fmt.Sprintf("%q", n.Label()))
+	}
+	if len(nodes) > shown {
+		labels = append(labels, fmt.Sprintf("%d more", len(nodes)-shown))
+	}
+	last := len(labels) - 1
+	if last == 0 {
+		return labels[0]
+	}
+	return strings.Join(labels[:last], ", ") + " and " + labels[last]
+}
+
+func (g *Graph) add(p *Part, v int) {
+	if n := g.node(v); n != nil {
+		p.Nodes = append(p.Nodes, n)
+	} else {
+		p.Flows = append(p.Flows, g.flow(v))
+	}
+}
+
 // A Set is a set of nodes and flows of one graph.
 type Set struct {
 	graph   *Graph
@@ -142,8 +178,11 @@ func (g *Graph) where(matches func(*bpmn.Node) bool) []int {
 
 // After returns what can follow n but never precede it.
 func (g *Graph) After(n *bpmn.Node) Set {
-	v := g.index[n.Element]
-	return Set{g, closure(g.succ, []int{v}, -1).Difference(closure(g.pred, []int{v}, -1))}
+	if g.after[n] == nil {
+		v := g.index[n.Element]
+		g.after[n] = closure(g.succ, []int{v}, -1).Difference(closure(g.pred, []int{v}, -1))
+	}
+	return Set{g, g.after[n]}
 }
 
 // closure returns the vertices that the edges lead to from seeds, by paths that avoid one vertex.

@@ -5,7 +5,6 @@ import (
 
 	"github.com/petrel/petrel/internal/scc"
 	"github.com/petrel/petrel/internal/translate/bpmn"
-	"github.com/petrel/petrel/petri"
 )
 
 // maxLoopNesting is the depth to which loops are taken apart. Deeper ones count
@@ -14,10 +13,9 @@ const maxLoopNesting = 8
 
 // A Loop is a cycle of flows.
 type Loop struct {
-	// Nodes lists its nodes in document order, and Head is where it is entered.
-	Head  *bpmn.Node
-	Nodes []*bpmn.Node
-	Flows []*bpmn.Flow
+	Part
+	// Head is where it is entered.
+	Head *bpmn.Node
 	// Exits are the flows by which a token can leave, rather than send another on.
 	Exits []*bpmn.Flow
 	// Endless is set if nothing in the scope's graph takes a token out of it.
@@ -74,12 +72,11 @@ func (g *Graph) loop(members []int) Loop {
 	}
 	loop := Loop{Endless: true}
 	for _, v := range members {
+		g.add(&loop.Part, v)
 		n := g.node(v)
 		if n == nil {
-			loop.Flows = append(loop.Flows, g.flow(v))
 			continue
 		}
-		loop.Nodes = append(loop.Nodes, n)
 		if loop.Head == nil && slices.ContainsFunc(g.pred[v], outside) {
 			loop.Head = n
 		}
@@ -88,7 +85,8 @@ func (g *Graph) loop(members []int) Loop {
 		for _, w := range g.succ[v] {
 			switch boundary := g.node(w); {
 			case !outside(w):
-				loop.Endless = loop.Endless && (boundary == nil || !boundary.Interrupting || len(n.Out) > 0)
+				// An activity without a flow of its own ends the token when it completes.
+				loop.Endless = loop.Endless && (boundary == nil || len(n.Out) > 0)
 			case boundary == nil && optional:
 				loop.Exits = append(loop.Exits, g.flow(w))
 			case boundary != nil && boundary.Interrupting:
@@ -108,19 +106,19 @@ func (g *Graph) loop(members []int) Loop {
 // Decider finds out why a join may wait in vain for f. It returns the nearest
 // node that can send a token elsewhere, and what lies on the way from there.
 // It returns nil if there is none in the block that the join closes.
-func (g *Graph) Decider(f *bpmn.Flow) (decider *bpmn.Node, way []*petri.Element) {
+func (g *Graph) Decider(f *bpmn.Flow) (decider *bpmn.Node, way Part) {
 	if g.dominator == nil {
 		g.findDominators()
 	}
 	join := g.index[f.Target.Element]
 	for v := g.index[f.Element]; v != g.dominator[join] && v != join && g.dominator[v] >= 0; v = g.dominator[v] {
-		way = append(way, g.element(v))
+		g.add(&way, v)
 		above := g.node(g.dominator[v])
 		if above != nil && len(g.pred[v]) == 1 && g.diverts(above, v) {
 			return above, way
 		}
 	}
-	return nil, nil
+	return nil, Part{}
 }
 
 // diverts reports whether a token at n may never come to its successor v.

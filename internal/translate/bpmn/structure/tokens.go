@@ -111,8 +111,8 @@ func (t *Tokens) arrivals(v int) Count {
 // An Upstream is a part of the graph from which the same inputs of a join can be reached.
 type Upstream struct {
 	// Inputs are indices into the join's incoming flows.
-	Inputs   []int
-	Elements []*petri.Element
+	Inputs []int
+	Part
 }
 
 // Upstream returns what an inclusive or complex join has to look at: the nodes
@@ -146,7 +146,7 @@ func (t *Tokens) Upstream(join *bpmn.Node) (parts []Upstream, splitting []*bpmn.
 		if _, known := partOf[key]; !known {
 			partOf[key], parts = len(parts), append(parts, Upstream{Inputs: inputs})
 		}
-		parts[partOf[key]].Elements = append(parts[partOf[key]].Elements, t.element(v))
+		t.add(&parts[partOf[key]].Part, v)
 	}
 	return parts, splitting
 }
