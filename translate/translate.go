@@ -4,6 +4,7 @@ package translate
 
 import (
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/patterns"
 	"github.com/petrel/petrel/internal/petri/lola"
 	"github.com/petrel/petrel/internal/petri/pnml"
 	"github.com/petrel/petrel/internal/translate/source"
@@ -38,6 +39,11 @@ type Options struct {
 	Observe []string
 }
 
+func (o Options) forPatterns() patterns.Options {
+	faults := map[Faults]patterns.FaultModel{NoFaults: patterns.NoFaults, AllFaults: patterns.AllFaults}[o.Faults]
+	return patterns.Options{Faults: faults, Instances: o.Instances, NoPrune: o.NoPrune, Observe: o.Observe}
+}
+
 // File reads the process or net at path, whose language it tells from the
 // content. Errors name the file and, where there is one, the line.
 func File(path string, options Options) (*petri.Model, error) {
@@ -50,6 +56,8 @@ func File(path string, options Options) (*petri.Model, error) {
 		return lola.Read(path, file.Data)
 	case petri.PNML:
 		return pnml.Read(file.XML)
+	case petri.BPMN:
+		return fromBPMN(file.XML, options.ImportPaths, options.forPatterns())
 	}
 	return nil, diag.Errorf(petri.Position{File: path}, "%s cannot be translated", file.Language)
 }
