@@ -26,12 +26,16 @@ func Formulas(ctx context.Context, m *petri.Model, formulas []*ltl.Formula, opts
 	c := newChecker(ctx, m, opts)
 	results := make([]Result, len(formulas))
 	reached := sync.OnceValue(c.reachedLimits)
-	// Each group runs at once however few the threads, lest one use up the time of all.
+	// Many groups run at once however few the threads, lest one use up the time of all.
+	const atOnce = 16
 	var running sync.WaitGroup
+	slots := make(chan struct{}, max(atOnce, c.opts.Threads))
 	for _, g := range groups {
 		g.checker, g.options, g.reached = c, c.reachOptions(), reached
 		g.options.Threads = max(1, c.opts.Threads/len(groups))
+		slots <- struct{}{}
 		running.Go(func() {
+			defer func() { g.observed = nil; <-slots }()
 			for i, result := range g.decide() {
 				result.Name = g.queries[i].Name
 				results[g.indices[i]] = result
@@ -53,6 +57,7 @@ func Formulas(ctx context.Context, m *petri.Model, formulas []*ltl.Formula, opts
 // share their work. An observer that a formula does not need would only add states.
 type formulaGroup struct {
 	*checker
+	binder   *bind.Binder
 	observed *bind.Observed
 	queries  []*bind.Query
 	// indices has the position of each query among all formulas.
@@ -80,11 +85,8 @@ func bindFormulas(m *petri.Model, formulas []*ltl.Formula, opts Options) ([]*for
 		}
 		g := byObservers[binder.Key()]
 		if g == nil {
-			g = &formulaGroup{observed: binder.Observed(opts.Fair)}
+			g = &formulaGroup{binder: binder}
 			groups, byObservers[binder.Key()] = append(groups, g), g
-		}
-		if q.Formula != nil {
-			q.Formula = g.observed.Formula(q)
 		}
 		g.queries, g.indices = append(g.queries, q), append(g.indices, i)
 	}
@@ -92,8 +94,12 @@ func bindFormulas(m *petri.Model, formulas []*ltl.Formula, opts Options) ([]*for
 }
 
 func (g *formulaGroup) decide() []Result {
+	g.observed = g.binder.Observed(g.opts.Fair)
 	formulas := make([]*logic.Formula, len(g.queries))
 	for i, q := range g.queries {
+		if q.Formula != nil {
+			q.Formula = g.observed.Formula(q)
+		}
 		formulas[i] = q.Formula
 	}
 	var bounds [][]Result

@@ -48,7 +48,9 @@ func (g *formulaGroup) bounds() [][]Result {
 func (g *formulaGroup) withOmega(q *bind.Query, result Result, bounds []Result) Result {
 	i := slices.IndexFunc(bounds, func(bound Result) bool { return bound.Verdict != Holds })
 	switch {
-	case i < 0 || result.Verdict == Unknown || isShownByRun(q, result):
+	case i < 0 || result.Verdict == Unknown:
+		return result
+	case q.AsksReachability && !q.Formula.IsConstant() && isShownByRun(q, result):
 		return result
 	case bounds[i].Verdict == Unknown:
 		return bounds[i]

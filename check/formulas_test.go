@@ -139,6 +139,8 @@ func TestFormulasOnAnUnboundedNet(t *testing.T) {
 		holds EF pile = oo
 		violated EF oo <= run
 		unknown EF (pile = oo AND stop = 1)
+		unknown AG stop = 0 OR EF pile = oo
+		violated AG (pile = oo OR stop = 0)
 		violated MAX(pile)
 		holds MAX(3 * run + stop - 1)`)
 	if got := results["MAX(3 * run + stop - 1)"].Value; got == nil || *got != 2 {

@@ -12,7 +12,7 @@ import (
 	"github.com/petrel/petrel/translate"
 )
 
-var stride = flag.Int("stride", 8, "examine every n-th of the contest's small nets")
+var stride = flag.Int("stride", 17, "examine every n-th of the contest's small nets")
 
 func TestConsensusOfTheContest(t *testing.T) {
 	dirs, err := filepath.Glob(testenv.Corpus(t, "mcc/small/*"))

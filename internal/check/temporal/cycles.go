@@ -119,21 +119,22 @@ func (sub *subgraph) part(nodes []node) *subgraph {
 
 func (sub *subgraph) adjacent(n node, list []arc) []arc { return append(list, sub.arcs[n]...) }
 
-// enabled returns the edges of the unreduced net at a node.
+// enabled returns the edges of the unreduced net at a node, which under
+// fairness must have been listed.
 func (sub *subgraph) enabled(n node) []edge { return sub.graph.edgesIn(sub.graph.spans[sub.states[n]]) }
 
 // cores yields the strongly connected parts of sub in which a cycle through all
-// arcs has all the marks and, if asked, is fair. Every cycle of that kind lies
+// arcs has all the marks and is fair. Every cycle of that kind lies
 // in one of them. If the budget runs out, sub.err is set.
 //
 // A part that enables a strongly fair transition and never fires it may still
 // hold a fair cycle among its other nodes (Emerson and Lei, "Modalities for
 // model checking").
-func (sub *subgraph) cores(marks buchi.Marks, fair bool) iter.Seq[*subgraph] {
+func (sub *subgraph) cores(marks buchi.Marks, fair fairness) iter.Seq[*subgraph] {
 	return func(yield func(*subgraph) bool) { sub.refine(marks, fair, yield) }
 }
 
-func (sub *subgraph) refine(marks buchi.Marks, fair bool, yield func(*subgraph) bool) bool {
+func (sub *subgraph) refine(marks buchi.Marks, fair fairness, yield func(*subgraph) bool) bool {
 	for members := range scc.Components(len(sub.arcs), func(n int) []arc { return sub.arcs[n] }, func(a arc) int { return int(a.to) }) {
 		if len(members) == 1 && !slices.ContainsFunc(sub.arcs[members[0]], func(a arc) bool { return int(a.to) == members[0] }) {
 			continue
@@ -161,8 +162,8 @@ func (sub *subgraph) within(nodes []node, do func(*subgraph) bool) bool {
 	return proceed
 }
 
-func (sub *subgraph) refineComponent(marks buchi.Marks, fair bool, yield func(*subgraph) bool) bool {
-	t := newTally(sub)
+func (sub *subgraph) refineComponent(marks buchi.Marks, fair fairness, yield func(*subgraph) bool) bool {
+	t := newTally(sub, fair)
 	for n, arcs := range sub.arcs {
 		t.visit(node(n))
 		t.take(arcs...)
@@ -170,7 +171,7 @@ func (sub *subgraph) refineComponent(marks buchi.Marks, fair bool, yield func(*s
 	if t.marks != marks {
 		return true
 	}
-	if _, owed := t.owed(); !fair || !owed {
+	if _, owed := t.owed(); !owed {
 		return yield(sub)
 	}
 	var kept []node
@@ -185,24 +186,23 @@ func (sub *subgraph) refineComponent(marks buchi.Marks, fair bool, yield func(*s
 // A tally records what a cycle passes.
 type tally struct {
 	sub     *subgraph
+	fair    fairness
 	marks   buchi.Marks
 	visits  int
 	enabled map[petri.Transition]int
 	fired   map[petri.Transition]bool
 }
 
-func newTally(sub *subgraph) *tally {
-	return &tally{sub: sub, enabled: map[petri.Transition]int{}, fired: map[petri.Transition]bool{}}
-}
-
-func (t *tally) isFair(transition petri.Transition) bool {
-	return transition != stutter && t.sub.graph.net.Fairness(transition) != petri.Unfair
+func newTally(sub *subgraph, fair fairness) *tally {
+	return &tally{sub: sub, fair: fair, enabled: map[petri.Transition]int{}, fired: map[petri.Transition]bool{}}
 }
 
 func (t *tally) visit(n node) {
-	t.visits++
+	if t.visits++; t.fair == nil {
+		return
+	}
 	for _, e := range t.sub.enabled(n) {
-		if t.isFair(e.transition) {
+		if t.fair.of(e.transition) != petri.Unfair {
 			t.enabled[e.transition]++
 		}
 	}
@@ -210,7 +210,7 @@ func (t *tally) visit(n node) {
 
 func (t *tally) take(arcs ...arc) {
 	for _, a := range arcs {
-		if t.marks |= a.marks; t.isFair(a.transition) {
+		if t.marks |= a.marks; t.fair.of(a.transition) != petri.Unfair {
 			t.fired[a.transition] = true
 		}
 	}
@@ -219,7 +219,7 @@ func (t *tally) take(arcs ...arc) {
 // owes reports whether the cycle is unfair to a transition.
 func (t *tally) owes(transition petri.Transition) bool {
 	times := t.enabled[transition]
-	return times > 0 && !t.fired[transition] && (times == t.visits || t.sub.graph.net.Fairness(transition) == petri.StrongFair)
+	return times > 0 && !t.fired[transition] && (times == t.visits || t.fair[transition] == petri.StrongFair)
 }
 
 // owed returns the first transition to which the cycle is unfair.
@@ -233,18 +233,20 @@ func (t *tally) owed() (first petri.Transition, found bool) {
 }
 
 // cycle returns a short cycle through an outside node of a core that has all
-// the marks and, if asked, is fair. It adds detours until nothing is missing.
-func (sub *subgraph) cycle(through node, marks buchi.Marks, fair bool) []arc {
+// the marks and is fair. It adds detours until nothing is missing.
+func (sub *subgraph) cycle(through node, marks buchi.Marks, fair fairness) []arc {
 	start := node(sub.index(through))
 	var cycle []arc
-	for t, at := newTally(sub), start; ; {
+	for t, at := newTally(sub, fair), start; ; {
 		var wanted func(arc) bool
 		owed, unfair := t.owed()
 		switch {
 		case t.marks != marks:
 			wanted = func(a arc) bool { return a.marks&^t.marks != 0 }
-		case fair && unfair:
-			wanted = func(a arc) bool { return a.transition == owed || sub.excuses(a.to, owed) }
+		case unfair:
+			wanted = func(a arc) bool {
+				return a.transition == owed || fair[owed] == petri.WeakFair && !sub.enables(a.to, owed)
+			}
 		case at != start || cycle == nil:
 			wanted = func(a arc) bool { return a.to == start }
 		default:
@@ -259,7 +261,6 @@ func (sub *subgraph) cycle(through node, marks buchi.Marks, fair bool) []arc {
 	}
 }
 
-// excuses reports whether passing n is enough to be fair to a transition.
-func (sub *subgraph) excuses(n node, t petri.Transition) bool {
-	return sub.graph.net.Fairness(t) == petri.WeakFair && !slices.ContainsFunc(sub.enabled(n), func(e edge) bool { return e.transition == t })
+func (sub *subgraph) enables(n node, t petri.Transition) bool {
+	return slices.ContainsFunc(sub.enabled(n), func(e edge) bool { return e.transition == t })
 }

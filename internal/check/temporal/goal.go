@@ -1,7 +1,6 @@
 package temporal
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/petrel/petrel/internal/check/budget"
@@ -24,8 +23,7 @@ type goal struct {
 	// automaton is built when it is first needed.
 	automaton *buchi.Automaton
 	prepared  bool
-	// needsFairness is set once an unfair run has satisfied the formula.
-	needsFairness bool
+	fairness  refinement
 	// err says why the goal has been given up.
 	err error
 }
@@ -55,7 +53,7 @@ func (t *task) pursue(g *goal) result {
 	meter := t.Budget.Open()
 	defer meter.Close()
 	whole, run := t.sharedGraph(), t.pool.AsRun(g.formula)
-	if run == nil && whole == nil && t.fair && g.formula.DependsOnFairness() {
+	if run == nil && whole == nil && t.fair != nil && g.formula.DependsOnFairness() {
 		var err error
 		if whole, err = t.wholeGraph(t.fuel); whole == nil {
 			return result{err: err}
@@ -83,7 +81,7 @@ func (t *task) pursue(g *goal) result {
 // prepare shrinks the net for a goal.
 func (t *task) prepare(g *goal) {
 	g.prepared, g.automaton = true, nil
-	if !t.Structural || t.fair {
+	if !t.Structural || t.fair != nil {
 		return
 	}
 	preserve := reduce.CTL
@@ -111,7 +109,7 @@ func (t *task) search(g *goal, meter *budget.Meter) result {
 	}
 	// The local checker has goal-directed stubborn sets for EF, which an automaton has not.
 	hasEF := slices.ContainsFunc(g.formula.Subformulas(), func(f *logic.Formula) bool { return f.IsFinally(logic.Exists) && f.Last().IsPredicate() })
-	if run := t.pool.AsRun(g.formula); run != nil && (!hasEF || t.fair && g.formula.DependsOnFairness()) {
+	if run := t.pool.AsRun(g.formula); run != nil && (!hasEF || t.fair != nil && g.formula.DependsOnFairness()) {
 		return t.searchRun(g, run, newGraph(g.net, meter))
 	}
 	return t.searchLocally(g, newGraph(g.net, meter))
@@ -137,83 +135,7 @@ func (t *task) searchLocally(g *goal, graph *graph) result {
 	}
 	r.used.note(l.reduced, "stubborn sets")
 	if r.states, r.err = int64(graph.size()), l.err; r.value == yes {
-		r.run = explain(l, graph, graph.meter, g.formula, 0, false)
+		r.run = explain(l, graph, graph.meter, g.formula, 0, nil)
 	}
 	return r
-}
-
-// searchRun looks for a run that satisfies an LTL formula.
-func (t *task) searchRun(g *goal, formula *logic.Formula, graph *graph) result {
-	r := result{used: techniques{"Büchi product"}}
-	if g.automaton == nil {
-		if g.automaton, r.err = t.translate(g, formula); r.err != nil {
-			return r
-		}
-	}
-	search := product{observer: newObserver(g.automaton, graph), agenda: newAgenda(g.net, t.random)}
-	if t.Shortcuts && t.round > 0 && !graph.complete && !g.needsFairness {
-		r.run, r.err = t.swarm(search)
-	} else {
-		r.err = errFuel
-	}
-	if errors.Is(r.err, errFuel) && !g.needsFairness {
-		r.run, r.err = t.exhaust(g, search, &r)
-	}
-	// Stubborn sets do not preserve fairness. But where there is no run there is
-	// no fair one, and a run that is found may happen to be fair.
-	if g.needsFairness = g.needsFairness || r.run != nil && !r.run.isFair(g.net.Net); g.needsFairness {
-		search.fair, r.used = true, techniques{"Büchi product", "fair components"}
-		r.run, r.err = t.exhaust(g, search, &r)
-	}
-	r.states = max(r.states, int64(graph.size()))
-	if r.err == nil {
-		r.value = truthOf(r.run != nil)
-	} else if errors.Is(r.err, errFuel) {
-		r.err = nil
-	}
-	return r
-}
-
-func (t *task) translate(g *goal, formula *logic.Formula) (*buchi.Automaton, error) {
-	simplify := func(guard *logic.Formula) *logic.Formula { return guard }
-	if t.Shortcuts && g.prepared {
-		s := t.newSimplifier(g.net)
-		simplify = func(guard *logic.Formula) *logic.Formula {
-			if s.isUnreachable(guard) {
-				return t.pool.Constant(false)
-			}
-			return guard
-		}
-	}
-	a, err := buchi.Translate(t.Budget.Context(), t.pool, formula, simplify)
-	if t.Budget.Context().Err() != nil {
-		err = t.Budget.Open().Poll(t.states) // says it as every other search does
-	}
-	return a, err
-}
-
-// swarm runs many short searches of a product, each in another style.
-func (t *task) swarm(template product) (*Run, error) {
-	for i, fuel := uint64(1), t.fuel; fuel > 0; i++ {
-		p := template
-		p.style, p.fuel = randomStyle(t.random), max(shortSearch, t.fuel/64)*luby(i)
-		fuel -= p.fuel
-		if run, err := p.search(t.Budget); !errors.Is(err, errFuel) {
-			return run, err
-		}
-	}
-	return nil, errFuel
-}
-
-// exhaust runs one search of a product, with all the fuel of the round.
-func (t *task) exhaust(g *goal, p product, r *result) (*Run, error) {
-	if p.fuel = t.fuel; p.graph.complete {
-		p.fuel = 1 << 62
-	} else if seen := p.visible(); g.sets != nil && seen != nil && !p.fair {
-		p.reduction = newReduction(p.graph, g.sets, seen)
-		defer func() { r.used.note(p.reduction.reduced, "stubborn sets") }()
-	}
-	run, err := p.search(t.Budget)
-	r.states = max(r.states, p.stored)
-	return run, err
 }

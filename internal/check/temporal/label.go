@@ -50,12 +50,12 @@ func exploreWhole(g *graph, maxEdges int64) (*wholeGraph, error) {
 type labelling struct {
 	*wholeGraph
 	meter *budget.Meter
-	fair  bool
+	fair  fairness
 	sets  map[*logic.Formula]*bitset.BitSet
 	err   error
 }
 
-func (w *wholeGraph) label(f *logic.Formula, fair bool, meter *budget.Meter) (*labelling, error) {
+func (w *wholeGraph) label(f *logic.Formula, fair fairness, meter *budget.Meter) (*labelling, error) {
 	l := &labelling{wholeGraph: w, meter: meter, fair: fair, sets: map[*logic.Formula]*bitset.BitSet{}}
 	parts := f.Subformulas()
 	var predicates []*logic.Formula
@@ -107,7 +107,7 @@ func (l *labelling) compute(f *logic.Formula) *bitset.BitSet {
 		return set
 	case f.Op == logic.Until:
 		return l.until(l.of(f.Operands[0]), l.of(f.Last()), nil)
-	case l.fair:
+	case l.fair != nil:
 		a, b := l.of(f.Operands[0]), l.of(f.Last())
 		return l.until(b, a.Intersection(b).Union(l.onFairCycles(b)), nil)
 	}
@@ -168,7 +168,7 @@ func (l *labelling) onFairCycles(within *bitset.BitSet) *bitset.BitSet {
 	sub, err := newSubgraph(l.graph, l.meter, members(within), l.adjacent, func(s state) state { return s })
 	if err == nil {
 		defer sub.free()
-		for core := range sub.cores(0, true) {
+		for core := range sub.cores(0, l.fair) {
 			for _, s := range core.members {
 				set.Set(uint(s))
 			}

@@ -83,9 +83,8 @@ type product struct {
 	agenda    *agenda
 	meter     *budget.Meter
 	style     style
-	// fair restricts the search to runs that are fair to every transition.
-	fair bool
-	fuel int64
+	fair      fairness
+	fuel      int64
 	// stored is the number of nodes at the end.
 	stored int64
 
@@ -189,7 +188,7 @@ func (p *product) visit(s state, q int, by petri.Transition, marks buchi.Marks) 
 	p.roots = p.roots[:top+1]
 	r := &p.roots[top]
 	r.marks, r.cyclic = r.marks|marks, true
-	if r.marks == p.Marks && !p.fair {
+	if r.marks == p.Marks && p.fair == nil {
 		return p.lasso(p.component(r.node))
 	}
 	return nil
@@ -247,7 +246,7 @@ func (p *product) leave() *Run {
 		return nil
 	}
 	members := p.component(r.node)
-	if p.fair && r.cyclic && r.marks == p.Marks {
+	if p.fair != nil && r.cyclic && r.marks == p.Marks {
 		if run := p.lasso(members); run != nil {
 			return run
 		}
@@ -301,6 +300,11 @@ func (p *product) lasso(members []node) *Run {
 		return nil
 	}
 	defer sub.free()
+	for i := 0; i < len(members) && p.fair != nil; i++ {
+		if p.graph.all(sub.states[i]); p.failed() {
+			return nil
+		}
+	}
 	for core := range sub.cores(p.Marks, p.fair) {
 		path, end := shortestPath(p.nodes.Len(), 0, p.arcs, func(n node) bool { return core.index(n) >= 0 })
 		return &Run{Path: transitions(path), Cycle: transitions(core.cycle(end, p.Marks, p.fair))}

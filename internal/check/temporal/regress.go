@@ -37,7 +37,7 @@ func (s *simplifier) isCovered(goal *logic.Formula) bool {
 		if s.local.swarm(reachable, from, limit-s.local.spent, yes, no) != yes {
 			return false
 		}
-		run := explain(s.local, s.local.graph, s.local.meter, reachable, from, false)
+		run := explain(s.local, s.local.graph, s.local.meter, reachable, from, nil)
 		if run == nil {
 			return false
 		}

@@ -86,7 +86,9 @@ func (t *task) turn() (answer Answer, done bool) {
 		return answer, stuck
 	}
 	answer.Holds = t.formula.Op == logic.True
-	answer.Run = t.runs[answer.Holds]
+	if answer.Run = t.runs[answer.Holds]; t.used == nil && !answer.Holds {
+		answer.Run = &Run{} // the initial marking shows it
+	}
 	return answer, true
 }
 
@@ -176,7 +178,7 @@ func (t *task) simplify() {
 	if s.outlook = t.firstOutlook(); t.round >= thoroughRound {
 		s.outlook = t.secondOutlook()
 	}
-	if !t.fair {
+	if t.fair == nil {
 		meter := t.Budget.Open()
 		defer meter.Close()
 		s.local = newLocal(newGraph(t.net, meter), t.pool, stubborn.New(t.net), t.random)

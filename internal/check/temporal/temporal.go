@@ -52,9 +52,8 @@ func (t techniques) String() string { return cmp.Or(strings.Join(t, ", "), "init
 // A solver holds what the formulas of one net share.
 type solver struct {
 	Options
-	net *packed.Net
-	// fair is set if the net has a fair transition.
-	fair bool
+	net  *packed.Net
+	fair fairness
 	// sharing is set if there are several formulas, for which one graph may pay.
 	sharing bool
 	// firstOutlook and secondOutlook look ever further, once for all formulas.
@@ -93,10 +92,7 @@ func solve(net *petri.Net, formulas map[int]*logic.Formula, o Options, report fu
 }
 
 func newSolver(net *petri.Net, o Options) *solver {
-	s := &solver{Options: o, net: packed.Compile(net)}
-	for t := range petri.Transition(net.NumTransitions()) {
-		s.fair = s.fair || net.Fairness(t) != petri.Unfair
-	}
+	s := &solver{Options: o, net: packed.Compile(net), fair: fairnessOf(net)}
 	s.firstOutlook = sync.OnceValue(func() *outlook { return s.survey(1 << 16) })
 	s.secondOutlook = sync.OnceValue(func() *outlook {
 		if first := s.firstOutlook(); first != nil {

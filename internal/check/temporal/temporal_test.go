@@ -4,11 +4,17 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/petrel/petrel/internal/check/budget"
+	"github.com/petrel/petrel/internal/check/reach"
+	"github.com/petrel/petrel/internal/check/stubborn"
 	"github.com/petrel/petrel/internal/ltl/logic"
 	"github.com/petrel/petrel/internal/petri/nettest"
 	"github.com/petrel/petrel/petri"
@@ -60,7 +66,7 @@ func differential(t *testing.T, branching, fair bool, techniques ...string) {
 	seen := map[string]int{}
 	for seed := range *seeds {
 		r := rand.New(rand.NewPCG(seed, 3))
-		net := nettest.Random(seed, nettest.Shape{})
+		net := concurrentNet(seed)
 		if fair {
 			net = withFairness(net, func() petri.Fairness { return petri.Fairness(r.IntN(3)) })
 		}
@@ -93,6 +99,38 @@ func differential(t *testing.T, branching, fair bool, techniques ...string) {
 	}
 }
 
+func replays(net *petri.Net, r *Run) bool {
+	start := nettest.Replay(net, net.Initial(), r.Path)
+	return start != nil && slices.Equal(start, nettest.Replay(net, slices.Clone(start), r.Cycle))
+}
+
+// concurrentNet returns the net of a seed. Every other one is two nets side by
+// side, since reductions need steps that a formula does not see.
+func concurrentNet(seed uint64) *petri.Net {
+	if seed%2 == 0 {
+		return nettest.Random(seed, nettest.Shape{})
+	}
+	shape := nettest.Shape{Places: 4 + int(seed/2%3), Transitions: 5}
+	first, second := nettest.Random(seed, shape), nettest.Random(^seed, shape)
+	b, shift := first.Edit(), petri.Place(first.NumPlaces())
+	for _, tokens := range second.Initial() {
+		b.Mark(b.AddPlace("q", petri.Origin{}), tokens)
+	}
+	for t := range petri.Transition(second.NumTransitions()) {
+		twin := b.AddTransition("u", petri.Origin{})
+		for _, a := range second.Pre(t) {
+			b.Consume(twin, a.Place+shift, a.Weight)
+		}
+		for _, a := range second.Post(t) {
+			b.Produce(twin, a.Place+shift, a.Weight)
+		}
+		if uint64(t) == seed/2%10 {
+			b.Read(twin, 0, 1)
+		}
+	}
+	return b.Build()
+}
+
 func judge(net *petri.Net, e *expr, got Answer, want, branching bool, r *rand.Rand) string {
 	// Simplification can show that every run is a counterexample, without finding one.
 	simplified := regexp.MustCompile("initial marking|state equation|termination|home space").MatchString(got.Technique)
@@ -103,9 +141,9 @@ func judge(net *petri.Net, e *expr, got Answer, want, branching bool, r *rand.Ra
 		return "no counterexample"
 	case got.Run == nil:
 		return ""
-	case got.Run.Replay(net) == nil:
+	case !replays(net, got.Run):
 		return "the witness is no run"
-	case !got.Run.isFair(net):
+	case len(fairnessOf(net).wronged(net, got.Run)) > 0:
 		return "the witness is unfair"
 	case !branching && (want || newNaive(asGraph(net, got.Run, r)).holds(e)):
 		return "the witness is no counterexample"
@@ -122,7 +160,9 @@ func TestCTLAgreesWithNaiveChecker(t *testing.T) {
 		"state equation", "termination", "home space")
 }
 
-func TestFairLTLAgreesWithNaiveChecker(t *testing.T) { differential(t, false, true, "fair components") }
+func TestFairLTLAgreesWithNaiveChecker(t *testing.T) {
+	differential(t, false, true, "fair components", "stubborn sets")
+}
 
 func TestFairCTLAgreesWithNaiveChecker(t *testing.T) {
 	differential(t, true, true, "CTL labelling", "fair components")
@@ -130,7 +170,7 @@ func TestFairCTLAgreesWithNaiveChecker(t *testing.T) {
 
 func TestHomeSpaceIsReachableFromEverywhere(t *testing.T) {
 	for seed := range *seeds {
-		net := nettest.Random(seed, nettest.Shape{})
+		net := concurrentNet(seed)
 		graph := nettest.Explore(net, 500)
 		if graph == nil {
 			continue
@@ -151,5 +191,92 @@ func TestHomeSpaceIsReachableFromEverywhere(t *testing.T) {
 		if !alwaysPossible(atHome) || o.mortal != alwaysPossible(dead) || o.terminates != n.holds(apply('A', apply('F', dead))) {
 			t.Fatalf("seed %d: %+v", seed, o)
 		}
+	}
+}
+
+// Several formulas share a graph and threads, and some go to package reach.
+func TestDecideIsRightAndTheSameOnAnyNumberOfThreads(t *testing.T) {
+	for seed := range *seeds / 4 {
+		r, net := rand.New(rand.NewPCG(seed, 4)), concurrentNet(seed)
+		graph := nettest.Explore(net, 150)
+		if graph == nil {
+			continue
+		}
+		p := &expr{op: 'p', predicate: nettest.Predicate(r, net, 2)}
+		possible, always := apply('E', apply('F', p)), apply('A', apply('G', p))
+		exprs := []*expr{possible, always, apply('A', apply('G', possible)), apply('E', apply('F', always))}
+		for i := range 6 {
+			exprs = append(exprs, randomFormula(r, net, i%2 == 0))
+		}
+		var formulas []*logic.Formula
+		for _, e := range exprs {
+			formulas = append(formulas, e.build(logic.NewPool()))
+		}
+		decide := func(threads int) []Answer {
+			answers, o := make([]Answer, len(formulas)), reach.All()
+			o.Budget, o.Threads = budget.New(t.Context(), budget.Limits{}), threads
+			Decide(net, formulas, o, func(i int, a Answer) { answers[i] = a })
+			return answers
+		}
+		one := decide(1)
+		for i, e := range exprs {
+			if problem := judge(net, e, one[i], newNaive(graph).holds(e), true, r); problem != "" {
+				t.Fatalf("seed %d, %v: %s", seed, e, problem)
+			}
+		}
+		if many := decide(4); !reflect.DeepEqual(one, many) {
+			t.Fatalf("seed %d: one thread gives %+v, four give %+v", seed, one, many)
+		}
+	}
+}
+
+// The initial marking hides most mistakes in a subformula, so this test looks at
+// all: a simplified formula, and what local searches record, must match the labelling.
+func TestEveryStateAgreesWithLabelling(t *testing.T) {
+	simplified := 0
+	for seed := range *seeds * 2 {
+		r, net := rand.New(rand.NewPCG(seed, 5)), concurrentNet(seed)
+		s := newSolver(net, Options{Budget: budget.New(t.Context(), budget.Limits{})})
+		whole, _ := s.wholeGraph(2000)
+		for i := 0; i < 5 && whole != nil; i++ {
+			e := randomFormula(r, net, true)
+			task := newTask(s, 0, e.build(logic.NewPool()))
+			f := task.formula
+			task.round = preparedRound
+			if task.simplify(); task.formula != f {
+				simplified++
+			}
+			meter := s.Budget.Open()
+			states := func(f *logic.Formula) *bitset.BitSet {
+				if f.IsPredicate() {
+					return whole.where([]*logic.Formula{f})[0]
+				}
+				labels, err := whole.label(f, nil, meter)
+				if err != nil {
+					t.Fatal(err)
+				}
+				return labels.of(f)
+			}
+			want := states(f)
+			if !states(task.formula).Equal(want) {
+				t.Fatalf("seed %d: %v was simplified wrongly by %v", seed, e, task.used)
+			}
+			l := newLocal(newGraph(s.net, meter), task.pool, stubborn.New(s.net), r)
+			for _, at := range r.Perm(whole.size()) {
+				from := l.admit(l.space.Add(whole.marking(state(at))))
+				got := l.swarm(f, from, 1+r.Int64N(40), truthOf(r.IntN(2) == 0))
+				if got == maybe && r.IntN(4) == 0 {
+					got = l.exhaust(f, from, 1<<40)
+				}
+				if got != maybe && got != truthOf(want.Test(uint(at))) {
+					t.Fatalf("seed %d: %v is not %d in state %d", seed, e, got, at)
+				}
+			}
+			meter.Close()
+		}
+		s.close()
+	}
+	if simplified == 0 {
+		t.Error("no formula was simplified")
 	}
 }

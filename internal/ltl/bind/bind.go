@@ -26,6 +26,9 @@ type Query struct {
 	// Omega lists the comparisons with oo. Formula reads them as in a reachable
 	// marking, where every term is finite.
 	Omega []Term
+	// AsksReachability is set if a formula with oo was written as EF or AG of a
+	// statement about one marking.
+	AsksReachability bool
 	// AsksBoundedness is set if Formula is true exactly if Omega[0] is bounded,
 	// or false exactly then.
 	AsksBoundedness bool
@@ -54,7 +57,11 @@ func (b *Binder) Bind(f *syntax.Formula) (*Query, error) {
 		return query, w.err
 	}
 	query.Formula = w.quantify(logic.All, tree, w.formula(tree))
-	query.Omega, query.AsksBoundedness = w.omega, asksBoundedness(tree) && len(w.omega) == 1
+	if query.Omega = w.omega; w.omega != nil {
+		operand, invariant := reachabilityOperand(tree)
+		query.AsksReachability = operand != nil && !isTemporal(operand)
+		query.AsksBoundedness = query.AsksReachability && len(w.omega) == 1 && asksBoundedness(operand, invariant)
+	}
 	if query.Formula.Size() > MaxSize {
 		w.fail(tree, "the formula is larger than the limit of %d operators once XOR and <-> are written out", MaxSize)
 	}

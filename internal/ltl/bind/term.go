@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"slices"
+
 	"github.com/petrel/petrel/internal/ltl/logic"
 	"github.com/petrel/petrel/internal/ltl/syntax"
 	"github.com/petrel/petrel/internal/petri/linear"
@@ -116,24 +118,33 @@ func (w *walk) comparison(n *syntax.Node) *logic.Formula {
 	return w.pool.Predicate(difference.compare(n.Kind))
 }
 
-// asksBoundedness recognises AG term < oo, EF term = oo and their other spellings.
-func asksBoundedness(n *syntax.Node) bool {
-	strip := func(n *syntax.Node) (_ *syntax.Node, negated bool) {
-		for ; n.Kind == syntax.Not; n = n.Operands[0] {
-			negated = !negated
-		}
-		return n, negated
+func withoutNegations(n *syntax.Node) (_ *syntax.Node, negated bool) {
+	for ; n.Kind == syntax.Not; n = n.Operands[0] {
+		negated = !negated
 	}
-	n, _ = strip(n)
-	outer := n.Kind
-	if outer == syntax.All || outer == syntax.Exists {
-		n = n.Operands[0]
+	return n, negated
+}
+
+// reachabilityOperand returns p if n is EF p or AG p or their negation, and else nil.
+func reachabilityOperand(n *syntax.Node) (operand *syntax.Node, invariant bool) {
+	n, negated := withoutNegations(n)
+	switch {
+	case n.Kind == syntax.Globally && !negated:
+		return n.Operands[0], true
+	case n.Kind == syntax.All && n.Operands[0].Kind == syntax.Globally, n.Kind == syntax.Exists && n.Operands[0].Kind == syntax.Finally:
+		return n.Operands[0].Operands[0], n.Kind == syntax.All
 	}
-	invariant := n.Kind == syntax.Globally && outer != syntax.Exists
-	if !invariant && (n.Kind != syntax.Finally || outer != syntax.Exists) {
-		return false
-	}
-	n, negated := strip(n.Operands[0])
+	return nil, false
+}
+
+func isTemporal(n *syntax.Node) bool {
+	return n.Kind >= syntax.All && n.Kind <= syntax.Release || slices.ContainsFunc(n.Operands, isTemporal)
+}
+
+// asksBoundedness recognises the operands of AG term < oo, EF term = oo and
+// their other spellings.
+func asksBoundedness(n *syntax.Node, invariant bool) bool {
+	n, negated := withoutNegations(n)
 	if n.Kind < syntax.Less || n.Kind > syntax.Greater {
 		return false
 	}
