@@ -39,7 +39,7 @@ live, reversible and sound are checked on request.`,
   petrel check order.bpmn -f 'G (done(pay) -> F done(ship))' --fair`,
 		Args: needs(1, 0, "at least one file or directory"),
 	}
-	batch := a.newBatch(cmd, "file", sarifFormat, junitFormat)
+	batch := a.newBatch(cmd, "file", sarifFormat, junitFormat, htmlFormat)
 	addPropertyFlag(cmd, &properties)
 	addTranslationFlags(cmd, &translation)
 	addSearchFlags(cmd, &search)

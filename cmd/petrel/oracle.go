@@ -34,7 +34,7 @@ What the standards leave to engines is assumed, unless --without drops it:
   petrel oracle suite.json --format junit -o oracle.xml`,
 		Args: needs(1, 0, "at least one suite"),
 	}
-	batch := a.newBatch(cmd, "case", sarifFormat, junitFormat)
+	batch := a.newBatch(cmd, "case", sarifFormat, junitFormat, htmlFormat)
 	var options judge.Options
 	addJudgeFlags(cmd, &options)
 	selected := addRunFlag(cmd)

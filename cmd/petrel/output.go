@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/petrel/petrel/internal/report"
+	"github.com/petrel/petrel/internal/translate/drawing"
 )
 
 type format string
@@ -120,6 +121,8 @@ func (o *output) writeDocument(w io.Writer) error {
 		return report.WriteSARIF(w, version(), o.items)
 	case junitFormat:
 		return report.WriteJUnit(w, "petrel "+o.command, o.items)
+	case htmlFormat:
+		return report.WriteHTML(w, "petrel "+o.command, o.items, drawing.File)
 	}
 	// Lint is silent on a clean file, so its totals are the only answer.
 	if len(o.results) > 1 || o.command == "lint" {
