@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/internal/petri/stateeq"
+	"github.com/petrel/petrel/petri"
 )
 
 const (
@@ -37,12 +38,14 @@ type attempt struct {
 
 func newEquation(ctx context.Context, v *view, skipPaths bool) *equation {
 	e := &equation{view: v, ctx: ctx, solver: stateeq.New(v.net.Net), walker: newWalker(ctx, v, 0, skipPaths)}
-	first := glanceEffort + 50*size(v.net.Net)
+	first := firstAttempt(v.net.Net)
 	for _, g := range v.goals {
 		e.attempts = append(e.attempts, attempt{g, first})
 	}
 	return e
 }
+
+func firstAttempt(n *petri.Net) int64 { return glanceEffort + 50*size(n) }
 
 func (e *equation) close() {}
 

@@ -18,15 +18,8 @@ const (
 	// maxSlice is the most that a technique gets for a goal in one round,
 	// unless the net is huge. It limits how long an answer waits to be reported.
 	maxSlice = 8_000_000
-	// maxPursuits limits the goals that have techniques of their own at a time,
-	// and maxPursuedSize the nodes and arcs of the nets that they then hold.
-	maxPursuits    = 32
-	maxPursuedSize = 2_000_000
-	// simplifyRound is the round from which goals are simplified before they
-	// are pursued. Most are decided for less.
-	simplifyRound = 4
 	// minRounds are run even if every search has hit a limit.
-	minRounds = simplifyRound
+	minRounds = 5
 )
 
 // A technique works on some of the goals, a slice of effort at a time.
@@ -67,34 +60,34 @@ type portfolio struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	whole  *view
+	size   int64
 	report func(int, Answer)
 
-	open    []bool
-	pending int
-	shared  []*worker
-	// pursuits holds the workers that a goal has to itself.
-	pursuits map[int][]*worker
+	open     []bool
+	pending  int
+	shared   []*worker
+	pursuits map[int]pursuit
 }
 
 func newPortfolio(n *petri.Net, goals []petri.Predicate, o Options, report func(int, Answer), cancel context.CancelFunc) *portfolio {
 	return &portfolio{
 		Options: o, ctx: o.Budget.Context(), cancel: cancel, report: report,
 		whole:    newView(n, goals),
+		size:     size(n),
 		open:     slices.Repeat([]bool{true}, len(goals)),
 		pending:  len(goals),
-		pursuits: map[int][]*worker{},
+		pursuits: map[int]pursuit{},
 	}
 }
 
 func (p *portfolio) run() {
-	netSize := size(p.whole.net.Net)
 	if p.Shortcuts {
-		p.glance(glanceEffort + 20*netSize)
+		p.glance(glanceEffort + 20*p.size)
 	}
 	p.hireShared()
-	slice, spent := 2*glanceEffort+100*netSize, int64(0)
+	slice, spent := 2*glanceEffort+100*p.size, int64(0)
 	for round := 1; p.pending > 0 && p.ctx.Err() == nil && (p.maxEffort == 0 || spent < p.maxEffort); round++ {
-		p.hirePursuers(round, slice, int(min(maxPursuits, 2+maxPursuedSize/(1+netSize))))
+		p.hirePursuers()
 		p.work(p.plan(slice))
 		p.dismiss(round >= minRounds || !p.Shortcuts)
 		spent, slice = spent+slice, max(slice, min(2*slice, maxSlice))
@@ -103,9 +96,7 @@ func (p *portfolio) run() {
 		p.giveUp(number)
 	}
 	p.dismiss(false)
-	for _, w := range p.shared {
-		w.stop()
-	}
+	stop(p.shared)
 }
 
 // glance tries what needs no preparation. It settles small nets, with the
@@ -135,14 +126,9 @@ func (p *portfolio) glance(effort int64) {
 	}
 }
 
-// focus returns a function that prepares a view for the goals, once. It spends
-// the given effort on simplifying each.
-func (p *portfolio) focus(goals []goal, effort int64) func() *view {
+// focus returns a function that reduces a view, once.
+func (p *portfolio) focus(v *view) func() *view {
 	return sync.OnceValue(func() *view {
-		v := &view{net: p.whole.net, goals: goals}
-		if effort > 0 {
-			v = v.simplified(p.ctx, effort)
-		}
 		if p.Structural {
 			return v.reduced(p.ctx, reduce.Markings)
 		}
@@ -152,12 +138,12 @@ func (p *portfolio) focus(goals []goal, effort int64) func() *view {
 
 func (p *portfolio) hireShared() {
 	goals := slices.DeleteFunc(slices.Clone(p.whole.goals), func(g goal) bool { return !p.open[g.number] })
-	v := p.focus(goals, 0)
+	unreduced := &view{net: p.whole.net, goals: goals}
+	v := p.focus(unreduced)
 	if !p.Shortcuts {
 		p.shared = []*worker{{complete: true, start: func() technique { return newSearch(v(), breadthFirst, p.Options) }}}
 		return
 	}
-	unreduced := &view{net: p.whole.net, goals: goals}
 	p.shared = []*worker{
 		{start: func() technique { return newWalker(p.ctx, unreduced, 1, p.SkipPaths) }},
 		{start: func() technique { return newEquation(p.ctx, unreduced, p.SkipPaths) }},
@@ -168,46 +154,19 @@ func (p *portfolio) hireShared() {
 	p.shared = append(p.shared, &worker{start: func() technique { return newCoverer(v(), p.Budget) }})
 }
 
-func (p *portfolio) hirePursuers(round int, slice int64, most int) {
-	for _, g := range p.whole.goals {
-		simplify := round >= simplifyRound && !g.needsDeadlock()
-		if simplify && round == simplifyRound {
-			p.endPursuit(g.number)
-		}
-		if !p.Shortcuts || len(p.pursuits) == most || !p.open[g.number] || p.pursuits[g.number] != nil {
-			continue
-		}
-		v := p.focus([]goal{g}, 0)
-		if simplify {
-			v = p.focus([]goal{g}, 4*slice)
-		}
-		p.pursuits[g.number] = []*worker{
-			{complete: true, start: func() technique { return newSearch(v(), bestFirst, p.Options) }},
-			{start: func() technique { return newEquation(p.ctx, v(), p.SkipPaths) }},
-			{start: func() technique { return newWalker(p.ctx, v(), uint64(1+round), p.SkipPaths) }},
-		}
-	}
-}
-
-func (p *portfolio) endPursuit(number int) {
-	for _, w := range p.pursuits[number] {
-		w.stop()
-	}
-	delete(p.pursuits, number)
-}
-
 // dismiss frees the pursuers of decided goals. If strict, it first gives up the
 // goals that no complete technique works on any more.
 func (p *portfolio) dismiss(strict bool) {
 	alive := func(w *worker) bool { return w.complete && w.err == nil }
 	strict = strict && !slices.ContainsFunc(p.shared, alive)
 	for number := range p.open {
-		workers := p.pursuits[number]
+		workers := p.pursuits[number].workers
 		if strict && (workers != nil || !p.Shortcuts) && !slices.ContainsFunc(workers, alive) {
 			p.giveUp(number)
 		}
 		if !p.open[number] {
-			p.endPursuit(number)
+			stop(workers)
+			delete(p.pursuits, number)
 		}
 	}
 }
@@ -218,7 +177,7 @@ func (p *portfolio) giveUp(number int) {
 		return
 	}
 	limit, covered := errEffort, int64(0)
-	for _, w := range slices.Concat(p.shared, p.pursuits[number]) {
+	for _, w := range slices.Concat(p.shared, p.pursuits[number].workers) {
 		if w.complete && w.states >= covered {
 			limit, covered = cmp.Or(w.err, errEffort), w.states
 		}

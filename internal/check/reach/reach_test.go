@@ -87,6 +87,20 @@ func TestFindAgreesWithTheGraphInEveryCombination(t *testing.T) {
 	}
 }
 
+func TestRoundsAgreeWithTheGraphWithoutTheGlance(t *testing.T) {
+	for _, s := range finiteSamples(500) {
+		ctx, cancel := context.WithCancel(t.Context())
+		p := newPortfolio(s.net, s.goals, All().within(ctx), func(goal int, a Answer) { s.verify(t, goal, a) }, cancel)
+		// Pursuers that get no effort let the simplifiers finish first.
+		p.hirePursuers()
+		p.work(slices.DeleteFunc(p.plan(maxSlice), func(t turn) bool { return t.technique == nil }))
+		for p.dismiss(false); p.pending > 0; p.dismiss(false) {
+			p.hirePursuers()
+			p.work(p.plan(glanceEffort))
+		}
+	}
+}
+
 // The portfolio's first glance settles small nets, so each technique is also run by itself.
 func TestEachTechniqueAgreesWithTheGraph(t *testing.T) {
 	ctx, b := t.Context(), budget.New(t.Context(), budget.Limits{})
@@ -94,6 +108,7 @@ func TestEachTechniqueAgreesWithTheGraph(t *testing.T) {
 		func(v *view) technique { return newWalker(ctx, v, 0, false) },
 		func(v *view) technique { return newEquation(ctx, v, false) },
 		func(v *view) technique { return newCoverer(v, b) },
+		func(v *view) technique { return newSimplifier(ctx, v.net.Net, v.goals[0]) },
 	}
 	for _, o := range combinations()[:4] {
 		o.Budget = b
@@ -102,7 +117,7 @@ func TestEachTechniqueAgreesWithTheGraph(t *testing.T) {
 	decided := map[string]int{}
 	for _, s := range finiteSamples(600) {
 		whole := newView(s.net, s.goals)
-		for _, v := range []*view{whole, whole.reduced(ctx, reduce.Markings), whole.simplified(ctx, 100_000).reduced(ctx, reduce.Markings)} {
+		for _, v := range []*view{whole, whole.reduced(ctx, reduce.Markings)} {
 			for i, start := range techniques {
 				effort := int64(1_000_000)
 				if i == 0 {

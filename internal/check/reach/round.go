@@ -44,7 +44,7 @@ func (p *portfolio) plan(slice int64) []turn {
 	}
 	add(p.shared, -1, max(1, len(p.pursuits)/2))
 	for number := range p.open {
-		add(p.pursuits[number], number, 1)
+		add(p.pursuits[number].workers, number, 1)
 	}
 	return turns
 }

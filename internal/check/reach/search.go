@@ -55,6 +55,9 @@ type search struct {
 	// stateCost is the effort of expanding a state, without its successors.
 	stateCost, goalCost int64
 
+	// fired and enabled count transitions since stubborn sets were last judged.
+	fired, enabled int
+	sampling       bool
 	// spent is the effort so far, and watched the states at the last look for a pump.
 	spent   int64
 	watched int
@@ -142,7 +145,11 @@ func (s *search) cost(successors int) int64 {
 	if s.guided() {
 		each += s.goalCost / 4
 	}
-	return 20 + s.stateCost + s.goalCost/2 + each*int64(successors)
+	own := s.stateCost + s.goalCost/2
+	if s.sampling {
+		own /= 8
+	}
+	return 20 + own + each*int64(successors)
 }
 
 func (s *search) guided() bool { return s.order == bestFirst && !s.deadlocks }
@@ -234,6 +241,17 @@ func (s *search) answer(verdict Verdict, path []petri.Transition) Answer {
 	return Answer{Verdict: verdict, Path: path, Technique: s.name(name), States: int64(s.space.Len())}
 }
 
+// stubbornPays reports whether to compute a stubborn set now. Sets for many goals
+// at once often hold all that is enabled. While they do, only a sample is taken.
+func (s *search) stubbornPays() bool {
+	const window, sampling = 1024, 16
+	if s.expanded%window == 0 {
+		s.sampling = s.Shortcuts && s.order == breadthFirst && 20*s.fired > 19*s.enabled
+		s.fired, s.enabled = 0, 0
+	}
+	return !s.sampling || s.expanded%sampling == 0
+}
+
 // expand stores the successors of the cursor and returns how many it tried.
 func (s *search) expand() (int, error) {
 	m, fired := s.space.Marking(), s.space.Enabled()
@@ -242,8 +260,10 @@ func (s *search) expand() (int, error) {
 		return 0, nil
 	case s.sets != nil && s.deadlocks:
 		fired = s.sets.Reduce(m, fired)
-	case s.sets != nil:
+	case s.sets != nil && s.stubbornPays():
+		s.enabled += len(fired)
 		fired = s.sets.Toward(m, fired, &s.union)
+		s.fired += len(fired)
 	}
 	if err := budget.Reserve(s.meter, &s.origins, len(fired)); err != nil {
 		return 0, err

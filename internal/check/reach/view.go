@@ -2,14 +2,12 @@ package reach
 
 import (
 	"context"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/petrel/petrel/internal/check/packed"
 	"github.com/petrel/petrel/internal/petri/linear"
 	"github.com/petrel/petrel/internal/petri/reduce"
-	"github.com/petrel/petrel/internal/petri/stateeq"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -45,18 +43,6 @@ func predicates(goals []goal) []petri.Predicate {
 		all[i] = g.predicate
 	}
 	return all
-}
-
-// simplified replaces the parts of the goals that the state equation proves constant.
-func (v *view) simplified(ctx context.Context, effort int64) *view {
-	simple, solver := &view{net: v.net}, stateeq.New(v.net.Net)
-	for _, g := range v.goals {
-		p := solver.Simplify(ctx, g.predicate, entriesPerEffort*effort)
-		if simple.goals = append(simple.goals, goal{g.number, p}); !reflect.DeepEqual(p, g.predicate) {
-			simple.preparation = ", simplification by the state equation"
-		}
-	}
-	return simple
 }
 
 // reduced applies the structural rules that keep the goals, or those of a

@@ -10,7 +10,7 @@ import (
 )
 
 // minAttempts is how many parts of a predicate get a share of the effort, however hard they are.
-const minAttempts = 16
+const minAttempts = 8
 
 // A simplifier is what a solver remembers from one predicate to the next.
 type simplifier struct {
@@ -19,14 +19,17 @@ type simplifier struct {
 	constant map[string]bool
 	// effort is what the current predicate has left, and share what a part gets.
 	effort, share int64
+	// unfinished is set once a part has run out of effort.
+	unfinished bool
 }
 
 // Simplify returns a predicate, in the normal form of package linear, that
 // agrees with p on every reachable marking. It replaces the parts that it can
-// prove constant with the given effort.
-func (s *Solver) Simplify(ctx context.Context, p petri.Predicate, effort int64) petri.Predicate {
-	s.effort, s.share = effort, effort/minAttempts
-	return s.simplify(ctx, s.Fold(linear.Normal(s.net, p)))
+// prove constant with the given effort, and reports whether more would be of no use.
+func (s *Solver) Simplify(ctx context.Context, p petri.Predicate, effort int64) (simpler petri.Predicate, final bool) {
+	s.effort, s.share, s.unfinished = effort, effort/minAttempts, false
+	simpler = s.simplify(ctx, s.Fold(linear.Normal(s.net, p)))
+	return simpler, !s.unfinished
 }
 
 func (s *Solver) simplify(ctx context.Context, p petri.Predicate) petri.Predicate {
@@ -55,23 +58,21 @@ func (s *Solver) isConstant(ctx context.Context, p petri.Predicate) bool {
 	if p.Holds(s.net, s.initial) {
 		p = linear.Normal(s.net, petri.Not{Operand: p})
 	}
-	a, ok := p.(petri.AtMost)
-	if !ok {
-		return s.refute(ctx, p)
+	key := ""
+	if a, ok := p.(petri.AtMost); ok {
+		key = strconv.Itoa(a.Bound) + " " + linear.Key(a.Sum)
 	}
-	key := strconv.Itoa(a.Bound) + " " + linear.Key(a.Sum)
-	if _, known := s.constant[key]; !known {
-		s.constant[key] = s.refute(ctx, a)
+	if constant, known := s.constant[key]; known {
+		return constant
 	}
-	return s.constant[key]
-}
-
-func (s *Solver) refute(ctx context.Context, goal petri.Predicate) bool {
-	if s.effort <= 0 || ctx.Err() != nil {
-		return false
+	outcome := Outcome{Exhausted: true}
+	if s.effort > 0 {
+		outcome = s.Solve(ctx, p, s.share)
 	}
-	outcome := s.Solve(ctx, goal, s.share)
-	s.effort -= outcome.Effort
+	s.effort, s.unfinished = s.effort-outcome.Effort, s.unfinished || outcome.Exhausted
+	if key != "" && !outcome.Exhausted {
+		s.constant[key] = outcome.Refuted
+	}
 	return outcome.Refuted
 }
 

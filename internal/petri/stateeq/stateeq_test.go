@@ -32,7 +32,7 @@ func TestAgreesWithTheReachabilityGraph(t *testing.T) {
 					t.Fatalf("seed %d: %v is reachable but refuted", seed, p)
 				}
 			}
-			simple := solver.Simplify(t.Context(), p, effort)
+			simple, _ := solver.Simplify(t.Context(), p, effort)
 			for _, m := range g.Markings {
 				if simple.Holds(n, m) != p.Holds(n, m) {
 					t.Fatalf("seed %d: %v and %v differ in %v", seed, p, simple, m)
