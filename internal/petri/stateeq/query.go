@@ -23,6 +23,8 @@ const (
 type clause struct {
 	options []formula
 	depth   simplex.Reason
+	// split is set while one of the options is assumed.
+	split bool
 }
 
 // A query is a search by cases for a solution. It splits only on clauses that
@@ -32,15 +34,17 @@ type query struct {
 	*Solver
 	ctx     context.Context
 	limit   int64
-	clauses []clause
+	clauses []*clause
 	splits  int
 	counts  []int
 }
 
 // branch tries the options of c in turn. If all are infeasible, it also returns
 // the depths of the assumptions that make them so.
-func (q *query) branch(c clause, depth simplex.Reason) (simplex.Status, *bitset.BitSet) {
+func (q *query) branch(c *clause, depth simplex.Reason) (simplex.Status, *bitset.BitSet) {
 	defer q.tableau.Undo(q.tableau.Mark())
+	c.split = true
+	defer func() { c.split = false }()
 	causes := new(bitset.BitSet).Set(uint(c.depth))
 	for _, option := range c.options {
 		status, conflict := q.assume(option, depth)
@@ -64,7 +68,7 @@ func (q *query) assume(f formula, depth simplex.Reason) (simplex.Status, *bitset
 		q.impose(b, depth)
 	}
 	for _, options := range f.clauses {
-		q.clauses = append(q.clauses, clause{options, depth})
+		q.clauses = append(q.clauses, &clause{options: options, depth: depth})
 	}
 	switch q.check() {
 	case simplex.Undecided:
@@ -76,7 +80,7 @@ func (q *query) assume(f formula, depth simplex.Reason) (simplex.Status, *bitset
 		}
 		return simplex.Infeasible, conflict
 	}
-	if c, ok := q.violatedClause(); ok {
+	if c := q.violatedClause(); c != nil {
 		return q.branch(c, depth+1)
 	}
 	return q.refine(depth + 1)
@@ -94,8 +98,8 @@ func (q *query) refine(depth simplex.Reason) (simplex.Status, *bitset.BitSet) {
 		lemma = q.unfedSiphon(q.counts)
 	}
 	if lemma != nil {
-		q.lemmas = append(q.lemmas, clause{options: lemma})
-		return q.branch(clause{options: lemma}, depth)
+		q.lemmas = append(q.lemmas, &clause{options: lemma})
+		return q.branch(q.lemmas[len(q.lemmas)-1], depth)
 	}
 	// Places come last among the variables, and are the better ones to split on.
 	for v := q.placeVar(petri.Place(q.net.NumPlaces() - 1)); v >= 0 && q.splits < maxSplits; v-- {
@@ -103,7 +107,7 @@ func (q *query) refine(depth simplex.Reason) (simplex.Status, *bitset.BitSet) {
 			q.splits++
 			defer func() { q.splits-- }()
 			below := bound{v, value.Floor, true}
-			return q.branch(clause{options: []formula{only(below), only(below.negated())}}, depth)
+			return q.branch(&clause{options: []formula{only(below), only(below.negated())}}, depth)
 		}
 	}
 	return simplex.Feasible, nil
@@ -128,12 +132,12 @@ func (q *query) impose(b bound, depth simplex.Reason) {
 }
 
 // violatedClause returns, of the clauses that the solution violates, one with
-// the fewest options that the bounds leave open.
-func (q *query) violatedClause() (best clause, ok bool) {
+// the fewest options that the bounds leave open, or nil.
+func (q *query) violatedClause() (best *clause) {
 	fewest := 0
-	for _, clauses := range [][]clause{q.clauses, q.lemmas} {
+	for _, clauses := range [][]*clause{q.clauses, q.lemmas} {
 		for _, c := range clauses {
-			if slices.ContainsFunc(c.options, q.holds) {
+			if c.split || slices.ContainsFunc(c.options, q.holds) {
 				continue
 			}
 			open := 0
@@ -142,12 +146,12 @@ func (q *query) violatedClause() (best clause, ok bool) {
 					open++
 				}
 			}
-			if !ok || open < fewest {
-				best, fewest, ok = c, open, true
+			if best == nil || open < fewest {
+				best, fewest = c, open
 			}
 		}
 	}
-	return best, ok
+	return best
 }
 
 func (q *query) holds(f formula) bool {

@@ -35,7 +35,7 @@ type Solver struct {
 	maxEntries int
 	sums       map[string]simplex.Var
 	// lemmas are disjunctions that every run meets.
-	lemmas []clause
+	lemmas []*clause
 
 	simplifier
 }
@@ -65,7 +65,7 @@ func (s *Solver) Solve(ctx context.Context, goal petri.Predicate, effort int64) 
 	}
 	before := s.tableau.Work
 	q := query{Solver: s, ctx: ctx, limit: before + effort}
-	root := clause{options: []formula{s.compile(linear.Expand(s.net, goal))}}
+	root := &clause{options: []formula{s.compile(linear.Expand(s.net, goal))}}
 	status, _ := q.branch(root, 1)
 	return Outcome{
 		Refuted:   status == simplex.Infeasible,

@@ -91,6 +91,15 @@ func TestRefinementsRefuteWhatThePlainEquationAdmits(t *testing.T) {
 	}
 }
 
+func TestNestedDisjunctionsAreSplitOnce(t *testing.T) {
+	n := build(make([]int, 3))
+	never := petri.Or{petri.Marked(0), petri.Marked(1), petri.Marked(2)}
+	goal := petri.Or{petri.And{never, never}, petri.And{never, never}}
+	if outcome := stateeq.New(n).Solve(t.Context(), goal, effort); !outcome.Refuted {
+		t.Errorf("%+v", outcome)
+	}
+}
+
 func TestCountsLeadToTheGoal(t *testing.T) {
 	n := build([]int{1000, 0}, [2][]petri.Place{{0}, {1}})
 	goal := linear.AtLeast([]petri.Arc{{Place: 1, Weight: 1}}, 700)
