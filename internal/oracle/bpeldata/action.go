@@ -21,7 +21,7 @@ func (p *planner) action(a *action) func(*txn) error {
 	case compile.Rethrow:
 		return p.rethrow(ins.Raise.From)
 	case compile.Exit:
-		ending := p.writes(p.slot(nil, endingSlot, nil))
+		ending := p.writes(p.ending)
 		return func(t *txn) error { t.set(ending, exited{}); return nil }
 	case compile.Assign:
 		return p.assign(ins.Activity.(*bpel.Assign))

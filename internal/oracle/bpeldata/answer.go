@@ -3,6 +3,9 @@ package bpeldata
 import (
 	"fmt"
 	"net/http"
+	"strings"
+
+	"github.com/beevik/etree"
 
 	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/internal/diag"
@@ -73,6 +76,13 @@ func partnerFault(t *txn, f wire.Fault) error {
 	return &fault{name: engineFault("undeclaredFault"), reason: "the WSDL does not declare the partner's fault"}
 }
 
+// hasStrayContent reports whether an envelope or its body holds text, or
+// anything but a header precedes the body. Engines differ in whether they mind.
+func hasStrayContent(envelope, body *etree.Element) bool {
+	first := envelope.ChildElements()[0]
+	return strings.TrimSpace(xmltree.Text(envelope)+xmltree.Text(body)) != "" || first != body && (first.Tag != "Header" || first.NextSibling() != body)
+}
+
 // readAnswer reads a raw response body.
 func (p *program) readAnswer(t *txn, operation *wsdl.Operation, file string) (wire.Message, error) {
 	text, err := diag.ReadFile(file)
@@ -86,6 +96,9 @@ func (p *program) readAnswer(t *txn, operation *wsdl.Operation, file string) (wi
 	body := wire.Body(doc.Root)
 	if body == nil {
 		return nil, failedCall("the answer is no SOAP envelope with a body")
+	}
+	if hasStrayContent(doc.Root, body) && t.choose(2) == 1 {
+		return nil, failedCall("the engine refuses an envelope with content that SOAP does not allow")
 	}
 	if soapFault := xmltree.Child(body, xmltree.Name(body).Space, "Fault"); soapFault != nil {
 		for _, path := range []string{"detail/*", "Detail/*"} {

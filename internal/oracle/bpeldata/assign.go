@@ -95,8 +95,11 @@ func (p *planner) copy(c *bpel.Copy) func(*txn) error {
 	if c.Vendor.Local != "" {
 		return fail(dataerr.Unsupportedf("the vendor's operation <%s>", c.Vendor.Local))
 	}
-	if isWholeMessage(c.From) || isWholeMessage(c.To) {
-		return p.copyMessage(c)
+	if c.From.XML != nil && c.From.XML.SelectAttr("header") != nil || c.To.XML != nil && c.To.XML.SelectAttr("header") != nil {
+		return fail(dataerr.Unsupportedf("a copy from or to a SOAP header"))
+	}
+	if source, target := asVariable(c.From), asVariable(c.To); isWholeMessage(source) || isWholeMessage(target) {
+		return p.copyMessage(source, target)
 	}
 	from, to := p.from(c.From), p.to(c)
 	return func(t *txn) error {
@@ -116,29 +119,33 @@ func (p *planner) copy(c *bpel.Copy) func(*txn) error {
 	}
 }
 
-func (p *planner) copyMessage(c *bpel.Copy) func(*txn) error {
-	source := c.From
-	// $message is no XPath variable, but its meaning as a whole from-spec is plain.
-	if source.Form == bpel.FormExpression {
-		if name, ok := strings.CutPrefix(strings.TrimSpace(source.Expression.Text), "$"); ok && source.Expression.Variable(name) != nil {
-			source = &bpel.Spec{Form: bpel.FormVariable, Variable: source.Expression.Variable(name)}
+// asVariable reads an expression that is just $message as that variable. It is no
+// XPath variable, but can mean nothing else.
+func asVariable(s *bpel.Spec) *bpel.Spec {
+	if s.Form == bpel.FormExpression {
+		if name, ok := strings.CutPrefix(strings.TrimSpace(s.Expression.Text), "$"); ok && s.Expression.Variable(name) != nil {
+			return &bpel.Spec{Form: bpel.FormVariable, Variable: s.Expression.Variable(name)}
 		}
 	}
+	return s
+}
+
+func (p *planner) copyMessage(source, target *bpel.Spec) func(*txn) error {
 	switch {
-	case source.Form == bpel.FormOpaque || c.To.Form == bpel.FormOpaque:
+	case source.Form == bpel.FormOpaque || target.Form == bpel.FormOpaque:
 		return fail(dataerr.Unsupportedf("a copy that the process leaves open"))
 	case source.Form == bpel.FormLiteral && p.Source.Dialect == bpel.BPEL11:
 		return fail(dataerr.Unsupportedf("a literal for a whole message, whose form depends on the engine"))
-	case !isWholeMessage(source) || !isWholeMessage(c.To):
+	case !isWholeMessage(source) || !isWholeMessage(target):
 		return fail(mismatch("a whole message can be copied only from and to a message variable"))
-	case source.Variable.Type != c.To.Variable.Type:
-		return fail(mismatch("%s and %s have different message types", source.Variable.Name, c.To.Variable.Name))
+	case source.Variable.Type != target.Variable.Type:
+		return fail(mismatch("%s and %s have different message types", source.Variable.Name, target.Variable.Name))
 	}
 	from, err := p.variable(source.Variable, p.reads)
 	if err != nil {
 		return fail(err)
 	}
-	to, err := p.variable(c.To.Variable, p.writes)
+	to, err := p.variable(target.Variable, p.writes)
 	if err != nil {
 		return fail(err)
 	}
@@ -276,6 +283,10 @@ func (p *planner) targetExpression(source *bpel.Expression) (location, selector,
 	}
 	l, err := p.location(v, part, p.writes)
 	return l, func(t *txn, root *etree.Element) (xpath.Value, error) {
-		return e.evaluateWith(t, xpath.Node{}, names[0].Local, xpath.NodeSet{xpath.NodeOf(root)})
+		selected, err := e.evaluateWith(t, xpath.Node{}, names[0].Local, xpath.NodeSet{xpath.NodeOf(root)})
+		if elementOf(selected) == root {
+			selected = xpath.NodeSet{xpath.NodeOf(root)}
+		}
+		return selected, err
 	}, err
 }

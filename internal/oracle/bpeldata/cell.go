@@ -105,7 +105,7 @@ func tell(w *explore.World, c cell) {
 	case *endpoint:
 		w.Notef("the partner is at %s", c.address)
 	case *timer:
-		w.Notef("due at %s", c.due)
+		w.Notef("a timer is set for %s", c.due)
 	}
 }
 

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/internal/oracle/explore"
+	"github.com/petrel/petrel/internal/oracle/suite"
 	"github.com/petrel/petrel/internal/translate/bpel/compile"
 	"github.com/petrel/petrel/petri"
 )
@@ -20,6 +22,8 @@ type data struct {
 	// inbox holds the messages that no activity has taken, the oldest first.
 	inbox    []delivery
 	partners partners
+	// held has the answers to the sends that did not wait, by step. It is nil until there is one.
+	held []suite.Observation
 
 	// memo holds the effects of the actions that have been evaluated on this data.
 	memo []evaluation
@@ -27,8 +31,8 @@ type data struct {
 
 type instance struct {
 	cells []cell
-	// request is the last step whose request the instance has taken, or -1.
-	request int
+	// open lists, in order, the steps whose requests it has taken and not answered.
+	open []int
 }
 
 type evaluation struct {
@@ -40,10 +44,10 @@ type evaluation struct {
 
 // Clone implements [explore.Data]. Cells and the other slices are never changed in place.
 func (d *data) Clone() explore.Data {
-	c := &data{deployment: d.deployment, instances: slices.Clone(d.instances), inbox: d.inbox, partners: d.partners}
+	c := &data{deployment: d.deployment, instances: slices.Clone(d.instances), inbox: d.inbox, partners: d.partners, held: d.held}
 	for id, i := range c.instances {
 		if i != nil {
-			c.instances[id] = &instance{slices.Clone(i.cells), i.request}
+			c.instances[id] = &instance{slices.Clone(i.cells), i.open}
 		}
 	}
 	return c
@@ -59,7 +63,10 @@ func (d *data) AppendKey(key []byte, now time.Duration) []byte {
 		if i == nil {
 			continue
 		}
-		k.int(i.request)
+		k.int(len(i.open))
+		for _, step := range i.open {
+			k.int(step)
+		}
 		for s, c := range i.cells {
 			if c != nil {
 				k.int(s)
@@ -72,6 +79,13 @@ func (d *data) AppendKey(key []byte, now time.Duration) []byte {
 	for _, m := range d.inbox {
 		m.writeKey(k)
 	}
+	for step, answer := range d.held {
+		if answer.Kind != suite.Nothing {
+			k.int(step)
+			k.text(answer.Key())
+		}
+	}
+	k.int(-1)
 	d.partners.at(now).writeKey(k)
 	return k.bytes
 }
@@ -120,14 +134,23 @@ func (d *data) Fire(w *explore.World, i *explore.Instance, t petri.Transition) e
 		if own.cells[s.raisedTo] = raised; s.Raise.Exits {
 			own.cells[s.raisedTo] = exited{}
 		}
-		if raised.reason != "" && s.Op != compile.Rethrow {
-			w.Notef("%s: %s", raised.name.Local, raised.reason)
-		}
+		s.tellFault(w, raised)
 	}
 	if e.commit != nil {
 		err = e.commit(w, d)
 	}
 	return errors.Join(err, d.values.err)
+}
+
+// tellFault adds what the transition's own words leave open.
+func (s *sibling) tellFault(w *explore.World, f *fault) {
+	switch named := len(s.Raise.Faults) == 1 && s.Raise.Faults[0].Name == f.name; {
+	case s.Op == compile.Rethrow || named && f.reason == "":
+	case named:
+		w.Notef("%s", f.reason)
+	default:
+		w.Notef("%s", strings.TrimSuffix(f.Error(), ": "))
+	}
 }
 
 // standsFor reports whether s is the transition to fire when its action has effect e.
@@ -144,7 +167,7 @@ func (s *sibling) standsFor(e *effect) bool {
 // evaluate returns what an action can do in the present state, which is nothing
 // while it waits. Where the standard allows several results there are several effects.
 func (d *data) evaluate(w *explore.World, i *explore.Instance, a *action) ([]effect, error) {
-	if a.receiver != nil && len(d.inbox) == 0 {
+	if a.receiver != nil && !a.receiver.strict && len(d.inbox) == 0 {
 		return nil, nil
 	}
 	for _, known := range d.memo {

@@ -41,6 +41,7 @@ func TestCopy(t *testing.T) {
 		"boolean variable":    {body: asked(`{$b := 'false'}{say not($b)}`), want: "true"},
 		"path from a string":  {body: asked(`{$n := 4}{say $n/text()}`), want: "4", assumes: "simple-values-are-nodes"},
 		"strictly no node":    {body: asked(`{$n := 4}{say $n/text()}`), without: "simple-values-are-nodes", want: "fault subLanguageExecutionFault | 4"},
+		"path from a message": {body: asked(`{$pair/id := 3}` + order + `{$o/p := $e}{$o/p/t:order/@id := $pair/id + 1}{say $o/p/t:order/@id}`), want: "4", assumes: "messages-are-nodes"},
 		"no context":          {body: asked(`{say item}`), want: "fault subLanguageExecutionFault"},
 		"vendor function":     {body: asked(`{say t:now()}`), want: "unknown: p.bpel:17:"},
 		"not reached":         {body: asked(`<if><condition>$n = 1</condition>{say t:now()}<else>{say 1}</else></if>`), want: "1"},

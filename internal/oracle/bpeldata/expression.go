@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 
 	"github.com/beevik/etree"
@@ -22,6 +23,8 @@ type expression struct {
 	namespaces map[string]string
 	// err is what evaluating gives if the expression could not be planned.
 	err error
+	// entersMessage is set if it has a path from a message variable, which only the draft of 2004 allows.
+	entersMessage bool
 
 	variables map[string]func(*txn) (xpath.Value, error)
 	// calls holds the calls of BPEL's functions, by name and literal arguments.
@@ -53,6 +56,12 @@ func (p *planner) expressionWith(source *bpel.Expression, links map[string]petri
 		return &expression{position: source.Position, err: dataerr.Unsupportedf("an expression that the process leaves open")}
 	}
 	e := parse(source.Text, source.Language, source.XML, source.Position)
+	if e.err == nil {
+		if text := partsByName(source, e.expr); text != source.Text {
+			e = parse(text, source.Language, source.XML, source.Position)
+			e.entersMessage = p.Source.Dialect != bpel.Draft
+		}
+	}
 	if e.links = links; e.err != nil {
 		return e
 	}
@@ -67,6 +76,31 @@ func (p *planner) expressionWith(source *bpel.Expression, links map[string]petri
 		}
 	}
 	return e
+}
+
+// partsByName returns the text of an expression with each $message/part written
+// as $message.part. An element is then the child of its part, as in the draft.
+func partsByName(source *bpel.Expression, expr *xpath.Expr) string {
+	text := source.Text
+	for term := range expr.Terms() {
+		path, ok := term.(*xpath.Path)
+		if !ok || len(path.Steps) == 0 {
+			continue
+		}
+		start, ok := path.Start.(*xpath.Variable)
+		if !ok || source.Variable(start.Name.Local) == nil || source.Variable(start.Name.Local).Message == nil {
+			continue
+		}
+		if part := source.Variable(start.Name.Local).Message.Part(path.Steps[0].Name.Local); part != nil {
+			written := regexp.MustCompile(`\$` + regexp.QuoteMeta(start.Name.Local+"/"+part.Name) + `([^\pL\pN._:\[-]|$)`)
+			replacement := "$$" + start.Name.Local + "." + part.Name
+			if part.Type.Element.Local != "" {
+				replacement += "/.."
+			}
+			text = written.ReplaceAllString(text, replacement+"${1}")
+		}
+	}
+	return text
 }
 
 // splitReference resolves $name or $name.part. Names with dots are invalid but occur.
@@ -132,6 +166,9 @@ func (e *expression) evaluate(t *txn, context xpath.Node) (xpath.Value, error) {
 // evaluateWith gives one variable reference a value of the caller's.
 func (e *expression) evaluateWith(t *txn, context xpath.Node, reference string, given xpath.Value) (xpath.Value, error) {
 	result, err := xpath.Value(nil), e.err
+	if err == nil && e.entersMessage && !t.assume(MessagesAreNodes) {
+		err = dataerr.Dynamicf("a message is no XPath variable")
+	}
 	if err == nil {
 		result, err = e.expr.Eval(&xpath.Env{
 			Node:       context,
@@ -140,10 +177,10 @@ func (e *expression) evaluateWith(t *txn, context xpath.Node, reference string, 
 				if name.Local == reference {
 					return given, nil
 				}
-				if read := e.variables[name.Local]; read != nil && name.Space == "" {
-					return read(t)
+				if name.Space != "" {
+					return nil, dataerr.Unsupportedf("the vendor's variable $%s", name.Local)
 				}
-				return nil, nil
+				return e.variables[name.Local](t)
 			},
 			Function: func(name xml.Name) xpath.Function { return e.function(t, name) },
 		})

@@ -90,12 +90,7 @@ func (s scenario) write(t testing.TB) *suite.Suite {
 
 func judgeFirst(t testing.TB, s *suite.Suite, options explore.Options) *judge.Result {
 	t.Helper()
-	j, err := judge.New(judge.Options{Options: options})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer j.Close()
-	return j.Case(context.Background(), s, s.Tests[0], judge.Cases(s.Tests[0])[0])
+	return newJudge(t, options).Case(context.Background(), s, s.Tests[0], judge.Cases(s.Tests[0])[0])
 }
 
 func summary(r *judge.Result) string {
@@ -132,4 +127,14 @@ func check(t *testing.T, scenarios map[string]scenario) {
 			}
 		})
 	}
+}
+
+func newJudge(t testing.TB, options explore.Options) *judge.Judge {
+	t.Helper()
+	j, err := judge.New(judge.Options{Options: options})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(j.Close)
+	return j
 }

@@ -28,21 +28,32 @@ func TestMessages(t *testing.T) {
 	joined := `<flow><sequence>` + receiving("open", `createInstance="yes"`, "join") + `</sequence><sequence>` + receiving("tell", `createInstance="yes"`, "join") + `</sequence></flow>{$s := 'both'}` + closed
 	handled := opened + `<scope><eventHandlers><onEvent partnerLink="client" operation="tell" messageType="t:pair" variable="v"><correlations><correlation set="c"/></correlations>` +
 		`<scope><sequence><wait><for>concat('PT', $v.word, 'S')</for></wait>{say $v.word}</sequence></scope></onEvent></eventHandlers><wait><for>'PT1M'</for></wait></scope>` + closed
+	exchanges := func(first, second string) string {
+		step := func(kind, exchange string) string {
+			return `<` + kind + ` partnerLink="client" operation="close" variable="pair" messageExchange="` + exchange + `"/>`
+		}
+		return `<scope><messageExchanges><messageExchange name="x"/><messageExchange name="y"/></messageExchanges><sequence>` + step("receive", first) + step("receive", second) +
+			`{$pair.word := 'aa'}` + step("reply", second) + `{$pair.word := 'ba'}` + step("reply", first) + `</sequence></scope>`
+	}
+	overlapping := sending("open 1 a", "{send: {operation: close, as: first, parts: {id: 1, word: b}}}", "close 1 c", "{await: first}")
 	echo := `<receive partnerLink="client" operation="order" variable="o" createInstance="yes"/><reply partnerLink="client" operation="order" variable="o"/>`
 	invalid := `{send: {operation: order, body: "<order xmlns='urn:t'><item>x</item></order>"}}`
 	check(t, map[string]scenario{
 		"two instances": {body: opened + told + closed, steps: sending("open 1 a", "open 2 b", "tell 2 c", "tell 01 d", "close 1 e", "close 2 f"),
 			want: "id = 1, word = ade; id = 2, word = bcf", assumes: "engine-settles"},
-		"nobody's":       {body: opened + closed, steps: sending("open 1 a", "close 2 b"), want: "no answer"},
-		"early":          {body: opened + pause + told + told + closed, steps: sending("open 1 a", "tell 1 b", "tell 1 c", "close 1 d"), want: "id = 1, word = abcd", assumes: "early-messages-wait engine-settles instant-computation messages-in-order"},
-		"out of order":   {body: opened + pause + told + told + closed, steps: sending("open 1 a", "tell 1 b", "tell 1 c", "close 1 d"), without: "messages-in-order", want: "id = 1, word = abcd | id = 1, word = acbd"},
-		"lost":           {body: opened + pause + closed, steps: sending("open 1 a", "close 1 b"), without: "early-messages-wait", want: "no answer | id = 1, word = ab"},
-		"running first":  {body: reopened, steps: sending("open 1 a", "open 1 b", "close 1 c"), want: "id = 1, word = a+c"},
-		"new instance":   {body: reopened, steps: sending("open 1 a", "open 1 b", "close 1 c"), without: "running-instance-first", want: "no answer | id = 1, word = a+c"},
-		"not yet ready":  {body: reopened, steps: sending("open 1 a", "open 1 b", "close 1 c"), without: "engine-settles", want: "no answer | id = 1, word = a+c"},
-		"rendezvous":     {body: joined, steps: sending("tell 1 a", "open 1 b", "close 1 c"), without: "engine-settles", want: "id = 1, word = bothc"},
-		"event handlers": {body: handled, steps: sending("open 1 a", "tell 1 4", "tell 1 3", "tell 1 2", "tell 1 1", "close 1 z"), want: "id = 1, word = a1234z"},
-		"wrong reply":    {body: opened + receiving("close", "", "no") + `{$pair.id := 2}<reply partnerLink="client" operation="close" variable="pair"><correlations><correlation set="c"/></correlations></reply>`, steps: sending("open 1 a", "close 1 b"), want: "fault correlationViolation"},
+		"nobody's":          {body: opened + closed, steps: sending("open 1 a", "close 2 b"), want: "no answer"},
+		"early":             {body: opened + pause + told + told + closed, steps: sending("open 1 a", "tell 1 b", "tell 1 c", "close 1 d"), want: "id = 1, word = abcd", assumes: "early-messages-wait engine-settles instant-computation messages-in-order"},
+		"out of order":      {body: opened + pause + told + told + closed, steps: sending("open 1 a", "tell 1 b", "tell 1 c", "close 1 d"), without: "messages-in-order", want: "id = 1, word = abcd | id = 1, word = acbd"},
+		"lost":              {body: opened + pause + closed, steps: sending("open 1 a", "close 1 b"), without: "early-messages-wait", want: "fault unexpectedMessage | no answer | id = 1, word = ab"},
+		"running first":     {body: reopened, steps: sending("open 1 a", "open 1 b", "close 1 c"), want: "id = 1, word = a+c"},
+		"new instance":      {body: reopened, steps: sending("open 1 a", "open 1 b", "close 1 c"), without: "running-instance-first", want: "no answer | id = 1, word = a+c"},
+		"not yet ready":     {body: reopened, steps: sending("open 1 a", "open 1 b", "close 1 c"), without: "engine-settles", want: "no answer | id = 1, word = a+c"},
+		"rendezvous":        {body: joined, steps: sending("tell 1 a", "open 1 b", "close 1 c"), without: "engine-settles", want: "id = 1, word = bothc"},
+		"event handlers":    {body: handled, steps: sending("open 1 a", "tell 1 4", "tell 1 3", "tell 1 2", "tell 1 1", "close 1 z"), want: "id = 1, word = a1234z"},
+		"not initiated":     {body: asked(told), want: "fault correlationViolation"},
+		"two open requests": {body: opened + exchanges("x", "y"), steps: overlapping, want: "id = 1, word = aa; id = 1, word = ba"},
+		"one exchange":      {body: opened + exchanges("x", "x"), steps: overlapping, want: "fault conflictingRequest; fault conflictingRequest"},
+		"wrong reply":       {body: opened + receiving("close", "", "no") + `{$pair.id := 2}<reply partnerLink="client" operation="close" variable="pair"><correlations><correlation set="c"/></correlations></reply>`, steps: sending("open 1 a", "close 1 b"), want: "fault correlationViolation"},
 		"parts": {body: `<receive partnerLink="client" operation="close" createInstance="yes"><fromParts><fromPart part="id" toVariable="n"/></fromParts></receive>{say $n + 1}` +
 			`<reply partnerLink="client" operation="close"><toParts><toPart part="id" fromVariable="n"/><toPart part="word" fromVariable="s"/></toParts></reply>`,
 			steps: `{send: {operation: close, body: "<close><id>4</id><word/></close>"}}`, want: "id = 4, word = 5"},

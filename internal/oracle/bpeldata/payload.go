@@ -175,6 +175,10 @@ func (c correlator) valuesIn(t *txn, message wire.Message) ([]string, error) {
 	return values, nil
 }
 
+func (c correlator) notInitiated() error {
+	return standardFault("correlationViolation", "%s has not been initiated", c.Set.Name)
+}
+
 // correlate initiates the sets from a message or checks it against them.
 func correlate(t *txn, correlators []correlator, message wire.Message) error {
 	for _, c := range correlators {
@@ -184,7 +188,7 @@ func correlate(t *txn, correlators []correlator, message wire.Message) error {
 		}
 		switch held := load[*correlation](t, c.slot); {
 		case held == nil && c.Initiate == bpel.InitiateNo:
-			return standardFault("correlationViolation", "%s has not been initiated", c.Set.Name)
+			return c.notInitiated()
 		case held == nil:
 			t.set(c.slot, &correlation{c.Set, values})
 		case c.Initiate == bpel.InitiateYes:

@@ -31,6 +31,7 @@ const (
 	FaultsNamedByDetail  = "faults-named-by-detail"
 	NoMessageValidation  = "no-message-validation"
 	SimpleValuesAreNodes = "simple-values-are-nodes"
+	MessagesAreNodes     = "messages-are-nodes"
 )
 
 // Assumptions returns what the standard leaves to engines and this package settles.
@@ -46,6 +47,7 @@ func Assumptions() []explore.Assumption {
 		{Name: FaultsNamedByDetail, Meaning: "A SOAP fault that the WSDL does not declare is named after its detail element, which is its data."},
 		{Name: NoMessageValidation, Meaning: "A message that breaks its schema is delivered all the same."},
 		{Name: SimpleValuesAreNodes, Meaning: "A path may start at a variable or part of a simple type, as in $name/text()."},
+		{Name: MessagesAreNodes, Meaning: "A path may start at a message variable, whose children are its parts, as in $order/payload."},
 	}
 }
 

@@ -37,6 +37,8 @@ type program struct {
 	receives map[channel][]*action
 
 	slots map[slotKey]slot
+	// ending holds the fault or exit by which an instance ends.
+	ending slot
 	// frameSlots lists what each frame holds, by its ID.
 	frameSlots [][]slot
 	// snapshots lists, by frame ID, the outer data that completion copies for a
@@ -134,6 +136,7 @@ func newProgram(process *Process, compiled *compile.Program, options patterns.Op
 		snapshots:  make([][]snapshot, len(compiled.Frames)),
 		inboxes:    map[channel]explore.Resource{},
 	}
+	p.ending = p.slot(nil, endingSlot, nil)
 	actions := p.group()
 	// The actions that clear or copy a frame come last, when all its slots are known.
 	for _, late := range []bool{false, true} {
@@ -195,7 +198,7 @@ func (p *program) group() []*action {
 		switch {
 		case s.Raise == nil:
 		case s.Raise.To == nil || s.Raise.Exits:
-			s.raisedTo = p.slot(nil, endingSlot, nil)
+			s.raisedTo = p.ending
 		default:
 			s.raisedTo = p.slot(s.Raise.To, faultSlot, nil)
 		}

@@ -21,6 +21,8 @@ type receiver struct {
 	started     slot
 	// fresh is the frame that starts afresh with the message, for an onEvent.
 	fresh *compile.Frame
+	// strict is set if it faults without a message on finding a set not initiated.
+	strict bool
 	// rivals are the other receivers of the channel that use other correlation sets.
 	rivals []*action
 	// err is set if the receiver cannot be run.
@@ -60,7 +62,12 @@ func (p *planner) receive(a *action) func(*txn) error {
 	if ins.Exchange != 0 {
 		p.writes(exchange)
 	}
+	// In the net, a fault of a request-response receive opens the exchange, so that one needs its message.
+	r.strict = ins.Exchange == 0 && !r.creates && r.fresh == nil && len(a.transitions) > 0 && len(r.correlators) > 0
 	return func(t *txn) error {
+		if err := r.checkInitiated(t); err != nil {
+			return err
+		}
 		d, err := r.next(t)
 		if err != nil || store == nil {
 			return err
@@ -107,6 +114,16 @@ func (t *txn) refuses(a *action) bool {
 		raise := t.data.sibling(u).Raise
 		return raise != nil && raise.Forced && t.data.net.Enabled(t.instance.Marking, u)
 	})
+}
+
+// checkInitiated raises correlationViolation for a set by which no message could be routed.
+func (r *receiver) checkInitiated(t *txn) error {
+	for _, c := range r.correlators {
+		if r.strict && c.err == nil && c.Initiate == bpel.InitiateNo && t.cells[c.slot] == nil && t.cells[r.started] != nil {
+			return c.notInitiated()
+		}
+	}
+	return nil
 }
 
 // next returns the message that r takes from the inbox, or errWaits.
@@ -165,7 +182,7 @@ func (r *receiver) checkAmbiguity(t *txn, d delivery) error {
 		if ok, err := rival.receiver.accepts(t, d); err != nil {
 			return err
 		} else if ok {
-			return standardFault("ambiguousReceive", "%s at line %d awaits the same message", rival.element, rival.element.Position.Line)
+			return standardFault("ambiguousReceive", "%s awaits the same message", rival.element)
 		}
 	}
 	return nil
@@ -240,10 +257,12 @@ func (p *planner) reply(ins *compile.Inscription, reply *bpel.Reply) func(*txn) 
 			return err
 		}
 		t.set(exchange, nil)
-		t.commit = func(w *explore.World, _ *data) error {
+		t.commit = func(w *explore.World, d *data) error {
 			answer := observation
 			answer.Parts = wire.Parts(m, message, p.schemas.numeric)
-			w.Answer(int(step), answer)
+			own := d.instances[t.instance.ID]
+			own.open = slices.DeleteFunc(slices.Clone(own.open), func(open int) bool { return open == int(step) })
+			d.answer(w, int(step), answer)
 			return nil
 		}
 		return nil

@@ -36,17 +36,18 @@ func (p *Process) stylesheet(uri string) func() (*xslt.Stylesheet, error) {
 // transform plans doXslTransform(uri, source, (name, value)*) (section 8.4).
 func (p *planner) transform(e *expression, uri string) function {
 	load := p.stylesheet(uri)
-	return func(_ *txn, arguments []xpath.Value) (xpath.Value, error) {
+	return func(t *txn, arguments []xpath.Value) (xpath.Value, error) {
 		if len(arguments)%2 != 0 {
 			return nil, dataerr.Dynamicf("doXslTransform() takes a stylesheet, a source, and pairs of a name and a value")
 		}
 		sheet, err := load()
+		source := elementOf(arguments[1])
+		// Without a source nothing is transformed. If the stylesheet is missing too, either fault is due.
+		if _, missing := err.(*fault); source == nil && (!missing || t.choose(2) == 0) {
+			return nil, standardFault("xsltInvalidSource", "the source of the transformation is not one element")
+		}
 		if err != nil {
 			return nil, err
-		}
-		source := elementOf(arguments[1])
-		if source == nil {
-			return nil, standardFault("xsltInvalidSource", "the source of the transformation is not one element")
 		}
 		key := []string{"transform", p.Source.Document.File, uri, serialise(suite.Detach(source))}
 		parameters, cache := map[xml.Name]xpath.Value{}, p.cache

@@ -234,8 +234,18 @@ func (d *decoder) content(f fields) Content {
 func (d *decoder) testCase(n *yaml.Node, number int) *Case {
 	f := d.fields(n, "a case", "name", "steps")
 	c := &Case{Position: position(d.file, n), Name: cmp.Or(d.name(f["name"], "name"), "case "+strconv.Itoa(number))}
+	var labels []string
 	for _, item := range d.list(f["steps"], "steps") {
-		c.Steps = append(c.Steps, d.steps(item)...)
+		for _, s := range d.steps(item) {
+			switch c.Steps = append(c.Steps, s); {
+			case s.Kind == Await && !slices.Contains(labels, s.Name):
+				d.failf(item, `no earlier send has "as: %s"; %s`, s.Name, Suggest(s.Name, labels))
+			case slices.Contains(labels, s.Label):
+				d.failf(item, `an earlier send has "as: %s" too`, s.Label)
+			case s.Label != "":
+				labels = append(labels, s.Label)
+			}
+		}
 	}
 	is := func(kinds ...StepKind) bool {
 		return slices.ContainsFunc(c.Steps, func(s *Step) bool { return slices.Contains(kinds, s.Kind) })

@@ -17,14 +17,20 @@ var (
 // steps reads one entry of a case. That is two steps if a BPMN action has an
 // expectation beside it.
 func (d *decoder) steps(n *yaml.Node) []*Step {
-	actions := []string{"send", "wait", "partner", "start", "message", "signal"}
+	actions := []string{"send", "await", "wait", "partner", "start", "message", "signal"}
 	f := d.fields(n, "a step", append(actions, "expect")...)
 	d.exclusive(f, actions...)
 	s := &Step{Position: position(d.file, n)}
 	switch {
 	case f["send"] != nil:
 		d.send(s, f["send"])
-		s.Expect = d.expectation(f["expect"], "the expectation of a send", answerKeys)
+		if s.Expect = d.expectation(f["expect"], "the expectation of a send", answerKeys); s.Label != "" && (s.Expect != nil || s.Duration > 0) {
+			d.failf(n, `a send with "as" does not wait; put its expectation and timeout on {await: %s}`, s.Label)
+		}
+		return []*Step{s}
+	case f["await"] != nil:
+		d.await(s, f["await"])
+		s.Expect = d.expectation(f["expect"], "the expectation of an await", answerKeys)
 		return []*Step{s}
 	case f["partner"] != nil:
 		s.Kind = StepKind(d.oneOf(f["partner"], "partner", string(ResetCounters), string(ReadCalls), string(ReadConcurrent)))
@@ -41,7 +47,7 @@ func (d *decoder) steps(n *yaml.Node) []*Step {
 	case f["signal"] != nil:
 		d.trigger(s, Signal, f["signal"], "name")
 	case f["expect"] == nil:
-		d.failf(n, "a step needs one of the keys send, wait, partner, start, message, signal and expect")
+		d.failf(n, "a step needs one of the keys send, await, wait, partner, start, message, signal and expect")
 	}
 	var steps []*Step
 	if s.Kind != "" {
@@ -59,10 +65,18 @@ func (d *decoder) steps(n *yaml.Node) []*Step {
 }
 
 func (d *decoder) send(s *Step, n *yaml.Node) {
-	f := d.fields(n, "send", "operation", "partnerLink", "value", "body", "parts", "timeout")
+	f := d.fields(n, "send", "operation", "partnerLink", "value", "body", "parts", "timeout", "as")
 	s.Kind, s.Name = Send, d.required(n, f, "send", "operation")
-	s.PartnerLink = d.name(f["partnerLink"], "partnerLink")
+	s.PartnerLink, s.Label = d.name(f["partnerLink"], "partnerLink"), d.name(f["as"], "as")
 	s.Content, s.Duration = d.content(f), d.duration(f["timeout"], "timeout")
+}
+
+func (d *decoder) await(s *Step, n *yaml.Node) {
+	f := fields{"request": n}
+	if n.Kind != yaml.ScalarNode {
+		f = d.fields(n, "await", "request", "timeout")
+	}
+	s.Kind, s.Name, s.Duration = Await, d.required(n, f, "await", "request"), d.duration(f["timeout"], "timeout")
 }
 
 func (d *decoder) trigger(s *Step, kind StepKind, n *yaml.Node, nameKey string) {

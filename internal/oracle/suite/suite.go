@@ -77,6 +77,11 @@ func (c *Case) Expects() bool {
 	return slices.ContainsFunc(c.Steps, func(s *Step) bool { return s.Expect != nil })
 }
 
+// Labelled returns the index of the Send with the given label, or -1.
+func (c *Case) Labelled(label string) int {
+	return slices.IndexFunc(c.Steps, func(s *Step) bool { return s.Label == label })
+}
+
 // FirstUnmet returns the index of the first step whose expectation is not met
 // by its observation, or -1. There is one observation for each step.
 func (c *Case) FirstUnmet(observed []Observation) int {
@@ -94,8 +99,10 @@ type StepKind string
 // The kinds of step.
 const (
 	// Send delivers a message to a BPEL process and awaits the answer, if the
-	// operation has one.
+	// operation has one and the step has no Label.
 	Send StepKind = "send"
+	// Await takes the answer to an earlier Send that has a Label.
+	Await StepKind = "await"
 	// Wait lets time pass.
 	Wait StepKind = "wait"
 	// ResetCounters, ReadCalls and ReadConcurrent use the partners' counters.
@@ -116,14 +123,18 @@ type Step struct {
 	Position petri.Position
 	Kind     StepKind
 	// Name is the operation of a Send, the process id of a Start (empty for the
-	// file's only executable process), or the name of a Message or Signal.
+	// file's only executable process), the name of a Message or Signal, or the
+	// Label that an Await refers to.
 	Name string
+	// Label, if not empty, makes a Send end at once and observe nothing, while its
+	// request stays open. No two steps of a case have the same.
+	Label string
 	// PartnerLink narrows a Send to one partner link. It may be empty.
 	PartnerLink string
 	// Content is the message of a Send.
 	Content Content
-	// Duration is the length of a Wait, or the time after which a Send gives up
-	// (0 for never).
+	// Duration is the length of a Wait, or the time after which a Send or Await
+	// gives up (0 for never).
 	Duration time.Duration
 	// Variables go with a Start, Message or Signal.
 	Variables []Variable

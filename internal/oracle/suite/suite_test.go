@@ -36,6 +36,9 @@ tests:
             expect: [{value: 1.10}, {fault: Late, atLeast: 3}, {exit: true}, {noAnswer: true}, {fault: true}]
           - send: {operation: order, value: ""}
             expect: {xpath: "p:x", namespaces: {p: "urn:p"}, part: out, value: no}
+          - send: {operation: order, as: first}
+          - {await: first, expect: {noFault: true}}
+          - await: {request: first, timeout: 1s}
           - wait: 1h
           - partner: reset
           - {partner: calls, expect: {atLeast: 1}}
@@ -130,6 +133,7 @@ func TestErrors(t *testing.T) {
 		"tests: &a [*a]":                        "s:1:",
 		"tests:\n- name: a":                     `s:2:3: a test needs the key "process"`,
 		"tests: []\ntests: []":                  "s:2:1: a suite has the key \"tests\" twice",
+		step("await: x"):                        `no earlier send has "as: x"`,
 		step("wait: 4"):                         "s:5:13: wait: expected a duration with a unit",
 		step("expect: {value: 1}"):              `belongs in the same step as the "send"`,
 		step("send: {operation: o, body: <a>}"): "s:5:34: body: not well-formed XML",

@@ -234,7 +234,14 @@ func encodeStep(s *Step) *yaml.Node {
 	o, expect := newObject(), encodeExpectation(s.Expect)
 	switch s.Kind {
 	case Send:
-		o.set("send", inline(newObject().text("operation", s.Name).text("partnerLink", s.PartnerLink).content(s.Content).duration("timeout", s.Duration).Node))
+		o.set("send", inline(newObject().text("operation", s.Name).text("partnerLink", s.PartnerLink).text("as", s.Label).
+			content(s.Content).duration("timeout", s.Duration).Node))
+	case Await:
+		if s.Duration > 0 {
+			o.set("await", inline(newObject().text("request", s.Name).duration("timeout", s.Duration).Node))
+		} else {
+			o.text("await", s.Name)
+		}
 	case Wait:
 		o.text("wait", s.Duration.String())
 	case ResetCounters, ReadCalls, ReadConcurrent:
