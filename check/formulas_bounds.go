@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/petrel/petrel/internal/check/reach"
@@ -120,6 +121,10 @@ func (g *formulaGroup) qualify(results []Result) {
 		r := &results[i]
 		if r.Verdict != Unknown && g.dependsOnLimits(q, *r) {
 			r.Assumptions = withinBounds(g.reached())
+			if k := slices.IndexFunc(g.reached(), func(l petri.Limit) bool { return l.Overflow }); k >= 0 {
+				*r = Result{Verdict: Unknown, States: r.States,
+					Reason: fmt.Sprintf("tokens may pile up in %v, where the net keeps only some", g.reached()[k].Element)}
+			}
 		}
 		if g.opts.Fair && r.Verdict == Holds && q.Formula != nil && !isShownByRun(q, *r) && q.Formula.DependsOnFairness() {
 			r.Assumptions = append(r.Assumptions, g.loopsExit()...)

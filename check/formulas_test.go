@@ -125,6 +125,15 @@ func TestInstanceBoundIsNoDeadlock(t *testing.T) {
 	}
 }
 
+func TestNoFormulaAssumesThatTokensDoNotPileUp(t *testing.T) {
+	m := loopingProcess(t, true)
+	m.Process.Limits[0].Overflow = true
+	expectVerdicts(t, m, check.Options{}, `
+		unknown AG (DEADLOCK -> ended)
+		unknown MAX(wanted)
+		violated F done(w1)`)
+}
+
 const pumpingNet = `PLACE run, pile, stop; MARKING run;
 	TRANSITION pump CONSUME run; PRODUCE run, pile; TRANSITION halt CONSUME run; PRODUCE stop;`
 

@@ -27,7 +27,7 @@ type explanation struct {
 // explain returns a run for f, which is known to hold in a state, or nil if no run can show it.
 func explain(v valuation, g *graph, meter *budget.Meter, f *logic.Formula, from state, fair fairness) *Run {
 	e := &explanation{valuation: v, graph: g, meter: meter, fair: fair}
-	if f.Quantifier != logic.Exists || !e.extend(f, from) {
+	if !f.IsPredicate() && !e.extend(f, from) {
 		return nil
 	}
 	return &Run{Path: transitions(e.path), Cycle: transitions(e.cycle)}

@@ -109,7 +109,8 @@ func (t *task) search(g *goal, meter *budget.Meter) result {
 	}
 	// The local checker has goal-directed stubborn sets for EF, which an automaton has not.
 	hasEF := slices.ContainsFunc(g.formula.Subformulas(), func(f *logic.Formula) bool { return f.IsFinally(logic.Exists) && f.Last().IsPredicate() })
-	if run := t.pool.AsRun(g.formula); run != nil && (!hasEF || t.fair != nil && g.formula.DependsOnFairness()) {
+	locally := hasEF && g.formula.IsCTL() && (t.fair == nil || !g.formula.DependsOnFairness())
+	if run := t.pool.AsRun(g.formula); run != nil && !locally {
 		return t.searchRun(g, run, newGraph(g.net, meter))
 	}
 	return t.searchLocally(g, newGraph(g.net, meter))

@@ -11,9 +11,6 @@ import (
 	"github.com/petrel/petrel/internal/scc"
 )
 
-// IsEmpty reports whether a accepts no run at all.
-func (a *Automaton) IsEmpty() bool { return len(a.States[0].Edges) == 0 }
-
 func (a *Automaton) simplify(pool *logic.Pool) {
 	a.prune()
 	a.merge(pool)

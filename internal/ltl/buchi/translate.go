@@ -14,7 +14,7 @@ import (
 const MaxEdges = 1 << 16
 
 // maxChoices limits the edges of one state, which are compared in pairs.
-const maxChoices = 1 << 12
+const maxChoices = 1 << 10
 
 // Marks is a set of acceptance conditions.
 type Marks uint64
