@@ -168,7 +168,7 @@ func Source(links []Outgoing) []Pattern {
 
 func constantLinks(links []Outgoing) Pattern {
 	return func(f Fragment) {
-		t := f.pass("signal")
+		t := Empty(f, "signal", Label{})
 		for _, l := range links {
 			if l.Condition.(Constant) {
 				l.determine(t, l.True)
