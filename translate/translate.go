@@ -56,6 +56,8 @@ func File(path string, options Options) (*petri.Model, error) {
 		return lola.Read(path, file.Data)
 	case petri.PNML:
 		return pnml.Read(file.XML)
+	case petri.BPEL:
+		return fromBPEL(file.XML, options.ImportPaths, options.forPatterns())
 	case petri.BPMN:
 		return fromBPMN(file.XML, options.ImportPaths, options.forPatterns())
 	}

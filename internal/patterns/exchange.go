@@ -24,7 +24,7 @@ func NewRequest(f Fragment, element *petri.Element, name string) *Request {
 }
 
 func (r *Request) unanswered(f Fragment, places ...Place) {
-	f.draft.Outcome(r.Element, r.Name+" is unanswered", Marked(places...))
+	f.draft.addCondition(aftermath, "", r.Element, r.Name+" is unanswered", Marked(places...))
 }
 
 // An Exchange is the state of one message exchange (WS-BPEL 2.0, section

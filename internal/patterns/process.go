@@ -27,7 +27,8 @@ type condition struct {
 type conditionKind uint8
 
 const (
-	outcome conditionKind = iota
+	outcome   conditionKind = iota
+	aftermath               // an outcome that qualifies another, and so is listed after all those
 	wait
 	hazard
 )
@@ -144,6 +145,7 @@ func (r *Result) process() *petri.Process {
 		property string
 		remark   petri.Remark
 	}
+	var later []petri.Condition
 	for _, same := range groupBy(facts.conditions, func(c condition) conditionKey { return conditionKey{c.kind, c.property, c.Remark} }) {
 		c := same[0]
 		if c.When = anyOf(r, same, func(c condition) petri.Predicate { return c.When }); never(c.When) {
@@ -152,12 +154,15 @@ func (r *Result) process() *petri.Process {
 		switch c.kind {
 		case outcome:
 			p.Outcomes = append(p.Outcomes, c.Condition)
+		case aftermath:
+			later = append(later, c.Condition)
 		case wait:
 			p.Waits = append(p.Waits, c.Condition)
 		case hazard:
 			p.Hazards = append(p.Hazards, petri.Hazard{Property: c.property, Condition: c.Condition})
 		}
 	}
+	p.Outcomes = append(p.Outcomes, later...)
 	for _, same := range groupBy(facts.limits, func(l petri.Limit) *petri.Element { return l.Element }) {
 		l := same[0]
 		if l.Reached = anyOf(r, same, func(l petri.Limit) petri.Predicate { return l.Reached }); !never(l.Reached) {

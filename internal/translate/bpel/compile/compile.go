@@ -4,11 +4,16 @@ import (
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/internal/patterns"
 	"github.com/petrel/petrel/internal/translate/bpel"
+	"github.com/petrel/petrel/internal/translate/bpel/rules"
 	"github.com/petrel/petrel/petri"
 )
 
-// Process translates p. It fails if the net would exceed [patterns.MaxSize].
+// Process translates p. It fails if p breaks a rule without which it has no
+// meaningful net, or if the net would exceed [patterns.MaxSize].
 func Process(p *bpel.Process, options patterns.Options) (*Program, error) {
+	if err := rules.Fatal(p); err != nil {
+		return nil, err
+	}
 	facts := analyse(p, options)
 	// Channels and compensation records cost states, so the first draft has
 	// none. It shows where they are needed, and the next draft has them there.

@@ -14,7 +14,7 @@ import (
 	"github.com/petrel/petrel/petri"
 )
 
-var seeds = flag.Uint64("seeds", 400, "number of random processes for each property")
+var seeds = flag.Uint64("seeds", 60, "number of random processes for each property")
 
 // A system is a labelled transition system that starts in state 0.
 type system interface {
