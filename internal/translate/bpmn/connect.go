@@ -164,28 +164,44 @@ func (r *reader) associate(e *etree.Element) {
 	}
 }
 
-// link pairs link events: by the target that a throw states, else by the name
-// of the link, else by the name of the event.
+// link pairs link events within a scope: by the target that a throw states,
+// by the name of the link, or by the name of the event. Some modellers make up
+// link names from ids, so links without a name of their own match each other.
 func (r *reader) link() {
 	type key struct {
-		scope    *Scope
-		id, name string
+		scope *Scope
+		rank  int
+		text  string
 	}
-	name := func(n *Node) key { return key{scope: n.Scope, name: n.LinkName()} }
-	catches := map[key]*Node{}
-	for _, n := range slices.Backward(r.written) {
+	keys := func(n *Node, id string) []key {
+		link := n.Event(Link).Subject
+		var all []key
+		for rank, text := range []string{id, link.Name, n.Name} {
+			if text != "" && (rank < 2 || link.Name == "" || link.Name == link.ID) {
+				all = append(all, key{n.Scope, rank, text})
+			}
+		}
+		if link.Name == "" || link.Name == link.ID {
+			all = append(all, key{scope: n.Scope})
+		}
+		return all
+	}
+	catches := map[key][]*Node{}
+	for _, n := range r.written {
 		if n.Type == CatchEvent && n.Has(Link) {
-			catches[name(n.Node)] = n.Node
-			if id := n.Event(Link).Subject.ID; id != "" {
-				catches[key{scope: n.Scope, id: id}] = n.Node
+			for _, k := range keys(n.Node, n.Event(Link).Subject.ID) {
+				catches[k] = append(catches[k], n.Node)
 			}
 		}
 	}
 	for _, n := range r.written {
-		if n.Type.Throws() && n.Has(Link) {
-			n.LinkTarget = catches[name(n.Node)]
-			if target := n.Event(Link).Subject.Code; target != "" {
-				n.LinkTarget = cmp.Or(catches[key{scope: n.Scope, id: target}], n.LinkTarget)
+		if !n.Type.Throws() || !n.Has(Link) {
+			continue
+		}
+		for _, k := range keys(n.Node, n.Event(Link).Subject.Code) {
+			if found := catches[k]; len(found) == 1 || len(found) > 1 && k.text != "" {
+				n.LinkTarget = found[0]
+				break
 			}
 		}
 	}

@@ -121,6 +121,7 @@ func (r *reader) activity(n *Node, e *etree.Element, depth int) {
 	case SubProcess, Transaction, AdHocSubProcess:
 		if r.flag(e, "triggeredByEvent", false) {
 			n.Type, n.Kind = EventSubProcess, "event sub-process"
+			n.StartQuantity, n.CompletionQuantity, n.Loop = 1, 1, nil // no flow starts it
 		}
 		n.Sequential = xmltree.Attr(e, "ordering") == "Sequential"
 		n.CancelRemaining = r.flag(e, "cancelRemainingInstances", true)

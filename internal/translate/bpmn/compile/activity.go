@@ -30,7 +30,7 @@ func (s *scope) drawActivity(n *bpmn.Node, inputs []*workflow.Place, received bo
 	case isTask(n) && n.Loop == nil && len(armed(n)) == 0 && n.Type != bpmn.Transaction:
 		ways = []arcs{s.drawHost(inside, n, received, s.gate.Leave, final)} // its instances are tokens on one place
 	default:
-		slots, cut := s.room(n.Element, s.Load(n.Element), s.isContained(n))
+		slots, cut := s.copies(n, s.Load(n.Element))
 		claims := workflow.Slots(inside, slots, cut, func(f workflow.Frame, release arcs) {
 			ways = append(ways, s.drawHost(f, n, received, workflow.Join(s.gate.Leave, release), final))
 		})
@@ -140,7 +140,7 @@ func (s *scope) task(ctx context, n *bpmn.Node, waits, tooDeep bool) workflow.Pa
 		return workflow.Task(func(running *workflow.Place) []option {
 			i := Inscription{Op: Perform, Site: ctx.Site, Node: n, Value: tooDeep}
 			if tooDeep || n.Call != nil && n.Call.Missing != "" {
-				i.Op = Opaque
+				i.Op, i.Count = Opaque, s.options.Bound(n.Element)
 			} else if n.Type != bpmn.ReceiveTask {
 				i.Watch = s.watch(running, ctx.Site, n, nil)
 			}

@@ -17,6 +17,9 @@ import (
 	"github.com/petrel/petrel/petri"
 )
 
+// MaxQuantity is the largest startQuantity and completionQuantity.
+const MaxQuantity = 1000
+
 // Definitions translates a file that rules.Fatal accepts. Whatever lies outside
 // the file is a free environment: it starts each process once, and its
 // messages, signals and timers may come at any time.
@@ -97,6 +100,11 @@ func newCompiler(d *bpmn.Definitions, options patterns.Options, driver *Driver) 
 func (c *compiler) compile() (*Program, error) {
 	for _, d := range c.files {
 		c.net.Draft.Elements(d.Elements...)
+		for n := range d.Nodes() {
+			if max(n.StartQuantity, n.CompletionQuantity) > MaxQuantity {
+				return nil, diag.Errorf(n.Position, "%s has a start or completion quantity above the limit of %d", n.Element, MaxQuantity)
+			}
+		}
 	}
 	c.openChannels()
 	for _, p := range c.main.Processes {
@@ -186,12 +194,14 @@ func (c *compiler) describeLoops(built *workflow.Result) {
 	}
 }
 
-// describeCuts leaves harmless cuts out of the limits, except for a run with
-// data, in which time and variables let any two tokens affect each other.
+// describeCuts leaves harmless cuts out of the limits. Formulas can relate any
+// two tokens, and in a run with data, time and variables let them interact.
 func (c *compiler) describeCuts(built *workflow.Result) {
 	for _, cut := range built.Cuts {
 		if cut.Kind == workflow.Harmless && c.driver == nil {
-			c.abstract(cut.Element, "is followed for %d tokens at a time; they never meet, so more would change no default verdict", cut.Bound)
+			if len(c.options.Observe) > 0 {
+				c.abstract(cut.Element, "is followed for %d independent tokens at a time", cut.Bound)
+			}
 			continue
 		}
 		built.Process.Limits = append(built.Process.Limits, petri.Limit{

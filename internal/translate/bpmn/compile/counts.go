@@ -40,13 +40,26 @@ func (c *census) cut(e *petri.Element, independent bool) *workflow.Cut {
 	return cut
 }
 
-// room returns how many copies to draw for count instances of e, and the cut if that is too few.
-func (c *census) room(e *petri.Element, count structure.Count, independent bool) (int, *workflow.Cut) {
-	cut := c.cut(e, independent)
+// room returns how many copies to draw for count instances, and the cut if that is too few.
+func room(count structure.Count, cut *workflow.Cut) (int, *workflow.Cut) {
 	if count < structure.Many && int(count) <= cut.Bound {
 		return max(int(count), 1), nil
 	}
 	return cut.Bound, cut
+}
+
+// copies is [room] for the instances of an activity.
+func (c *census) copies(n *bpmn.Node, count structure.Count) (int, *workflow.Cut) {
+	if c.suffices(n) {
+		return room(count, &workflow.Cut{Element: n.Element, Kind: workflow.Harmless, Bound: 1})
+	}
+	return room(count, c.cut(n.Element, c.isContained(n)))
+}
+
+// suffices reports whether one instance of n at a time shows all that a check
+// can ask. Formulas can relate two instances, and data lets them interact.
+func (c *census) suffices(n *bpmn.Node) bool {
+	return c.driver == nil && !c.options.NoPrune && len(c.options.Observe) == 0 && c.isContained(n)
 }
 
 // capacity returns the room for tokens at a node or flow of s. The arcs there

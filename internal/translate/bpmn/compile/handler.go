@@ -84,6 +84,9 @@ func (s *scope) drawEventSubProcesses() {
 		if len(n.Content.Nodes) == 0 {
 			s.abstract(n.Element, "is empty, and is left out")
 		}
+		for _, b := range n.Boundaries {
+			s.abstract(b.Element, "is left out, since an event sub-process takes no boundary events")
+		}
 		for _, start := range n.Content.StartEvents() {
 			if start.Has(bpmn.Compensate) {
 				continue
@@ -97,6 +100,7 @@ func (s *scope) drawEventSubProcesses() {
 
 // drawEventSubProcess returns the ways in which the given start event starts n.
 func (s *scope) drawEventSubProcess(ctx context, n, start *bpmn.Node) []arcs {
+	ctx.multiplied = ctx.multiplied || !start.Interrupting
 	pattern := s.handlerScope(ctx, n, start)
 	starts := workflow.Tagged(&s.track(n.Element).starts)
 	if start.Interrupting {
@@ -104,7 +108,7 @@ func (s *scope) drawEventSubProcess(ctx context, n, start *bpmn.Node) []arcs {
 		return []arcs{workflow.Join(s.pattern.Interrupt("interrupted", workflow.Join(entry, starts)), s.faulting(s.model.Container(), start))}
 	}
 	var entries []arcs
-	slots, cut := s.room(n.Element, s.firings(start), s.isContained(n))
+	slots, cut := s.copies(n, s.firings(start))
 	ways := workflow.Slots(s.pattern.Body.For(n.Element), slots, cut, func(f workflow.Frame, release arcs) {
 		entries = append(entries, pattern(f, release))
 	})

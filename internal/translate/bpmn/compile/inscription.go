@@ -51,6 +51,7 @@ type Site struct {
 type Iteration struct {
 	Counter int
 	Loop    *bpmn.Loop
+	Outer   *Iteration
 	// Ordinal counts the copies of a parallel activity from 1. It is 0 for a
 	// sequential one, and Shared if the instances are tokens in one copy.
 	Ordinal int
@@ -70,9 +71,13 @@ const (
 	Start
 	// Receive takes a message from the test that Node awaits by Event, if not nil.
 	Receive
-	// Broadcast takes the signal Name from the test, and Hear delivers a signal.
+	// Broadcast takes the signal Name from the test, Signal is the throw of one
+	// in the net, and Hear delivers either.
 	Broadcast
+	Signal
 	Hear
+	// Escalate throws an escalation, which is caught in the same step if Value is set.
+	Escalate
 	// Occur is the timer or condition of Watch.
 	Occur
 	// Perform ends the task of Watch, with the effects of its script.
@@ -93,7 +98,7 @@ const (
 	Finish
 	// Exhaust completes the ad-hoc sub-process Node, in which nothing is left to do.
 	Exhaust
-	// Opaque is a call that the net does not follow. Value is set if a bound on recursion is the reason.
+	// Opaque is a call that the net does not follow. Value is set if Count, the bound on recursion, is the reason.
 	Opaque
 )
 
@@ -119,10 +124,12 @@ type Inscription struct {
 	Condition *bpmn.Expression
 	// Gateway holds the runtime attributes of a complex gateway.
 	Gateway GatewayState
-	Name    string
-	Value   bool
-	Count   int
-	Fails   Failure
+	// Completing marks a test that follows an instance of a multi-instance activity.
+	Completing bool
+	Name       string
+	Value      bool
+	Count      int
+	Fails      Failure
 }
 
 // The inscriptions that every program has.

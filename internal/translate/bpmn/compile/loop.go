@@ -41,16 +41,16 @@ func (c *census) cardinality(n *bpmn.Node) (least, most int, cut *workflow.Cut) 
 	return min(number, cut.Bound), cut.Bound, cut
 }
 
-func (c *compiler) newIteration(n *bpmn.Node) *Iteration {
+func (c *compiler) newIteration(n *bpmn.Node, outer *Iteration) *Iteration {
 	c.program.Counters++
-	return &Iteration{Counter: c.program.Counters - 1, Loop: n.Loop}
+	return &Iteration{Counter: c.program.Counters - 1, Loop: n.Loop, Outer: outer}
 }
 
 // iterate is the pattern of a standard loop or of sequential instances.
 func (s *scope) iterate(ctx context, n *bpmn.Node, once func(context) workflow.Pattern) workflow.Pattern {
 	return func(f workflow.Frame, final arcs) arcs {
 		ctx := ctx
-		ctx.Iteration = s.newIteration(n)
+		ctx.Iteration = s.newIteration(n, ctx.Iteration)
 		inscribed := func(l label, op Op, value bool) label {
 			return s.inscribe(l, Inscription{Op: op, Site: ctx.Site, Node: n, Value: value})
 		}
@@ -87,13 +87,18 @@ func (s *scope) iterate(ctx context, n *bpmn.Node, once func(context) workflow.P
 // parallelInstances is the pattern of a parallel multi-instance activity.
 func (s *scope) parallelInstances(ctx context, n *bpmn.Node, once func(context) workflow.Pattern) workflow.Pattern {
 	return func(f workflow.Frame, final arcs) arcs {
-		iteration, first := s.newIteration(n), &workflow.Flag{}
+		iteration, first := s.newIteration(n, ctx.Iteration), &workflow.Flag{}
 		site := Site{ctx.Instance, iteration}
 		var m workflow.Multi
 		m.Least, m.Most, m.Cut = s.cardinality(n)
 		if m.Cut != nil && s.isContained(n) && len(n.Loop.Behaviours) == 0 {
 			m.Cut = s.cut(n.Element, true)
 		}
+		if ctx.multiplied && s.suffices(n) && m.Most > 1 {
+			m.Least, m.Most, m.Cut = min(m.Least, 1), 1, nil
+		}
+		ctx := ctx
+		ctx.multiplied = true
 		m.Shared = isTask(n) && (s.driver == nil || m.Most > maxCopiesOfTask)
 		m.Begin = func(count int) label {
 			l := says("has %d instances", count)
@@ -115,7 +120,7 @@ func (s *scope) parallelInstances(ctx context, n *bpmn.Node, once func(context) 
 		finish := Inscription{Op: Finish, Site: site, Node: n}
 		if n.Loop.Condition != nil {
 			m.Met, m.Unmet = s.completionTest(n.Loop.Condition, finish)
-		} else if s.driver != nil && len(n.Loop.Behaviours) > 0 {
+		} else if s.driver != nil {
 			m.Unmet = new(s.inscribe(label{}, finish))
 		}
 		return m.Draw(f, final)
@@ -135,7 +140,7 @@ func (s *scope) behaving(ctx context, n *bpmn.Node, instance workflow.Pattern, f
 			case b.Condition == nil, constant && value:
 				final = throw
 			case !constant:
-				test := Inscription{Op: Test, Site: ctx.Site, Node: n, Condition: b.Condition, Count: 1}
+				test := Inscription{Op: Test, Site: ctx.Site, Node: n, Condition: b.Condition, Completing: true}
 				skip := option{Label: s.inscribe(label{Decision: true}, test), Arcs: final}
 				test.Value = true
 				final = workflow.Choose(f, "behaviour", skip, option{Label: s.inscribe(label{Decision: true}, test), Arcs: throw})

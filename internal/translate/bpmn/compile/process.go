@@ -29,7 +29,7 @@ func (c *compiler) process(p *bpmn.Process) {
 	}
 	f := c.net.Root().For(p.Element)
 	launches, a := c.launchesOf(p), c.track(p.Element)
-	slots, cut := c.room(p.Element, count, false)
+	slots, cut := room(count, c.cut(p.Element, false))
 	var entries [][]arcs
 	claims := workflow.Slots(f.Collecting(&a.running), slots, cut, func(f workflow.Frame, release arcs) {
 		s := c.instance(p, f, release)

@@ -26,6 +26,8 @@ type context struct {
 	outer   ledger
 	// depth counts the scopes around, so that 0 is the top level of an instance.
 	depth int
+	// multiplied is set within something of which several instances may run.
+	multiplied bool
 }
 
 // A scope is one copy of a process or sub-process.

@@ -65,10 +65,12 @@ func (s *scope) result(f workflow.Frame, ctx context, n *bpmn.Node, e *bpmn.Even
 	switch e.Trigger {
 	case bpmn.Signal:
 		if len(s.hearers[e.Subject.Key()]) > 0 {
-			return []option{{Arcs: workflow.Broadcast(e.Subject.Key(), l)(f, then)}}
+			return []option{{Arcs: workflow.Broadcast(e.Subject.Key(), s.inscribe(l, Inscription{Op: Signal}))(f, then)}}
 		}
-	case bpmn.Error, bpmn.Escalation:
-		return s.raise(ctx, n, e, then, l, Inscription{Site: ctx.Site, Node: n})
+	case bpmn.Error:
+		return s.raise(ctx, n, e, then, l, Inscription{})
+	case bpmn.Escalation:
+		return s.escalate(f, ctx, n, e, then, l)
 	case bpmn.Compensate:
 		l = label{Step: "starts compensation"}
 		if e.Wait {
@@ -90,6 +92,17 @@ func (s *scope) result(f workflow.Frame, ctx context, n *bpmn.Node, e *bpmn.Even
 		l = label{}
 	}
 	return []option{{Label: l, Arcs: then}}
+}
+
+// escalate catches an escalation in the step that throws it. The standard does
+// not promise that, so a run with data can also let the thrower go on first.
+func (s *scope) escalate(f workflow.Frame, ctx context, n *bpmn.Node, e *bpmn.Event, then arcs, l label) []option {
+	if s.driver == nil || ctx.catchers.find(e.Trigger, e.Subject.Key()) == nil {
+		return s.raise(ctx, n, e, then, l, Inscription{})
+	}
+	onItsWay := workflow.Choose(f.Holding(workflow.AtMost(1)), "escalating", s.raise(ctx, n, e, arcs{}, l, Inscription{})...)
+	return append(s.raise(ctx, n, e, then, l, Inscription{Op: Escalate, Value: true}),
+		option{Label: s.inscribe(label{}, Inscription{Op: Escalate}), Arcs: workflow.Join(then, onItsWay)})
 }
 
 // raise returns the ways in which an error or escalation reaches its handler,

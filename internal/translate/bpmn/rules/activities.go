@@ -6,9 +6,6 @@ import (
 	"github.com/petrel/petrel/internal/translate/bpmn/structure"
 )
 
-// MaxQuantity is the largest startQuantity and completionQuantity.
-const MaxQuantity = 1000
-
 func badNumber() rule {
 	return rule{
 		Info: broken("invalid-value", "Quantities are at least 1, loop bounds are not negative, and attributes have values of their type.",
@@ -22,8 +19,8 @@ func badNumber() rule {
 
 func numbers(n *bpmn.Node, r *lint.Reporter) {
 	quantity := func(name string, value int) {
-		if value < 1 || value > MaxQuantity {
-			r.Report(n.Position, "the %s of %s is %d; it must be at least 1, and at most the limit of %d", name, n.Element, value, MaxQuantity)
+		if value < 1 {
+			r.Report(n.Position, "the %s of %s is %d; it must be at least 1", name, n.Element, value)
 		}
 	}
 	quantity("startQuantity", n.StartQuantity)

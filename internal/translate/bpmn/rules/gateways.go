@@ -19,11 +19,15 @@ func gatewayRules() []rule {
 		Info: suspect("missing-condition", "In an executable process, each flow out of a data-based split has a condition or is the default.",
 			`<exclusiveGateway id="g"/><task id="a"/><sequenceFlow id="f" sourceRef="g" targetRef="a"/><sequenceFlow id="h" sourceRef="g" targetRef="a"/>`, "gateways"),
 		Check: eachNode(missingConditions),
-	}, {
+	}, malformedExpression()}
+}
+
+func malformedExpression() rule {
+	return rule{
 		Info: broken("malformed-expression", "In an executable process, a condition has no dangling operator and no unclosed string or bracket.",
 			`<task id="a"><standardLoopCharacteristics><loopCondition>x &lt;</loopCondition></standardLoopCharacteristics></task>`, "data"),
 		Check: eachNode(malformedExpressions),
-	}}
+	}
 }
 
 func eventGateway(n *bpmn.Node, r *lint.Reporter) {

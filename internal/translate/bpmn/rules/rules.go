@@ -30,9 +30,17 @@ func Infos() []lint.Info { return table().Infos() }
 
 // Fatal returns the first finding that leaves no meaningful net, in the file or
 // in one that it calls.
-func Fatal(d *bpmn.Definitions) error {
+func Fatal(d *bpmn.Definitions) error { return firstError(fatal(), d) }
+
+// Malformed returns the first expression that no engine could read. It keeps a
+// model from being deployed, but not from being checked.
+func Malformed(d *bpmn.Definitions) error {
+	return firstError(lint.Table[*bpmn.Definitions]{malformedExpression()}, d)
+}
+
+func firstError(t lint.Table[*bpmn.Definitions], d *bpmn.Definitions) error {
 	for _, file := range append([]*bpmn.Definitions{d}, d.Called...) {
-		for _, f := range fatal().Run(file) {
+		for _, f := range t.Run(file) {
 			if f.Severity == diag.SeverityError {
 				return diag.Errorf(f.Position, "%s (%s)", f.Message, f.Rule)
 			}
