@@ -47,7 +47,7 @@ type process struct {
 // New returns the file as the explorer runs it. One that cannot be deployed
 // runs too: all that a test observes of it is the refusal.
 func New(d *bpmn.Definitions) explore.Process {
-	return process{d, cmp.Or(rules.Fatal(d), rules.Malformed(d))}
+	return process{d, rules.Undeployable(d)}
 }
 
 func (p process) Semantics(s *suite.Suite, _ *suite.Test, bounds explore.Bounds) (explore.Semantics, error) {

@@ -6,9 +6,12 @@ import (
 
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/internal/oracle/bpeldata"
+	"github.com/petrel/petrel/internal/oracle/bpmndata"
 	"github.com/petrel/petrel/internal/oracle/explore"
 	"github.com/petrel/petrel/internal/translate/bpel"
 	"github.com/petrel/petrel/internal/translate/bpel/rules"
+	"github.com/petrel/petrel/internal/translate/bpmn"
+	bpmnrules "github.com/petrel/petrel/internal/translate/bpmn/rules"
 	"github.com/petrel/petrel/internal/translate/source"
 	"github.com/petrel/petrel/internal/xmltree"
 	"github.com/petrel/petrel/petri"
@@ -20,6 +23,8 @@ type Process struct {
 	Language petri.Language
 	// BPEL is the tree of a process in that language, and nil otherwise.
 	BPEL *bpel.Process
+	// BPMN is the same for that language.
+	BPMN *bpmn.Definitions
 	// Runnable returns what the explorer runs, or the defect that leaves no meaningful net.
 	Runnable func() (explore.Process, error)
 	// Findings returns the results of static analysis, whose rules are named in Rules.
@@ -31,7 +36,7 @@ type Process struct {
 
 // Assumptions returns all that can be dropped, those for every language first.
 func Assumptions() []explore.Assumption {
-	return slices.Concat(explore.Assumptions(), bpeldata.Assumptions())
+	return slices.Concat(explore.Assumptions(), bpeldata.Assumptions(), bpmndata.Assumptions())
 }
 
 func (j *Judge) load(path string) (*Process, error) {
@@ -42,6 +47,8 @@ func (j *Judge) load(path string) (*Process, error) {
 	switch file.Language {
 	case petri.BPEL:
 		return j.loadBPEL(file.XML)
+	case petri.BPMN:
+		return j.loadBPMN(file.XML)
 	}
 	return nil, diag.Errorf(petri.Position{File: path}, "this is a %s net, which has no data to run; expected a BPEL or BPMN process", file.Language)
 }
@@ -61,4 +68,22 @@ func (j *Judge) loadBPEL(doc *xmltree.Document) (*Process, error) {
 			return bpeldata.New(tree, j.options.ImportPaths, j.cache), nil
 		}),
 	}, nil
+}
+
+func (j *Judge) loadBPMN(doc *xmltree.Document) (*Process, error) {
+	definitions, err := bpmn.Read(doc, bpmn.Options{ImportPaths: j.options.ImportPaths})
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{
+		Language:  petri.BPMN,
+		BPMN:      definitions,
+		Runnable:  sync.OnceValues(func() (explore.Process, error) { return bpmndata.New(definitions), nil }),
+		Findings:  sync.OnceValue(func() []diag.Finding { return bpmnrules.Check(definitions) }),
+		Unchecked: func() string { return "" },
+	}
+	for _, info := range bpmnrules.Infos() {
+		p.Rules = append(p.Rules, info.ID)
+	}
+	return p, nil
 }

@@ -101,7 +101,7 @@ func (n *Net) complete(p *Place) {
 			n.Draft.Mark(p.room)
 		}
 	}
-	if len(p.frame.stops()) > 0 {
+	if len(p.frame.stops()) > 0 && !p.outlasts {
 		fragment.OnStop(p.role+"-drain").Moves(p.id, p.room).Inscribe(p.observed)
 	}
 }

@@ -101,6 +101,8 @@ type Place struct {
 	initial  int
 	// stops is the region that a token here stops.
 	stops *Region
+	// outlasts is set if a stopped region waits for the token instead of draining it.
+	outlasts bool
 	// observed places have an inscription on each step that changes them.
 	observed petri.Inscription
 	tested   bool

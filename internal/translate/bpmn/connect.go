@@ -199,7 +199,7 @@ func (r *reader) link() {
 			continue
 		}
 		for _, k := range keys(n.Node, n.Event(Link).Subject.Code) {
-			if found := catches[k]; len(found) == 1 || len(found) > 1 && k.text != "" {
+			if found := catches[k]; len(found) > 0 {
 				n.LinkTarget = found[0]
 				break
 			}

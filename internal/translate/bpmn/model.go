@@ -193,6 +193,8 @@ const (
 	Unresolved
 	// BadValue is a number or truth value that cannot be read.
 	BadValue
+	// BadQuantity is a startQuantity or completionQuantity below 1.
+	BadQuantity
 	// StaleReference is an incoming or outgoing child that the flows contradict.
 	StaleReference
 	// Choreography is a choreography, which is not analysed.

@@ -109,8 +109,7 @@ func (r *reader) find(ref string, near *Scope) *Node {
 }
 
 func (r *reader) activity(n *Node, e *etree.Element, depth int) {
-	n.StartQuantity = *cmp.Or(r.number(e, "startQuantity"), &n.StartQuantity)
-	n.CompletionQuantity = *cmp.Or(r.number(e, "completionQuantity"), &n.CompletionQuantity)
+	n.StartQuantity, n.CompletionQuantity = r.quantity(n, e, "startQuantity"), r.quantity(n, e, "completionQuantity")
 	n.ForCompensation = r.flag(e, "isForCompensation", false)
 	n.Script = r.text(e, "script")
 	n.Message = r.subject(e, "messageRef")
@@ -129,6 +128,15 @@ func (r *reader) activity(n *Node, e *etree.Element, depth int) {
 		n.Content = &Scope{Process: n.Scope.Process, Owner: n}
 		r.content(e, n.Content, depth+1)
 	}
+}
+
+// quantity reads 0 as the default, which is what the modellers that write it mean.
+func (r *reader) quantity(n *Node, e *etree.Element, name string) int {
+	value := *cmp.Or(r.number(e, name), new(1))
+	if value < 1 {
+		r.problem(BadQuantity, e, "the %s of %s is %d, but must be at least 1, and is read as 1", name, n.Element, value)
+	}
+	return max(value, 1)
 }
 
 // extension returns an attribute of a vendor's element. Camunda 8 keeps two

@@ -144,15 +144,8 @@ func (s *scope) task(ctx context, n *bpmn.Node, waits, tooDeep bool) workflow.Pa
 			} else if n.Type != bpmn.ReceiveTask {
 				i.Watch = s.watch(running, ctx.Site, n, nil)
 			}
-			raised := s.raisable(ctx, n)
-			for _, e := range raised {
-				l := label{Step: "raises " + describeEvent(e), Decision: true}
-				for _, o := range s.raise(ctx, n, e, arcs{}, l, i) {
-					f.Step("raise", workflow.Read(running), o.Arcs).Label(o.Label)
-				}
-			}
-			if s.driver != nil && len(raised) > 0 {
-				return nil
+			if s.drawRaises(f, ctx, n, running, i) && s.driver != nil {
+				return nil // its script throws
 			}
 			options := []option{{Label: label{Step: "completes"}}}
 			if waits {
@@ -166,6 +159,17 @@ func (s *scope) task(ctx context, n *bpmn.Node, waits, tooDeep bool) workflow.Pa
 			return options
 		})(f, final)
 	}
+}
+
+// drawRaises lets n raise what it may while it is running, and reports whether that is anything.
+func (s *scope) drawRaises(f workflow.Frame, ctx context, n *bpmn.Node, running *workflow.Place, i Inscription) bool {
+	raised := s.raisable(ctx, n)
+	for _, e := range raised {
+		for _, o := range s.raise(ctx, n, e, arcs{}, decides("raises %s", describeEvent(e)), i) {
+			f.Step("raise", workflow.Read(running), o.Arcs).Label(o.Label)
+		}
+	}
+	return len(raised) > 0
 }
 
 func (c *compiler) noteOpaque(n *bpmn.Node) {

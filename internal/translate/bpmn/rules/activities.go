@@ -8,8 +8,8 @@ import (
 
 func badNumber() rule {
 	return rule{
-		Info: broken("invalid-value", "Quantities are at least 1, loop bounds are not negative, and attributes have values of their type.",
-			`<task id="a" startQuantity="0"/>`, "activities"),
+		Info: broken("invalid-value", "Attributes have values of their type, and loop bounds are not negative.",
+			`<task id="a" startQuantity="many"/>`, "activities"),
 		Check: func(d *bpmn.Definitions, r *lint.Reporter) {
 			problems(bpmn.BadValue)(d, r)
 			eachNode(numbers)(d, r)
@@ -17,14 +17,14 @@ func badNumber() rule {
 	}
 }
 
-func numbers(n *bpmn.Node, r *lint.Reporter) {
-	quantity := func(name string, value int) {
-		if value < 1 {
-			r.Report(n.Position, "the %s of %s is %d; it must be at least 1", name, n.Element, value)
-		}
+func badQuantity() rule {
+	return rule{
+		Info:  broken("invalid-quantity", "Start and completion quantities are at least 1.", `<task id="a" startQuantity="0"/>`, "activities"),
+		Check: problems(bpmn.BadQuantity),
 	}
-	quantity("startQuantity", n.StartQuantity)
-	quantity("completionQuantity", n.CompletionQuantity)
+}
+
+func numbers(n *bpmn.Node, r *lint.Reporter) {
 	if n.Loop == nil {
 		return
 	}
@@ -37,7 +37,7 @@ func numbers(n *bpmn.Node, r *lint.Reporter) {
 }
 
 func activityRules() []rule {
-	return []rule{{
+	return []rule{badQuantity(), {
 		Info: broken("sub-process-start", "An event sub-process has exactly one start event, and an ad-hoc sub-process has no start or end event.",
 			`<subProcess id="s" triggeredByEvent="true"><task id="a"/></subProcess>`, "activities"),
 		Check: eachNode(subProcessStarts),

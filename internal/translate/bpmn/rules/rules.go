@@ -32,10 +32,10 @@ func Infos() []lint.Info { return table().Infos() }
 // in one that it calls.
 func Fatal(d *bpmn.Definitions) error { return firstError(fatal(), d) }
 
-// Malformed returns the first expression that no engine could read. It keeps a
-// model from being deployed, but not from being checked.
-func Malformed(d *bpmn.Definitions) error {
-	return firstError(lint.Table[*bpmn.Definitions]{malformedExpression()}, d)
+// Undeployable is [Fatal] with what stops an engine but not a check: quantities
+// below 1, and expressions that no language could accept.
+func Undeployable(d *bpmn.Definitions) error {
+	return firstError(append(fatal(), badQuantity(), malformedExpression()), d)
 }
 
 func firstError(t lint.Table[*bpmn.Definitions], d *bpmn.Definitions) error {
