@@ -54,7 +54,7 @@ func newDeletion(s *Sets) *deletion {
 const deletionOdds = 16
 
 func (s *Sets) worthMinimising() bool {
-	if len(s.goals) > 0 || s.visible != nil || len(s.edges) > maxDeletionEdges {
+	if len(s.goals) > 0 || s.visible != nil || s.ranks != nil || len(s.edges) > maxDeletionEdges {
 		return false
 	}
 	if s.deletion == nil {
