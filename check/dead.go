@@ -1,7 +1,6 @@
 package check
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/petrel/petrel/internal/check/search"
@@ -103,18 +102,3 @@ func (c *checker) noneDead(q *search.Query, suspects []suspect, activities bool)
 	}
 }
 
-// doubtLimits returns an error unless no instance bound can be reached.
-func (c *checker) doubtLimits(unseen []petri.Remark) error {
-	if len(c.limits()) == 0 {
-		return nil
-	}
-	f, _ := c.explore(c.budget, search.Query{Goals: []search.Goal{{Predicate: c.atLimit()}}})
-	if f.Goals[0] == nil {
-		return f.Err
-	}
-	who := unseen[0].Element.String()
-	if len(unseen) > 1 {
-		who += fmt.Sprintf(" and %d more", len(unseen)-1)
-	}
-	return fmt.Errorf("%s cannot start within the bound on instances, which the process reaches", who)
-}

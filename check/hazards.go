@@ -42,18 +42,11 @@ func (c *checker) safe(thorough bool) question {
 		}
 	}
 	// Each place that stubborn sets have to watch makes them larger.
-	if thorough && c.opts.Reduce == Auto && len(hazards) > 0 {
+	if thorough && c.opts.Reduce == Auto && len(hazards) > 0 && len(c.limits(isOverflow)) == 0 {
 		solver := stateeq.New(c.model.Net)
 		hazards = slices.DeleteFunc(hazards, func(h hazard) bool {
 			return solver.Fold(linear.Normal(c.model.Net, unpack(h.when))) == petri.Const(false)
 		})
-		if len(hazards) == 0 {
-			return func(*search.Query) func(*search.Findings) Result {
-				return func(*search.Findings) Result {
-					return Result{Verdict: Holds, Technique: "place invariants", Assumptions: c.withinLimits()}
-				}
-			}
-		}
 	}
 	return c.avoid(hazards, true)
 }
@@ -69,6 +62,12 @@ func (c *checker) avoid(hazards []hazard, overflows bool) question {
 		for _, h := range hazards {
 			q.Goals = append(q.Goals, search.Goal{Predicate: h.when, Family: family})
 		}
+		if len(hazards) == 0 {
+			return func(*search.Findings) Result {
+				return Result{Verdict: Holds, Technique: "the structure of the net", Assumptions: c.withinLimits()}
+			}
+		}
+		overflowed := c.watchOverflow(q)
 		return func(f *search.Findings) Result {
 			result := Result{Verdict: Violated}
 			for i, h := range hazards {
@@ -84,14 +83,11 @@ func (c *checker) avoid(hazards []hazard, overflows bool) question {
 					}
 				}
 			}
-			switch {
-			case result.Witness != nil:
-				result.Culprits = distinct(result.Culprits)
-				return result
-			case f.Err != nil && len(hazards) > 0:
-				return c.unknown(f.Err)
+			if result.Witness == nil {
+				return c.holdsUnless(overflowed(f))
 			}
-			return Result{Verdict: Holds, Assumptions: c.withinLimits()}
+			result.Culprits = distinct(result.Culprits)
+			return result
 		}
 	}
 }

@@ -19,6 +19,9 @@ func searchReductions() []check.Reductions {
 // randomProcess dresses a random net as a process.
 func randomProcess(seed uint64) *petri.Model {
 	n, r := nettest.Random(seed, nettest.Shape{}), rand.New(rand.NewPCG(seed, 7))
+	if seed%5 == 0 {
+		n = nettest.Stoppable(seed)
+	}
 	condition := func(text string, depth int) petri.Condition {
 		return petri.Condition{Remark: petri.Remark{Text: text}, When: nettest.Predicate(r, n, depth)}
 	}
@@ -46,6 +49,8 @@ type definition struct {
 	bad func(state int) bool
 	// culprits counts the culprits, where all must be named.
 	culprits int
+	// doubtful is set if a limit stands in the way of a proof.
+	doubtful bool
 }
 
 func definitions(m *petri.Model, g *nettest.Graph) map[check.Property]definition {
@@ -87,7 +92,7 @@ func definitions(m *petri.Model, g *nettest.Graph) map[check.Property]definition
 		}
 	}
 	return map[check.Property]definition{
-		check.Terminates:        {bad: func(s int) bool { return !hopeful[s] }},
+		check.Terminates:        {bad: func(s int) bool { return !hopeful[s] }, doubtful: slices.Contains(g.CanReach(m.Process.Ended), false)},
 		check.DeadlockFree:      {bad: holds(petri.And{petri.Deadlock{}, petri.Not{Operand: atLimit}})},
 		check.Safe:              {bad: holds(unsafe)},
 		check.Replies:           {bad: holds(hazardous), culprits: hazards},
@@ -102,9 +107,15 @@ func (d definition) judge(g *nettest.Graph, r check.Result) error {
 	for s := range g.Markings {
 		violated = violated || d.bad != nil && d.bad(s)
 	}
+	want := check.Holds
+	if violated {
+		want = check.Violated
+	} else if d.doubtful {
+		want = check.Unknown
+	}
 	switch {
-	case r.Verdict != map[bool]check.Verdict{false: check.Holds, true: check.Violated}[violated]:
-		return fmt.Errorf("got %s (%s), but violated is %v", r.Verdict, r.Reason, violated)
+	case r.Verdict != want:
+		return fmt.Errorf("got %s (%s), want %s", r.Verdict, r.Reason, want)
 	case d.culprits > 0 && len(r.Culprits) != d.culprits:
 		return fmt.Errorf("got culprits %v, want %d", r.Culprits, d.culprits)
 	case violated && d.bad != nil:
@@ -152,8 +163,8 @@ func TestEveryReductionAgreesWithTheFullGraph(t *testing.T) {
 			}
 		}
 	}
-	if len(verdicts) != 2*7 {
-		t.Errorf("not every property was both held and violated: %v", verdicts)
+	if len(verdicts) != 2*7+1 {
+		t.Errorf("some verdict never occurred: %v", verdicts)
 	}
 }
 
@@ -178,6 +189,36 @@ func TestStatesAgreesWithTheFullGraph(t *testing.T) {
 			}
 			if reduce&^check.NoReduction == 0 && (int(got.States) != len(g.Markings) || int(got.Edges) != g.NumEdges()) {
 				t.Fatalf("seed %d: got %+v, want %d states and %d edges", seed, got, len(g.Markings), g.NumEdges())
+			}
+		}
+	}
+}
+
+func TestTerminationSurvivesStructuralReduction(t *testing.T) {
+	outcomes := func(endings []check.Ending) (groups [][]petri.Remark) {
+		for _, ending := range endings {
+			groups = append(groups, ending.Outcomes)
+		}
+		return groups
+	}
+	for seed := range uint64(3000) {
+		m := randomProcess(seed)
+		m.Process.Outcomes = m.Process.Outcomes[:seed%2] // each keeps places from being reduced
+		g := nettest.Explore(m.Net, 400)
+		if g == nil {
+			continue
+		}
+		full, _ := check.States(t.Context(), m, check.Options{})
+		for _, reduce := range []check.Reductions{check.Structural, check.Structural | check.Stubborn} {
+			results, err := check.Properties(t.Context(), m, []check.Property{check.Terminates}, check.Options{Reduce: reduce})
+			if err == nil {
+				err = definitions(m, g)[check.Terminates].judge(g, results[0])
+			}
+			if err != nil {
+				t.Fatalf("seed %d, %v: %v", seed, reduce, err)
+			}
+			if r := results[0]; r.Verdict == check.Holds && !reflect.DeepEqual(outcomes(r.Endings), outcomes(full.Endings)) {
+				t.Fatalf("seed %d, %v: got endings %v, want %v", seed, reduce, r.Endings, full.Endings)
 			}
 		}
 	}

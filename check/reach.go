@@ -45,8 +45,8 @@ const (
 )
 
 // explore answers a query and names the technique. The depth-first search is
-// made for processes and quick on small nets. The portfolio takes over the last
-// attempt on a large net, and whatever unboundedness leaves open.
+// quick on most models. The portfolio takes over the last
+// attempt on a large one, and whatever unboundedness leaves open.
 func (c *checker) explore(b *budget.Budget, q search.Query) (*search.Findings, string) {
 	if c.opts.Reduce&(Symmetry|Structural) != 0 {
 		f := &search.Findings{Goals: make([]*search.Run, len(q.Goals)), Groups: make([]bool, len(q.Groups))}
@@ -55,7 +55,7 @@ func (c *checker) explore(b *budget.Budget, q search.Query) (*search.Findings, s
 	if c.opts.Reduce != Auto || b != c.budget || q.Livelock {
 		return c.depthFirst(b, q)
 	}
-	if limit := handOver + statesPerTransition*int64(c.net.NumTransitions()); c.model.Process == nil && limit < b.MaxStates() {
+	if limit := handOver + statesPerTransition*int64(c.net.NumTransitions()); limit < b.MaxStates() {
 		f, technique := c.depthFirst(b.Capped(limit), q)
 		if f.Err == nil {
 			return f, technique
@@ -132,7 +132,7 @@ func (c *checker) openGoals(q search.Query, f *search.Findings) []queryGoal {
 		}})
 	}
 	if q.Bad != nil && f.Stuck == nil {
-		stuck := petri.And{petri.Deadlock{}, petri.Not{Operand: unpack(c.atLimit())}}
+		stuck := petri.And{petri.Deadlock{}, petri.Not{Operand: unpack(c.atLimit(anyLimit))}}
 		goals = append(goals, queryGoal{stuck, func(run *search.Run) { f.Stuck = run }})
 	}
 	return goals

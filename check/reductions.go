@@ -25,7 +25,7 @@ func propertyTable() []propertyRow {
 	processes := slices.Concat(bpel, bpmn)
 	const all = Stubborn | Sweep | Symmetry | Structural
 	return []propertyRow{
-		{Terminates, processes, Stubborn | Sweep},
+		{Terminates, processes, all &^ Symmetry},
 		{NoDeadActivities, processes, all},
 		{Replies, bpel, all},
 		{NoConflictingReceive, bpel, all},

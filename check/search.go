@@ -41,13 +41,21 @@ func (c *checker) question(p Property, thorough bool) question {
 // each, so beyond that they part.
 const (
 	probeStates         = 2_000
-	sharedStates        = 300_000
-	statesPerTransition = 20
+	sharedStates        = 30_000
+	statesPerTransition = 12
 )
 
 // search decides properties by exploring the state space.
 func (c *checker) search(properties []Property) []Result {
 	results := make([]Result, len(properties))
+	// A later attempt may be cut short before it has covered as much as an earlier one.
+	record := func(p Property, result Result) {
+		earlier := &results[slices.Index(properties, p)]
+		if result.Verdict == Unknown {
+			result.States = max(result.States, earlier.States)
+		}
+		*earlier = result
+	}
 	// ask returns the properties that too many states have left open.
 	ask := func(b *budget.Budget, thorough bool, asked ...Property) (open []Property) {
 		var query search.Query
@@ -64,20 +72,27 @@ func (c *checker) search(properties []Property) []Result {
 			if result.Verdict == Unknown && (budget.IsExceeded(findings.Err, budget.States) || findings.Pump != nil) {
 				open = append(open, p)
 			}
-			results[slices.Index(properties, p)] = result
+			record(p, result)
 		}
 		return open
 	}
 	open, alone := slices.Clone(properties), []Property(nil)
-	// These two disagree on which terminal markings are bad.
-	if i := slices.Index(open, DeadlockFree); i >= 0 && slices.Contains(open, Terminates) {
-		open, alone = slices.Delete(open, i, i+1), []Property{DeadlockFree}
+	part := func(p Property) {
+		if i := slices.Index(open, p); i >= 0 {
+			open, alone = slices.Delete(open, i, i+1), append(alone, p)
+		}
+	}
+	if c.opts.Reduce&Structural != 0 {
+		part(Terminates)
+	}
+	if slices.Contains(open, Terminates) { // the two disagree on which terminal markings are bad
+		part(DeadlockFree)
 	}
 	transitions := int64(c.net.NumTransitions())
 	if c.opts.Reduce == Auto && slices.Contains(open, Safe) { // most searches are over before invariants would be known
 		open = ask(c.budget.Capped(probeStates+transitions), false, open...)
 	}
-	if len(open) > 1 && c.method().Stubborn {
+	if len(open) > 1 && c.method().Stubborn || c.opts.Reduce == Auto && slices.Contains(open, Terminates) {
 		open = ask(c.budget.Capped(sharedStates+statesPerTransition*transitions), true, open...)
 	} else if len(open) > 1 {
 		ask(c.budget, true, open...)
@@ -86,7 +101,11 @@ func (c *checker) search(properties []Property) []Result {
 	// Each gets a goroutine however few the threads, lest one use up the time of all.
 	var group sync.WaitGroup
 	for _, p := range append(alone, open...) {
-		group.Go(func() { ask(c.budget, true, p) })
+		if p == Terminates && (c.opts.Reduce == Auto || c.opts.Reduce&Structural != 0) {
+			group.Go(func() { record(p, c.terminatesReduced()) })
+		} else {
+			group.Go(func() { ask(c.budget, true, p) })
+		}
 	}
 	group.Wait()
 	return results

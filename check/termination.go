@@ -2,47 +2,93 @@ package check
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/petrel/petrel/internal/check/packed"
 	"github.com/petrel/petrel/internal/check/search"
+	"github.com/petrel/petrel/internal/petri/reduce"
 	"github.com/petrel/petrel/petri"
 )
 
 // terminates asks that a terminal marking can always be reached, and that each
-// is an end of the process or is held up by an instance bound.
+// is an end of the process. What a limit holds up is no violation, but neither
+// does it prove anything.
 func (c *checker) terminates(q *search.Query) func(*search.Findings) Result {
 	process := c.model.Process
-	ended, atLimit := c.net.Predicate(process.Ended), c.atLimit()
-	bad := func(m petri.Marking) bool { return !ended.Holds(m) && !atLimit.Holds(m) }
+	bad, overflowed := c.isStuck(), c.watchOverflow(q)
 	q.Bad, q.Livelock, q.Classify = bad, true, c.classifier()
 	if len(process.Limits) > 0 {
-		q.Excuse = atLimit
+		q.Excuse = &search.Excuse{Throughout: c.atLimit(anyLimit), Somewhere: c.atLimit(isOverflow)}
 	}
 	return func(f *search.Findings) Result {
-		switch {
-		case f.Stuck != nil:
+		if f.Stuck != nil {
 			return c.stuck(f, bad)
-		case f.Err != nil:
-			return c.unknown(f.Err)
+		}
+		if err := overflowed(f); err != nil {
+			return c.unknown(err)
+		}
+		if f.Excused || f.Classes[notEnded] > 0 {
+			reason := "the process can get stuck, but only where it has run into the bound on instances"
+			return Result{Verdict: Unknown, Reason: reason, Assumptions: c.withinLimits()}
 		}
 		return Result{Verdict: Holds, Endings: c.endings(f.Classes), Assumptions: append(c.loopsExit(), c.withinLimits()...)}
 	}
 }
 
+// isStuck returns the test for a terminal marking that violates termination.
+func (c *checker) isStuck() func(petri.Marking) bool {
+	ended, atLimit := c.net.Predicate(c.model.Process.Ended), c.atLimit(anyLimit)
+	return func(m petri.Marking) bool { return !ended.Holds(m) && !atLimit.Holds(m) }
+}
+
+// terminatesReduced decides termination on a structurally reduced net, which has
+// the same ways to end but may have fewer terminal states for each.
+func (c *checker) terminatesReduced() Result {
+	original := c.model.Process
+	process := &petri.Process{
+		Ended: original.Ended, Loops: original.Loops,
+		Outcomes: slices.Clone(original.Outcomes), Limits: slices.Clone(original.Limits),
+	}
+	fields := []*petri.Predicate{&process.Ended}
+	for i := range process.Outcomes {
+		fields = append(fields, &process.Outcomes[i].When)
+	}
+	for i := range process.Limits {
+		fields = append(fields, &process.Limits[i].Reached)
+	}
+	var predicates []petri.Predicate
+	for _, field := range fields {
+		predicates = append(predicates, *field)
+	}
+	reduction := reduce.Net(c.budget.Context(), c.model.Net, reduce.Deadlocks, predicates)
+	for i, field := range fields {
+		*field = reduction.Predicates[i]
+	}
+	small := &checker{&petri.Model{Net: reduction.Net, Language: c.model.Language, Process: process}, packed.Compile(reduction.Net), c.opts, c.budget}
+
+	var query search.Query
+	read := small.terminates(&query)
+	f, technique := small.depthFirst(c.budget, query)
+	var result Result
+	if f.Stuck != nil {
+		f.Stuck.Path, f.Stuck.Cycle = reduction.Lasso(f.Stuck.Path, f.Stuck.Cycle)
+		result = c.stuck(f, c.isStuck())
+	} else {
+		result = read(f)
+	}
+	result.Technique, result.States = "structural reduction, "+technique, f.States
+	return result
+}
+
 func (c *checker) deadlockFree(q *search.Query) func(*search.Findings) Result {
-	atLimit := c.atLimit()
+	atLimit, overflowed := c.atLimit(anyLimit), c.watchOverflow(q)
 	bad := func(m petri.Marking) bool { return !atLimit.Holds(m) }
 	q.Bad = bad
 	return func(f *search.Findings) Result {
-		switch {
-		case f.Stuck != nil:
+		if f.Stuck != nil {
 			return c.stuck(f, bad)
-		case f.Err != nil:
-			return c.unknown(f.Err)
 		}
-		return Result{Verdict: Holds, Assumptions: c.withinLimits()}
+		return c.holdsUnless(overflowed(f))
 	}
 }
 
@@ -76,36 +122,6 @@ func remark(e *petri.Element, format string) petri.Remark {
 	return petri.Remark{Element: e, Text: fmt.Sprintf(format, e)}
 }
 
-func (c *checker) limits() []petri.Limit {
-	if c.model.Process == nil {
-		return nil
-	}
-	return c.model.Process.Limits
-}
-
-// atLimit holds where the process has run into an instance bound.
-func (c *checker) atLimit() *packed.Predicate {
-	var reached petri.Or
-	for _, limit := range c.limits() {
-		reached = append(reached, limit.Reached)
-	}
-	return c.net.Predicate(reached)
-}
-
-func (c *checker) withinLimits() []petri.Remark { return withinBounds(c.limits()) }
-
-func withinBounds(limits []petri.Limit) []petri.Remark {
-	var remarks []petri.Remark
-	for _, limit := range limits {
-		format := fmt.Sprintf("%%v has at most %d instances", limit.Instances)
-		if limit.Instances == 1 {
-			format = "%v has at most 1 instance"
-		}
-		remarks = append(remarks, remark(limit.Element, format))
-	}
-	return distinct(remarks)
-}
-
 func (c *checker) loopsExit() []petri.Remark {
 	var remarks []petri.Remark
 	for _, loop := range c.model.Process.Loops {
@@ -122,57 +138,4 @@ func distinct(remarks []petri.Remark) []petri.Remark {
 		seen[r] = true
 		return repeated
 	})
-}
-
-// notEnded is the class of a terminal marking that is no end of a process.
-const notEnded = "-"
-
-// classifier returns a function that gives ended markings the same class if
-// they have the same outcomes. The class lists their positions as runes.
-func (c *checker) classifier() func(petri.Marking) string {
-	if c.model.Process == nil {
-		return func(petri.Marking) string { return notEnded }
-	}
-	ended := c.net.Predicate(c.model.Process.Ended)
-	var outcomes []*packed.Predicate
-	var first []rune // the position of the first outcome with the same remark
-	positions := map[petri.Remark]rune{}
-	for i, outcome := range c.model.Process.Outcomes {
-		if _, seen := positions[outcome.Remark]; !seen {
-			positions[outcome.Remark] = firstOutcome + rune(i)
-		}
-		outcomes, first = append(outcomes, c.net.Predicate(outcome.When)), append(first, positions[outcome.Remark])
-	}
-	return func(m petri.Marking) string {
-		if !ended.Holds(m) {
-			return notEnded
-		}
-		var class []rune
-		for i, outcome := range outcomes {
-			if outcome.Holds(m) {
-				class = append(class, first[i])
-			}
-		}
-		slices.Sort(class)
-		return string(slices.Compact(class))
-	}
-}
-
-// firstOutcome starts a run of a million valid runes.
-const firstOutcome = 0xe000
-
-// endings turns the classes of terminal markings into groups, in the order of their outcomes.
-func (c *checker) endings(classes map[string]int64) []Ending {
-	var endings []Ending
-	for _, class := range slices.Sorted(maps.Keys(classes)) {
-		if class == notEnded {
-			continue
-		}
-		ending := Ending{States: classes[class]}
-		for _, position := range class {
-			ending.Outcomes = append(ending.Outcomes, c.model.Process.Outcomes[position-firstOutcome].Remark)
-		}
-		endings = append(endings, ending)
-	}
-	return endings
 }

@@ -128,10 +128,14 @@ func (e *explorer) noteLivelock(c *component) {
 		return
 	}
 	members := e.unfinished[c.start:]
-	if e.Excuse != nil && !slices.ContainsFunc(members, func(state packed.State) bool {
-		e.space.Goto(state)
-		return !e.Excuse.Holds(e.space.Marking())
-	}) {
+	some := func(p *packed.Predicate, value bool) bool {
+		return slices.ContainsFunc(members, func(state packed.State) bool {
+			e.space.Goto(state)
+			return p.Holds(e.space.Marking()) == value
+		})
+	}
+	if e.Excuse != nil && (!some(e.Excuse.Throughout, false) || some(e.Excuse.Somewhere, true)) {
+		e.found.Excused = true
 		return
 	}
 	cycle := append(e.trail.path(e.nodes[members[0]].step, c.closer.parent), c.closer.via)

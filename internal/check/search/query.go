@@ -34,8 +34,8 @@ type Query struct {
 	// Livelock asks for a reachable marking from which no terminal one is.
 	// Either that or a bad terminal marking answers both questions.
 	Livelock bool
-	// Excuse, if not nil, pardons a livelock in all of whose markings it holds.
-	Excuse *packed.Predicate
+	// Excuse, if not nil, pardons a livelock.
+	Excuse *Excuse
 	// Bottom, if not nil, is shown the terminal components, deadlocks included,
 	// until it asks to stop. Each terminal component of the full graph contains
 	// one of them, and whole says that nothing of it is missing. Bottom needs a
@@ -45,6 +45,10 @@ type Query struct {
 	// many tokens pile up.
 	Exhaustive bool
 }
+
+// An Excuse applies to a terminal component of the full graph if Throughout holds
+// in all its markings, or Somewhere in one.
+type Excuse struct{ Throughout, Somewhere *packed.Predicate }
 
 // A Goal is a predicate to be reached. Goals with the same positive Family are
 // alternatives: once one is reached, the others are not looked for.
@@ -69,6 +73,8 @@ type Findings struct {
 	Groups []bool
 	// Stuck leads to a bad terminal marking, or with a cycle into a livelock.
 	Stuck *Run
+	// Excused is set if a livelock was pardoned.
+	Excused bool
 	// Pump, if not nil, has a cycle that adds tokens and takes none.
 	Pump *Run
 	// Classes counts the terminal markings by [Query.Classify].

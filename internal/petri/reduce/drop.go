@@ -126,5 +126,23 @@ func dropDominatedTransitions(e *edit) {
 	}
 }
 
+// dropIdleLoops removes a transition without effect if one with an effect is
+// enabled whenever it is. That hides a divergence, but makes no deadlock.
+func dropIdleLoops(e *edit) {
+	n := e.Net
+	for t := range petri.Transition(n.NumTransitions()) {
+		if len(n.Effect(t)) > 0 {
+			continue
+		}
+		standsIn := func(u petri.Transition) bool {
+			return len(n.Inhibitors(u)) == 0 && !slices.ContainsFunc(n.Pre(u), func(a petri.Arc) bool { return a.Weight > weight(n.Pre(t), a.Place) })
+		}
+		e.droppedTransitions[t] = slices.ContainsFunc(n.Pre(t), func(a petri.Arc) bool {
+			rivals := n.Decreasers(a.Place)
+			return slices.ContainsFunc(rivals[:min(len(rivals), maxRivals)], standsIn)
+		})
+	}
+}
+
 // hidden reports whether p matters only through the transitions that need it.
 func (e *edit) hidden(p petri.Place) bool { return !e.observed[p] && len(e.Net.Inhibited(p)) == 0 }

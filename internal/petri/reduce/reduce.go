@@ -46,6 +46,8 @@ func rules() []rule {
 		{hastenOnlyConsumers, CTL},
 		{delayPersistentProducers, CTL},
 		{hastenChoices, LTL},
+		{delayInterruptibleProducers, Deadlocks},
+		{dropIdleLoops, Deadlocks},
 		{delayProducers, Markings},
 	}
 }

@@ -106,6 +106,9 @@ func TestEachLevelKeepsItsPromise(t *testing.T) {
 	shrunk := map[Preserve]int{}
 	for seed := range uint64(2500) {
 		n := nettest.Random(seed, nettest.Shape{})
+		if seed%5 == 0 {
+			n = nettest.Stoppable(seed)
+		}
 		full := nettest.Explore(n, 80)
 		if full == nil {
 			continue
