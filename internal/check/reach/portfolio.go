@@ -67,6 +67,8 @@ type portfolio struct {
 	pending  int
 	shared   []*worker
 	pursuits map[int]pursuit
+	// leads are the witnesses that pursuers found in the last round.
+	leads [][]petri.Transition
 }
 
 func newPortfolio(n *petri.Net, goals []petri.Predicate, o Options, report func(int, Answer), cancel context.CancelFunc) *portfolio {
@@ -88,9 +90,13 @@ func (p *portfolio) run() {
 	slice, spent := 2*glanceEffort+100*p.size, int64(0)
 	for round := 1; p.pending > 0 && p.ctx.Err() == nil && (p.maxEffort == 0 || spent < p.maxEffort); round++ {
 		p.hirePursuers()
+		pursued, waiting := len(p.pursuits), p.pending > len(p.pursuits)
 		p.work(p.plan(slice))
 		p.dismiss(round >= minRounds || !p.Shortcuts)
-		spent, slice = spent+slice, max(slice, min(2*slice, maxSlice))
+		// Short rounds suit a queue of goals for as long as it moves.
+		if spent += slice; !waiting || 4*len(p.pursuits) >= 3*pursued {
+			slice = max(slice, min(2*slice, maxSlice))
+		}
 	}
 	for number := range p.open {
 		p.giveUp(number)
@@ -140,18 +146,20 @@ func (p *portfolio) hireShared() {
 	goals := slices.DeleteFunc(slices.Clone(p.whole.goals), func(g goal) bool { return !p.open[g.number] })
 	unreduced := &view{net: p.whole.net, goals: goals}
 	v := p.focus(unreduced)
-	if !p.Shortcuts {
-		p.shared = []*worker{{complete: true, start: func() technique { return newSearch(v(), breadthFirst, p.Options) }}}
-		return
+	hire := func(wanted, complete bool, start func() technique) {
+		if wanted {
+			p.shared = append(p.shared, &worker{complete: complete, start: start})
+		}
 	}
-	p.shared = []*worker{
-		{start: func() technique { return newWalker(p.ctx, unreduced, 1, p.SkipPaths) }},
-		{start: func() technique { return newEquation(p.ctx, unreduced, p.SkipPaths) }},
-	}
-	if len(goals) > 1 {
-		p.shared = append(p.shared, &worker{complete: true, start: func() technique { return newSearch(v(), breadthFirst, p.Options) }})
-	}
-	p.shared = append(p.shared, &worker{start: func() technique { return newCoverer(v(), p.Budget) }})
+	hire(p.Shortcuts, false, func() technique {
+		w := newWalker(p.ctx, unreduced, 1, p.SkipPaths)
+		w.leads = &p.leads
+		return w
+	})
+	hire(p.Shortcuts, false, func() technique { return newEquation(p.ctx, unreduced, p.SkipPaths) })
+	hire(!p.Shortcuts || len(goals) > 1, true, func() technique { return newSearch(v(), breadthFirst, p.Options) })
+	hire(p.Stubborn, false, func() technique { return newDiver(v(), p.Options) })
+	hire(p.Shortcuts, false, func() technique { return newCoverer(v(), p.Budget) })
 }
 
 // dismiss frees the pursuers of decided goals. If strict, it first gives up the
@@ -193,6 +201,9 @@ func (p *portfolio) accept(findings []finding) {
 		if p.open[f.goal] {
 			p.open[f.goal] = false
 			p.pending--
+			if p.SkipPaths {
+				f.Path = nil
+			}
 			p.report(f.goal, f.Answer)
 		}
 	}

@@ -40,11 +40,12 @@ func (p *portfolio) hirePursuers() {
 }
 
 func (p *portfolio) pursuers(whole *view) []*worker {
-	v := p.focus(whole)
+	v, o := p.focus(whole), p.Options
+	o.SkipPaths = false // They are leads for the other goals.
 	return []*worker{
-		{complete: true, start: func() technique { return newSearch(v(), bestFirst, p.Options) }},
-		{start: func() technique { return newEquation(p.ctx, v(), p.SkipPaths) }},
-		{start: func() technique { return newWalker(p.ctx, v(), 2, p.SkipPaths) }},
+		{complete: true, start: func() technique { return newSearch(v(), bestFirst, o) }},
+		{start: func() technique { return newEquation(p.ctx, v(), false) }},
+		{start: func() technique { return newWalker(p.ctx, v(), 2, false) }},
 	}
 }
 

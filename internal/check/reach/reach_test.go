@@ -108,6 +108,7 @@ func TestEachTechniqueAgreesWithTheGraph(t *testing.T) {
 		func(v *view) technique { return newWalker(ctx, v, 0, false) },
 		func(v *view) technique { return newEquation(ctx, v, false) },
 		func(v *view) technique { return newCoverer(v, b) },
+		func(v *view) technique { return newDiver(v, Options{Budget: b}) },
 		func(v *view) technique { return newSimplifier(ctx, v.net.Net, v.goals[0]) },
 	}
 	for _, o := range combinations()[:4] {
@@ -138,7 +139,7 @@ func TestEachTechniqueAgreesWithTheGraph(t *testing.T) {
 		}
 	}
 	for _, name := range []string{"random walk", "guided walk", "walk guided by the state equation", "state equation",
-		"coverability graph", "guided search", "guided search, stubborn sets, symmetry"} {
+		"coverability graph", "depth-first search, stubborn sets", "guided search", "guided search, stubborn sets, symmetry"} {
 		if decided[name] < 10 || decided[name+", structural reduction"] < 10 {
 			t.Errorf("%s hardly decides: %v", name, decided)
 		}

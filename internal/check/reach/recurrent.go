@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// firstCap limits the states of the first search for terminal components.
-	// Each later one may store growth times as many.
+	// firstCap, plus some for each transition, limits the states of the first
+	// search for terminal components. Each later one may store growth times as many.
 	firstCap = 20_000
 	growth   = 16
 	// probes is the number of random markings tried between two searches.
@@ -40,7 +40,7 @@ func Recurrent(ctx context.Context, n *petri.Net, goals []petri.Predicate, o Opt
 	most := min(o.Budget.MaxStates(), math.MaxUint32)
 	limit := most
 	if o.Shortcuts {
-		limit = firstCap
+		limit = firstCap + divePerTransition*int64(n.NumTransitions())
 	}
 	for ; len(r.open) > 0; limit *= growth {
 		outcome := r.search(o.Budget.Capped(limit))

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/petrel/petrel/petri"
 )
 
 var (
@@ -25,6 +27,8 @@ type turn struct {
 
 	over     bool
 	findings []finding
+	// lead is the witness with which a pursuer decided its goal.
+	lead []petri.Transition
 }
 
 // plan shares a round out. Searches get more as the slices grow, since what
@@ -68,12 +72,23 @@ func (p *portfolio) work(turns []turn) {
 			mutex.Lock()
 			defer mutex.Unlock()
 			for t.over = true; accepted < len(turns) && turns[accepted].over; accepted++ {
-				p.accept(turns[accepted].findings)
+				first := &turns[accepted]
+				if first.goal >= 0 && p.open[first.goal] && len(first.findings) > 0 {
+					first.lead = first.findings[0].Path
+				}
+				p.accept(first.findings)
 			}
 			return nil
 		})
 	}
 	_ = group.Wait() // No turn fails.
+
+	p.leads = nil
+	for _, t := range turns {
+		if t.lead != nil {
+			p.leads = append(p.leads, t.lead)
+		}
+	}
 }
 
 func (w *worker) advance(open []bool, effort int64) []finding {
@@ -101,7 +116,7 @@ func interruption(o Options, states int64) error {
 func (p *portfolio) certify(findings []finding) []finding {
 	for i := range findings {
 		f := &findings[i]
-		if f.Verdict != Yes || p.SkipPaths {
+		if f.Verdict != Yes || p.SkipPaths && f.Path == nil {
 			continue
 		}
 		path, ok := shorten(p.whole.net, f.Path, p.whole.goals[f.goal].predicate)

@@ -10,8 +10,12 @@ import (
 	"github.com/petrel/petrel/petri"
 )
 
-// maxWalk limits the length of a walk.
-const maxWalk = 1 << 20
+const (
+	// maxWalk limits the length of a walk.
+	maxWalk = 1 << 20
+	// maxLeads limits the runs that a walker keeps to start along.
+	maxLeads = 64
+)
 
 // A walker runs the net at random and stores no state. It finds witnesses far
 // faster than a search, and proves nothing if it finds none.
@@ -28,6 +32,11 @@ type walker struct {
 	targets []goal
 	decided []bool
 	left    int
+
+	// leads, if not nil, offers runs to goals that were hard to reach. Others
+	// often lie on or near them, so some walks start along those in kept.
+	leads *[][]petri.Transition
+	kept  [][]petri.Transition
 
 	walks    uint32
 	path     []petri.Transition
@@ -48,8 +57,19 @@ func (w *walker) close() {}
 
 func (w *walker) advance(open []bool, effort int64) ([]finding, error) {
 	w.watch(open)
+	if w.leads != nil {
+		for _, lead := range *w.leads {
+			w.walk(lead)
+		}
+		w.kept = append(w.kept, *w.leads...)
+		w.kept = w.kept[max(0, len(w.kept)-maxLeads):]
+	}
 	for w.effort += effort; w.effort > 0 && w.left > 0 && w.ctx.Err() == nil; {
-		w.walk()
+		var lead []petri.Transition
+		if len(w.kept) > 0 && w.random.IntN(2) == 0 {
+			lead = w.kept[w.random.IntN(len(w.kept))]
+		}
+		w.walk(lead)
 	}
 	return w.findings, nil
 }
@@ -93,10 +113,13 @@ func (w *walker) chooseStyle() style {
 	return s
 }
 
-// walk makes one walk. Lengths follow the ruler sequence, which gives every
-// scale the same share of the effort.
-func (w *walker) walk() {
+// walk makes one walk, which starts with the given run. Lengths follow the ruler
+// sequence, which gives every scale the same share of the effort.
+func (w *walker) walk(start []petri.Transition) {
 	w.reset("random walk")
+	for _, t := range start {
+		w.fire(t)
+	}
 	s := w.chooseStyle()
 	if s.aimed && w.left > 0 {
 		w.technique = "guided walk"
