@@ -13,19 +13,22 @@ func (c *checker) bounded() Result {
 	case Holds:
 		result.Assumptions = c.withinLimits()
 	case Violated:
-		result.Culprits = c.pumped(result.Witness)
+		for _, p := range c.pumped(result.Witness) {
+			result.Culprits = append(result.Culprits, remark(c.placeElement(p), "tokens pile up on %v"))
+		}
+		result.Culprits = distinct(result.Culprits)
 	}
 	return result
 }
 
-// pumped names the places that the cycle of w adds tokens to.
-func (c *checker) pumped(w *Witness) []petri.Remark {
+// pumped returns the places that the cycle of w adds tokens to.
+func (c *checker) pumped(w *Witness) []petri.Place {
 	before, after := c.after(w.Path), c.after(slices.Concat(w.Path, w.Cycle))
-	var culprits []petri.Remark
+	var places []petri.Place
 	for p := range after {
 		if after[p] > before[p] {
-			culprits = append(culprits, remark(c.placeElement(petri.Place(p)), "tokens pile up on %v"))
+			places = append(places, petri.Place(p))
 		}
 	}
-	return distinct(culprits)
+	return places
 }

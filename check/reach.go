@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/petrel/petrel/internal/check/budget"
 	"github.com/petrel/petrel/internal/check/packed"
@@ -75,16 +76,25 @@ func (c *checker) explore(b *budget.Budget, q search.Query) (*search.Findings, s
 
 // complete adds what the portfolio finds to f, and names the techniques.
 func (c *checker) complete(b *budget.Budget, q search.Query, f *search.Findings) string {
-	goals := slices.Concat(c.openGoals(q, f), openGroups(q, f))
-	predicates := make([]petri.Predicate, len(goals))
-	for i, g := range goals {
-		predicates[i] = g.predicate
+	// Groups need no witnesses, and can be too many to afford them.
+	batches := [][]queryGoal{c.openGoals(q, f), openGroups(q, f)}
+	answers := make([][]reach.Answer, len(batches))
+	var group sync.WaitGroup
+	for i, goals := range batches {
+		var predicates []petri.Predicate
+		for _, g := range goals {
+			predicates = append(predicates, g.predicate)
+		}
+		o := c.reachOptions()
+		o.Budget, o.SkipPaths = b, i > 0
+		group.Go(func() { answers[i] = reach.FindAll(b.Context(), c.model.Net, predicates, o) })
 	}
-	o := c.reachOptions()
-	o.Budget, o.SkipPaths = b, len(q.Goals) == 0 && q.Bad == nil
+	group.Wait()
+
 	var techniques []string
 	f.Err = nil
-	for i, a := range reach.FindAll(b.Context(), c.model.Net, predicates, o) {
+	goals := slices.Concat(batches...)
+	for i, a := range slices.Concat(answers...) {
 		f.States, f.Peak = max(f.States, a.States), max(f.Peak, a.States)
 		if a.Verdict == reach.Unknown {
 			f.Err = a.Limit
@@ -93,11 +103,13 @@ func (c *checker) complete(b *budget.Budget, q search.Query, f *search.Findings)
 		if a.Verdict == reach.Yes {
 			goals[i].reached(&search.Run{Path: a.Path})
 		}
-		if !slices.Contains(techniques, a.Technique) {
-			techniques = append(techniques, a.Technique)
+		for name := range strings.SplitSeq(a.Technique, ", ") {
+			if !slices.Contains(techniques, name) {
+				techniques = append(techniques, name)
+			}
 		}
 	}
-	return strings.Join(techniques, "; ")
+	return strings.Join(techniques, ", ")
 }
 
 // A queryGoal is a question of a query, put as a predicate to be reached.

@@ -122,6 +122,24 @@ func TestSoundnessNamesWhatIsWrong(t *testing.T) {
 	}
 }
 
+// The pumped place is drained before the net completes, so unboundedness is no fault.
+func TestAPumpThatInhibitsDoesNotRefuteSoundness(t *testing.T) {
+	m, err := lola.Read("net.lola", []byte(`PLACE i, pile, o; MARKING i;
+		TRANSITION add CONSUME i; PRODUCE i, pile; TRANSITION take CONSUME i, pile; PRODUCE i;
+		TRANSITION end CONSUME i; PRODUCE o;`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r := decideOne(t, m, check.Sound, check.Auto); r.Verdict != check.Violated {
+		t.Errorf("without the inhibitor arc: %+v", r)
+	}
+	b := m.Net.Edit()
+	b.Inhibit(2, 1, 1)
+	if r := decideOne(t, &petri.Model{Net: b.Build()}, check.Sound, check.NoReduction); r.Verdict != check.Unknown {
+		t.Errorf("with it: %+v", r)
+	}
+}
+
 func TestSymmetryStoresFewStatesOfContestNets(t *testing.T) {
 	for name, most := range map[string]int64{"Referendum-PT-0015": 122, "SharedMemory-PT-000010": 6149} {
 		m, err := translate.File(testenv.Corpus(t, "mcc/speed/"+name+"/model.pnml"), translate.Options{})

@@ -51,10 +51,10 @@ func (c *checker) workflowEnds() (initial petri.Marking, finals []petri.Marking,
 		}
 	}
 	// Tools write an empty final marking where the user has set none.
-	sink, err := c.onlyPlaceWithout(c.net.Postset, "outgoing", "a final")
-	if finals = c.model.Final; len(finals) > 0 && (err != nil || !isEmpty(finals[0]) || len(finals) > 1) {
+	if finals = slices.DeleteFunc(slices.Clone(c.model.Final), isEmpty); len(finals) > 0 {
 		return initial, finals, nil
 	}
+	sink, err := c.onlyPlaceWithout(c.net.Postset, "outgoing", "a final")
 	return initial, []petri.Marking{sink}, err
 }
 
@@ -93,11 +93,13 @@ func (c *checker) soundFor(finals []petri.Marking) Result {
 }
 
 // canComplete decides the option to complete. An unbounded net is unsound
-// either way: if it can complete before a pump, it leaves tokens behind after one.
+// either way: if it can complete before a pump, it leaves tokens behind after
+// one, provided that those inhibit nothing.
 func (c *checker) canComplete(completed, improper petri.Predicate) Result {
 	result := c.recurrent(completed)
 	if result.Verdict == Unknown {
-		if pumping := c.bounded(); pumping.Verdict == Violated {
+		inhibits := func(p petri.Place) bool { return len(c.net.Inhibited(p)) > 0 }
+		if pumping := c.bounded(); pumping.Verdict == Violated && !slices.ContainsFunc(c.pumped(pumping.Witness), inhibits) {
 			return pumping
 		}
 	}

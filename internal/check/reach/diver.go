@@ -37,7 +37,7 @@ func (d *diver) advance(open []bool, effort int64) (findings []finding, err erro
 	}
 	d.credit, d.states = d.credit-diveCost*limit, 4*d.states
 
-	var query explore.Query
+	query := explore.Query{SkipPaths: d.SkipPaths}
 	var goals []goal
 	for _, g := range d.goals {
 		if !open[g.number] || g.needsDeadlock() {

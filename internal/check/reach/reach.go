@@ -82,6 +82,9 @@ func unknown(limit error, states int64) Answer {
 // It calls report once for each, as soon as the answer is known and never
 // concurrently. A Yes comes with a path to such a marking.
 func Find(ctx context.Context, n *petri.Net, goals []petri.Predicate, o Options, report func(goal int, a Answer)) {
+	if len(goals) == 0 {
+		return
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	newPortfolio(n, goals, o.within(ctx), report, cancel).run()

@@ -160,7 +160,7 @@ func (r *recurrence) probe(scale int64) {
 	for i := 0; i < probes && len(r.open) > 0 && r.Budget.Context().Err() == nil; i++ {
 		w.reset("")
 		w.wander(w.chooseStyle(), int(min(scale, maxWalk)))
-		try(w.path)
+		try(slices.Clone(w.path))
 	}
 }
 

@@ -25,6 +25,9 @@ type Method struct {
 type Query struct {
 	// Goals asks which of these predicates hold in some reachable marking.
 	Goals []Goal
+	// SkipPaths leaves the runs to the goals empty. Together they can be
+	// quadratic in the size of the net.
+	SkipPaths bool
 	// Groups asks of each group whether one of its transitions can fire.
 	Groups [][]petri.Transition
 	// Bad, if not nil, asks for a terminal marking that it accepts.

@@ -120,7 +120,9 @@ func (e *explorer) testGoal(g int) {
 		if !e.Goals[g].Holds(e.space.Marking()) {
 			return
 		}
-		e.found.Goals[g] = &Run{Path: e.pathTo(e.space.At())}
+		if e.found.Goals[g] = new(Run); !e.SkipPaths {
+			e.found.Goals[g].Path = e.pathTo(e.space.At())
+		}
 	}
 	e.closeGoal(g)
 	if family := e.Goals[g].Family; family > 0 {

@@ -83,16 +83,33 @@ const NoBound = -1
 // Bounds returns for each place a number of tokens that it never exceeds, or
 // [NoBound].
 func Bounds(n *petri.Net, semiflows []Invariant) []int {
-	bounds := n.Initial()
-	for p := range bounds {
-		if len(n.Increasers(petri.Place(p))) > 0 {
-			bounds[p] = NoBound
-		}
-	}
+	bounds := capacities(n)
 	for _, flow := range semiflows {
 		for _, a := range flow.Sum {
 			if b := flow.Value / a.Weight; bounds[a.Place] == NoBound || b < bounds[a.Place] {
 				bounds[a.Place] = b
+			}
+		}
+	}
+	return bounds
+}
+
+// capacities bounds the places that inhibit every transition that fills them,
+// which includes those that nothing fills.
+func capacities(n *petri.Net) []int {
+	bounds := n.Initial()
+	for t := range petri.Transition(n.NumTransitions()) {
+		inhibitors := n.Inhibitors(t)
+		for _, a := range n.Effect(t) {
+			for len(inhibitors) > 0 && inhibitors[0].Place < a.Place {
+				inhibitors = inhibitors[1:]
+			}
+			switch {
+			case a.Weight < 0 || bounds[a.Place] == NoBound:
+			case len(inhibitors) > 0 && inhibitors[0].Place == a.Place:
+				bounds[a.Place] = max(bounds[a.Place], inhibitors[0].Weight-1+a.Weight)
+			default:
+				bounds[a.Place] = NoBound
 			}
 		}
 	}

@@ -150,6 +150,48 @@ func TestHugeWeightsLoseInvariantsButGiveNoWrongOnes(t *testing.T) {
 	}
 }
 
+func TestBoundsAndGroupsHoldInEveryReachableMarking(t *testing.T) {
+	groups := 0
+	for seed := range uint64(1500) {
+		n := nettest.Random(seed, nettest.Shape{})
+		g := nettest.Explore(n, 200)
+		if g == nil {
+			continue
+		}
+		flows := invariant.Semiflows(n)
+		limits := map[int][][]petri.Place{1: invariant.Groups(n, flows)}
+		groups += len(limits[1])
+		for p, bound := range invariant.Bounds(n, flows) {
+			limits[bound] = append(limits[bound], []petri.Place{petri.Place(p)})
+		}
+		delete(limits, invariant.NoBound)
+		for bound, sets := range limits {
+			for _, set := range sets {
+				within := petri.AtMost{Bound: bound}
+				for _, p := range set {
+					within.Sum = append(within.Sum, petri.Arc{Place: p, Weight: 1})
+				}
+				if g.Where(petri.Not{Operand: within}) != nil {
+					t.Fatalf("seed %d: places %v can hold more than %d", seed, set, bound)
+				}
+			}
+		}
+	}
+	if groups < 500 {
+		t.Errorf("only %d groups were found", groups)
+	}
+}
+
+func TestAnInhibitorArcCanBeACapacity(t *testing.T) {
+	var b petri.Builder
+	p, fill := b.AddPlace("p", petri.Origin{}), b.AddTransition("fill", petri.Origin{})
+	b.Produce(fill, p, 2)
+	b.Inhibit(fill, p, 3)
+	if bounds := invariant.Bounds(b.Build(), nil); bounds[p] != 4 {
+		t.Errorf("the bound is %d, want 4", bounds[p])
+	}
+}
+
 func TestParallelBranchesAreSafeAndExclusive(t *testing.T) {
 	n := nettest.Forks(1, 3, 2)
 	flows := invariant.Semiflows(n)

@@ -4,12 +4,13 @@
 // is the incidence matrix. A goal that no such marking meets is unreachable. A
 // solution proves nothing, but its counts often lead a walk to the goal. The
 // equation is strengthened by whole numbers, traps and siphons. Inhibitor arcs
-// only remove runs, so they do not affect a refutation.
+// only remove runs, and are ignored unless they give a place a capacity.
 package stateeq
 
 import (
 	"context"
 
+	"github.com/petrel/petrel/internal/petri/invariant"
 	"github.com/petrel/petrel/internal/petri/linear"
 	"github.com/petrel/petrel/internal/petri/simplex"
 	"github.com/petrel/petrel/petri"
@@ -114,8 +115,13 @@ func (s *Solver) reset() {
 			rows[a.Place] = append(rows[a.Place], simplex.Term{Var: count, Coefficient: int64(a.Weight)})
 		}
 	}
+	capacities := invariant.Bounds(s.net, nil)
 	for p, row := range rows {
-		s.tableau.AtLeast(s.tableau.Define(row), int64(-s.initial[p]), 0)
+		change := s.tableau.Define(row)
+		s.tableau.AtLeast(change, int64(-s.initial[p]), 0)
+		if capacities[p] != invariant.NoBound {
+			s.tableau.AtMost(change, int64(capacities[p]-s.initial[p]), 0)
+		}
 	}
 	s.maxEntries = s.tableau.Entries + maxFillIn
 }
