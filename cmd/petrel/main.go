@@ -71,6 +71,7 @@ lint error; 2 bad usage or unreadable input; 3 something is unknown.`,
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.AddCommand(
 		a.checkCommand(),
+		a.lintCommand(),
 		a.statesCommand(),
 		a.translateCommand(),
 		a.oracleCommand(),

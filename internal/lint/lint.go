@@ -24,6 +24,8 @@ type Info struct {
 	Tags    []string
 	// Example is a fragment of source that breaks the rule.
 	Example string
+	// Mended is Example with the mistake put right, or empty.
+	Mended string
 }
 
 // A Rule is one check of a subject of type S, such as a resolved process.

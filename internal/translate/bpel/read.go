@@ -118,6 +118,10 @@ func (r *reader) finish() {
 	})
 	r.inferRequests()
 	r.resolveTargets()
+	r.checkStructure(r.Document.Root)
+	if r.Namespace == "" {
+		r.slip(r.Document.Root, false, "<process> is in no namespace, and is read as %s; add xmlns=%q", r.Dialect, Namespace20)
+	}
 	r.warn()
 }
 
@@ -159,6 +163,9 @@ func (r *reader) resolveTargets() {
 func (r *reader) warn() {
 	warn := func(format string, args ...any) {
 		r.Warnings = append(r.Warnings, petri.Remark{Text: fmt.Sprintf(format, args...)})
+	}
+	for _, slip := range r.Slips {
+		warn("line %d: %s", slip.Position.Line, slip.Text)
 	}
 	missing := r.MissingImports()
 	for _, i := range missing {

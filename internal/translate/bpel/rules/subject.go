@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"encoding/xml"
 	"fmt"
 	"iter"
 	"strconv"
@@ -8,6 +9,9 @@ import (
 
 	"github.com/petrel/petrel/internal/lint"
 	"github.com/petrel/petrel/internal/translate/bpel"
+	"github.com/petrel/petrel/internal/translate/wsdl"
+	"github.com/petrel/petrel/internal/xmltree"
+	"github.com/petrel/petrel/internal/xsd"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -16,6 +20,76 @@ type reporter = lint.Reporter
 // A subject is a process, with what several rules need to know of it.
 type subject struct {
 	*bpel.Process
+	schemas *xsd.Set
+	imports coverage
+	uses    []*use
+	specs   []spec
+	// expressions has the XPath expressions and queries that could be parsed.
+	expressions []expression
+}
+
+func newSubject(p *bpel.Process) *subject {
+	return &subject{
+		Process: p, schemas: schemaSet(p.Definitions), imports: coverageOf(p),
+		uses: usesOf(p), specs: specsOf(p), expressions: expressionsOf(p),
+	}
+}
+
+// schemaSet serves the set the files that the reader found, so that both agree on what there is.
+func schemaSet(d *wsdl.Definitions) *xsd.Set {
+	var sources []xsd.Source
+	for _, schema := range d.Schemas {
+		if schema.TargetNamespace == xmltree.Attr(schema.XML, "targetNamespace") {
+			sources = append(sources, xsd.Source{Doc: schema.Document, Schema: schema.XML})
+		}
+	}
+	type reference struct {
+		from     *xmltree.Document
+		location string
+	}
+	files := map[reference]*wsdl.File{}
+	for _, i := range d.Imports {
+		files[reference{i.Document, i.Location}] = i.File
+	}
+	return xsd.NewSet(sources, func(from *xmltree.Document, location string) (*xmltree.Document, error) {
+		if file := files[reference{from, location}]; file != nil {
+			return file.Document, nil
+		}
+		return nil, wsdl.ErrNotFound
+	})
+}
+
+// describe names a type as a variable or part has it.
+func describe(t wsdl.Type) string {
+	switch {
+	case t.Message.Local != "":
+		return "message type " + t.Message.Local
+	case t.Element.Local != "":
+		return "element " + t.Element.Local
+	}
+	return "type " + t.Schema.Local
+}
+
+// contrast describes two types, with their namespaces if only those differ.
+func contrast(a, b wsdl.Type) (string, string) {
+	if describe(a) != describe(b) {
+		return describe(a), describe(b)
+	}
+	in := func(t wsdl.Type) string {
+		return fmt.Sprintf("%s in %q", describe(t), t.Message.Space+t.Element.Space+t.Schema.Space)
+	}
+	return in(a), in(b)
+}
+
+// kinds counts the names that t has; one in a valid declaration.
+func kinds(t wsdl.Type) int {
+	return len(filter([]xml.Name{t.Message, t.Element, t.Schema}, func(n xml.Name) bool { return n.Local != "" }))
+}
+
+// typed reports whether v has one type and that is defined, so that a mismatch is not an echo of another finding.
+func (s *subject) typed(v *bpel.Variable) bool {
+	return v != nil && kinds(v.Type) == 1 &&
+		(v.Message != nil || s.schemas.Type(v.Type.Schema) != nil || s.schemas.Lookup(xsd.KindElement, v.Type.Element) != nil)
 }
 
 func at(n bpel.Node) petri.Position { return n.Element.Position }
@@ -68,3 +142,5 @@ func repeats[T any, K comparable](items []T, key func(T) K) iter.Seq2[T, T] {
 		}
 	}
 }
+
+type check = func(*subject, *reporter)
