@@ -18,6 +18,7 @@ const maxSourceLines = 50_000
 
 type htmlPage struct {
 	Title    string
+	Folder   string // that all sections' names start with
 	Sections []htmlSection
 	Style    template.CSS
 	Script   template.JS
@@ -46,7 +47,21 @@ func WriteHTML(w io.Writer, title string, items []Item, drawFile func(path strin
 	for _, group := range groupItems(items) {
 		page.Sections = append(page.Sections, newHTMLSection(group, drawFile))
 	}
+	page.Folder = commonFolder(page.Sections)
 	return layout.Execute(w, page)
+}
+
+func commonFolder(sections []htmlSection) string {
+	if len(sections) == 0 {
+		return ""
+	}
+	folder := sections[0].Name
+	for _, s := range sections {
+		for !strings.HasPrefix(s.Name, folder) {
+			folder = folder[:len(folder)-1]
+		}
+	}
+	return folder[:strings.LastIndexAny(folder, `/\`)+1]
 }
 
 func newHTMLSection(group *testGroup, drawFile func(string) (draw.Canvas, error)) htmlSection {

@@ -99,8 +99,8 @@ func drawArtifact(c draw.Canvas, s bpmn.Shape) {
 func drawActivity(c draw.Canvas, s bpmn.Shape) {
 	b, n := box(s.Bounds), s.Node
 	border := when(n.Type == bpmn.CallActivity || n.Type == bpmn.Transaction, " thick") + when(n.Type == bpmn.EventSubProcess, " dashed")
-	// Some modellers omit isExpanded, so a sub-process is always see-through.
-	open := n.Content != nil && (s.Expanded || b.W > 200)
+	// Some modellers omit isExpanded, so size counts as well.
+	open := (n.Content != nil || n.Call != nil) && (s.Expanded || b.W > 200)
 	if open {
 		c.Rect(b, 10, "frame"+border)
 		c.Text(draw.Point{X: b.X + 8, Y: b.Y + 12}, "start", draw.Shorten(n.Label(), b.W-16))
