@@ -35,6 +35,7 @@ svg.drawing { font: 11px Helvetica, Arial, sans-serif; background: #fff }
 .drawing .dashed { stroke-dasharray: 4 3 }
 .drawing .light { stroke: #8a96a6 }
 .drawing .link { stroke: #7a3fb0; stroke-width: 1.5 }
+.drawing .pale { opacity: .2 }
 .drawing .arrow { marker-end: url(#arrow) }
 .drawing .bulb { marker-end: url(#bulb) }
 `
@@ -118,7 +119,7 @@ func (c Canvas) Diamond(b Box, class string) {
 }
 
 // Line draws straight segments. The class may have "arrow", "bulb", "dashed",
-// "light", "link" and "thick".
+// "light", "pale", "link" and "thick".
 func (c Canvas) Line(route []Point, class string) {
 	var coordinates []float64
 	for _, p := range route {

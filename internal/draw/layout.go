@@ -7,9 +7,9 @@ import (
 	"github.com/d2lang/dagro"
 )
 
-// MaxLayoutSize bounds the nodes and edges of a [Graph] together. Layered
+// MaxLayoutSize bounds the nodes and edges that are laid out in one piece. Layered
 // layout takes more than linear time, and nobody can read a larger picture.
-const MaxLayoutSize = 6000
+const MaxLayoutSize = 3000
 
 // A Graph is laid out in layers by [Graph.Arrange].
 type Graph struct {
@@ -18,6 +18,8 @@ type Graph struct {
 	NodeGap, LayerGap float64
 	Nodes             []*Node
 	Edges             []*Edge
+
+	nested bool
 }
 
 // A Node has its size set by the caller and its position by the layout. A node
@@ -25,6 +27,8 @@ type Graph struct {
 type Node struct {
 	Box
 	Parent *Node
+
+	depth int
 }
 
 // An Edge has its route set by the layout.
@@ -35,8 +39,12 @@ type Edge struct {
 
 // AddNode adds a node of the given size. The parent may be nil.
 func (g *Graph) AddNode(parent *Node, width, height float64) *Node {
-	g.Nodes = append(g.Nodes, &Node{Box{W: width, H: height}, parent})
-	return g.Nodes[len(g.Nodes)-1]
+	n := &Node{Box: Box{W: width, H: height}, Parent: parent}
+	if parent != nil {
+		n.depth, g.nested = parent.depth+1, true
+	}
+	g.Nodes = append(g.Nodes, n)
+	return n
 }
 
 // AddEdge adds an edge.
@@ -47,12 +55,18 @@ func (g *Graph) AddEdge(from, to *Node) *Edge {
 
 // Arrange places the nodes and routes the edges, and returns the box around them.
 func (g *Graph) Arrange() (Box, error) {
-	if size := len(g.Nodes) + len(g.Edges); size > MaxLayoutSize {
+	switch size := len(g.Nodes) + len(g.Edges); {
+	case size == 0:
+		return Box{}, nil
+	case g.nested && size > maxCompoundSize:
+		return g.arrangeNested()
+	case size > MaxLayoutSize:
 		return Box{}, fmt.Errorf("%d nodes and edges are too many to lay out; the limit is %d", size, MaxLayoutSize)
 	}
-	if len(g.Nodes) == 0 {
-		return Box{}, nil
-	}
+	return g.arrangeLayers()
+}
+
+func (g *Graph) arrangeLayers() (Box, error) {
 	settings := dagro.Attrs{"rankdir": "TB", "nodesep": g.NodeGap, "ranksep": g.LayerGap, "edgesep": 8}
 	if g.LeftToRight {
 		settings["rankdir"] = "LR"

@@ -50,6 +50,14 @@ type Edge struct {
 	Weight   int
 }
 
+// Place returns the end of e that is a place.
+func (e Edge) Place() *Node {
+	if e.From.IsPlace {
+		return e.From
+	}
+	return e.To
+}
+
 // Of returns the picture of m.
 func Of(m *petri.Model) *Picture {
 	n, pic := m.Net, &Picture{Root: &Group{}}

@@ -3,6 +3,7 @@ package svg
 
 import (
 	"io"
+	"math"
 	"slices"
 	"strconv"
 
@@ -14,9 +15,11 @@ import (
 const (
 	placeSize  = 22
 	labelWidth = 190
-	// A status place with more readers than this would stretch the layout, so
-	// its read arcs are drawn straight, on top of it.
-	maxRoutedReaders = 4
+	// A place with more arcs than this, such as the status of a scope, would
+	// stretch the layout. Its arcs take no part in it.
+	maxRoutedArcs = 8
+	// A straight arc longer than this crosses much else, and is drawn pale.
+	maxBoldLength = 250
 )
 
 // Write draws the net of m, with a frame around each element of a process. Read
@@ -78,15 +81,13 @@ func (d *drawing) measure(g *picture.Group, frame *draw.Node) {
 
 // connect returns the edges of the layout, with nil for those it leaves out.
 func (d *drawing) connect(edges []picture.Edge) []*draw.Edge {
-	readers := map[*picture.Node]int{}
+	arcs := map[*picture.Node]int{}
 	for _, e := range edges {
-		if e.Kind == picture.ReadArc {
-			readers[e.From]++
-		}
+		arcs[e.Place()]++
 	}
 	routes := make([]*draw.Edge, len(edges))
 	for i, e := range edges {
-		if e.Kind != picture.ReadArc || readers[e.From] <= maxRoutedReaders {
+		if arcs[e.Place()] <= maxRoutedArcs {
 			routes[i] = d.graph.AddEdge(d.nodes[e.From], d.nodes[e.To])
 		}
 	}
@@ -126,8 +127,11 @@ func (d *drawing) drawEdge(e picture.Edge, routed *draw.Edge) {
 	last := len(route) - 1
 	route[0], route[last] = d.outline(e.From).Centre(), d.outline(e.To).Centre()
 	route[0], route[last] = d.attach(e.From, route[1]), d.attach(e.To, route[last-1])
-	class := map[picture.EdgeKind]string{picture.FlowArc: "arrow", picture.ReadArc: "dashed light", picture.InhibitorArc: "bulb"}
-	d.canvas.Curve(route, class[e.Kind])
+	class := map[picture.EdgeKind]string{picture.FlowArc: "arrow", picture.ReadArc: "dashed light", picture.InhibitorArc: "bulb"}[e.Kind]
+	if last == 1 && math.Hypot(route[1].X-route[0].X, route[1].Y-route[0].Y) > maxBoldLength {
+		class += " pale"
+	}
+	d.canvas.Curve(route, class)
 	if e.Weight != 1 {
 		middle := route[len(route)/2]
 		d.canvas.Text(draw.Point{X: middle.X + 4, Y: middle.Y}, "start", strconv.Itoa(e.Weight))
