@@ -3,10 +3,9 @@
 package translate
 
 import (
-	"github.com/petrel/petrel/internal/diag"
+	"fmt"
+
 	"github.com/petrel/petrel/internal/patterns"
-	"github.com/petrel/petrel/internal/petri/lola"
-	"github.com/petrel/petrel/internal/petri/pnml"
 	"github.com/petrel/petrel/internal/translate/source"
 	"github.com/petrel/petrel/petri"
 )
@@ -39,27 +38,32 @@ type Options struct {
 	Observe []string
 }
 
-func (o Options) forPatterns() patterns.Options {
-	faults := map[Faults]patterns.FaultModel{NoFaults: patterns.NoFaults, AllFaults: patterns.AllFaults}[o.Faults]
-	return patterns.Options{Faults: faults, Instances: o.Instances, NoPrune: o.NoPrune, Observe: o.Observe}
+func (o Options) forPatterns() (patterns.Options, error) {
+	faults, known := map[Faults]patterns.FaultModel{
+		"": patterns.DeclaredFaults, DeclaredFaults: patterns.DeclaredFaults, NoFaults: patterns.NoFaults, AllFaults: patterns.AllFaults,
+	}[o.Faults]
+	if !known || o.Instances < 0 {
+		return patterns.Options{}, fmt.Errorf("invalid options: faults %q, instances %d", o.Faults, o.Instances)
+	}
+	return patterns.Options{Faults: faults, Instances: o.Instances, NoPrune: o.NoPrune, Observe: o.Observe}, nil
 }
 
 // File reads the process or net at path, whose language it tells from the
 // content. Errors name the file and, where there is one, the line.
 func File(path string, options Options) (*petri.Model, error) {
+	converted, err := options.forPatterns()
+	if err != nil {
+		return nil, err
+	}
 	file, err := source.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	switch file.Language {
-	case petri.LoLA:
-		return lola.Read(path, file.Data)
-	case petri.PNML:
-		return pnml.Read(file.XML)
 	case petri.BPEL:
-		return fromBPEL(file.XML, options.ImportPaths, options.forPatterns())
+		return fromBPEL(file.XML, options.ImportPaths, converted)
 	case petri.BPMN:
-		return fromBPMN(file.XML, options.ImportPaths, options.forPatterns())
+		return fromBPMN(file.XML, options.ImportPaths, converted)
 	}
-	return nil, diag.Errorf(petri.Position{File: path}, "%s cannot be translated", file.Language)
+	return file.Net()
 }

@@ -120,14 +120,19 @@ func (b *batch) attempt(ctx context.Context, j job, s share) (result report.Resu
 			result = report.NewFailure(j.name, fmt.Errorf("internal error, please report it: %v", cause))
 		}
 	}()
-	if b.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, b.timeout)
-		defer cancel()
-	}
+	ctx, cancel := withTimeout(ctx, b.timeout)
+	defer cancel()
 	result, err := j.do(ctx, s)
 	if err != nil {
 		return report.NewFailure(j.name, err)
 	}
 	return result
+}
+
+// withTimeout is [context.WithTimeout], but 0 means no limit.
+func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	if timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, timeout)
 }

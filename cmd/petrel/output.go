@@ -135,22 +135,27 @@ func (o *output) writeDocument(w io.Writer) error {
 	return errors.Join(o.text.Err(), err)
 }
 
-// write sends what produce writes to a file, which appears whole or not at
-// all, or to standard output if the name is empty or "-".
+// write saves what produce writes, unless it fails.
 func (a *app) write(file string, produce func(io.Writer) error) error {
 	var content bytes.Buffer
 	if err := produce(&content); err != nil {
 		return err
 	}
+	return a.save(file, content.Bytes())
+}
+
+// save writes a file, which appears whole or not at all, or writes to standard
+// output if the name is empty or "-".
+func (a *app) save(file string, content []byte) error {
 	if file == "" || file == "-" {
-		_, err := content.WriteTo(a.stdout)
+		_, err := a.stdout.Write(content)
 		return err
 	}
-	save := atomicwriter.WriteFile
+	writeFile := atomicwriter.WriteFile
 	if _, err := os.Lstat(file); err == nil && !isRegular(file) {
-		save = os.WriteFile // renaming would replace a link or a device such as /dev/null
+		writeFile = os.WriteFile // renaming would replace a link or a device such as /dev/null
 	}
-	if err := save(file, content.Bytes(), 0o644); err != nil {
+	if err := writeFile(file, content, 0o644); err != nil {
 		return fmt.Errorf("cannot write %s: %w", file, err)
 	}
 	return nil

@@ -47,6 +47,8 @@ type Property struct {
 type Witness struct {
 	Path  []string `json:"path"`
 	Cycle []string `json:"cycle,omitempty"`
+	// Terminal is set if no transition is enabled after Path.
+	Terminal bool `json:"terminal"`
 }
 
 // NewCheck returns the report of results on the model read from file.
@@ -80,9 +82,19 @@ func newProperty(m *petri.Model, r check.Result) Property {
 			cycle[i].Repeats = true
 		}
 		p.Trace = append(Narrate(m, w.Path), cycle...)
-		p.Witness = &Witness{transitionNames(m.Net, w.Path), transitionNames(m.Net, w.Cycle)}
+		p.Witness = &Witness{transitionNames(m.Net, w.Path), transitionNames(m.Net, w.Cycle), endsDead(m.Net, w.Path)}
 	}
 	return p
+}
+
+func endsDead(n *petri.Net, path []petri.Transition) bool {
+	marking := n.Initial()
+	for _, t := range path {
+		for _, a := range n.Effect(t) {
+			marking[a.Place] += a.Weight
+		}
+	}
+	return petri.Deadlock{}.Holds(n, marking)
 }
 
 func transitionNames(n *petri.Net, path []petri.Transition) []string {
@@ -176,6 +188,8 @@ func (p Property) effort() string {
 	return strings.TrimSuffix(Count(p.States, "state")+"; "+p.Technique, "; ")
 }
 
+const nothingMore = "Nothing more can happen after the run."
+
 func (p Property) details() []string {
 	var lines []string
 	if p.Value != nil {
@@ -186,6 +200,9 @@ func (p Property) details() []string {
 	}
 	for _, r := range p.Assumptions {
 		lines = append(lines, "assumes: "+r.Message)
+	}
+	if p.Witness != nil && p.Witness.Terminal {
+		lines = append(lines, nothingMore)
 	}
 	return append(lines, p.effort())
 }
@@ -212,5 +229,8 @@ func (p Property) writeText(t *Terminal, file string) {
 		t.Trace(detail, p.Trace)
 	case p.Witness != nil:
 		t.Line(detail, "This shows at the very start.")
+	}
+	if p.Witness != nil && p.Witness.Terminal {
+		t.Line(detail, "%s", nothingMore)
 	}
 }
