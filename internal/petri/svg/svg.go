@@ -36,7 +36,7 @@ func Write(w io.Writer, m *petri.Model) error {
 func Draw(m *petri.Model) (draw.Canvas, error) {
 	pic := picture.Of(m)
 	d := &drawing{
-		canvas: draw.New(), graph: draw.Graph{NodeGap: 14, LayerGap: 26},
+		canvas: draw.New(), graph: draw.Graph{NodeGap: 14, LayerGap: 32},
 		nodes: map[*picture.Node]*draw.Node{}, frames: map[*picture.Group]*draw.Node{},
 	}
 	d.measure(pic.Root, nil)
@@ -65,13 +65,18 @@ type drawing struct {
 
 func label(n *picture.Node) string { return draw.Shorten(n.Label, labelWidth) }
 
+func width(n *picture.Node) float64 {
+	if n.IsPlace {
+		return placeSize + draw.Width(label(n)) + 6
+	}
+	return draw.Width(label(n)) + 12
+}
+
 func (d *drawing) measure(g *picture.Group, frame *draw.Node) {
+	// Frames are sized by their content, so the first node makes room for the frame's label.
+	room := min(draw.Width(g.Label), labelWidth)
 	for _, n := range g.Nodes {
-		width := draw.Width(label(n)) + 12
-		if n.IsPlace {
-			width += placeSize
-		}
-		d.nodes[n] = d.graph.AddNode(frame, width, placeSize)
+		d.nodes[n], room = d.graph.AddNode(frame, max(width(n), room), placeSize), 0
 	}
 	for _, inner := range g.Groups {
 		d.frames[inner] = d.graph.AddNode(frame, 0, 0)
@@ -105,7 +110,7 @@ func (d *drawing) drawFrames(g *picture.Group) {
 
 // outline returns the box of the node's shape. A place has its label on its right.
 func (d *drawing) outline(n *picture.Node) draw.Box {
-	box := d.nodes[n].Box
+	box := draw.Around(d.nodes[n].Centre(), width(n), placeSize)
 	if n.IsPlace {
 		box.W = placeSize
 	}
