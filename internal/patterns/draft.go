@@ -1,6 +1,7 @@
 package patterns
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 
@@ -44,6 +45,19 @@ func New(name string, options Options) *Draft {
 // TooLarge reports whether the draft has outgrown [MaxSize]. [Draft.Build]
 // then fails, so a translator should stop descending.
 func (d *Draft) TooLarge() bool { return d.size > MaxSize }
+
+// copies yields the numbers of n copies of a part. It gives up as soon as those
+// drawn so far show that all would not fit, so that the refusal is quick.
+func (d *Draft) copies(n int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		before := d.size
+		for i := 0; i < n && !d.TooLarge() && yield(i); i++ {
+			if each := (d.size - before) / (i + 1); each > 0 && n-i-1 > (MaxSize-d.size)/each {
+				d.size = MaxSize + 1
+			}
+		}
+	}
+}
 
 // Mark adds a token to the initial marking of p.
 func (d *Draft) Mark(p Place) { d.places[d.resolve(p)].tokens++ }

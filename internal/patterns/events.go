@@ -84,7 +84,7 @@ func (h EventHandler) instances(f Fragment, fork *Fork, listening Place) []insta
 	}
 	var instances []instance
 	var used []Place
-	for n := 0; n < count && !f.draft.TooLarge(); n++ {
+	for n := range f.draft.copies(count) {
 		g := f.Part("instance" + strconv.Itoa(n+1)).Branch(fork)
 		i := instance{free: g.Status("free", true), used: g.Status("used", false)}
 		g = g.Between(g.Place("initial"), g.Place("done"))

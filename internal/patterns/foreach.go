@@ -49,11 +49,11 @@ func ForEach(f Fragment, p Parallel) {
 	}
 	fork, early := f.Fork(), f.NewRegion(f.Region)
 	var ended counter
-	if p.Completion != nil && p.Completion.Needed > 0 {
-		ended = newCounter(f, "ended", min(p.Completion.Needed, copies+1))
+	if p.Completion != nil && p.Completion.Needed > 0 && p.Completion.Needed <= maxCounted {
+		ended = newCounter(f, "ended", p.Completion.Needed)
 	}
 	var initial, done []Place
-	for i := 0; i < copies && !f.draft.TooLarge(); i++ {
+	for i := range f.draft.copies(copies) {
 		branch := f.Part("branch" + strconv.Itoa(i+1)).Branch(fork).In(early)
 		branch = branch.Between(branch.Place("initial"), branch.Place("done"))
 		branch.Stopped = branch.Alias(branch.Final)

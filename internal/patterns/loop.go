@@ -27,9 +27,9 @@ type Loop struct {
 // Unbounded stands for a number of rounds that the process does not state.
 const Unbounded = -1
 
-// maxCounted is the greatest stated number of rounds that a loop with one body
-// counts. Counting multiplies the states of the body, so beyond it the
-// test is left to the data.
+// maxCounted is the greatest stated number that a net counts up to: the rounds
+// of a loop with one body, or the branches that complete a forEach. Counting
+// multiplies states, so beyond it the test is left to the data.
 const maxCounted = 16
 
 // Repeat is the pattern of the sequential loops (WS-BPEL 2.0, sections 11.3,
@@ -81,7 +81,7 @@ func (l Loop) unroll(f Fragment) {
 		copies = max(f.draft.Options.Bound(f.Element()), l.Min)
 	}
 	test := f.Initial
-	for round := 0; round < copies && !f.draft.TooLarge(); round++ {
+	for round := range f.draft.copies(copies) {
 		part := f.Part("round" + strconv.Itoa(round+1))
 		start, end := part.Place("round"), part.Place("test")
 		l.test(f, test, start, round)

@@ -24,8 +24,8 @@ type Harness struct {
 	Exit *patterns.Region
 	// Fault and Quit stop the inner and the outer region from inside the fragment.
 	Fault, Quit patterns.Failure
-	// MayFinish, if set, tells the steps that may fire after a fault, such as those of handlers.
-	MayFinish func(petri.Origin) bool
+	// MayFinish, if set, tells by their names the steps that may fire after a fault, such as those of handlers.
+	MayFinish func(transition string) bool
 
 	ports  patterns.Fragment
 	result *patterns.Result
@@ -101,9 +101,9 @@ func (h *Harness) breach(state int) string {
 		}
 	}
 	for _, edge := range h.graph.Edges[state] {
-		origin := net.TransitionOrigin(edge.Transition)
-		if stop && origin.Step != "" && (exited || h.MayFinish == nil || !h.MayFinish(origin)) {
-			return net.TransitionName(edge.Transition) + " fires after a stop"
+		name := net.TransitionName(edge.Transition)
+		if stop && net.TransitionOrigin(edge.Transition).Step != "" && (exited || h.MayFinish == nil || !h.MayFinish(name)) {
+			return name + " fires after a stop"
 		}
 	}
 	return ""

@@ -160,6 +160,10 @@ func (s *analysis) abstractions() []petri.Remark {
 			Text: "the compensation handler of the process is left out, since nothing within the process can call it"})
 	}
 	for _, a := range s.source.Activities {
+		if slices.ContainsFunc(inbounds(a), func(in *bpel.Inbound) bool { return isHidden(in.Endpoint) }) {
+			remarks = append(remarks, petri.Remark{Element: a.Base().Element,
+				Text: a.Base().Element.String() + " does not name its operation or partner link, so it needs no reply and conflicts with nothing"})
+		}
 		if scope, ok := a.(*bpel.Scope); ok && s.unordered[scope] {
 			remarks = append(remarks, petri.Remark{Element: scope.Element,
 				Text: scope.Element.String() + " compensates independent scopes concurrently, rather than in reverse order of completion"})

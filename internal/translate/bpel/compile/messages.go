@@ -18,6 +18,21 @@ type requestKey struct {
 
 func requestOf(e bpel.Endpoint) requestKey { return requestKey{e.PartnerLink, e.OperationName} }
 
+// isHidden reports whether an abstract process leaves the operation or the
+// partner link open. Nothing can then be paired with the message or conflict with it.
+func isHidden(e bpel.Endpoint) bool {
+	hidden := func(name string) bool { return name == "" || name == "##opaque" }
+	return hidden(e.OperationName) || hidden(e.PartnerLink.Name)
+}
+
+// tell returns the step of a message, such as `sends "order" to "shop"`.
+func tell(verb string, e bpel.Endpoint, preposition string) string {
+	if isHidden(e) {
+		return verb + " a message"
+	}
+	return fmt.Sprintf("%s %q %s %q", verb, e.OperationName, preposition, e.PartnerLink.Name)
+}
+
 // An exchangeKey is what pairs a request with its reply (WS-BPEL 2.0, section 10.4.1).
 type exchangeKey struct {
 	requestKey
@@ -98,15 +113,14 @@ func reception(a bpel.Activity, in *bpel.Inbound, x context) Inscription {
 func (c *compiler) inboundAt(a bpel.Activity, in *bpel.Inbound, x context) patterns.Inbound {
 	ins := reception(a, in, x)
 	var access patterns.Access
-	if in.RequestResponse {
+	if in.RequestResponse && !isHidden(in.Endpoint) {
 		e := c.exchange(x.ledger, exchangeKey{requestOf(in.Endpoint), in.Exchange}, acceptor(a, in))
 		access.Exchange, ins.Exchange = e.Exchange, e.id
 		if c.states.received[in] != closed {
 			access.Refusal = c.force(x.catcher, "conflictingRequest", ins)
 		}
 	}
-	step := fmt.Sprintf("receives %q from %q", in.OperationName, in.PartnerLink.Name)
-	return patterns.Inbound{Action: c.action(x, ins, step, c.receiveFaults(in)), Access: access}
+	return patterns.Inbound{Action: c.action(x, ins, tell("receives", in.Endpoint, "from"), c.receiveFaults(in)), Access: access}
 }
 
 // acceptor returns the receive, onMessage or onEvent that in belongs to.
@@ -129,6 +143,15 @@ func (c *compiler) creation(a bpel.Activity) []patterns.Pattern {
 }
 
 func (c *compiler) reply(f patterns.Fragment, a *bpel.Reply, x context) {
+	ins, step := x.does(Reply, a), tell("answers", a.Endpoint, "from")
+	if a.FaultName != (xml.Name{}) {
+		step += " with the fault " + a.FaultName.Local
+	}
+	faults := sendingFaults(a.Payload) | correlationFaults(a.Correlations, always)
+	if isHidden(a.Endpoint) {
+		patterns.Basic(f, "reply", c.action(x, ins, step, faults))
+		return
+	}
 	e := c.exchange(x.ledger, exchangeKey{requestOf(a.Endpoint), a.Exchange}, a.Element)
 	access := patterns.Access{Exchange: e.Exchange}
 	if c.states.replied[a] != open {
@@ -138,25 +161,19 @@ func (c *compiler) reply(f patterns.Fragment, a *bpel.Reply, x context) {
 		}
 		access.Refusal = c.force(x.catcher, name, x.does(None, a))
 	}
-	step := fmt.Sprintf("answers %q to %q", a.OperationName, a.PartnerLink.Name)
-	if a.FaultName != (xml.Name{}) {
-		step += " with the fault " + a.FaultName.Local
-	}
-	ins := x.does(Reply, a)
 	ins.Exchange = e.id
-	patterns.Reply(f, c.action(x, ins, step, sendingFaults(a.Payload)|correlationFaults(a.Correlations, always)), access)
+	patterns.Reply(f, c.action(x, ins, step, faults), access)
 }
 
 func (c *compiler) invoke(f patterns.Fragment, a *bpel.Invoke, x context) {
-	step := fmt.Sprintf("sends %q to %q", a.OperationName, a.PartnerLink.Name)
+	step := tell("sends", a.Endpoint, "to")
 	if !a.RequestResponse {
 		patterns.Basic(f, "request", c.foreign(x, x.does(Request, a), step, c.requestFaults(a), nil, c.isVendors))
 		return
 	}
 	request := c.foreign(x, x.does(Request, a), step, c.requestFaults(a), nil, func(xml.Name) bool { return false })
 	faults := correlationFaults(a.Correlations, func(c *bpel.Correlation) bool { return c.Response })
-	step = fmt.Sprintf("gets the answer from %q", a.PartnerLink.Name)
-	patterns.Invoke(f, request, c.foreign(x, x.does(Response, a), step, faults, declaredFaults(a), anyName))
+	patterns.Invoke(f, request, c.foreign(x, x.does(Response, a), "gets its answer", faults, declaredFaults(a), anyName))
 }
 
 // A channelKey identifies the messages that conflict: those for the same
@@ -206,6 +223,9 @@ func (c *compiler) listener(f patterns.Fragment, a bpel.Activity, x context, tim
 	l := patterns.Listener{Alarms: c.arm(a, x, timers...)}
 	var keys []channelKey
 	for _, in := range inbounds(a) {
+		if isHidden(in.Endpoint) {
+			continue
+		}
 		key := c.channelOf(in, x.frame)
 		ch := c.channels[key]
 		if ch == nil {

@@ -1,0 +1,244 @@
+package compile_test
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/petrel/petrel/internal/patterns"
+	"github.com/petrel/petrel/internal/petri/nettest"
+	"github.com/petrel/petrel/internal/translate/bpel"
+	"github.com/petrel/petrel/internal/translate/bpel/bpeltest"
+	"github.com/petrel/petrel/petri"
+)
+
+// An example states all behaviour of a process. A run lists the empty
+// activities that it performs, the hazards that it meets and how it ends.
+type example struct {
+	name, content string
+	options       patterns.Options
+	runs          []string
+}
+
+// expand writes out the shorthand of the examples: [a] is an empty activity, and
+// [?op], [!op] and [^f] receive, reply and throw.
+func expand(content string) string {
+	for short, long := range map[string]string{
+		`\[(\w+)\]`:   `<empty name="$1"/>`,
+		`\[\?(\w+)\]`: `<receive partnerLink="p" operation="$1"/>`,
+		`\[!(\w+)\]`:  `<reply partnerLink="p" operation="$1"/>`,
+		`\[\^(\w+)\]`: `<throw faultName="t:$1"/>`,
+	} {
+		content = regexp.MustCompile(short).ReplaceAllString(content, long)
+	}
+	return bpeltest.Process(content)
+}
+
+// runs returns the runs of a net without cycles.
+func runs(model *petri.Model) []string {
+	graph := nettest.Explore(model.Net, 100_000)
+	known := map[int][]string{}
+	var from func(int) []string
+	from = func(state int) []string {
+		if known[state] != nil {
+			return known[state]
+		}
+		var all []string
+		for _, e := range graph.Edges[state] {
+			for _, rest := range from(e.To) {
+				all = append(all, visible(model, graph.Markings[state], e.Transition)+rest)
+			}
+		}
+		if all == nil {
+			all = []string{ending(model, graph.Markings[state])}
+		}
+		slices.Sort(all)
+		known[state] = slices.Compact(all)
+		return known[state]
+	}
+	return from(0)
+}
+
+func visible(model *petri.Model, m petri.Marking, t petri.Transition) string {
+	origin := model.Net.TransitionOrigin(t)
+	if origin.Role == "empty" {
+		return origin.Element.Name + " "
+	}
+	if origin.Role != "report" && origin.Step != "raises conflictingReceive" {
+		return ""
+	}
+	for _, hazard := range model.Process.Hazards {
+		if hazard.When.Holds(model.Net, m) {
+			return "(" + hazard.Property + ") "
+		}
+	}
+	return "(no hazard) "
+}
+
+func ending(model *petri.Model, m petri.Marking) string {
+	if !model.Process.Ended.Holds(model.Net, m) {
+		return "stuck"
+	}
+	var outcomes []string
+	for _, outcome := range model.Process.Outcomes {
+		if outcome.When.Holds(model.Net, m) {
+			outcomes = append(outcomes, outcome.Text)
+		}
+	}
+	short := strings.NewReplacer("faulted with ", "", `the request "`, "", `" from "p" is`, "")
+	return short.Replace(regexp.MustCompile(`, handled by [^;]*`).ReplaceAllString(strings.Join(outcomes, "; "), " handled"))
+}
+
+func checkExamples(t *testing.T, dialect func(string) string, examples []example) {
+	for _, e := range examples {
+		for _, e.options.NoPrune = range []bool{false, true} {
+			got := runs(translate(t, dialect(expand(e.content)), e.options).Model)
+			if want := slices.Sorted(slices.Values(e.runs)); !slices.Equal(got, want) {
+				t.Errorf("%s, NoPrune %t:\n got %q\nwant %q", e.name, e.options.NoPrune, got, want)
+			}
+		}
+	}
+}
+
+func bpel20(text string) string { return text }
+
+func bpel11(text string) string { return strings.ReplaceAll(text, bpel.Namespace20, bpel.Namespace11) }
+
+const (
+	call      = `<invoke partnerLink="p" operation="ask" outputVariable="x"/>`
+	increment = `<assign><copy><from>$x + 1</from><to variable="x"/></copy></assign>`
+	maybe     = `<condition>$x</condition>`
+)
+
+var (
+	none = patterns.Options{Faults: patterns.NoFaults}
+	all  = patterns.Options{Faults: patterns.AllFaults}
+)
+
+func TestFaultModels(t *testing.T) {
+	catching := func(name string) string {
+		return `<scope><faultHandlers><catch faultName="` + name + `">[h]</catch></faultHandlers>`
+	}
+	checkExamples(t, bpel20, []example{
+		{name: "nothing awaits a fault", content: increment, runs: []string{"completed"}},
+		{name: "a standard fault is awaited", content: catching("bpel:selectionFailure") + increment + `</scope>`, runs: []string{"completed", "h completed"}},
+		{name: "but not modelled", content: catching("bpel:selectionFailure") + increment + `</scope>`, options: none, runs: []string{"completed"}},
+		{name: "an assign raises no other", content: catching("t:f") + increment + `</scope>`, runs: []string{"completed"}},
+		{name: "a partner may", content: catching("t:f") + call + `</scope>`, runs: []string{"completed", "h completed"}},
+		{name: "all faults", content: increment, options: all,
+			runs: []string{"completed", "uninitializedVariable", "selectionFailure", "mismatchedAssignmentFailure", "subLanguageExecutionFault"}},
+		{name: "constants cannot fail", options: all, runs: []string{"b completed"},
+			content: `<sequence><wait><for>'PT1S'</for></wait><while><condition>false()</condition>[w]</while>
+				<if><condition>1 > 2</condition>[a]<elseif><condition>true()</condition>[b]</elseif><else>[c]</else></if></sequence>`},
+		{name: "exitOnStandardFault", runs: []string{"exited"},
+			content: `<scope exitOnStandardFault="yes"><faultHandlers><catchAll>[h]</catchAll></faultHandlers>
+				<scope exitOnStandardFault="no"><throw faultName="bpel:selectionFailure"/></scope></scope>`},
+		{name: "spares joinFailure", content: `<scope exitOnStandardFault="yes"><throw faultName="bpel:joinFailure"/></scope>`, runs: []string{"joinFailure"}},
+		{name: "a failed initialiser faults the parent", options: all, runs: []string{"a completed", "scopeInitializationFailure"},
+			content: `<scope><variables><variable name="v" type="xsd:int"><from>$x</from></variable></variables>
+				<faultHandlers><catchAll>[h]</catchAll></faultHandlers>[a]</scope>`},
+	})
+}
+
+func TestFaultMatching(t *testing.T) {
+	handlers := []string{
+		`<catch faultName="t:f" faultVariable="d" faultMessageType="t:m">[nameAndType]</catch>`,
+		`<catch faultName="t:f">[name]</catch>`,
+		`<catch faultVariable="d" faultMessageType="t:m">[type]</catch>`,
+		`<catch faultVariable="d" faultElement="t:e">[element]</catch>`,
+	}
+	throwing := func(first int, throw, want string) example {
+		return example{name: want, runs: []string{want + " completed"}, content: `<scope>
+			<variables><variable name="m" messageType="t:m"/><variable name="e" element="t:e"/></variables>
+			<faultHandlers>` + strings.Join(handlers[first:], "") + `<catchAll>[any]</catchAll></faultHandlers><throw ` + throw + `/></scope>`, options: none}
+	}
+	checkExamples(t, bpel20, []example{
+		throwing(0, `faultName="t:f" faultVariable="m"`, "nameAndType"),
+		throwing(1, `faultName="t:f" faultVariable="m"`, "name"),
+		throwing(2, `faultName="t:f" faultVariable="m"`, "type"),
+		throwing(3, `faultName="t:f" faultVariable="m"`, "any"),
+		throwing(0, `faultName="t:g" faultVariable="e"`, "element"),
+		throwing(0, `faultName="t:f"`, "name"),
+		throwing(2, `faultName="t:f"`, "any"),
+	})
+}
+
+func TestMessages(t *testing.T) {
+	const private = `<scope><messageExchanges><messageExchange name="m"/></messageExchanges>`
+	const open, reply = `<receive partnerLink="p" operation="a" messageExchange="m"/>`, `<reply partnerLink="p" operation="a" messageExchange="m"/>`
+	checkExamples(t, bpel20, []example{
+		{name: "answered", content: `<sequence>[?a][!a]</sequence>`, runs: []string{"completed"}},
+		{name: "perhaps not", content: `<sequence>[?a]<if>` + maybe + `[!a]</if></sequence>`, runs: []string{"completed", "(replies) missingReply; a unanswered"}},
+		{name: "a fault leaves it open", content: `<sequence>[?a][^f][!a]</sequence>`, runs: []string{"f; a unanswered"}},
+		{name: "no request", content: `<sequence>[?a][!a][!a]</sequence>`, runs: []string{"missingRequest"}},
+		{name: "two requests", content: `<sequence>[?a][?a][!a]</sequence>`, runs: []string{"conflictingRequest; a unanswered"}},
+		{name: "the scope itself gets missingReply", runs: []string{"(replies) h completed"},
+			content: private + `<faultHandlers><catch faultName="bpel:missingReply"><sequence>[h]` + reply + `</sequence></catch></faultHandlers>` + open + `</scope>`},
+		{name: "after a handler its parent does", runs: []string{"h (replies) missingReply; a unanswered"},
+			content: private + `<faultHandlers><catchAll>[h]</catchAll></faultHandlers><sequence>` + open + `[^f]` + reply + `</sequence></scope>`},
+		{name: "an orphan passes outwards", runs: []string{"h (replies) missingReply; a unanswered"},
+			content: `<scope><faultHandlers><catch faultName="t:f">[h]</catch></faultHandlers>` + private + `<sequence>` + open + `[^f]` + reply + `</sequence></scope></scope>`},
+		{name: "conflicting receives", content: `<flow>[?a][?a]</flow>`, runs: []string{"completed", "(no-conflicting-receive) conflictingReceive"}},
+		{name: "a link keeps them apart", runs: []string{"completed"}, content: `<flow><links><link name="l"/></links>
+			<receive partnerLink="p" operation="a"><sources><source linkName="l"/></sources></receive>
+			<receive partnerLink="p" operation="a"><targets><target linkName="l"/></targets></receive></flow>`},
+		{name: "an event handler listens too", runs: []string{"(no-conflicting-receive) conflictingReceive", "f"},
+			content: `<scope><eventHandlers><onEvent partnerLink="p" operation="a"><scope>[^f]</scope></onEvent></eventHandlers>
+				<sequence>[?a][never]</sequence></scope>`, options: none},
+		{name: "hidden operations do not conflict", content: `<flow><receive/><receive/></flow>`, runs: []string{"completed"}},
+		{name: "events wait for the start activity", runs: []string{"a completed", "a alarm completed"},
+			content: `<eventHandlers><onAlarm><for>'PT1S'</for><scope>[alarm]</scope></onAlarm></eventHandlers>
+				<sequence>[a]<receive partnerLink="p" operation="a" createInstance="yes"/></sequence>`},
+	})
+}
+
+func TestIsolation(t *testing.T) {
+	isolated := func(name, activity string) string {
+		return `<scope isolated="yes"><sequence>[` + name + `]` + activity + `[` + name + `]</sequence></scope>`
+	}
+	const read = `<validate variables="x"/>`
+	const source, target = `<sources><source linkName="l"/></sources>`, `<targets><target linkName="l"/></targets>`
+	serial := []string{"a a b b completed", "b b a a completed"}
+	checkExamples(t, bpel20, []example{
+		{name: "a writer excludes a reader", content: `<flow>` + isolated("a", increment) + isolated("b", read) + `</flow>`, runs: serial},
+		{name: "readers overlap", content: `<flow>` + isolated("a", read) + isolated("b", read) + `</flow>`,
+			runs: append([]string{"a b a b completed", "a b b a completed", "b a a b completed", "b a b a completed"}, serial...)},
+		{name: "a link between rivals is no deadlock", runs: []string{"a s a b t b completed"}, content: `<flow><links><link name="l"/></links>` +
+			isolated("a", increment+`<empty name="s">`+source+`</empty>`) + isolated("b", increment+`<empty name="t">`+target+`</empty>`) + `</flow>`},
+		{name: "a link from a scope that faults is false", runs: []string{"s h completed"}, content: `<flow suppressJoinFailure="yes"><links><link name="l"/></links>
+			<scope isolated="yes"><faultHandlers><catchAll>[h]</catchAll></faultHandlers><sequence><empty name="s">` + source + `</empty>[^f]</sequence></scope>
+			<empty name="t">` + target + `</empty></flow>`},
+	})
+}
+
+func TestBounds(t *testing.T) {
+	forEach := func(parallel, final, more string) string {
+		return `<forEach counterName="i" parallel="` + parallel + `"><startCounterValue>1</startCounterValue>
+			<finalCounterValue>` + final + `</finalCounterValue>` + more + `<scope><compensationHandler>[u]</compensationHandler>[a]</scope></forEach>`
+	}
+	const two = `<completionCondition><branches>2</branches></completionCondition>`
+	checkExamples(t, bpel20, []example{
+		{name: "stated branches", content: forEach("yes", "3", ""), runs: []string{"a a a completed"}},
+		{name: "unstated branches", content: forEach("yes", "$x", ""), runs: []string{"completed", "a completed", "a a completed"}},
+		{name: "one instance", content: forEach("yes", "$x", ""), options: patterns.Options{Instances: 1}, runs: []string{"completed", "a completed"}},
+		{name: "an empty range", content: forEach("yes", "0", ""), runs: []string{"completed"}},
+		{name: "enough branches", content: forEach("yes", "3", two), runs: []string{"a a completed", "a a a completed"}},
+		{name: "enough rounds", content: forEach("no", "5", two), runs: []string{"a a completed"}},
+		{name: "stated records", content: `<sequence>` + forEach("no", "3", "") + `[^f]</sequence>`, runs: []string{"a a a u u u f"}},
+		{name: "unstated records", content: `<sequence>` + forEach("no", "$x", "") + `[^f]</sequence>`, runs: []string{"f", "a u f", "a a u u f"}},
+	})
+}
+
+func TestBPEL4WS(t *testing.T) {
+	checkExamples(t, bpel11, []example{
+		{name: "termination is a fault that catchAll takes", runs: []string{"f", "h f", "a f", "a h f"},
+			content: `<flow><scope><faultHandlers><catchAll><sequence>[h][^g]</sequence></catchAll></faultHandlers>[a]</scope>[^f]</flow>`},
+		{name: "compensating twice is a fault", runs: []string{"a u repeatedCompensation"},
+			content: `<faultHandlers><catchAll><sequence><compensate scope="s"/><compensate scope="s"/></sequence></catchAll></faultHandlers>
+				<sequence><scope name="s"><compensationHandler>[u]</compensationHandler>[a]</scope>[^f]</sequence>`},
+		{name: "a missing reply is none", runs: []string{"completed", "(replies) completed; a unanswered"},
+			content: `<sequence>[?a]<switch><case condition="bpel:getVariableData('x')">[!a]</case></switch></sequence>`},
+		{name: "terminate", content: `<sequence>[a]<terminate/>[b]</sequence>`, runs: []string{"a exited"}},
+	})
+}
