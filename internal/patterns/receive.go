@@ -91,7 +91,7 @@ func (l Listener) listen(f Fragment, attach func(*Transition)) {
 	if possible {
 		t := f.Step("listen").Moves(f.Initial, f.Final).Label(action.Label)
 		for _, claim := range l.Claims {
-			t.Moves(claim.Channel.free, claim.Channel.taken)
+			t.Moves(claim.Channel.free, claim.Channel.taken).Says("begins to wait for a message")
 		}
 		attach(t)
 	}
