@@ -100,6 +100,9 @@ func (g *formulaGroup) decide() []Result {
 		if q.Formula != nil {
 			q.Formula = g.observed.Formula(q)
 		}
+		if q.Formula != nil && g.model.Process != nil {
+			q.Formula = q.Pool.WhenDead(q.Formula, q.Pool.Predicate(g.model.Process.Ended))
+		}
 		formulas[i] = q.Formula
 	}
 	var bounds [][]Result

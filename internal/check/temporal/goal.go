@@ -23,7 +23,9 @@ type goal struct {
 	// automaton is built when it is first needed.
 	automaton *buchi.Automaton
 	prepared  bool
-	fairness  refinement
+	// fair is nil if fairness has no bearing on the formula.
+	fair       fairness
+	refinement refinement
 	// err says why the goal has been given up.
 	err error
 }
@@ -43,7 +45,15 @@ func (t *task) goal(leaf *logic.Formula) *goal {
 		leaf = leaf.Not()
 	}
 	if t.goals[leaf] == nil {
-		t.goals[leaf] = &goal{formula: leaf, net: t.net}
+		g := &goal{formula: leaf, net: t.net}
+		switch {
+		case t.fair == nil || !leaf.DependsOnFairness():
+		case t.fairRunsEnd():
+			g.formula = onEndingRuns(t.pool, leaf)
+		default:
+			g.fair = t.fair
+		}
+		t.goals[leaf] = g
 	}
 	return t.goals[leaf]
 }
@@ -53,14 +63,14 @@ func (t *task) pursue(g *goal) result {
 	meter := t.Budget.Open()
 	defer meter.Close()
 	whole, run := t.sharedGraph(), t.pool.AsRun(g.formula)
-	if run == nil && whole == nil && t.fair != nil && g.formula.DependsOnFairness() {
+	if run == nil && whole == nil && g.fair != nil {
 		var err error
 		if whole, err = t.wholeGraph(t.fuel); whole == nil {
 			return result{err: err}
 		}
 	}
 	switch {
-	case whole != nil && g.formula.IsCTL():
+	case whole != nil && g.formula.IsCTL() && !g.formula.IsPredicate():
 		return t.label(g, whole, meter)
 	case whole != nil:
 		return t.searchRun(g, run, whole.graph)
@@ -81,7 +91,7 @@ func (t *task) pursue(g *goal) result {
 // prepare shrinks the net for a goal.
 func (t *task) prepare(g *goal) {
 	g.prepared, g.automaton = true, nil
-	if !t.Structural || t.fair != nil {
+	if !t.Structural || g.fair != nil {
 		return
 	}
 	preserve := reduce.CTL
@@ -109,7 +119,7 @@ func (t *task) search(g *goal, meter *budget.Meter) result {
 	}
 	// The local checker has goal-directed stubborn sets for EF, which an automaton has not.
 	hasEF := slices.ContainsFunc(g.formula.Subformulas(), func(f *logic.Formula) bool { return f.IsFinally(logic.Exists) && f.Last().IsPredicate() })
-	locally := hasEF && g.formula.IsCTL() && (t.fair == nil || !g.formula.DependsOnFairness())
+	locally := hasEF && g.formula.IsCTL() && g.fair == nil
 	if run := t.pool.AsRun(g.formula); run != nil && !locally {
 		return t.searchRun(g, run, newGraph(g.net, meter))
 	}
@@ -118,9 +128,9 @@ func (t *task) search(g *goal, meter *budget.Meter) result {
 
 func (t *task) label(g *goal, whole *wholeGraph, meter *budget.Meter) result {
 	r := result{states: int64(whole.size()), used: techniques{"CTL labelling"}}
-	labels, err := whole.label(g.formula, t.fair, meter)
+	labels, err := whole.label(g.formula, g.fair, meter)
 	if r.err = err; err == nil {
-		r.value, r.run = labels.value(g.formula, 0), explain(labels, whole.graph, meter, g.formula, 0, t.fair)
+		r.value, r.run = labels.value(g.formula, 0), explain(labels, whole.graph, meter, g.formula, 0, g.fair)
 	}
 	return r
 }

@@ -25,11 +25,11 @@ func (t *task) searchRun(g *goal, formula *logic.Formula, graph *graph) result {
 		t.exhaust(g, search, &r)
 	}
 	for r.run != nil {
-		wronged := t.fair.wronged(g.net.Net, r.run)
+		wronged := g.fair.wronged(g.net.Net, r.run)
 		if len(wronged) == 0 {
 			break
 		}
-		g.fairness.add(t.fair, wronged)
+		g.refinement.add(g.fair, wronged)
 		t.exhaust(g, search, &r)
 	}
 	r.states = max(r.states, int64(graph.size()))
@@ -74,9 +74,10 @@ func (t *task) swarm(template product) (*Run, error) {
 
 // exhaust runs one search of a product, with all the fuel of the round.
 func (t *task) exhaust(g *goal, p product, r *result) {
-	if p.fuel, p.fair = t.fuel, g.fairness.respected; p.graph.complete {
+	if p.fuel, p.fair = t.fuel, g.refinement.respected; p.graph.complete {
 		p.fuel = math.MaxInt64
-	} else if seen := p.visible(); g.sets != nil && seen != nil {
+	} else if g.sets != nil {
+		seen := p.visible()
 		p.fair.reveal(g.net, seen)
 		p.reduction = newReduction(p.graph, g.sets, seen)
 	}

@@ -103,7 +103,7 @@ func (l *local) part(f *logic.Formula) *part {
 			p.guide = l.part(l.pool.Necessary(f.Last())).test
 			p.hints = l.hints(f.Last())
 		}
-		if a, b := p.operands[0].test, p.operands[len(p.operands)-1].test; f.Op != logic.Next && a != nil && b != nil && l.sets != nil {
+		if a, b := p.operands[0].test, p.operands[len(p.operands)-1].test; f.IsReorderable() && a != nil && b != nil && l.sets != nil {
 			p.visible = visible(l.net, a, b)
 		}
 	}

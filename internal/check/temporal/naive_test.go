@@ -69,6 +69,9 @@ func randomFormula(r *rand.Rand, net *petri.Net, branching bool) *expr {
 		if r.IntN(2) == 0 {
 			atom = petri.Marked(petri.Place(r.IntN(net.NumPlaces())))
 		}
+		if r.IntN(6) == 0 {
+			atom = petri.And{petri.Deadlock{}, atom}
+		}
 		g.atoms = append(g.atoms, &expr{op: 'p', predicate: atom})
 	}
 	if branching {

@@ -56,12 +56,12 @@ func (o *observer) allows(q, i int, s state) bool {
 	return o.graph.holds(o.tests[o.guards[q][i]], s)
 }
 
-// visible returns the transitions that the states without X can see.
+// visible returns the transitions that the reorderable states can see.
 func (o *observer) visible() *bitset.BitSet {
 	var tests []*test
 	for q, s := range o.States {
 		for _, guard := range o.guards[q] {
-			if s.Stutters {
+			if s.Reorderable {
 				tests = append(tests, o.tests[guard])
 			}
 		}
@@ -78,7 +78,7 @@ type node = store.ID
 // all the marks (Couvreur, "On-the-fly verification of linear temporal logic").
 type product struct {
 	*observer
-	// reduction, if not nil, supplies the edges where the automaton cannot count steps.
+	// reduction, if not nil, supplies the edges where the automaton is reorderable.
 	reduction *reduction
 	agenda    *agenda
 	meter     *budget.Meter
@@ -123,7 +123,7 @@ func (p *product) pair(n node) (s state, q int) {
 func pairKey(s state, q int) [1]uint64 { return [1]uint64{uint64(q)<<32 | uint64(s)} }
 
 func (p *product) edgesOf(s state, q int) span {
-	if p.reduction != nil && p.States[q].Stutters {
+	if p.reduction != nil && p.States[q].Reorderable {
 		return p.reduction.of(s)
 	}
 	return p.graph.all(s)
@@ -268,7 +268,7 @@ func (p *product) component(root node) []node {
 func (p *product) arcs(n node, list []arc) []arc {
 	s, q := p.pair(n)
 	edges := p.graph.spans[s]
-	if p.reduction != nil && p.States[q].Stutters && int(s) < len(p.reduction.choices) {
+	if p.reduction != nil && p.States[q].Reorderable && int(s) < len(p.reduction.choices) {
 		edges = p.reduction.choices[s].edges
 	}
 	for i, move := range p.States[q].Edges {

@@ -8,15 +8,12 @@ import (
 	"github.com/petrel/petrel/petri"
 )
 
-// visible returns the transitions that can change the value of a test, or nil
-// if any can, because a test asks for DEADLOCK.
+// visible returns the transitions that can change the value of a test without
+// reaching a dead marking.
 func visible(net *packed.Net, tests ...*test) *bitset.BitSet {
 	set := bitset.New(uint(net.NumTransitions()))
 	seen := bitset.New(uint(net.NumPlaces()))
 	for _, t := range tests {
-		if t.dead != nil {
-			return nil
-		}
 		t.live.Terms(func(a petri.Arc) { seen.Set(uint(a.Place)) })
 	}
 	for p := range seen.EachSet() {

@@ -50,6 +50,7 @@ func newTask(s *solver, index int, f *logic.Formula) *task {
 	t := &task{solver: s, index: index, pool: logic.NewPool(), goals: map[*logic.Formula]*goal{},
 		random: rand.New(rand.NewPCG(1, 2)), fuel: firstFuel, runs: map[bool]*Run{}}
 	t.formula = t.pool.Import(f)
+	t.used.note(t.formula.IsConstant(), "rewriting")
 	return t
 }
 

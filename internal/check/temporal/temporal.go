@@ -54,6 +54,8 @@ type solver struct {
 	Options
 	net  *packed.Net
 	fair fairness
+	// fairRunsEnd reports whether every fair run is known to reach a dead marking.
+	fairRunsEnd func() bool
 	// sharing is set if there are several formulas, for which one graph may pay.
 	sharing bool
 	// firstOutlook and secondOutlook look ever further, once for all formulas.
@@ -93,6 +95,7 @@ func solve(net *petri.Net, formulas map[int]*logic.Formula, o Options, report fu
 
 func newSolver(net *petri.Net, o Options) *solver {
 	s := &solver{Options: o, net: packed.Compile(net), fair: fairnessOf(net)}
+	s.fairRunsEnd = sync.OnceValue(func() bool { return s.Shortcuts && s.fair != nil && s.fair.endsEveryRun(net) })
 	s.firstOutlook = sync.OnceValue(func() *outlook { return s.survey(1 << 16) })
 	s.secondOutlook = sync.OnceValue(func() *outlook {
 		if first := s.firstOutlook(); first != nil {

@@ -68,7 +68,8 @@ func differential(t *testing.T, branching, fair bool, techniques ...string) {
 		r := rand.New(rand.NewPCG(seed, 3))
 		net := concurrentNet(seed)
 		if fair {
-			net = withFairness(net, func() petri.Fairness { return petri.Fairness(r.IntN(3)) })
+			least := r.IntN(3)
+			net = withFairness(net, func() petri.Fairness { return petri.Fairness(max(least, r.IntN(3))) })
 		}
 		graph := nettest.Explore(net, 150)
 		if graph == nil || len(graph.Markings) < 3 {
@@ -133,7 +134,7 @@ func concurrentNet(seed uint64) *petri.Net {
 
 func judge(net *petri.Net, e *expr, got Answer, want, branching bool, r *rand.Rand) string {
 	// Simplification can show that every run is a counterexample, without finding one.
-	simplified := regexp.MustCompile("initial marking|state equation|termination|home space").MatchString(got.Technique)
+	simplified := regexp.MustCompile("rewriting|state equation|termination|home space").MatchString(got.Technique)
 	switch {
 	case got.Err != nil || got.Holds != want:
 		return fmt.Sprint("want ", want)
@@ -278,5 +279,26 @@ func TestEveryStateAgreesWithLabelling(t *testing.T) {
 	}
 	if simplified == 0 {
 		t.Error("no formula was simplified")
+	}
+}
+
+func TestFairRunsEndWhereTheStructureSaysSo(t *testing.T) {
+	ends, byFairness := apply('A', apply('F', &expr{op: 'p', predicate: petri.Deadlock{}})), 0
+	for seed := range *seeds * 8 {
+		r, plain := rand.New(rand.NewPCG(seed, 6)), nettest.Random(seed, nettest.Shape{})
+		net := withFairness(plain, func() petri.Fairness { return petri.Fairness(min(2, r.IntN(6))) })
+		graph := nettest.Explore(net, 150)
+		if graph == nil || !fairnessOf(net).endsEveryRun(net) {
+			continue
+		}
+		if !newNaive(graph).holds(ends) {
+			t.Fatalf("seed %d has a fair run without end", seed)
+		}
+		if !newNaive(nettest.Explore(plain, 150)).holds(ends) {
+			byFairness++
+		}
+	}
+	if byFairness == 0 {
+		t.Error("no net needed fairness")
 	}
 }

@@ -158,7 +158,7 @@ func (d *descentSearch) expand(s state, by petri.Transition) {
 			return !found
 		})
 		d.reduced = true
-		a.edges, f.partial = a.edges[:int(f.firstEdge)+len(kept)], !p.IsFinally(logic.Exists)
+		a.edges, f.partial = a.edges[:int(f.firstEdge)+len(kept)], !p.isDirected()
 	}
 	a.arrange(d.graph, int(f.firstEdge), d.style, by, helpful)
 }
@@ -173,7 +173,7 @@ func (d *descentSearch) stubborn(s state) (subset []petri.Transition, reduced bo
 	}
 	enabled := d.enabled(s)
 	d.spent += 2
-	if p.IsFinally(logic.Exists) {
+	if p.isDirected() {
 		subset = d.sets.Toward(d.marking(s), enabled, p.guide.live)
 	} else {
 		d.sets.SetVisible(p.visible)
@@ -181,6 +181,9 @@ func (d *descentSearch) stubborn(s state) (subset []petri.Transition, reduced bo
 	}
 	return subset, len(subset) < len(enabled)
 }
+
+// isDirected reports whether p is EF of a predicate that has goal-directed sets.
+func (p *part) isDirected() bool { return p.IsFinally(logic.Exists) && p.guide.dead == nil }
 
 func (d *descentSearch) leave() {
 	p, s := d.part, d.frames[len(d.frames)-1].state

@@ -91,7 +91,7 @@ func (a *Automaton) merge(pool *logic.Pool) {
 	for q, s := range a.States {
 		m := &merged[class[q]]
 		m.Edges = joined(pool, s.Edges, class)
-		m.Universal, m.Stutters = m.Universal || s.Universal, m.Stutters || s.Stutters
+		m.Universal, m.Reorderable = m.Universal || s.Universal, m.Reorderable || s.Reorderable
 	}
 	a.States = merged
 }

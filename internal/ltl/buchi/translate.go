@@ -34,8 +34,9 @@ type State struct {
 	Edges []Edge
 	// Universal is set if the state accepts every run.
 	Universal bool
-	// Stutters is set if neither this state nor any after it can count steps.
-	Stutters bool
+	// Reorderable is set if [logic.Formula.IsReorderable] holds for this state,
+	// and so for all after it.
+	Reorderable bool
 	// Distance estimates how many edges away acceptance is.
 	Distance int
 }
@@ -70,7 +71,7 @@ func Translate(ctx context.Context, pool *logic.Pool, f *logic.Formula, simplify
 	formulas, numbers := []*logic.Formula{f}, map[*logic.Formula]int{f: 0}
 	for edges := 0; len(a.States) < len(formulas) && t.err == nil; {
 		g := formulas[len(a.States)]
-		state := State{Universal: g.Op == logic.True, Stutters: !g.HasNext()}
+		state := State{Universal: g.Op == logic.True, Reorderable: g.IsReorderable()}
 		for _, c := range t.expand(g) {
 			guard, next := simplify(c.now), t.withoutImplied(c.next)
 			if guard.Op == logic.False {

@@ -66,6 +66,9 @@ const (
 	quantified
 	hasNext
 	hasPath
+	// These are for DEADLOCK and its negation, unless it is merely awaited.
+	whenDead
+	whenAlive
 )
 
 // ID returns a number that no other formula of the pool has.
@@ -81,7 +84,7 @@ func (f *Formula) Not() *Formula { return f.negation }
 func (f *Formula) IsConstant() bool { return f.Op == True || f.Op == False }
 
 // IsPredicate reports whether f speaks of the current marking alone.
-func (f *Formula) IsPredicate() bool { return f.contains == 0 }
+func (f *Formula) IsPredicate() bool { return f.contains&(freeLinear|quantified) == 0 }
 
 // IsState reports whether every temporal operator of f is quantified.
 func (f *Formula) IsState() bool { return f.contains&freeLinear == 0 }
@@ -94,6 +97,12 @@ func (f *Formula) IsCTL() bool { return f.contains&(freeLinear|hasPath) == 0 }
 
 // HasNext reports whether f has a next operator, and so can count steps.
 func (f *Formula) HasNext() bool { return f.contains&hasNext != 0 }
+
+// IsReorderable reports whether f cannot tell in what order a run takes the
+// steps that change none of its atoms other than DEADLOCK. That rules out X. It
+// also rules out DEADLOCK, which could tell which step is the last, except in
+// F p where p is a predicate that it can only help to make true.
+func (f *Formula) IsReorderable() bool { return f.contains&(hasNext|whenDead|whenAlive) == 0 }
 
 // DependsOnFairness reports whether f may need a run without end to be shown
 // true or false. The others only speak of finite runs, all of which can be

@@ -79,6 +79,11 @@ func (f *Formula) summarise() {
 	switch f.Op {
 	case Literal:
 		f.eventual = false
+		if _, ok := f.Atom.(petri.Deadlock); ok && f.Negated {
+			f.contains = whenAlive
+		} else if ok {
+			f.contains = whenDead
+		}
 	case Path:
 		f.contains, f.eventual = f.contains&^freeLinear|hasPath|quantified, false
 	case Next, Until, Release:
@@ -89,6 +94,11 @@ func (f *Formula) summarise() {
 		}
 		if f.Op == Next {
 			f.contains |= hasNext
+		}
+		if f.Last().IsPredicate() && f.Op == Until && f.Operands[0].Op == True {
+			f.contains &^= whenDead
+		} else if f.Last().IsPredicate() && f.Op == Release && f.Operands[0].Op == False {
+			f.contains &^= whenAlive
 		}
 		f.eventual = f.Quantifier != All && (f.Last().eventual || f.IsFinally(f.Quantifier))
 	}

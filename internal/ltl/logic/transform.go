@@ -1,6 +1,10 @@
 package logic
 
-import "github.com/petrel/petrel/petri"
+import (
+	"slices"
+
+	"github.com/petrel/petrel/petri"
+)
 
 // rebuild passes each part of f, from the leaves up, to build together with its
 // rebuilt operands. The formula may be of another pool.
@@ -80,6 +84,48 @@ func (p *Pool) Excusing(f, excuse *Formula) *Formula {
 			return p.Or(excuse, p.like(g, operands))
 		case Until:
 			operands[1] = p.Or(operands[1], p.And(operands[0], excuse))
+		}
+		return p.like(g, operands)
+	})
+}
+
+// EndingIn returns the CTL formula f for the runs that reach a marking in which
+// end holds, and stay there. One must be in reach from every marking.
+func (p *Pool) EndingIn(f, end *Formula) *Formula {
+	return rebuild(f, func(g *Formula, operands []*Formula) *Formula {
+		release := func(a, b *Formula) *Formula { return p.Until(Exists, b, p.And(b, p.Or(a, end))) }
+		switch {
+		case g.Op == Release && g.Quantifier == Exists:
+			return release(operands[0], operands[1])
+		case g.Op == Until && g.Quantifier == All:
+			return release(operands[0].Not(), operands[1].Not()).Not()
+		}
+		return p.like(g, operands)
+	})
+}
+
+// WhenDead is for a predicate, final, that holds in dead markings only. It says
+// so wherever f awaits final, where that spares stubborn sets from watching the
+// places of final: see [Formula.IsReorderable].
+func (p *Pool) WhenDead(f, final *Formula) *Formula {
+	awaited := func(q Quantifier, goal *Formula) *Formula {
+		options := slices.Clone(goal.Parts(Or))
+		for i, option := range options {
+			has := func(part *Formula) bool {
+				return slices.Contains(option.Parts(And), part) || slices.Contains(final.Parts(Or), option)
+			}
+			if !slices.ContainsFunc(final.Parts(And), func(part *Formula) bool { return !has(part) }) {
+				options[i] = p.And(option, p.Predicate(petri.Deadlock{}))
+			}
+		}
+		return p.Finally(q, p.Or(options...))
+	}
+	return rebuild(f, func(g *Formula, operands []*Formula) *Formula {
+		switch {
+		case g.IsFinally(Linear), g.IsFinally(All):
+			return awaited(g.Quantifier, operands[1])
+		case g.Not().IsFinally(Linear), g.Not().IsFinally(All):
+			return awaited(-g.Quantifier, operands[1].Not()).Not()
 		}
 		return p.like(g, operands)
 	})
