@@ -15,8 +15,22 @@ import (
 func (s *Sets) Toward(m petri.Marking, enabled []petri.Transition, goal *packed.Predicate) []petri.Transition {
 	s.begin(m)
 	s.helpers(goal)
+	// A member only has to move to the front of a path to the goal, so it does
+	// not matter what can disable it.
+	return s.gather(s.scratch, enabled, func(t node) []node { return s.static(t)[:s.victims[t]] })
+}
+
+// Around returns, in ascending order, the enabled transitions of a stubborn set
+// that contains the seeds. The slice is valid until the next call.
+func (s *Sets) Around(m petri.Marking, enabled, seeds []petri.Transition) []petri.Transition {
+	s.begin(m)
+	return s.gather(seeds, enabled, s.static)
+}
+
+// gather closes the seeds under scapegoats and the conflicts of enabled members.
+func (s *Sets) gather(seeds, enabled []petri.Transition, conflicts func(node) []node) []petri.Transition {
 	s.stack = s.stack[:0]
-	s.include(s.scratch...)
+	s.include(seeds...)
 	for i := 0; i < len(s.stack) && len(s.result) < len(enabled); i++ {
 		n := s.stack[i]
 		if n >= s.firstGoal {
@@ -24,10 +38,8 @@ func (s *Sets) Toward(m petri.Marking, enabled []petri.Transition, goal *packed.
 		} else if scapegoat, disabled := s.scapegoat(n); disabled {
 			s.include(scapegoat)
 		} else {
-			// A member only has to move to the front of a path to the goal, so
-			// it does not matter what can disable it.
 			s.result = append(s.result, n)
-			s.include(s.static(n)[:s.victims[n]]...)
+			s.include(conflicts(n)...)
 		}
 	}
 	slices.Sort(s.result)

@@ -1,61 +1,85 @@
 package temporal
 
 import (
+	"context"
 	"slices"
 
 	"github.com/petrel/petrel/internal/ltl/logic"
-	"github.com/petrel/petrel/internal/petri/invariant"
+	"github.com/petrel/petrel/internal/petri/simplex"
 	"github.com/petrel/petrel/petri"
 )
 
+// A repetition is the system C·x ≥ 0 over firing counts x ≥ 0. By Dickson's
+// lemma, a run without end has a stretch that leaves no fewer tokens on any
+// place, in which exactly the transitions fire that do so infinitely often. The
+// counts of that stretch solve the system.
+type repetition struct {
+	simplex.Tableau
+	counts map[petri.Transition]simplex.Var
+	length simplex.Var
+}
+
+func newRepetition(net *petri.Net, barred func(petri.Transition) bool) *repetition {
+	r := &repetition{counts: map[petri.Transition]simplex.Var{}}
+	var length []simplex.Term
+	effects := make([][]simplex.Term, net.NumPlaces())
+	for t := range petri.Transition(net.NumTransitions()) {
+		if barred(t) {
+			continue
+		}
+		count := r.NewVar()
+		r.AtLeast(count, 0, 0)
+		r.counts[t], length = count, append(length, simplex.Term{Var: count, Coefficient: 1})
+		for _, a := range net.Effect(t) {
+			effects[a.Place] = append(effects[a.Place], simplex.Term{Var: count, Coefficient: int64(a.Weight)})
+		}
+	}
+	for _, effect := range effects {
+		if effect != nil {
+			r.AtLeast(r.Define(effect), 0, 0)
+		}
+	}
+	r.length = r.Define(length)
+	return r
+}
+
+// excludes reports whether v is shown to be zero before the total work reaches a limit.
+func (r *repetition) excludes(v simplex.Var, limit int64) bool {
+	defer r.Undo(r.Mark())
+	r.AtLeast(v, 1, 0)
+	return r.Check(limit) == simplex.Infeasible
+}
+
+// bar rules out transitions.
+func (r *repetition) bar(transitions []petri.Transition) {
+	for _, t := range transitions {
+		r.AtMost(r.counts[t], 0, 0)
+	}
+}
+
 // endsEveryRun reports whether the structure of a net shows that all its fair
 // runs reach a dead marking, as those of a process do if its loops must exit.
-//
-// It collects transitions that fire only finitely often: those that drain a
-// place which only such transitions fill, those that fill a bounded place which
-// only such transitions drain, and those that cannot fire without enabling a
-// strongly fair one of them.
-func (f fairness) endsEveryRun(net *petri.Net) bool {
-	bounds := invariant.Bounds(net, invariant.Semiflows(net))
-	finite := make([]bool, net.NumTransitions())
-	var found []petri.Transition
-	add := func(transitions ...petri.Transition) {
-		for _, t := range transitions {
-			if !finite[t] {
-				finite[t], found = true, append(found, t)
+// If a strongly fair transition cannot repeat, then neither can its rivals.
+func (f fairness) endsEveryRun(ctx context.Context, net *petri.Net) bool {
+	const effort = 1 << 27
+	r := newRepetition(net, func(petri.Transition) bool { return false })
+	var open []petri.Transition
+	for t, kind := range f {
+		if kind == petri.StrongFair {
+			open = append(open, petri.Transition(t))
+		}
+	}
+	for before := -1; len(open) != before; {
+		before = len(open)
+		open = slices.DeleteFunc(open, func(t petri.Transition) bool {
+			finite := ctx.Err() == nil && r.excludes(r.counts[t], effort)
+			if finite {
+				r.bar(rivals(net, t))
 			}
-		}
+			return finite
+		})
 	}
-	// These count the transitions that may fill or drain each place for ever.
-	filling, draining := make([]int, net.NumPlaces()), make([]int, net.NumPlaces())
-	lessFilling := func(p petri.Place, by int) {
-		if filling[p] -= by; filling[p] == 0 {
-			add(net.Decreasers(p)...)
-		}
-	}
-	lessDraining := func(p petri.Place, by int) {
-		if draining[p] -= by; draining[p] == 0 && bounds[p] != invariant.NoBound {
-			add(net.Increasers(p)...)
-		}
-	}
-	for p := range petri.Place(net.NumPlaces()) {
-		lessFilling(p, -len(net.Increasers(p)))
-		lessDraining(p, -len(net.Decreasers(p)))
-	}
-	for i := 0; i < len(found); i++ {
-		t := found[i]
-		for _, a := range net.Effect(t) {
-			if a.Weight > 0 {
-				lessFilling(a.Place, 1)
-			} else {
-				lessDraining(a.Place, 1)
-			}
-		}
-		if f.of(t) == petri.StrongFair {
-			add(rivals(net, t)...)
-		}
-	}
-	return len(found) == len(finite)
+	return ctx.Err() == nil && r.excludes(r.length, effort)
 }
 
 // rivals returns transitions that are only enabled when t is.

@@ -23,6 +23,8 @@ type goal struct {
 	// automaton is built when it is first needed.
 	automaton *buchi.Automaton
 	prepared  bool
+	// ending is set if only runs to a dead marking can satisfy the formula.
+	ending bool
 	// fair is nil if fairness has no bearing on the formula.
 	fair       fairness
 	refinement refinement
@@ -49,7 +51,7 @@ func (t *task) goal(leaf *logic.Formula) *goal {
 		switch {
 		case t.fair == nil || !leaf.DependsOnFairness():
 		case t.fairRunsEnd():
-			g.formula = onEndingRuns(t.pool, leaf)
+			g.formula, g.ending = onEndingRuns(t.pool, leaf), t.pool.AsRun(leaf) != nil
 		default:
 			g.fair = t.fair
 		}
@@ -109,7 +111,7 @@ func (t *task) prepare(g *goal) {
 		atom, atoms = atoms[0], atoms[1:]
 		return atom
 	})
-	g.reduced, g.shrunk = &goal{formula: formula, net: packed.Compile(shrunk.Net), prepared: true}, shrunk
+	g.reduced, g.shrunk = &goal{formula: formula, net: packed.Compile(shrunk.Net), ending: g.ending, prepared: true}, shrunk
 }
 
 // search works on the fly.

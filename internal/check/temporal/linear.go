@@ -79,7 +79,7 @@ func (t *task) exhaust(g *goal, p product, r *result) {
 	} else if g.sets != nil {
 		seen := p.visible()
 		p.fair.reveal(g.net, seen)
-		p.reduction = newReduction(p.graph, g.sets, seen)
+		p.reduction = newReduction(p.graph, g.sets, seen, g.ending)
 	}
 	r.run, r.err = p.search(t.Budget)
 	r.states = max(r.states, p.stored)

@@ -1,6 +1,8 @@
 package temporal
 
 import (
+	"slices"
+
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/petrel/petrel/internal/check/packed"
@@ -30,8 +32,9 @@ func visible(net *packed.Net, tests ...*test) *bitset.BitSet {
 // A reduction is a subgraph that has, from each of its states, a run that is
 // stutter equivalent to each run of the net, and so preserves LTL without X
 // (Peled, "All from one, one for all"; Valmari, "A stubborn attack on state
-// explosion"). A state keeps either all its edges or a stubborn set of invisible
-// ones, and every cycle passes a state that keeps all.
+// explosion"). A state keeps the edges of a stubborn set, which has either no
+// enabled visible transition or every visible one. Each cycle passes a state of
+// the second kind.
 //
 // The cycle proviso is applied to markings and not to the product with an
 // automaton, where it is unsound for some automata (Siegel, "What's wrong with
@@ -39,6 +42,10 @@ func visible(net *packed.Net, tests ...*test) *bitset.BitSet {
 type reduction struct {
 	*graph
 	sets    *stubborn.Sets
+	visible []petri.Transition
+	// ending is set if only runs to a dead marking matter. Their steps are
+	// merely permuted, so cycles need no care.
+	ending  bool
 	choices []choice // by state
 	path    []descent
 	// reduced is set once an edge has been left out.
@@ -59,28 +66,33 @@ type descent struct {
 // the search on the fly where invisible transitions alone reach very many.
 const maxDescent = 1 << 12
 
-func newReduction(g *graph, sets *stubborn.Sets, visible *bitset.BitSet) *reduction {
+func newReduction(g *graph, sets *stubborn.Sets, visible *bitset.BitSet, ending bool) *reduction {
 	sets.SetVisible(visible)
-	return &reduction{graph: g, sets: sets}
+	r := &reduction{graph: g, sets: sets, ending: ending}
+	for t := range visible.EachSet() {
+		r.visible = append(r.visible, petri.Transition(t))
+	}
+	return r
 }
 
 // of returns the edges that s keeps. It settles at once every state that s
 // reaches through reduced states, so each cycle of those is met by one
 // depth-first search, whose stack then serves for the proviso.
 func (r *reduction) of(s state) span {
-	r.enter(s, true)
+	r.enter(s)
 	for entered := 0; len(r.path) > 0; {
 		d := &r.path[len(r.path)-1]
 		c := r.choices[d.state]
-		if d.next == c.edges.count || r.err != nil {
+		if d.next == c.edges.count || r.err != nil || r.ending {
 			r.leave(c.edges)
 			continue
 		}
 		to := r.follow(d.state, c.edges.first+d.next)
 		d.next++
-		if int(to) < len(r.choices) && r.choices[to].onPath {
-			r.leave(r.all(d.state))
-		} else if r.enter(to, entered < maxDescent) {
+		known := int(to) < len(r.choices) && r.choices[to].edges.count > 0
+		if known && r.choices[to].onPath || !known && entered == maxDescent {
+			r.leave(r.widen(d.state, c.edges))
+		} else if r.enter(to) {
 			entered++
 		}
 	}
@@ -91,19 +103,29 @@ func (r *reduction) of(s state) span {
 }
 
 // enter chooses edges for s if it has none, and reports whether they are fewer than all.
-func (r *reduction) enter(s state, mayReduce bool) bool {
+func (r *reduction) enter(s state) bool {
 	if !cover(r.meter, &r.choices, s, &r.err) || r.choices[s].edges.count > 0 {
 		return false
 	}
-	if enabled := r.enabled(s); mayReduce {
-		if subset := r.sets.Reduce(r.marking(s), enabled); len(subset) < len(enabled) {
-			r.choices[s], r.path = choice{r.newSpan(s, subset), true}, append(r.path, descent{state: s})
-			r.reduced = true
-			return true
-		}
+	enabled := r.enabled(s)
+	subset := r.sets.Reduce(r.marking(s), enabled)
+	if len(subset) == len(enabled) {
+		r.choices[s].edges = r.all(s)
+		return false
 	}
-	r.choices[s].edges = r.all(s)
-	return false
+	r.choices[s], r.path = choice{r.newSpan(s, subset), true}, append(r.path, descent{state: s})
+	r.reduced = true
+	return true
+}
+
+// widen adds the visible transitions to the stubborn set of s. Most of them are
+// disabled, so this is often far less than all that is enabled.
+func (r *reduction) widen(s state, edges span) span {
+	seeds := slices.Clone(r.visible)
+	for _, e := range r.edgesIn(edges) {
+		seeds = append(seeds, e.transition)
+	}
+	return r.newSpan(s, r.sets.Around(r.marking(s), r.enabled(s), seeds))
 }
 
 func (r *reduction) leave(edges span) {

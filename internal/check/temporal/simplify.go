@@ -7,7 +7,6 @@ import (
 	"github.com/petrel/petrel/internal/check/packed"
 	"github.com/petrel/petrel/internal/ltl/logic"
 	"github.com/petrel/petrel/internal/petri/linear"
-	"github.com/petrel/petrel/internal/petri/simplex"
 	"github.com/petrel/petrel/internal/petri/stateeq"
 	"github.com/petrel/petrel/petri"
 )
@@ -155,34 +154,10 @@ func (s *simplifier) isInevitable(goal *logic.Formula) bool {
 	return s.used.note(!s.mayRepeat(barred), "termination")
 }
 
-// mayRepeat reports whether an infinite run could do without the barred
-// transitions. Such a run has a stretch that leaves no fewer tokens on any place
-// (Dickson's lemma), whose firing counts x satisfy C·x ≥ 0.
+// mayRepeat reports whether a run without end could do without the barred transitions.
 func (s *simplifier) mayRepeat(barred func(petri.Transition) bool) bool {
-	var tableau simplex.Tableau
-	var length []simplex.Term
-	effects := make([][]simplex.Term, s.net.NumPlaces())
-	for t := range petri.Transition(s.net.NumTransitions()) {
-		if barred(t) {
-			continue
-		}
-		count := tableau.NewVar()
-		tableau.AtLeast(count, 0, 0)
-		length = append(length, simplex.Term{Var: count, Coefficient: 1})
-		for _, a := range s.net.Effect(t) {
-			effects[a.Place] = append(effects[a.Place], simplex.Term{Var: count, Coefficient: int64(a.Weight)})
-		}
-	}
-	if length == nil {
-		return false
-	}
-	for _, effect := range effects {
-		if effect != nil {
-			tableau.AtLeast(tableau.Define(effect), 0, 0)
-		}
-	}
-	tableau.AtLeast(tableau.Define(length), 1, 0)
-	return tableau.Check(s.effort) != simplex.Infeasible
+	r := newRepetition(s.net.Net, barred)
+	return len(r.counts) > 0 && !r.excludes(r.length, s.effort)
 }
 
 // isAlwaysPossible reports whether f, which is EF of a goal, holds throughout

@@ -95,7 +95,7 @@ func solve(net *petri.Net, formulas map[int]*logic.Formula, o Options, report fu
 
 func newSolver(net *petri.Net, o Options) *solver {
 	s := &solver{Options: o, net: packed.Compile(net), fair: fairnessOf(net)}
-	s.fairRunsEnd = sync.OnceValue(func() bool { return s.Shortcuts && s.fair != nil && s.fair.endsEveryRun(net) })
+	s.fairRunsEnd = sync.OnceValue(func() bool { return s.Shortcuts && s.fair.endsEveryRun(s.Budget.Context(), net) })
 	s.firstOutlook = sync.OnceValue(func() *outlook { return s.survey(1 << 16) })
 	s.secondOutlook = sync.OnceValue(func() *outlook {
 		if first := s.firstOutlook(); first != nil {

@@ -288,7 +288,7 @@ func TestFairRunsEndWhereTheStructureSaysSo(t *testing.T) {
 		r, plain := rand.New(rand.NewPCG(seed, 6)), nettest.Random(seed, nettest.Shape{})
 		net := withFairness(plain, func() petri.Fairness { return petri.Fairness(min(2, r.IntN(6))) })
 		graph := nettest.Explore(net, 150)
-		if graph == nil || !fairnessOf(net).endsEveryRun(net) {
+		if graph == nil || !fairnessOf(net).endsEveryRun(t.Context(), net) {
 			continue
 		}
 		if !newNaive(graph).holds(ends) {
