@@ -50,11 +50,11 @@ func (f Frame) stops() []*Place {
 // for it instead of stopping it. Every step that a stop can disable depends on
 // every other, which defeats stubborn sets; these steps stay independent. It is
 // sound only if body always completes and nothing outside can observe it.
-func Outlast(f Frame, body Pattern) (running *Place, initial Arcs) {
-	running = f.Holding(AtMost(1)).Place("running")
+func Outlast(f Frame, body Pattern) (initial Arcs) {
+	running := f.Holding(AtMost(1)).Place("running")
 	running.outlasts = true
 	f.region, f.fragment = nil, f.fragment.In(nil)
-	return running, Join(Put(running), body(f.Holding(Exactly(1)), Take(running)))
+	return Join(Put(running), body(f.Holding(Exactly(1)), Take(running)))
 }
 
 // Slots draws n copies of something that cannot tell its own instances apart,

@@ -118,12 +118,19 @@ type Flow struct {
 }
 
 // Describe names f as a modeller sees it. Ids of flows are rarely on display,
-// so an unnamed flow goes by its ends.
-func (f *Flow) Describe() string {
+// so an unnamed flow goes by its ends. The end that a sentence is about can be left out.
+func (f *Flow) Describe(about *Node) string {
+	text := "the flow"
 	if f.Name != "" {
-		return fmt.Sprintf("flow %q to %q", f.Name, f.Target.Label())
+		text += fmt.Sprintf(" %q", f.Name)
 	}
-	return fmt.Sprintf("flow %q from %q to %q", f.Label(), f.Source.Label(), f.Target.Label())
+	if f.Source != about {
+		text += fmt.Sprintf(" from %q", f.Source.Label())
+	}
+	if f.Target != about || f.Source == about {
+		text += fmt.Sprintf(" to %q", f.Target.Label())
+	}
+	return text
 }
 
 // A MessageFlow connects two pools. An end is nil where it is the edge of a pool.

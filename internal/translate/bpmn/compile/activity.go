@@ -144,7 +144,7 @@ func (s *scope) task(ctx context, n *bpmn.Node, waits, tooDeep bool) workflow.Pa
 			} else if n.Type != bpmn.ReceiveTask {
 				i.Watch = s.watch(running, ctx.Site, n, nil)
 			}
-			if s.drawRaises(f, ctx, n, running, i) && s.driver != nil {
+			if s.drawRaises(f, ctx, n, workflow.Read(running), i) && s.driver != nil {
 				return nil // its script throws
 			}
 			options := []option{{Label: label{Step: "completes"}}}
@@ -162,11 +162,11 @@ func (s *scope) task(ctx context, n *bpmn.Node, waits, tooDeep bool) workflow.Pa
 }
 
 // drawRaises lets n raise what it may while it is running, and reports whether that is anything.
-func (s *scope) drawRaises(f workflow.Frame, ctx context, n *bpmn.Node, running *workflow.Place, i Inscription) bool {
+func (s *scope) drawRaises(f workflow.Frame, ctx context, n *bpmn.Node, running arcs, i Inscription) bool {
 	raised := s.raisable(ctx, n)
 	for _, e := range raised {
 		for _, o := range s.raise(ctx, n, e, arcs{}, decides("raises %s", describeEvent(e)), i) {
-			f.Step("raise", workflow.Read(running), o.Arcs).Label(o.Label)
+			f.Step("raise", running, o.Arcs).Label(o.Label)
 		}
 	}
 	return len(raised) > 0

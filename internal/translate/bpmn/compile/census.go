@@ -263,20 +263,5 @@ func (c *census) isContained(n *bpmn.Node) bool {
 	return c.contained[s]
 }
 
-// alwaysCompletes reports whether the structure of a contained scope leaves a
-// token no way to get stuck or to fail. It gives up on deep or recursive calls.
-func (c *census) alwaysCompletes(s *bpmn.Scope, depth int) bool {
-	const maxDepth = 4
-	if s == nil {
-		return true
-	}
-	return depth < maxDepth && len(c.layout(s).loops) == 0 && !slices.ContainsFunc(s.Nodes, func(n *bpmn.Node) bool {
-		return !c.isSolitary(n) || !c.alwaysCompletes(content(n), depth+1) || slices.ContainsFunc(n.Expressions(), func(e *bpmn.Expression) bool {
-			_, constant := truth(e, GatewayState{})
-			return constant
-		})
-	})
-}
-
 // signalName returns the name under which n waits for the signal of e.
 func signalName(n *bpmn.Node, e *bpmn.Event) string { return cmp.Or(e.Subject.Key(), n.Label()) }

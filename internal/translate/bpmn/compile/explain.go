@@ -21,7 +21,7 @@ func (s *scope) forbidSecondToken(f *bpmn.Flow, place *workflow.Place) {
 	if s.Load(f.Element) == 1 && !s.options.NoPrune {
 		return
 	}
-	text := f.Describe() + " can hold two tokens"
+	text := f.Describe(nil) + " can hold two tokens"
 	if i := slices.IndexFunc(s.layout.loops, func(l structure.Loop) bool { return s.Feeds(l, f) }); i >= 0 {
 		text += "; the loop through " + s.layout.loops[i].Names() + " can send one on each round"
 	}
@@ -75,7 +75,7 @@ func (s *scope) explainJoin(n *bpmn.Node) {
 	some := workflow.Marked(s.inputs(n)...)
 	surplus := slices.ContainsFunc(n.In, func(f *bpmn.Flow) bool { return s.Load(f.Element) > 1 })
 	for _, f := range n.In {
-		text := n.String() + " waits for " + f.Describe()
+		text := n.String() + " waits for " + f.Describe(n)
 		starved := petri.And{some, petri.Not{Operand: workflow.Marked(s.flows[f])}}
 		decider, way := s.Decider(f)
 		if decider == nil || surplus {

@@ -45,7 +45,7 @@ func (s *scope) routes(n *bpmn.Node) []option {
 	}
 	var options []option
 	route := func(f *bpmn.Flow) {
-		l := s.inscribe(decides("takes %s", f.Describe()), Inscription{Op: Route, Site: s.Site, Node: n, Flow: f})
+		l := s.inscribe(decides("takes %s", f.Describe(n)), Inscription{Op: Route, Site: s.Site, Node: n, Flow: f})
 		options = append(options, option{Label: l, Arcs: s.put(f)})
 	}
 	for _, f := range n.Out {
@@ -107,7 +107,7 @@ func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs
 			test := Inscription{Op: Test, Site: s.Site, Node: n, Condition: f.Condition, Gateway: state}
 			skip := s.inscribe(label{Decision: true}, test)
 			test.Value = true
-			branches = append(branches, workflow.Branch{Arcs: s.put(f), Take: s.inscribe(decides("takes %s", f.Describe()), test), Skip: skip})
+			branches = append(branches, workflow.Branch{Arcs: s.put(f), Take: s.inscribe(decides("takes %s", f.Describe(n)), test), Skip: skip})
 		}
 	}
 	var otherwise *option
@@ -117,7 +117,7 @@ func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs
 	case fallback != nil && len(branches) == 0:
 		otherwise = &option{Arcs: s.put(fallback)}
 	case fallback != nil:
-		otherwise = &option{Label: says("takes its default, %s", fallback.Describe()), Arcs: s.put(fallback)}
+		otherwise = &option{Label: says("takes its default, %s", fallback.Describe(n)), Arcs: s.put(fallback)}
 	case s.everyFault() || len(branches) == 0:
 		otherwise = new(s.noFlow(n, Pass))
 	case len(branches) == 1:
@@ -208,7 +208,7 @@ func (s *scope) drawDeferredChoice(n *bpmn.Node, inputs []*workflow.Place) {
 	workflow.Exclusive(f, inputs, option{Arcs: workflow.Put(waiting)})
 	for _, flow := range n.Out {
 		if !defers(flow) {
-			f.Step("pass", workflow.Take(waiting), s.put(flow)).Label(decides("takes %s", flow.Describe()))
+			f.Step("pass", workflow.Take(waiting), s.put(flow)).Label(decides("takes %s", flow.Describe(n)))
 			continue
 		}
 		r := workflow.Reaction{Armed: workflow.Take(waiting), Ways: []arcs{s.triggered(flow)}}

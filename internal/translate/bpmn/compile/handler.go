@@ -91,6 +91,10 @@ func (s *scope) drawEventSubProcesses() {
 			if start.Has(bpmn.Compensate) {
 				continue
 			}
+			if s.isBystander(n, start) {
+				s.drawBystander(ctx, n, start)
+				continue
+			}
 			ways := sync.OnceValue(func() []arcs { return s.drawEventSubProcess(ctx, n, start) })
 			s.catchers.add(start, ways)
 			s.listen(s.pattern.Body.For(start.Element), start, s.pattern.Open, s.pattern.Armed(), ways, s.isContained(n))
@@ -101,9 +105,6 @@ func (s *scope) drawEventSubProcesses() {
 // drawEventSubProcess returns the ways in which the given start event starts n.
 func (s *scope) drawEventSubProcess(ctx context, n, start *bpmn.Node) []arcs {
 	ctx.multiplied = ctx.multiplied || !start.Interrupting
-	if !start.Interrupting && s.suffices(n) && !s.everyFault() && s.alwaysCompletes(n.Content, 0) {
-		return []arcs{s.drawBystander(ctx, n, start)}
-	}
 	pattern := s.handlerScope(ctx, n, start)
 	starts := workflow.Tagged(&s.track(n.Element).starts)
 	if start.Interrupting {
@@ -119,22 +120,6 @@ func (s *scope) drawEventSubProcess(ctx context, n, start *bpmn.Node) []arcs {
 		ways[i] = workflow.Join(ways[i], entries[i], starts)
 	}
 	return ways
-}
-
-// drawBystander draws a non-interrupting event sub-process that affects nothing
-// and cannot get stuck. Whether a stop cuts it short then makes no difference
-// to the default properties. What its tasks could raise, it raises as a whole.
-func (s *scope) drawBystander(ctx context, n, start *bpmn.Node) arcs {
-	f, alone := s.pattern.Body.For(n.Element), ctx
-	alone.catchers = nil
-	running, entry := workflow.Outlast(f, s.handlerScope(alone, n, start))
-	for inner := range n.Content.All() {
-		if inner.Type.IsActivity() && inner.Type != bpmn.ReceiveTask {
-			s.drawRaises(f, ctx, n, running, Inscription{})
-			break
-		}
-	}
-	return workflow.Join(entry, workflow.Tagged(&s.track(n.Element).starts))
 }
 
 // handlerScope is the pattern of the event sub-process n, entered at start.
