@@ -40,10 +40,13 @@ func (r *Result) Tagged(tag *Tag) []petri.Transition {
 // Build adds the broadcasts, complement places and drains, and builds the
 // draft. The process has ended when no token of control is left and none can arise.
 func (n *Net) Build() (*Result, error) {
+	n.signals.draw()
+	for _, r := range n.interrupted {
+		r.drain()
+	}
 	if n.TooLarge() {
 		return nil, patterns.ErrTooLarge
 	}
-	n.signals.draw()
 	n.findTests()
 	var control []*Place
 	for _, p := range n.places {
@@ -89,7 +92,7 @@ func (n *Net) findTests() {
 	}
 }
 
-// complete gives p its tokens, and its complement and its drain if it needs them.
+// complete gives p its tokens, and its complement if it needs one.
 func (n *Net) complete(p *Place) {
 	fragment := p.frame.fragment
 	for range p.initial {
@@ -100,9 +103,6 @@ func (n *Net) complete(p *Place) {
 		for range p.capacity.Max - p.initial {
 			n.Draft.Mark(p.room)
 		}
-	}
-	if len(p.frame.stops()) > 0 && !p.outlasts {
-		fragment.OnStop(p.role+"-drain").Moves(p.id, p.room).Inscribe(p.observed)
 	}
 }
 

@@ -37,7 +37,9 @@ type Net struct {
 	steps   []*Step
 	limits  []limit
 	signals *bus
-	size    int
+	// interrupted lists the regions that can be.
+	interrupted []*Region
+	size        int
 }
 
 // New returns an empty net. Its root frame stands for the given element.

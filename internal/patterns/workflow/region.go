@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/petrel/petrel/internal/patterns"
@@ -28,11 +29,30 @@ func (f Frame) NewRegion() (*Region, Frame) {
 func (r *Region) Interrupt(role string, then Arcs) Arcs {
 	if r.stop == nil {
 		r.stop = r.owner.add("stop", r.core.Stop, AtMost(1))
-		r.stop.room, r.stop.stops = r.core.Alive, r
+		r.stop.room, r.stop.stops, r.stop.control = r.core.Alive, r, true
+		r.owner.net.interrupted = append(r.owner.net.interrupted, r)
 	}
 	cause := r.owner.Holding(Exactly(1)).Place(role)
 	r.owner.Step(role+"-stopped", Take(r.stop, cause), Clear(&r.content), then)
 	return Put(r.stop, cause)
+}
+
+// drainWindow is how many of the places before it a place waits for when it
+// drains. A fixed order spares the states of all other orders, and the window
+// keeps the arcs linear in the size of the region.
+const drainWindow = 64
+
+// drain adds the steps that take every token out of the stopped region.
+func (r *Region) drain() {
+	places := slices.DeleteFunc(slices.Clone(r.content.Places), func(p *Place) bool { return p.outlasts })
+	for i, p := range places {
+		if r.owner.net.TooLarge() {
+			return
+		}
+		f := r.owner
+		f.fragment = p.frame.fragment.In(r.owner.fragment.Region)
+		f.Step(p.role+"-drain", Read(r.stop), Take(p), Empty(places[max(0, i-drainWindow):i]...))
+	}
 }
 
 // stops returns the stop places of the regions around f that can be interrupted.
