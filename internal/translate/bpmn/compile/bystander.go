@@ -35,7 +35,6 @@ func (c *census) alwaysCompletes(s *bpmn.Scope, depth int) bool {
 	})
 }
 
-
 // drawBystander lets n run once, before the first token of the scope has moved.
 // What its tasks could raise, it can raise for as long as it is armed.
 func (s *scope) drawBystander(ctx context, n, start *bpmn.Node) {
