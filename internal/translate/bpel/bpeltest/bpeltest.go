@@ -66,6 +66,7 @@ func process(content ...*node) string {
 type generator struct {
 	*rand.Rand
 	activities, links int
+	theme             theme
 }
 
 func newGenerator(seed uint64) *generator {

@@ -10,8 +10,33 @@ import (
 // flow. Its basic activities are empty, and every activity has a name of its own.
 func Random(seed uint64, size int) string {
 	g := newGenerator(seed)
+	// An even mix rarely puts the parts of a subtle case together, so two in three processes have a theme.
+	switch g.theme = theme(g.IntN(3)); g.theme {
+	case linking:
+		return process(g.flow(size, situation{}))
+	case undoing:
+		return process(g.activity("sequence", "", g.random(size/2+1, situation{}), g.activity("throw", g.faultName())))
+	}
 	handlers, body := g.handlers(size, situation{}, true)
 	return process(append(handlers, body)...)
+}
+
+// A theme is what a random process has much of.
+type theme int
+
+const (
+	mixed theme = iota
+	linking
+	undoing
+)
+
+// constructs lists the structured activities of a theme, each as often as it should occur.
+func (t theme) constructs() []string {
+	return strings.Fields(map[theme]string{
+		mixed:   "sequence sequence sequence flow flow flow flow scope scope scope scope if pick while repeatUntil forEach",
+		linking: "sequence sequence flow scope if if if pick",
+		undoing: "sequence flow flow flow scope while forEach",
+	}[t])
 }
 
 // A situation says what may stand at some point of a random process.
@@ -29,6 +54,7 @@ func (g *generator) faultName() string { return fmt.Sprintf(` faultName="t:f%d"`
 
 func (g *generator) basic(s situation) *node {
 	switch n := g.IntN(20); {
+	case g.theme != mixed && !s.inHandler && !g.oneIn(4):
 	case n < 5:
 		return g.activity("throw", g.faultName())
 	case n < 7 && s.inCatch:
@@ -54,30 +80,31 @@ func (g *generator) several(size int, s situation) []*node {
 
 func (g *generator) random(size int, s situation) *node {
 	if size <= 1 {
-		if !s.outermost && g.oneIn(4) {
+		if !s.outermost && (g.theme == undoing || g.theme == mixed && g.oneIn(4)) {
 			return g.activity("scope", "", part("compensationHandler", "", g.activity("empty", "")), g.activity("empty", ""))
 		}
 		return g.basic(s)
 	}
-	switch n := g.IntN(24); {
-	case n < 5:
+	constructs := g.theme.constructs()
+	switch constructs[g.IntN(len(constructs))] {
+	case "sequence":
 		return g.activity("sequence", "", g.several(size, s)...)
-	case n < 11:
+	case "flow":
 		return g.flow(size, s)
-	case n < 17:
+	case "scope":
 		return g.scope(size-1, s)
-	case n < 19:
+	case "if":
 		branches := g.several(size, s)
 		choice := g.activity("if", "", branches[0], part("elseif", "", branches[1]).with(condition)).with(condition)
 		if len(branches) > 2 {
 			choice.children = append(choice.children, part("else", "", branches[2]))
 		}
 		return choice
-	case n < 20:
+	case "pick":
 		return g.pick(size, s)
-	case n < 21:
+	case "while":
 		return g.activity("while", "", g.random(size-1, s)).with(condition)
-	case n < 22:
+	case "repeatUntil":
 		loop := g.activity("repeatUntil", "", g.random(size-1, s))
 		loop.tail = condition
 		return loop

@@ -14,7 +14,7 @@ import (
 	"github.com/petrel/petrel/petri"
 )
 
-var seeds = flag.Uint64("seeds", 60, "number of random processes for each property")
+var seeds = flag.Uint64("seeds", 150, "number of random processes for each property")
 
 // A system is a labelled transition system that starts in state 0.
 type system interface {
@@ -155,7 +155,7 @@ func (o *observer) options(states []int) (steps map[string][]int, limited bool) 
 }
 
 // maxCompared is the number of states of either system after which a comparison gives up.
-const maxCompared = 1500
+const maxCompared = 1000
 
 // compare looks, shortest first, for a trace that only one of two systems has.
 // Once the first has been at a bound, it may lack traces.
@@ -216,6 +216,42 @@ func TestNetHasTheTracesOfTheInterpreter(t *testing.T) {
 		program := translate(t, text, patterns.Options{Faults: patterns.NoFaults})
 		return newNetSystem(program), newInterpreter(program.Source)
 	})
+}
+
+// These cases are too rare among random processes.
+func TestNetAndInterpreterAgreeOnSubtleCases(t *testing.T) {
+	source := func(name, link string) string {
+		return `<empty name="` + name + `"><sources><source linkName="` + link + `"/></sources></empty>`
+	}
+	target := func(name, link string) string {
+		return `<empty name="` + name + `"><targets><target linkName="` + link + `"/></targets></empty>`
+	}
+	undoable := func(name, body string) string {
+		return `<scope><compensationHandler>[` + name + `]</compensationHandler>` + body + `</scope>`
+	}
+	const flow = `<flow suppressJoinFailure="yes"><links><link name="l"/><link name="m"/></links>`
+	for name, content := range map[string]string{
+		"a dead path keeps its order": flow + source("a", "l") +
+			`<sequence><if name="i">` + maybe + `<sequence>` + target("b", "l") + source("c", "m") + `</sequence></if>[d]</sequence>` +
+			`<sequence>` + target("e", "m") + `[f]</sequence></flow>`,
+		"links order compensation": `<sequence>` + flow + undoable("ub", target("b", "m")) + undoable("ua", source("a", "l")) + undoable("uc", "[c]") +
+			`<empty name="x"><targets><target linkName="l"/></targets><sources><source linkName="m"/></sources></empty></flow><throw name="t" faultName="t:f"/></sequence>`,
+		"rounds are compensated in reverse": `<sequence><while name="w">` + maybe + `<if name="i">` + maybe + undoable("ua", "[a]") +
+			`<else>` + undoable("ub", "[b]") + `</else></if></while><throw name="t" faultName="t:f"/></sequence>`,
+		"a running handler finishes": `<flow><throw name="t" faultName="t:f"/><scope><faultHandlers><catchAll>
+			<sequence>[a][b]<throw name="v" faultName="t:h"/></sequence></catchAll></faultHandlers>
+			<terminationHandler>[c]</terminationHandler><throw name="u" faultName="t:g"/></scope></flow>`,
+		"exit in a termination handler": `<faultHandlers><catchAll>[h]</catchAll></faultHandlers>
+			<flow><throw name="t" faultName="t:f"/><scope><terminationHandler><exit name="x"/></terminationHandler>[a]</scope></flow>`,
+		"links leave handlers": flow + `<scope><faultHandlers><catchAll>` + source("h", "l") + `</catchAll></faultHandlers>
+			<flow><if name="i">` + maybe + `<throw name="t" faultName="t:f"/></if><scope><terminationHandler>` + source("k", "m") + `</terminationHandler>[a]</scope></flow>
+			</scope>` + target("b", "l") + target("c", "m") + `</flow>`,
+	} {
+		program := translate(t, expand(content), none)
+		if complete, err := compare(newNetSystem(program), newInterpreter(program.Source)); !complete {
+			t.Errorf("%s: not all traces are the same: %v", name, err)
+		}
+	}
 }
 
 func TestPruningKeepsTheTraces(t *testing.T) {
