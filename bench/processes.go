@@ -19,7 +19,7 @@ func (b *bench) process(shape bpeltest.Shape) (string, error) {
 }
 
 func (b *bench) sweep() error {
-	process, err := b.process(bpeltest.Shape{Activities: 400, Branches: 4})
+	process, err := b.process(bpeltest.Shape{Activities: 600, Branches: 3})
 	if err != nil {
 		return err
 	}

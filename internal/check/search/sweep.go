@@ -132,7 +132,7 @@ func (e *explorer) collect() error {
 		s.waiting[i].state = renumbered[s.waiting[i].state]
 	}
 	e.nodes, e.trail = kept, e.trail.prune(kept)
-	s.collectAt = len(kept) + max(len(kept)/2, len(e.trail)/8, minCollection+e.net.NumPlaces()/16)
+	s.collectAt = len(kept) + max(len(kept), len(e.trail)/8, minCollection+e.net.NumPlaces()/4)
 	return nil
 }
 

@@ -4,6 +4,7 @@ package progress
 import (
 	"slices"
 
+	"github.com/petrel/petrel/internal/scc"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -15,7 +16,8 @@ const maxWeight = 1 << 24
 // of a progress measure for the sweep-line method"). These are chosen in the
 // order of the flow, each just large enough for the transitions into its place
 // to make progress. So in a net without cycles every transition with an output
-// does, and negative offsets, which make regress edges, are left to close loops.
+// does. Short loops make no progress, and so stay within one layer. Negative
+// offsets, which make regress edges, are left to close the long ones.
 func Offsets(n *petri.Net) []int64 {
 	offsets := make([]int64, n.NumTransitions())
 	open := make([]int, n.NumTransitions()) // places of the effect that have no weight yet
@@ -25,11 +27,12 @@ func Offsets(n *petri.Net) []int64 {
 			return offsets
 		}
 	}
+	steps := wantedSteps(n)
 	for _, p := range FlowOrder(n) {
 		var weight int64
 		for _, t := range n.Increasers(p) {
 			if gain := int64(n.EffectOn(t, p)); open[t] == 1 {
-				weight = max(weight, min((gain-offsets[t])/gain, maxWeight))
+				weight = max(weight, min((steps[t]-offsets[t]+gain-1)/gain, maxWeight))
 			}
 		}
 		for _, t := range slices.Concat(n.Increasers(p), n.Decreasers(p)) {
@@ -38,6 +41,35 @@ func Offsets(n *petri.Net) []int64 {
 		}
 	}
 	return offsets
+}
+
+// shortLoop is the number of nodes up to which exploring a loop as one layer is
+// cheaper than sweeping again from its start.
+const shortLoop = 64
+
+// wantedSteps returns 0 for the transitions on short loops and 1 for the others.
+// Marked places do not close a loop: mostly they are resources that are put back.
+func wantedSteps(n *petri.Net) []int64 {
+	places, initial := n.NumPlaces(), n.Initial()
+	next := make([][]int, places+n.NumTransitions())
+	for t := range n.NumTransitions() {
+		for _, a := range n.Effect(petri.Transition(t)) {
+			if p := int(a.Place); a.Weight < 0 {
+				next[p] = append(next[p], places+t)
+			} else if initial[p] == 0 {
+				next[places+t] = append(next[places+t], p)
+			}
+		}
+	}
+	steps := slices.Repeat([]int64{1}, n.NumTransitions())
+	for component := range scc.Components(len(next), func(node int) []int { return next[node] }, func(node int) int { return node }) {
+		for _, node := range component {
+			if node >= places && 1 < len(component) && len(component) <= shortLoop {
+				steps[node-places] = 0
+			}
+		}
+	}
+	return steps
 }
 
 // FlowOrder returns the marked places, and then in reverse postorder those that

@@ -1,6 +1,7 @@
 package progress_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/petrel/petrel/internal/petri/nettest"
@@ -37,5 +38,15 @@ func TestOnlyTheEndOfALoopRegresses(t *testing.T) {
 		if offset == 0 || (offset < 0) != (petri.Transition(u) == again) {
 			t.Errorf("transition %d has offset %d", u, offset)
 		}
+	}
+}
+
+func TestAShortLoopStaysInOneLayer(t *testing.T) {
+	b := nettest.Forks(2, 1, 1).Edit()
+	again := b.AddTransition("again", petri.Origin{})
+	b.Consume(again, 2, 1)
+	b.Produce(again, 1, 1)
+	if offsets := progress.Offsets(b.Build()); offsets[again] != 0 || slices.Min(offsets) < 0 || slices.Max(offsets) < 1 {
+		t.Errorf("got offsets %v", offsets)
 	}
 }
