@@ -10,6 +10,7 @@ import (
 	"github.com/petrel/petrel/internal/check/budget"
 	"github.com/petrel/petrel/internal/check/packed"
 	"github.com/petrel/petrel/internal/check/stubborn"
+	"github.com/petrel/petrel/internal/petri/linear"
 	"github.com/petrel/petrel/internal/petri/symmetry"
 	"github.com/petrel/petrel/petri"
 )
@@ -298,22 +299,15 @@ func (s *search) enqueue(state packed.State, t petri.Transition) error {
 	}
 	rank := 0
 	if s.guided() {
-		shift(s.scratch, s.net.Effect(t), 1)
+		linear.Shift(s.scratch, s.net.Effect(t), 1)
 		rank = distance(&s.union, s.scratch)
-		shift(s.scratch, s.net.Effect(t), -1)
+		linear.Shift(s.scratch, s.net.Effect(t), -1)
 	}
 	if err := budget.Reserve(s.meter, (*[]entry)(&s.queue), 1); err != nil {
 		return err
 	}
 	s.queue.push(newEntry(rank, state))
 	return nil
-}
-
-// shift adds a multiple of an effect to m.
-func shift(m petri.Marking, effect []petri.Arc, times int) {
-	for _, a := range effect {
-		m[a.Place] += times * a.Weight
-	}
 }
 
 // distance estimates how far m is from meeting p, in tokens (Jensen and others,

@@ -38,7 +38,7 @@ func replay(n *packed.Net, path []petri.Transition) petri.Marking {
 		if !n.Enabled(m, t) {
 			return nil
 		}
-		shift(m, n.Effect(t), 1)
+		linear.Shift(m, n.Effect(t), 1)
 	}
 	return m
 }
@@ -73,8 +73,8 @@ func withoutIdleSteps(n *packed.Net, path []petri.Transition, goal petri.Predica
 	spare := slices.Repeat([]int{math.MaxInt / 2}, len(m))
 	room := slices.Clone(spare)
 	leaveOut := func(effect []petri.Arc, times int) {
-		shift(spare, effect, -times)
-		shift(room, effect, times)
+		linear.Shift(spare, effect, -times)
+		linear.Shift(room, effect, times)
 		for _, a := range effect {
 			end.change(a.Place, -times*a.Weight)
 		}
@@ -82,7 +82,7 @@ func withoutIdleSteps(n *packed.Net, path []petri.Transition, goal petri.Predica
 	var kept []petri.Transition
 	for _, t := range slices.Backward(path) {
 		effect := n.Effect(t)
-		shift(m, effect, -1)
+		linear.Shift(m, effect, -1)
 		leaveOut(effect, 1)
 		if end.holds(0) && !slices.ContainsFunc(effect, func(a petri.Arc) bool { return spare[a.Place] < 0 || room[a.Place] < 0 }) {
 			continue

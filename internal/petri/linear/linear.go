@@ -92,6 +92,13 @@ func Weigh(sum []petri.Arc, m petri.Marking) int {
 	return total
 }
 
+// Shift adds a multiple of an effect to m.
+func Shift(m petri.Marking, effect []petri.Arc, times int) {
+	for _, a := range effect {
+		m[a.Place] += times * a.Weight
+	}
+}
+
 // Collect returns sum sorted by place, with one term a place and no zeros.
 func Collect(sum []petri.Arc) []petri.Arc {
 	terms := slices.Clone(sum)

@@ -55,6 +55,13 @@ func delayPersistentProducers(e *edit) {
 		return len(n.Pre(h)) == 0 || slices.ContainsFunc(n.Pre(h), func(a petri.Arc) bool { return len(n.Postset(a.Place)) > 1 })
 	}
 	e.fusePairs(func(p petri.Place) bool { return e.delayable(p) && !slices.ContainsFunc(n.Increasers(p), hasRival) })
+	for p := range petri.Place(n.NumPlaces()) {
+		for _, h := range n.Increasers(p) {
+			if e.droppedPlaces[p] {
+				e.postponed = append(e.postponed, e.recipes[h])
+			}
+		}
+	}
 }
 
 func (e *edit) delayable(p petri.Place) bool {

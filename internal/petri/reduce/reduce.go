@@ -8,6 +8,7 @@ package reduce
 
 import (
 	"context"
+	"slices"
 
 	"github.com/petrel/petrel/internal/petri/linear"
 	"github.com/petrel/petrel/petri"
@@ -65,6 +66,8 @@ type Reduction struct {
 	prefix *recipe
 	// recipes holds what each transition of Net stands for.
 	recipes []*recipe
+	// postponed lists the producers that may be enabled where Net is dead.
+	postponed []*recipe
 }
 
 // maxRounds limits how often the rules are tried. A round takes linear time
@@ -102,18 +105,29 @@ func (r *Reduction) Path(path []petri.Transition) []petri.Transition {
 	if r.preserve == Markings || !(petri.Deadlock{}).Holds(r.Net, after(r.Net, path)) {
 		return run
 	}
-	// Delayed transitions are all that can still fire, and only finitely often.
-	n, m := r.original, after(r.original, run)
-	for fired := true; fired; {
-		fired = false
-		for t := range petri.Transition(n.NumTransitions()) {
-			for n.Enabled(m, t) {
-				fire(n, m, t)
-				run, fired = append(run, t), true
-			}
+	// Undoing the rules from the last to the first keeps the marking dead, once
+	// the producers that each has delayed have fired.
+	m := after(r.original, run)
+	for _, producer := range slices.Backward(r.postponed) {
+		for steps := producer.appendTo(nil); tryFire(r.original, m, steps); {
+			run = append(run, steps...)
 		}
 	}
 	return run
+}
+
+// tryFire fires the steps in m, or leaves m as it is if they cannot all fire.
+func tryFire(n *petri.Net, m petri.Marking, steps []petri.Transition) bool {
+	for i, t := range steps {
+		if !n.Enabled(m, t) {
+			for _, fired := range steps[:i] {
+				linear.Shift(m, n.Effect(fired), -1)
+			}
+			return false
+		}
+		linear.Shift(m, n.Effect(t), 1)
+	}
+	return true
 }
 
 // Lasso is like [Reduction.Path] for a run that repeats cycle for ever, or
@@ -132,15 +146,9 @@ func (r *Reduction) expand(run, path []petri.Transition) []petri.Transition {
 func after(n *petri.Net, path []petri.Transition) petri.Marking {
 	m := n.Initial()
 	for _, t := range path {
-		fire(n, m, t)
+		linear.Shift(m, n.Effect(t), 1)
 	}
 	return m
-}
-
-func fire(n *petri.Net, m petri.Marking, t petri.Transition) {
-	for _, a := range n.Effect(t) {
-		m[a.Place] += a.Weight
-	}
 }
 
 // A recipe is a sequence of original transitions: one step, or its parts in order.

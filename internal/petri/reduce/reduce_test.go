@@ -106,8 +106,11 @@ func TestEachLevelKeepsItsPromise(t *testing.T) {
 	shrunk := map[Preserve]int{}
 	for seed := range uint64(2500) {
 		n := nettest.Random(seed, nettest.Shape{})
-		if seed%5 == 0 {
+		switch seed % 5 {
+		case 0:
 			n = nettest.Stoppable(seed)
+		case 1:
+			n = nettest.Random(seed, nettest.Shape{Places: 15, Transitions: 13})
 		}
 		full := nettest.Explore(n, 80)
 		if full == nil {
@@ -169,6 +172,9 @@ func replay(r *Reduction, random *rand.Rand, predicates []petri.Predicate) strin
 		if end == nil {
 			return fmt.Sprint("no run matches ", path)
 		}
+		if dead := (petri.Deadlock{}); r.preserve > Markings && dead.Holds(r.Net, m) && !dead.Holds(r.original, end) {
+			return fmt.Sprint("the match of ", path, " is no deadlock")
+		}
 		for i, p := range predicates {
 			if p.Holds(r.original, end) != r.Predicates[i].Holds(r.Net, m) {
 				return fmt.Sprint(p, " differs after ", path)
@@ -194,6 +200,18 @@ func TestUnobservedWorkflowVanishes(t *testing.T) {
 	}
 	if run := r.Path([]petri.Transition{0}); len(run) != n.NumTransitions() {
 		t.Errorf("the run has %d steps, want %d", len(run), n.NumTransitions())
+	}
+}
+
+// The rules turn the loop into a producer, and delay that. Firing whatever is
+// enabled would go round the loop for ever and not come to the deadlock.
+func TestAPathToADeadlockLeavesARemovedLoop(t *testing.T) {
+	n := nettest.Random(1000487, nettest.Shape{Places: 15, Transitions: 13})
+	r := Net(t.Context(), n, Deadlocks, []petri.Predicate{petri.Fireable(0)})
+	for seed := range uint64(50) {
+		if problem := replay(r, rand.New(rand.NewPCG(seed, 0)), []petri.Predicate{petri.Fireable(0)}); problem != "" {
+			t.Fatal(problem)
+		}
 	}
 }
 

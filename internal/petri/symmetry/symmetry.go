@@ -100,9 +100,7 @@ func (g *Group) Order() float64 { return g.order }
 // is valid until the next call.
 func (g *Group) Successor(m petri.Marking, t petri.Transition) petri.Marking {
 	g.successor = append(g.successor[:0], m...)
-	for _, a := range g.net.Effect(t) {
-		g.successor[a.Place] += a.Weight
-	}
+	linear.Shift(g.successor, g.net.Effect(t), 1)
 	g.climb(g.successor, nil)
 	return g.successor
 }
