@@ -68,3 +68,9 @@ func (p *Process) AllImports() []*wsdl.Import {
 	}
 	return append(all, p.Definitions.Imports...)
 }
+
+// SearchesWSDL reports whether the process is not expected to import its WSDL,
+// which is then looked for beside it. 1.1 has imports only as a vendor's addition.
+func (p *Process) SearchesWSDL() bool {
+	return p.Dialect == BPEL11 || p.Dialect == Draft && len(p.Imports) == 0
+}

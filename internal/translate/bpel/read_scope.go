@@ -24,7 +24,7 @@ func (r *reader) open(s *Scope, env environment) environment {
 }
 
 func (r *reader) scope(s *Scope, env environment, before prelude) {
-	// On a 1.1 process the attribute is only the default that no scope inherits.
+	// Some 1.1 tools put the attribute on the process too, which has nothing to be isolated from.
 	s.Isolated = s != r.Scope && (yes(s.XML, "isolated") || yes(s.XML, "variableAccessSerializable"))
 	env = r.open(s, env)
 	r.conversations(s, env)

@@ -19,6 +19,8 @@ type Slip struct {
 	Text     string
 	// Harmless marks a slip whose meaning is plain, such as elements out of order.
 	Harmless bool
+	// UnboundPrefix marks the first use of an undeclared prefix. Names with it are in no namespace.
+	UnboundPrefix bool
 }
 
 func (d Dialect) String() string {
@@ -26,7 +28,7 @@ func (d Dialect) String() string {
 }
 
 func (r *reader) slip(e *etree.Element, harmless bool, format string, args ...any) {
-	r.Slips = append(r.Slips, Slip{r.Document.Position(e), fmt.Sprintf(format, args...), harmless})
+	r.Slips = append(r.Slips, Slip{Position: r.Document.Position(e), Text: fmt.Sprintf(format, args...), Harmless: harmless})
 }
 
 func (r *reader) production(e *etree.Element) *production {
@@ -47,13 +49,17 @@ func (r *reader) checkStructure(e *etree.Element) {
 }
 
 func (r *reader) checkAttributes(e *etree.Element, p *production) {
+	var missing []string
 	for _, use := range p.attributes {
 		switch value, present := xmltree.LookupAttr(e, use.name); {
 		case strings.TrimSpace(value) == "" && use.required && !r.Abstract:
-			r.slip(e, false, "<%s> needs the attribute %s", e.Tag, use.name)
+			missing = append(missing, use.name)
 		case present && !(r.Abstract && value == OpaqueName):
 			r.checkValue(e, use, xmltree.Collapse(value))
 		}
+	}
+	if len(missing) > 0 {
+		r.slip(e, false, "<%s> needs a value for %s", e.Tag, strings.Join(missing, ", "))
 	}
 	for _, a := range e.Attr {
 		if a.Space == "" && a.Key != "xmlns" && !slices.ContainsFunc(p.attributes, func(u attributeUse) bool { return u.name == a.Key }) {
@@ -78,12 +84,15 @@ func (r *reader) checkValue(e *etree.Element, use attributeUse, value string) {
 		}
 	case "qname", "qnames":
 		for word := range strings.FieldsSeq(value) {
-			if _, ok := xpath.ParseQName(word); !ok || use.kind == "qname" && word != value {
+			name, ok := xpath.ParseQName(word)
+			if !ok || use.kind == "qname" && word != value {
 				wrong(false, "a qualified name, such as tns:order")
 				return
 			}
-			if _, bound := xmltree.QName(e, word); !bound {
+			if _, bound := xmltree.QName(e, word); !bound && !r.unbound[name.Prefix] {
+				r.unbound[name.Prefix] = true
 				r.slip(e, false, "the prefix of %s=%q is not declared; add an xmlns attribute for it", use.name, word)
+				r.Slips[len(r.Slips)-1].UnboundPrefix = true
 			}
 		}
 	default:
@@ -120,6 +129,7 @@ func (r *reader) checkChildren(e *etree.Element, p *production) {
 		case own && (i < 0 || r.production(child) == nil):
 			r.misplaced(e, child, steps[child])
 			excused = true
+		case counts[i] > 1 && steps[child] && !p.children[i].repeated:
 		case counts[i] > 0 && !p.children[i].repeated && steps[child]:
 			r.slip(child, false, "<%s> takes one activity, so these are read as a sequence; wrap them in one", e.Tag)
 		case counts[i] > 0 && !p.children[i].repeated:

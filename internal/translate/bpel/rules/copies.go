@@ -143,7 +143,7 @@ const (
 
 // selected returns the shape of what a spec selects, with the name of the message or element if that is known.
 func (s *subject) selected(sp spec) (shape, xml.Name) {
-	if sp.Form == bpel.FormOpaque || s.malformed(sp) {
+	if sp.Form == bpel.FormOpaque || s.malformed(sp) || has(sp.Node, "header") { // ODE selects a SOAP header so.
 		return unknownShape, xml.Name{}
 	}
 	switch sp.Form {

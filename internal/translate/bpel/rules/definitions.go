@@ -3,8 +3,11 @@ package rules
 import (
 	"encoding/xml"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/beevik/etree"
 
 	"github.com/petrel/petrel/internal/translate/wsdl"
 	"github.com/petrel/petrel/internal/xmltree"
@@ -14,12 +17,16 @@ import (
 // relevant reports whether the process has to do with a port type: it imports
 // the file itself, or one of its partner links has the port type.
 func (s *subject) relevant() func(*wsdl.PortType) bool {
+	used, direct := s.linkedPortTypes(), s.directImports()
+	return func(p *wsdl.PortType) bool { return used[p] || direct[p.Document.File] }
+}
+
+func (s *subject) linkedPortTypes() map[*wsdl.PortType]bool {
 	used := map[*wsdl.PortType]bool{}
 	for l := range s.partnerLinks {
 		used[l.MyPortType], used[l.PartnerPortType] = true, true
 	}
-	direct := s.directImports()
-	return func(p *wsdl.PortType) bool { return used[p] || direct[p.Document.File] }
+	return used
 }
 
 func (s *subject) directImports() map[string]bool {
@@ -89,7 +96,7 @@ func signature(o *wsdl.Operation) string {
 }
 
 func noConflictingDefinitions(s *subject, r *reporter) {
-	direct := s.directImports()
+	direct, repeating := s.directImports(), map[string]bool{}
 	const conflict = "the %s %q is defined differently at %s; keep one definition"
 	type key struct {
 		kind string
@@ -98,8 +105,9 @@ func noConflictingDefinitions(s *subject, r *reporter) {
 	for again, first := range repeats(s.definitions(), func(d definition) key { return key{d.kind, d.name} }) {
 		if again.content != first.content {
 			r.Report(again.Position(), conflict, again.kind, again.name.Local, first.Position())
-		} else if direct[again.Document.File] && direct[first.Document.File] {
-			r.Report(again.Position(), "the %s %q is defined a second time, after %s; keep one definition", again.kind, again.name.Local, first.Position())
+		} else if file := again.Document.File; direct[file] && direct[first.Document.File] && !repeating[file] {
+			r.Report(again.Position(), "the %s %q is defined a second time, after %s; keep one definition and import it", again.kind, again.name.Local, first.Position())
+			repeating[file] = true
 		}
 	}
 	for _, c := range s.schemas.Components {
@@ -118,7 +126,38 @@ func noConflictingDefinitions(s *subject, r *reporter) {
 			r.Warn(c.Position(), conflict, c.Kind, c.Name.Local, first.Position())
 		}
 	}
+	noRivalSchemas(s, r)
 	noConflictingOperations(s, r)
+}
+
+// noRivalSchemas rejects two directly imported schemas that share a definition
+// while each also has others. Whole copies of a schema are common and harmless.
+func noRivalSchemas(s *subject, r *reporter) {
+	type key struct {
+		kind xsd.Kind
+		name xml.Name
+	}
+	keyOf := func(c *xsd.Component) key { return key{c.Kind, c.Name} }
+	direct, content := s.directImports(), map[*etree.Element]map[key]bool{}
+	components := filter(s.schemas.Components, func(c *xsd.Component) bool { return c.Redefines == nil && direct[c.Position().File] })
+	for _, c := range components {
+		schema := c.Element().Parent()
+		if content[schema] == nil {
+			content[schema] = map[key]bool{}
+		}
+		content[schema][keyOf(c)] = true
+	}
+	exceeds := func(a, b *etree.Element) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(content[a])), func(k key) bool { return !content[b][k] })
+	}
+	compared := map[[2]*etree.Element]bool{}
+	for again, first := range repeats(components, keyOf) {
+		pair := [2]*etree.Element{first.Element().Parent(), again.Element().Parent()}
+		if !compared[pair] && s.schemas.Conflict(again.Kind, again.Name) == nil && exceeds(pair[0], pair[1]) && exceeds(pair[1], pair[0]) {
+			r.Report(again.Position(), "the %s %q is also defined by another schema, at %s; keep one definition and import it", again.Kind, again.Name.Local, first.Position())
+		}
+		compared[pair] = true
+	}
 }
 
 // noConflictingOperations takes an operation for a component of its namespace,
@@ -130,14 +169,11 @@ func noConflictingOperations(s *subject, r *reporter) {
 			used[xml.Name{Space: o.PortType.Name.Space, Local: o.Name}] = o
 		}
 	}
-	relevant := map[*wsdl.PortType]bool{}
-	for l := range s.partnerLinks {
-		relevant[l.MyPortType], relevant[l.PartnerPortType] = true, true
-	}
+	linked := s.linkedPortTypes()
 	for _, portType := range s.Definitions.PortTypes {
 		for _, o := range portType.Operations {
 			mine := used[xml.Name{Space: portType.Name.Space, Local: o.Name}]
-			if mine != nil && !relevant[portType] && direct[o.Document.File] && mine.Document != o.Document && mine.PortType.Name != portType.Name && signature(mine) != signature(o) {
+			if mine != nil && !linked[portType] && direct[o.Document.File] && mine.Document != o.Document && mine.PortType.Name != portType.Name && signature(mine) != signature(o) {
 				r.Report(o.Position(), "the operation %q has other messages at %s, in the same namespace; rename one", o.Name, mine.Position())
 			}
 		}

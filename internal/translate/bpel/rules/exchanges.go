@@ -72,9 +72,8 @@ func eventExchangeResolves(s *subject, r *reporter) {
 	}
 }
 
-// simultaneousRequests follows each request forwards through the control order,
-// up to the replies that answer it. Another request is simultaneous with it if
-// it is certain to come before any such reply, or lies in a parallel branch.
+// simultaneousRequests looks for two requests of one exchange, in a sequence or
+// a flow, with no reply that comes after the one and before the other.
 func simultaneousRequests(s *subject, r *reporter) {
 	groups, replies := map[pairing][]*use{}, map[pairing][]*use{}
 	for _, u := range s.uses {
@@ -121,10 +120,17 @@ func overlap(g *precedence, first, second bpel.Activity, replies []*use) bool {
 	if parallel && g.reached(g.end(second))[g.start(first)] {
 		first, second = second, first
 	}
-	after := g.reached(g.start(first))
-	// The usual case, a reply between the two, is found first by the next reply in the document.
+	// Mostly the next reply in the document lies between the two in one sequence, which saves all searches.
 	next, _ := slices.BinarySearchFunc(replies, g.start(first), func(u *use, node int) int { return g.start(u.activity) - node })
-	return !slices.ContainsFunc(slices.Concat(replies[next:], replies[:next]), func(u *use) bool {
-		return after[g.start(u.activity)] && g.reached(g.end(u.activity))[g.start(second)]
-	})
+	if !parallel && next < len(replies) && g.start(replies[next].activity) < g.start(second) {
+		return false
+	}
+	after := g.reached(g.start(first))
+	var answered []int
+	for _, reply := range replies {
+		if after[g.start(reply.activity)] {
+			answered = append(answered, g.end(reply.activity))
+		}
+	}
+	return !g.reached(answered...)[g.start(second)]
 }

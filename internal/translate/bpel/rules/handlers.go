@@ -86,9 +86,16 @@ func targetIsChild(s *subject, r *reporter) {
 }
 
 func targetHasHandler(s *subject, r *reporter) {
+	// A scope's default handler passes the request on to the scopes inside it.
+	undoable := map[*bpel.Scope]bool{}
+	for scope := range bpel.All[*bpel.Scope](s.Process) {
+		for outer := scope; scope.CompensationHandler != nil && outer != nil && !undoable[outer]; outer = outer.Enclosing {
+			undoable[outer] = true
+		}
+	}
 	for c, target := range s.targeted {
 		scope, isScope := target.(*bpel.Scope)
-		if target != nil && !(isScope && (scope.CompensationHandler != nil || scope.CatchAll != nil || len(scope.Catches) > 0)) {
+		if target != nil && !(isScope && (undoable[scope] || scope.CatchAll != nil || len(scope.Catches) > 0)) {
 			r.Report(at(c.Node), "the target, %s, has no fault or compensation handler; give a scope or invoke one, or use compensate", label(target))
 		}
 	}
@@ -152,11 +159,12 @@ func distinctCatches(s *subject, r *reporter) {
 }
 
 func noNestedIsolation(s *subject, r *reporter) {
+	reported := map[*bpel.Scope]bool{}
 	for scope := range bpel.All[*bpel.Scope](s.Process) {
 		for outer := scope.Enclosing; scope.Isolated && outer != nil; outer = outer.Enclosing {
-			if outer.Isolated {
-				r.Report(at(scope.Node), "%s is isolated inside the isolated %s; isolate only the outer one", scope.Element, outer.Element)
-				break
+			if outer.Isolated && !reported[outer] {
+				r.Report(at(scope.Node), "%s is isolated inside the isolated %s; isolate either the outer scope or those inside it", scope.Element, outer.Element)
+				reported[outer], reported[scope] = true, true
 			}
 		}
 	}

@@ -17,12 +17,12 @@ type coverage struct {
 	read, unread map[string]bool
 	// failed marks that a file was not read, which may have imported any other.
 	failed bool
-	// searched marks a process without imports, whose WSDL had to be looked for.
+	// searched marks a process whose WSDL had to be looked for.
 	searched bool
 }
 
 func coverageOf(p *bpel.Process) coverage {
-	c := coverage{read: map[string]bool{wsdl.SchemaNamespace: true}, unread: map[string]bool{}, searched: p.Dialect != bpel.BPEL20 && len(p.Imports) == 0}
+	c := coverage{read: map[string]bool{wsdl.SchemaNamespace: true}, unread: map[string]bool{}, searched: p.SearchesWSDL()}
 	for _, file := range p.Definitions.Files {
 		c.read[file.TargetNamespace] = true
 	}
@@ -80,7 +80,9 @@ func (s *subject) dangling() []reference {
 		}
 	}
 	for _, v := range s.Variables {
-		all = append(all, s.typeReferences(at(v.Node), v.Type)...)
+		if kinds(v.Type) == 1 && v.XML.Tag != "fromPart" {
+			all = append(all, s.typeReferences(at(v.Node), v.Type)...)
+		}
 	}
 	for _, u := range s.uses {
 		all = append(all, reference{at(u.Node), "port type", u.PortTypeName, s.Definitions.PortType(u.PortTypeName) != nil})
@@ -93,12 +95,9 @@ func (s *subject) dangling() []reference {
 
 // unresolved leaves out names with an undeclared prefix, which are slips of structure.
 func (s *subject) unresolved(all []reference) []reference {
-	slips := map[petri.Position]bool{}
-	for _, slip := range s.Slips {
-		slips[slip.Position] = true
-	}
+	explained := slices.ContainsFunc(s.Slips, func(slip bpel.Slip) bool { return slip.UnboundPrefix })
 	return filter(all, func(ref reference) bool {
-		return !ref.defined && ref.name.Local != "" && !(ref.name.Space == "" && slips[ref.at])
+		return !ref.defined && ref.name.Local != "" && !(ref.name.Space == "" && explained)
 	})
 }
 
@@ -108,9 +107,12 @@ func definitionsImported(s *subject, r *reporter) {
 		key, imported := reference{name: xml.Name{Space: ref.name.Space}}, s.imports.read[ref.name.Space]
 		if imported {
 			key = reference{kind: ref.kind, name: ref.name}
+		} else if len(s.Imports) == 0 { // Having no imports is one mistake.
+			key = reference{}
 		}
 		switch {
 		case reported[key] || !s.imports.complete(ref.name.Space):
+			continue
 		case imported:
 			r.Report(ref.at, "no import defines the %s %q in %q; correct the name or import its definition", ref.kind, ref.name.Local, ref.name.Space)
 		default:
@@ -136,9 +138,17 @@ func definedRoles(s *subject, r *reporter) {
 }
 
 func definedOperations(s *subject, r *reporter) {
+	reported := map[offer]bool{}
 	for _, u := range s.uses {
-		if problem := u.unusable(); problem != "" && u.event == nil {
-			r.Report(at(u.Node), "%s", problem)
+		key := u.offer()
+		if _, role, _ := u.role(); role == "" {
+			key.operation = ""
+		}
+		if problem := u.unusable(); problem != "" && !reported[key] {
+			if !u.resolvesAmiss() {
+				r.Report(at(u.Node), "%s", problem)
+			}
+			reported[key] = true
 		}
 	}
 }

@@ -59,14 +59,16 @@ func eventVariableFits(s *subject, r *reporter) {
 }
 
 func variablesFit(s *subject, r *reporter, selected func(*use) bool) {
+	reported := map[*bpel.Variable]bool{} // A wrong declaration shows at every use.
 	for u, t := range s.transfers {
-		if !selected(u) || t.message == nil || !s.typed(t.Variable) {
+		if !selected(u) || t.message == nil || !s.typed(t.Variable) || reported[t.Variable] {
 			continue
 		}
 		element, sole := t.message.SoleElement()
 		if v := t.Variable.Type; v.Message != t.message.Name && !(sole && v.Element == element) {
 			got, want := contrast(v, wsdl.Type{Message: t.message.Name})
 			r.Report(at(u.Node), "the %s %q of %s has the %s; the operation %q needs the %s", t.attribute, t.Variable.Name, u.Element, got, u.OperationName, want)
+			reported[t.Variable] = true
 		}
 	}
 }
@@ -119,7 +121,7 @@ func variableOrParts(kind, parts string) check {
 
 func eventPartnerLink(s *subject, r *reporter) {
 	for u := range s.events {
-		if problem := u.unusable(); problem != "" {
+		if problem := u.unusable(); problem != "" && u.resolvesAmiss() {
 			r.Report(at(u.Node), "%s", problem)
 		}
 	}

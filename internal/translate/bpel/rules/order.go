@@ -32,6 +32,9 @@ func structuralOrder(p *bpel.Process) *precedence {
 			if child.Base().Handler == nil || child.Base().Handler.Kind != bpel.CompensationHandler {
 				g.add(g.end(child), g.end(a))
 			}
+			if faultOrTermination(child.Base()) != nil {
+				g.add(g.end(child.Base().Handler.Scope.Body), g.start(child))
+			}
 			if sequential && i > 0 {
 				g.add(g.end(a.Base().Children[i-1]), g.start(child))
 			}

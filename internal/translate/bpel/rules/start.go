@@ -52,21 +52,23 @@ func mayPrecedeStart(a bpel.Activity) bool {
 
 func startActivitiesJoin(s *subject, r *reporter) {
 	starts := filter(s.uses, func(u *use) bool { return u.XML.Parent().Tag != "eventHandlers" && bpel.CreatesInstance(u.activity) })
-	correlated := filter(starts, func(u *use) bool { return len(u.correlations) > 0 })
+	if !slices.ContainsFunc(starts, func(u *use) bool { return len(u.correlations) > 0 }) {
+		return
+	}
 	// The branches of a single pick are alternatives, of which one starts the process.
-	if len(correlated) < 2 || !slices.ContainsFunc(correlated, func(u *use) bool { return u.activity != correlated[0].activity }) {
+	if !slices.ContainsFunc(starts, func(u *use) bool { return u.activity != starts[0].activity }) {
 		return
 	}
 	shared := map[*bpel.CorrelationSet]int{}
-	for _, u := range correlated {
+	for _, u := range starts {
 		for _, c := range u.correlations {
 			shared[c.Set]++
 		}
 	}
 	common := false
-	for _, u := range correlated {
+	for _, u := range starts {
 		for _, c := range u.correlations {
-			if shared[c.Set] < len(correlated) {
+			if shared[c.Set] < len(starts) {
 				continue
 			}
 			if common = true; c.Initiate != bpel.InitiateJoin {
@@ -76,7 +78,7 @@ func startActivitiesJoin(s *subject, r *reporter) {
 		}
 	}
 	if !common {
-		r.Report(at(correlated[1].Node), "the start activities share no correlation set, so their messages cannot find one instance; give all a common set with initiate=\"join\"")
+		r.Report(at(starts[1].Node), "the start activities share no correlation set, so their messages cannot find one instance; give all a common set with initiate=\"join\"")
 	}
 }
 

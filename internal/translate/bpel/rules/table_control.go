@@ -138,6 +138,7 @@ func controlRules() []rule {
 		{
 			id: "SA00078", check: targetHasHandler, flags: since20, tags: tags(requirement, onHandlers),
 			meaning: "The target of a compensation is a scope or invoke with a fault or compensation handler.",
+			checked: "A compensation handler further inside the target counts, since the default handler reaches it.",
 			example: `<faultHandlers><catchAll><compensateScope target="pay"/></catchAll></faultHandlers>
 <scope name="pay">{|<compensationHandler><empty/></compensationHandler>}<empty/></scope>`,
 		},
@@ -227,6 +228,7 @@ func controlRules() []rule {
 		{
 			id: "SA00089", check: eventExchangeResolves, tags: tags(instruction, onEvents, onMessages),
 			meaning: "The message exchange of an onEvent is declared in its own scope or an enclosing one.",
+			checked: "The reply that this leaves without its request also breaks SA00061.",
 			example: `<eventHandlers>
   <onEvent partnerLink="client" operation="notify" variable="note" messageType="tns:Order" messageExchange="own">
     <scope>{|<messageExchanges><messageExchange name="own"/></messageExchanges>}<empty/></scope>

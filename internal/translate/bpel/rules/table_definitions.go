@@ -87,7 +87,7 @@ func definitionRules() []rule {
 		{
 			id: "SA00014", check: noConflictingDefinitions, flags: since20, tags: tags(uniqueness, onWSDL, onXSD),
 			meaning: "The imports define nothing in two ways, and redefine nothing.",
-			checked: "Used or not. Schema conflicts outside the direct imports are warnings. A used operation conflicts with one of its name and namespace in an unused port type of another direct import.",
+			checked: "Used or not. Schema conflicts outside the direct imports are warnings. Equal definitions pass, except in directly imported WSDL and in directly imported schemas that otherwise differ. A used operation conflicts with one of its name and namespace in an unused port type of another direct import.",
 			example: `<message name="Note"><part name="text" type="xsd:string"/></message>
 <message name="{Note|Number}"><part name="value" type="xsd:int"/></message>`,
 		},

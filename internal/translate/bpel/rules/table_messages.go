@@ -73,7 +73,7 @@ func messageRules() []rule {
 		},
 		{
 			id: "SA00057", check: startActivitiesJoin, flags: since20, tags: tags(redundancy, onStart, onCorrelation),
-			meaning: "Several correlated start activities share a correlation set, and all join it.",
+			meaning: "If one of several start activities is correlated, all share a correlation set and join it.",
 			checked: "The branches of one pick count as one activity unless there is another.",
 			example: `<flow>
   <receive partnerLink="client" operation="start" variable="order" createInstance="yes">

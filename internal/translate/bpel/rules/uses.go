@@ -114,3 +114,9 @@ func (u *use) unusable() string {
 	}
 	return ""
 }
+
+// resolvesAmiss reports whether an onEvent's trouble lies in which partner link
+// it gets: one without myRole, or one of its own scope.
+func (u *use) resolvesAmiss() bool {
+	return u.event != nil && (u.PartnerLink.MyRole == "" || u.PartnerLink.Scope == u.event.Body)
+}

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/petrel/petrel/internal/lint"
+	"github.com/petrel/petrel/internal/testenv"
+	bpelrules "github.com/petrel/petrel/internal/translate/bpel/rules"
+	bpmnrules "github.com/petrel/petrel/internal/translate/bpmn/rules"
+)
+
+const rulesIntroduction = `# Rules
+
+<!-- Generated from the rule tables: PETREL_UPDATE=1 go test ./cmd/petrel -run RulesPage -->
+
+These are the rules of [petrel lint](lint.md), whose option --explain prints one with an example.
+
+## BPEL
+
+The numbered rules are those of WS-BPEL 2.0, which has no SA00049. The tags are the categories of Harrer,
+Preißinger and Wirtz (SOCA 2014); which rule has which tag is model-labelled.
+
+`
+
+func TestRulesPageIsCurrent(t *testing.T) {
+	path := testenv.Path(t, "docs/rules.md")
+	want := rulesIntroduction + lint.Markdown(bpelrules.Infos()) + "\n## BPMN\n\n" + lint.Markdown(bpmnrules.Infos())
+	if os.Getenv("PETREL_UPDATE") != "" {
+		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, err := os.ReadFile(path); err != nil || string(got) != want {
+		t.Errorf("docs/rules.md is not current (%v); run PETREL_UPDATE=1 go test ./cmd/petrel -run RulesPage", err)
+	}
+}
+
+// The flags take a rule's name without its language.
+func TestRuleNamesAreUnambiguous(t *testing.T) {
+	seen := map[string]bool{}
+	for _, rule := range slices.Concat(bpelrules.Infos(), bpmnrules.Infos()) {
+		if seen[rule.ID] {
+			t.Errorf("two rules are named %s", rule.ID)
+		}
+		seen[rule.ID] = true
+	}
+}
