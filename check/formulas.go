@@ -147,6 +147,9 @@ func (g *formulaGroup) ask(formulas []*logic.Formula) []Result {
 		if a.Run != nil {
 			result.Witness = &Witness{g.original(a.Run.Path), g.original(a.Run.Cycle)}
 		}
+		if a.Run != nil && !a.Holds {
+			result.Culprits = g.observed.Describe(g.queries[positions[i]], a.Run.After(g.observed.Net), len(a.Run.Cycle) > 0)
+		}
 		results[positions[i]] = result
 	})
 	return results

@@ -47,7 +47,7 @@ func (f fairness) wronged(net *petri.Net, r *Run) []petri.Transition {
 		}
 	}
 	times := make([]int, len(f))
-	m := fire(net, net.Initial(), r.Path)
+	m := r.After(net)
 	for i := range r.Cycle {
 		suspects = slices.DeleteFunc(suspects, func(t petri.Transition) bool {
 			if net.Enabled(m, t) {

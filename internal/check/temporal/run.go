@@ -8,6 +8,9 @@ type Run struct {
 	Path, Cycle []petri.Transition
 }
 
+// After returns the marking that the path leads to, or nil if it cannot fire.
+func (r *Run) After(net *petri.Net) petri.Marking { return fire(net, net.Initial(), r.Path) }
+
 // fire changes m in place, and returns nil if a transition is not enabled.
 func fire(net *petri.Net, m petri.Marking, path []petri.Transition) petri.Marking {
 	for _, t := range path {

@@ -32,6 +32,8 @@ type Query struct {
 	// AsksBoundedness is set if Formula is true exactly if Omega[0] is bounded,
 	// or false exactly then.
 	AsksBoundedness bool
+
+	mentions []mention
 }
 
 // A Binder binds formulas to one model. The queries that it returns speak of
@@ -57,6 +59,7 @@ func (b *Binder) Bind(f *syntax.Formula) (*Query, error) {
 		return query, w.err
 	}
 	query.Formula = w.quantify(logic.All, tree, w.formula(tree))
+	query.mentions = w.mentions
 	if query.Omega = w.omega; w.omega != nil {
 		operand, invariant := reachabilityOperand(tree)
 		query.AsksReachability = operand != nil && !isTemporal(operand)
@@ -71,9 +74,10 @@ func (b *Binder) Bind(f *syntax.Formula) (*Query, error) {
 // A walk converts one syntax tree. It goes on after an error and keeps the first.
 type walk struct {
 	*Binder
-	pool  *logic.Pool
-	omega []Term
-	err   error
+	pool     *logic.Pool
+	omega    []Term
+	mentions []mention
+	err      error
 }
 
 func (w *walk) fail(n *syntax.Node, format string, args ...any) *logic.Formula {
@@ -208,11 +212,12 @@ func (w *walk) processAtom(n *syntax.Node) *logic.Formula {
 			running = append(running, a.Running)
 		}
 	}
-	switch {
-	case n.Kind == syntax.Running:
-		return w.pool.Predicate(running)
-	case len(events) == 0:
-		return w.pool.Constant(false)
+	f := w.pool.Predicate(running) // false for the other atoms, unless they have events
+	if len(events) > 0 {
+		f = w.pool.Predicate(petri.Marked(w.observe(n, events)))
 	}
-	return w.pool.Predicate(petri.Marked(w.observe(n, events)))
+	if len(activities) == 1 {
+		w.mention(mention{activities[0].Element, n.Kind, f})
+	}
+	return f
 }
