@@ -15,6 +15,7 @@ import (
 )
 
 // WriteYAML writes s so that [Read] gives it back from a file in the folder dir.
+// If dir is empty, paths are absolute.
 func WriteYAML(w io.Writer, s *Suite, dir string) error {
 	text, err := yaml.Dump(encoder{dir}.suite(s), yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
 	if err != nil {
@@ -161,8 +162,10 @@ func (enc encoder) path(path string) string {
 	}
 	dir, dirErr := filepath.Abs(enc.dir)
 	target, targetErr := filepath.Abs(path)
-	if relative, err := filepath.Rel(dir, target); dirErr == nil && targetErr == nil && err == nil {
+	if relative, err := filepath.Rel(dir, target); dirErr == nil && targetErr == nil && err == nil && enc.dir != "" {
 		path = relative
+	} else if targetErr == nil {
+		path = target
 	}
 	return filepath.ToSlash(path)
 }
