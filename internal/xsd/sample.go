@@ -212,7 +212,7 @@ func (t *Type) Samples() (valid []string) {
 		return nil
 	}
 	for _, text := range t.text.samples {
-		if _, err := t.text.parse(text, resolver{}); err == nil && !slices.Contains(valid, text) {
+		if t.Admits(text) && !slices.Contains(valid, text) {
 			valid = append(valid, text)
 		}
 	}
@@ -242,4 +242,13 @@ func neighbours(bound value) []string {
 		}
 	}
 	return texts
+}
+
+// Admits reports whether text is valid content for a type with simple content.
+func (t *Type) Admits(text string) bool {
+	if t.text == nil {
+		return t.isAny()
+	}
+	_, err := t.text.parse(text, resolver{})
+	return err == nil
 }

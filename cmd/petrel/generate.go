@@ -1,0 +1,114 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/petrel/petrel/internal/oracle/generate"
+	"github.com/petrel/petrel/internal/oracle/judge"
+	"github.com/petrel/petrel/internal/oracle/suite"
+	"github.com/petrel/petrel/internal/report"
+)
+
+const yamlFormat format = "yaml"
+
+// A generation is one run of the generate command.
+type generation struct {
+	*app
+	options judge.Options
+	file    string
+	format  format
+	invalid bool
+	timeout time.Duration
+}
+
+func (a *app) generateCommand() *cobra.Command {
+	g := &generation{app: a}
+	cmd := &cobra.Command{
+		Use:   "generate PROCESS",
+		Short: "Write a test suite whose expectations come from the semantics",
+		Long: `Write a test suite whose expectations come from the semantics. Inputs and the
+behaviour of partners are picked to reach as many activities, branches and
+handlers as possible. What no case reaches is listed on standard error.
+
+With --invalid, the suite instead expects that engines reject mutants of a BPEL
+process, each of which breaks one rule of static analysis. The mutants are saved
+in the folder NAME-invalid, beside the suite.`,
+		Example: `  petrel generate order.bpel -o order-suite.yaml
+  petrel generate order.bpmn --format json
+  petrel generate --invalid order.bpel -o rejections.yaml`,
+		Args: needs(1, 1, "one process"),
+		RunE: func(cmd *cobra.Command, args []string) error { return g.run(cmd.Context(), args[0]) },
+	}
+	addOutputFlag(cmd, &g.file)
+	addChoice(cmd, &g.format, "format", "how to write the suite (default from the output's extension, else yaml)", yamlFormat, jsonFormat)
+	cmd.Flags().BoolVar(&g.invalid, "invalid", false, "derive processes that engines must reject")
+	cmd.Flags().DurationVar(&g.timeout, "timeout", 0, "stop searching after this time, such as 30s, and write the cases found")
+	addJudgeFlags(cmd, &g.options)
+	cmd.Flag("max-states").Usage = "leave out a case that takes more states than this (default 20,000)"
+	return cmd
+}
+
+func (g *generation) run(ctx context.Context, path string) error {
+	j, err := judge.New(g.options)
+	if err != nil {
+		return usageError{err}
+	}
+	defer j.Close()
+	ctx, cancel := withTimeout(ctx, g.timeout)
+	defer cancel()
+	if g.invalid {
+		return g.writeInvalid(ctx, j, path)
+	}
+	result, err := generate.Suite(ctx, j, g.options.Options, path)
+	if errors.Is(err, generate.ErrNoCase) {
+		g.status = report.Undecided
+		terminal(g.stderr).Line(0, "%s", err)
+		return nil
+	}
+	if err == nil {
+		err = g.writeSuite(result.Suite)
+	}
+	if err == nil {
+		report.WriteCoverage(terminal(g.stderr), path, result)
+	}
+	return err
+}
+
+func (g *generation) writeInvalid(ctx context.Context, j *judge.Judge, path string) error {
+	dir := filepath.Join(filepath.Dir(g.file), strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))+"-invalid")
+	s, files, err := generate.Invalid(ctx, j, g.options.ImportPaths, path, dir)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	for _, f := range files {
+		if err := g.save(f.Path, f.Content); err != nil {
+			return err
+		}
+	}
+	terminal(g.stderr).Line(0, "%s: %s in %s", path, report.Count(len(s.Tests)-1, "mutant"), dir)
+	return g.writeSuite(s)
+}
+
+// writeSuite makes paths absolute on standard output, which may be saved anywhere.
+func (g *generation) writeSuite(s *suite.Suite) error {
+	write, dir := suite.WriteYAML, filepath.Dir(g.file)
+	if cmp.Or(g.format, format(strings.TrimPrefix(filepath.Ext(g.file), "."))) == jsonFormat {
+		write = suite.WriteJSON
+	}
+	if g.file == "" || g.file == "-" {
+		dir = ""
+	}
+	return g.write(g.file, func(w io.Writer) error { return write(w, s, dir) })
+}
