@@ -4,21 +4,25 @@ package patterns
 // installed (WS-BPEL 2.0, section 12.4). Loops are unrolled around such scopes,
 // so every instance has its own record and keeps its own variables.
 type Record struct {
-	// Inner lists the records of the scopes directly inside.
-	Inner []*Record
-
+	inner             []*Record
 	absent, installed Place
 	// used is marked instead of absent after the handler has run, if that is to be remembered.
 	used Place
+	// dropping starts the uninstalling of the inner records, which ends on absent.
+	// All who need that share it, or the net would grow with the cube of the nesting depth.
+	dropping Place
 }
 
-// NewRecord adds a record that is not installed. One that remembers can tell a
-// repeated compensation, which is a fault in BPEL4WS 1.1.
-func NewRecord(f Fragment, remembers bool) *Record {
-	r := &Record{absent: f.Status("uninstalled", true), installed: f.Status("installed", false)}
+// NewRecord adds a record that is not installed, around those of the scopes
+// directly inside. One that remembers can tell a repeated compensation, which
+// is a fault in BPEL4WS 1.1.
+func NewRecord(f Fragment, inner []*Record, remembers bool) *Record {
+	r := &Record{inner: inner, absent: f.Status("uninstalled", true), installed: f.Status("installed", false)}
 	if remembers {
 		r.used = f.Status("compensated", false)
 	}
+	f.background = true
+	r.dropping = f.before(r.absent, "dropping", uninstall(inner)...)
 	return r
 }
 
@@ -27,15 +31,16 @@ func uninstall(records []*Record) []Pattern {
 	chores := make([]Pattern, len(records))
 	for i, r := range records {
 		chores[i] = func(f Fragment) {
-			if f.draft.TooLarge() {
-				return
-			}
 			f.pass("uninstalled").Reads(r.absent)
 			if r.used != 0 {
 				f.pass("forget").Moves(r.used, r.absent)
 			}
-			inner := f.before(f.Final, "uninstalling", uninstall(r.Inner)...)
-			f.Transition("uninstall").Moves(f.Initial, inner).Moves(r.installed, r.absent)
+			if len(r.inner) == 0 {
+				f.pass("uninstall").Moves(r.installed, r.absent)
+				return
+			}
+			// The token stays, and moves on once the record is absent.
+			f.Transition("uninstall").Reads(f.Initial).Moves(r.installed, r.dropping)
 		}
 	}
 	return chores
@@ -77,7 +82,7 @@ func Undo(f Fragment, c Compensation) {
 	}
 	start := f.Place("compensating")
 	c.Isolation.enter(f.Step("compensate").Moves(f.Initial, start).Moves(r.installed, after).Label(c.Label))
-	c.Ledger.Around(f.Between(start, f.Final), c.Body, c.MissingReply, append(uninstall(r.Inner), c.Isolation.leave(stopped)...)...)
+	c.Ledger.Around(f.Between(start, f.Final), c.Body, c.MissingReply, append(uninstall(r.inner), c.Isolation.leave(stopped)...)...)
 }
 
 // Compensate is the pattern of compensate and compensateScope (section

@@ -55,6 +55,11 @@ func leaves() map[string]leaf {
 			receive := func(f Fragment) { Receive(f, s.listener(f, channel), Inbound{Action: s.action()}) }
 			Flow(f, nil, receive, receive)
 		},
+		"nested records": func(s setting, f Fragment) {
+			inner := []*Record{NewRecord(f, nil, false)}
+			outer := NewRecord(f, inner, false)
+			scope{inner: []*Record{outer}, body: scope{record: outer, inner: inner, body: scope{record: inner[0], body: empty}.draw}.draw}.draw(s, f)
+		},
 		"receive and reply": func(s setting, f Fragment) {
 			access := Access{Exchange: s.ledger.NewExchange(s.request()), Refusal: &s.fault}
 			receive := func(f Fragment) { Receive(f, Listener{}, Inbound{Action: s.action(), Access: access}) }
@@ -186,7 +191,7 @@ func (c scope) draw(s setting, f Fragment) {
 
 // compensated completes two scopes, and compensates them concurrently after a fault.
 func compensated(s setting, f Fragment, handler leaf) {
-	records := []*Record{NewRecord(f, false), NewRecord(f, true)}
+	records := []*Record{NewRecord(f, nil, false), NewRecord(f, nil, true)}
 	undo := func(s setting, r *Record, body leaf) Ordered {
 		return Ordered{Run: func(f Fragment) {
 			s.ledger = NewLedger(f, s.ledger)

@@ -33,8 +33,9 @@ type place struct {
 	site    *site
 	role    string
 	tokens  int
-	status  bool  // it records a fact, and its token is no thread of control
-	aliasOf Place // see [Fragment.Alias]
+	status  bool   // it records a fact, and its token is no thread of control
+	aliasOf Place  // see [Fragment.Alias]
+	watch   *watch // set for the ports of activities
 }
 
 // New returns an empty draft of a net with the given name.
@@ -137,10 +138,24 @@ type Transition struct {
 }
 
 // From makes t take a token from each place.
-func (t *Transition) From(places ...Place) *Transition { return t.connect(&t.from, places) }
+func (t *Transition) From(places ...Place) *Transition {
+	for _, p := range places {
+		if w := t.draft.places[p].watch; w != nil && !t.onStop {
+			w.takers = append(w.takers, t)
+		}
+	}
+	return t.connect(&t.from, places)
+}
 
 // To makes t put a token on each place.
-func (t *Transition) To(places ...Place) *Transition { return t.connect(&t.to, places) }
+func (t *Transition) To(places ...Place) *Transition {
+	for _, p := range places {
+		if w := t.draft.places[p].watch; w != nil && !t.onStop {
+			w.givers = append(w.givers, t)
+		}
+	}
+	return t.connect(&t.to, places)
+}
 
 // Reads makes t need a token on each place without taking it.
 func (t *Transition) Reads(places ...Place) *Transition { return t.connect(&t.reads, places) }

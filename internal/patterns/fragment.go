@@ -21,6 +21,8 @@ type Fragment struct {
 	draft  *Draft
 	site   *site
 	strand *strand
+	// background is set for bookkeeping that no activity counts as its own.
+	background bool
 }
 
 // A Pattern fills a fragment. Structured patterns take their inner activities in this form.
@@ -63,7 +65,7 @@ func (f Fragment) StoppedAt(stopped Place) Fragment {
 
 // Place adds an empty place for a token of control.
 func (f Fragment) Place(role string) Place {
-	return f.draft.addPlace(place{site: f.site, role: role})
+	return f.draft.addPlace(place{site: f.site, role: role, status: f.background})
 }
 
 // Status adds a place that records a fact, such as the value of a link. Its

@@ -78,7 +78,9 @@ func (d *Draft) Activity(element *petri.Element) *Activity {
 func (f Fragment) Track(fill Pattern) {
 	d := f.draft
 	a := d.Activity(f.Element())
-	firstPlace, firstTransition, completions := Place(len(d.places)), len(d.transitions), len(a.Completions)
+	firstPlace, completions := Place(len(d.places)), len(a.Completions)
+	initial, final := d.watch(f.Initial), d.watch(f.Final)
+	takers, givers := len(initial.takers), len(final.givers)
 	if d.Observes(f.Element()) {
 		inner := f.Between(f.Place("started"), f.Place("completing"))
 		Empty(f.Between(f.Initial, inner.Initial), "start", Label{})
@@ -87,16 +89,22 @@ func (f Fragment) Track(fill Pattern) {
 	} else {
 		fill(f)
 	}
-	told := len(a.Completions) > completions
 	a.spans = append(a.spans, [2]Place{firstPlace, Place(len(d.places))})
-	for _, t := range d.transitions[firstTransition:] {
-		if !t.onStop && slices.Contains(t.from, f.Initial) {
-			a.Starts = append(a.Starts, t)
-		}
-		if !told && slices.Contains(t.to, f.Final) {
-			a.Completions = append(a.Completions, t)
-		}
+	a.Starts = append(a.Starts, initial.takers[takers:]...)
+	if len(a.Completions) == completions {
+		a.Completions = append(a.Completions, final.givers[givers:]...)
 	}
+}
+
+// A watch lists the transitions, other than those on a stop, that have come to
+// take from a place or give to it.
+type watch struct{ takers, givers []*Transition }
+
+func (d *Draft) watch(p Place) *watch {
+	if d.places[p].watch == nil {
+		d.places[p].watch = &watch{}
+	}
+	return d.places[p].watch
 }
 
 // Observes reports whether [Options.Observe] names the element.

@@ -74,8 +74,8 @@ func (c *compiler) handlers(f patterns.Fragment, in *instance, x context, handle
 	scope := in.scope
 	h := patterns.Handlers{Inner: in.plan.records(nil), Settled: c.settled(unused(scope, nil)...)}
 	if c.recorded[scope] {
-		in.record = patterns.NewRecord(f, c.source.Dialect == bpel.BPEL11)
-		in.record.Inner, h.Record = h.Inner, in.record
+		in.record = patterns.NewRecord(f, h.Inner, c.source.Dialect == bpel.BPEL11)
+		h.Record = in.record
 		x.plan.units = append(x.plan.units, &unit{activity: scope, instance: in})
 	}
 	// An uncaught fault needs a handler only if there is something to compensate.
