@@ -121,7 +121,7 @@ func (m *maximiser) narrow() (narrowed bool) {
 				v.reached = a
 			}
 			narrowed = narrowed || !next && v.high != noHigh
-			m.stopCounter(v)
+			m.judgeGrowth(probes[k].interval)
 		case No:
 			if narrowed = true; value <= v.high {
 				v.high, v.proof = value-1, a
@@ -135,10 +135,17 @@ func (m *maximiser) narrow() (narrowed bool) {
 	return narrowed
 }
 
-// stopCounter gives up a sum that keeps growing where the coverability graph
-// cannot show that it will.
-func (m *maximiser) stopCounter(v *interval) {
-	if v.high == noHigh && len(v.reached.Path) > maxPumpless && (m.net.HasInhibitors() || !nonNegative(v.sum)) {
+// judgeGrowth answers a sum without a known bound if its witness pumps it up,
+// and gives it up if it keeps growing where the coverability graph cannot tell.
+func (m *maximiser) judgeGrowth(i int) {
+	v := &m.intervals[i]
+	if v.high != noHigh || v.reported {
+		return
+	}
+	path, cycle := firstPump(m.net, v.reached.Path)
+	if linear.Weigh(v.sum, replay(m.net, slices.Concat(path, cycle))) > linear.Weigh(v.sum, replay(m.net, path)) {
+		m.answer(i, Answer{Verdict: No, Technique: v.reached.Technique, States: v.reached.States})
+	} else if len(v.reached.Path) > maxPumpless && (m.net.HasInhibitors() || !nonNegative(v.sum)) {
 		v.limit = unknown(errors.New("the sum keeps growing, but no run found shows that it does so for ever"), v.reached.States)
 	}
 }
