@@ -1,6 +1,10 @@
 package invariant
 
-import "github.com/bits-and-blooms/bitset"
+import (
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/petrel/petrel/internal/petri/sparse"
+)
 
 // maxRays limits the rays of Farkas' algorithm, whose number can grow exponentially.
 const maxRays = 2000
@@ -24,7 +28,7 @@ func (s *system) rays() (solutions [][]term, complete bool) {
 		}
 	}
 	for _, r := range rays {
-		if int(r.entries[len(r.entries)-1].index) < len(s.defined) {
+		if int(r.entries[len(r.entries)-1].Var) < len(s.defined) {
 			solutions = append(solutions, r.entries)
 		}
 	}
@@ -38,15 +42,15 @@ func (s *system) unitRays() []ray {
 	residues, unusable := make([][]term, places), make([]bool, places)
 	for e, equation := range s.equations {
 		for _, t := range equation {
-			residues[t.index] = append(residues[t.index], term{int32(places + e), t.value})
-			unusable[t.index] = unusable[t.index] || s.oversized[e]
+			residues[t.Var] = append(residues[t.Var], term{Var: int32(places + e), Coefficient: t.Coefficient})
+			unusable[t.Var] = unusable[t.Var] || s.oversized[e]
 		}
 	}
 	var rays []ray
 	for p, residue := range residues {
 		if len(residue) > 0 && !unusable[p] && len(rays) < maxRays {
 			support := new(bitset.BitSet).Set(uint(len(rays)))
-			rays = append(rays, ray{append([]term{{int32(p), 1}}, residue...), support})
+			rays = append(rays, ray{append([]term{{Var: int32(p), Coefficient: 1}}, residue...), support})
 		}
 	}
 	return rays
@@ -60,7 +64,7 @@ func (s *system) cheapestColumn(rays []ray) (int32, bool) {
 	for _, r := range rays {
 		s.effort -= len(r.entries) / 4
 		for _, t := range r.entries {
-			if e := int(t.index) - places; e >= 0 && t.value > 0 {
+			if e := int(t.Var) - places; e >= 0 && t.Coefficient > 0 {
 				positive[e]++
 			} else if e >= 0 {
 				negative[e]++
@@ -82,7 +86,7 @@ func (s *system) cancel(rays []ray, column int32) []ray {
 	var positive, negative []int
 	var next []ray
 	for i, r := range rays {
-		switch c := coefficient(r.entries, column); {
+		switch c := sparse.At(r.entries, column); {
 		case c > 0:
 			positive = append(positive, i)
 		case c < 0:
@@ -115,6 +119,6 @@ func (s *system) join(rays []ray, i, j int, column int32) (ray, bool) {
 			return ray{}, false
 		}
 	}
-	entries, ok := combine(-coefficient(v.entries, column), u.entries, coefficient(u.entries, column), v.entries)
+	entries, ok := sparse.Combine(nil, -sparse.At(v.entries, column), u.entries, sparse.At(u.entries, column), v.entries)
 	return ray{entries, support}, ok
 }

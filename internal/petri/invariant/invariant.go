@@ -33,7 +33,7 @@ func Basis(n *petri.Net) []Dependency {
 	s.eliminate(s.solveSigned)
 	var basis []Dependency
 	for _, p := range s.free() {
-		if inv, ok := s.solve([]term{{p, 1}}); ok {
+		if inv, ok := s.solve([]term{{Var: p, Coefficient: 1}}); ok {
 			basis = append(basis, Dependency{petri.Place(p), inv})
 		}
 	}
@@ -72,7 +72,7 @@ func Semiflows(n *petri.Net) []Invariant {
 		s.eliminate(s.solveInPairs)
 	}
 	for _, p := range s.free() {
-		add([]term{{p, 1}})
+		add([]term{{Var: p, Coefficient: 1}})
 	}
 	return flows
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/petrel/petrel/internal/petri/sparse"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -14,6 +15,10 @@ const (
 	baseEffort   = 4_000_000
 	effortPerArc = 100
 )
+
+type term = sparse.Term
+
+func abs(a int64) int64 { return max(a, -a) }
 
 // A system holds one equation for each transition, over the unknown weights of
 // the places, while Gaussian elimination brings it into triangular form.
@@ -58,10 +63,10 @@ func newSystem(n *petri.Net) *system {
 		effect := n.Effect(petri.Transition(e))
 		equation := make([]term, len(effect))
 		for i, a := range effect {
-			equation[i] = term{int32(a.Place), int64(a.Weight)}
+			equation[i] = term{Var: int32(a.Place), Coefficient: int64(a.Weight)}
 			s.mentions[a.Place] = append(s.mentions[a.Place], int32(e))
 		}
-		s.equations[e], s.oversized[e] = equation, !normalise(equation)
+		s.equations[e], s.oversized[e] = equation, !sparse.Normalise(equation)
 		s.allowance += effortPerArc * len(effect)
 	}
 	return s
@@ -102,8 +107,8 @@ func (s *system) eliminate(step func(e int32) bool) {
 // cheapest returns the unknown that takes the least work to substitute.
 func (s *system) cheapest(candidates []term) term {
 	return slices.MinFunc(candidates, func(a, b term) int {
-		return cmp.Or(cmp.Compare(abs(a.value), abs(b.value)),
-			cmp.Compare(len(s.mentions[a.index]), len(s.mentions[b.index])))
+		return cmp.Or(cmp.Compare(abs(a.Coefficient), abs(b.Coefficient)),
+			cmp.Compare(len(s.mentions[a.Var]), len(s.mentions[b.Var])))
 	})
 }
 
@@ -118,7 +123,7 @@ func (s *system) solveNonNegative(e int32) bool {
 	equation := s.equations[e]
 	var lone []term
 	for _, positive := range []bool{true, false} {
-		hasSign := func(t term) bool { return t.value > 0 == positive }
+		hasSign := func(t term) bool { return t.Coefficient > 0 == positive }
 		switch i := slices.IndexFunc(equation, hasSign); {
 		case i < 0:
 			return s.defineZero(e)
@@ -137,8 +142,8 @@ func (s *system) solveInPairs(e int32) bool {
 		return true
 	}
 	equation := s.equations[e]
-	i := slices.IndexFunc(equation, func(t term) bool { return t.value > 0 })
-	j := slices.IndexFunc(equation, func(t term) bool { return t.value < 0 })
+	i := slices.IndexFunc(equation, func(t term) bool { return t.Coefficient > 0 })
+	j := slices.IndexFunc(equation, func(t term) bool { return t.Coefficient < 0 })
 	if i < 0 || j < 0 || s.effort <= 0 {
 		return false
 	}
@@ -160,34 +165,34 @@ func (s *system) defineZero(e int32) bool {
 // define solves an equation for the pivot and substitutes that everywhere. It
 // fails if the pivot occurs in an oversized equation.
 func (s *system) define(equation []term, pivot term) bool {
-	mentions := s.mentions[pivot.index]
+	mentions := s.mentions[pivot.Var]
 	s.effort -= len(mentions)
 	if slices.ContainsFunc(mentions, func(f int32) bool { return s.oversized[f] }) {
 		return false
 	}
-	s.mentions[pivot.index] = nil
+	s.mentions[pivot.Var] = nil
 	for _, f := range mentions {
 		old := s.equations[f]
-		c := coefficient(old, pivot.index)
+		c := sparse.At(old, pivot.Var)
 		if c == 0 {
 			continue
 		}
 		for _, t := range equation {
-			if coefficient(old, t.index) == 0 {
-				s.mentions[t.index] = append(s.mentions[t.index], f)
+			if sparse.At(old, t.Var) == 0 {
+				s.mentions[t.Var] = append(s.mentions[t.Var], f)
 			}
 		}
-		substituted, ok := combine(pivot.value, old, -c, equation)
+		substituted, ok := sparse.Combine(nil, pivot.Coefficient, old, -c, equation)
 		s.equations[f], s.oversized[f] = substituted, !ok
 		s.effort -= len(old) + len(equation)
 	}
 	for _, t := range equation {
-		if t.index != pivot.index {
-			s.users[t.index] = append(s.users[t.index], int32(len(s.definitions)))
+		if t.Var != pivot.Var {
+			s.users[t.Var] = append(s.users[t.Var], int32(len(s.definitions)))
 		}
 	}
 	s.definitions = append(s.definitions, definition{pivot, equation})
-	s.defined[pivot.index] = true
+	s.defined[pivot.Var] = true
 	return true
 }
 
@@ -196,7 +201,7 @@ func (s *system) free() []int32 {
 	constrained := slices.Clone(s.defined)
 	for _, equation := range s.equations {
 		for _, t := range equation {
-			constrained[t.index] = true
+			constrained[t.Var] = true
 		}
 	}
 	var free []int32
@@ -225,7 +230,7 @@ func (s *system) solve(values []term) (Invariant, bool) {
 		}
 	}()
 	for _, t := range values {
-		set(t.index, t.value)
+		set(t.Var, t.Coefficient)
 	}
 	for previous := int32(-1); len(todo) > 0; {
 		d := heap.Pop(&todo).(int32)
@@ -238,7 +243,7 @@ func (s *system) solve(values []term) (Invariant, bool) {
 			return Invariant{}, false
 		}
 		if weight != 0 {
-			set(s.definitions[d].pivot.index, weight)
+			set(s.definitions[d].pivot.Var, weight)
 		}
 	}
 	return s.invariant(support)
@@ -250,23 +255,23 @@ func (s *system) evaluate(d definition, support []int32) (int64, bool) {
 	s.effort -= len(d.equation)
 	var rest int64
 	for _, t := range d.equation {
-		if rest += t.value * s.weights[t.index]; abs(rest) > math.MaxInt64/2 {
+		if rest += t.Coefficient * s.weights[t.Var]; abs(rest) > math.MaxInt64/2 {
 			return 0, false
 		}
 	}
-	divisor := gcd(rest, d.pivot.value)
-	if scale := abs(d.pivot.value) / divisor; scale > 1 {
+	divisor := sparse.GCD(rest, d.pivot.Coefficient)
+	if scale := abs(d.pivot.Coefficient) / divisor; scale > 1 {
 		s.effort -= len(support)
 		for _, p := range support {
-			if s.weights[p] *= scale; abs(s.weights[p]) > maxCoefficient {
+			if s.weights[p] *= scale; abs(s.weights[p]) > sparse.MaxSmall {
 				return 0, false
 			}
 		}
 	}
-	if d.pivot.value > 0 {
+	if d.pivot.Coefficient > 0 {
 		rest = -rest
 	}
-	return rest / divisor, abs(rest/divisor) <= maxCoefficient
+	return rest / divisor, abs(rest/divisor) <= sparse.MaxSmall
 }
 
 func (s *system) invariant(support []int32) (Invariant, bool) {
@@ -276,7 +281,7 @@ func (s *system) invariant(support []int32) (Invariant, bool) {
 	for i, p := range support {
 		inv.Sum[i] = petri.Arc{Place: petri.Place(p), Weight: int(s.weights[p])}
 		value += s.weights[p] * int64(s.initial[p])
-		if s.initial[p] > maxCoefficient || abs(value) > math.MaxInt/2 {
+		if s.initial[p] > sparse.MaxSmall || abs(value) > math.MaxInt/2 {
 			return Invariant{}, false
 		}
 	}

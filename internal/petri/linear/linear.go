@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/petrel/petrel/internal/petri/sparse"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -117,9 +118,7 @@ func Inequality(sum []petri.Arc, bound int) petri.Predicate {
 	divisor, positive, negative := 0, false, false
 	for _, a := range terms {
 		positive, negative = positive || a.Weight > 0, negative || a.Weight < 0
-		for w := max(a.Weight, -a.Weight); w != 0; {
-			divisor, w = w, divisor%w
-		}
+		divisor = sparse.GCD(divisor, a.Weight)
 	}
 	if bound >= 0 && !positive || bound < 0 && !negative {
 		return petri.Const(bound >= 0)

@@ -4,10 +4,9 @@ import (
 	"math"
 	"math/big"
 	"slices"
-)
 
-// maxSmall keeps the sum of two products within 64 bits.
-const maxSmall = 1<<31 - 1
+	"github.com/petrel/petrel/internal/petri/sparse"
+)
 
 // A row states that the sum of its terms is zero. It determines its basic
 // variable, which is in no other row.
@@ -19,17 +18,7 @@ type row struct {
 	basic Var
 }
 
-func (r *row) find(v Var) (int, bool) {
-	low, high := 0, len(r.terms)
-	for low < high {
-		if middle := (low + high) / 2; r.terms[middle].Var < v {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	return low, low < len(r.terms) && r.terms[low].Var == v
-}
+func (r *row) find(v Var) (int, bool) { return sparse.Find(r.terms, v) }
 
 func (r *row) big(i int) *big.Int {
 	if r.wide != nil {
@@ -53,7 +42,7 @@ func (r *row) setWide(coefficients []*big.Int) {
 
 // widen moves the coefficients to big integers if one is not small.
 func (r *row) widen() {
-	if !slices.ContainsFunc(r.terms, func(t Term) bool { return !small(t.Coefficient) }) {
+	if !slices.ContainsFunc(r.terms, func(t Term) bool { return !sparse.Small(t.Coefficient) }) {
 		return
 	}
 	coefficients := make([]*big.Int, len(r.terms))
@@ -71,42 +60,11 @@ func (r *row) cancel(i int, pivot *row, scratch []Term) []Term {
 		r.combineWide(pivot.big(j), new(big.Int).Neg(r.big(i)), pivot)
 		return scratch
 	}
-	a, b := pivot.terms[j].Coefficient, -r.terms[i].Coefficient
-	sum, u, v := scratch[:0], r.terms, pivot.terms
-	for len(u) > 0 || len(v) > 0 {
-		var next Term
-		switch {
-		case len(v) == 0 || len(u) > 0 && u[0].Var < v[0].Var:
-			next, u = Term{u[0].Var, a * u[0].Coefficient}, u[1:]
-		case len(u) == 0 || v[0].Var < u[0].Var:
-			next, v = Term{v[0].Var, b * v[0].Coefficient}, v[1:]
-		default:
-			next, u, v = Term{u[0].Var, a*u[0].Coefficient + b*v[0].Coefficient}, u[1:], v[1:]
-		}
-		if next.Coefficient != 0 {
-			sum = append(sum, next)
-		}
+	sum, small := sparse.Combine(scratch, pivot.terms[j].Coefficient, r.terms, -r.terms[i].Coefficient, pivot.terms)
+	if r.terms = append(r.terms[:0], sum...); !small {
+		r.widen()
 	}
-	reduce(sum)
-	r.terms = append(r.terms[:0], sum...)
-	r.widen()
 	return sum
-}
-
-// reduce divides the coefficients by their greatest common divisor.
-func reduce(terms []Term) {
-	var divisor int64
-	for _, t := range terms {
-		for c := max(t.Coefficient, -t.Coefficient); c != 0; {
-			divisor, c = c, divisor%c
-		}
-		if divisor == 1 {
-			return
-		}
-	}
-	for i := range terms {
-		terms[i].Coefficient /= divisor
-	}
 }
 
 // combineWide replaces r by a·r + b·other, in lowest terms.
@@ -153,7 +111,7 @@ func (r *row) evaluate(values []Value) Value {
 			continue
 		}
 		v := values[t.Var].Floor
-		if sum -= t.Coefficient * v; !small(v) || sum > Infinity || sum < -Infinity {
+		if sum -= t.Coefficient * v; !sparse.Small(v) || sum > Infinity || sum < -Infinity {
 			return r.evaluateWide(values)
 		}
 	}
@@ -183,5 +141,3 @@ func (r *row) evaluateWide(values []Value) Value {
 	}
 	return Value{floor.Int64(), rest.Sign() != 0}
 }
-
-func small(v int64) bool { return -maxSmall <= v && v <= maxSmall }

@@ -11,6 +11,8 @@ package simplex
 import (
 	"cmp"
 	"slices"
+
+	"github.com/petrel/petrel/internal/petri/sparse"
 )
 
 // Infinity is the absence of an upper bound, and its negation that of a lower
@@ -18,13 +20,10 @@ import (
 const Infinity = 1 << 61
 
 // A Var is a variable. Variables are numbered from 0 in the order of creation.
-type Var int32
+type Var = int32
 
 // A Term is a multiple of a variable.
-type Term struct {
-	Var         Var
-	Coefficient int64
-}
+type Term = sparse.Term
 
 // A Value is a rational number as far as whole bounds can tell it from others.
 type Value struct {
@@ -104,7 +103,7 @@ func (t *Tableau) NewVar() Var {
 // variables must be distinct and whose coefficients must not be zero.
 func (t *Tableau) Define(sum []Term) Var {
 	v := t.NewVar()
-	r := &row{terms: append(slices.Clone(sum), Term{v, -1}), basic: v}
+	r := &row{terms: append(slices.Clone(sum), Term{Var: v, Coefficient: -1}), basic: v}
 	slices.SortFunc(r.terms, func(a, b Term) int { return cmp.Compare(a.Var, b.Var) })
 	r.widen()
 	t.count(r, 1)

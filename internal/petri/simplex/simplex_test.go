@@ -23,7 +23,7 @@ type inequality struct {
 func randomInequality(r *rand.Rand, vars int, size int64) inequality {
 	q := inequality{bound: r.Int64N(3*size) - size}
 	for _, v := range r.Perm(vars)[:1+r.IntN(vars)] {
-		q.sum = append(q.sum, Term{Var(v), (1 + r.Int64N(size)) * (2*r.Int64N(2) - 1)})
+		q.sum = append(q.sum, Term{Var: Var(v), Coefficient: (1 + r.Int64N(size)) * (2*r.Int64N(2) - 1)})
 	}
 	return q
 }
@@ -121,7 +121,10 @@ func TestIncrementalChecksAgreeWithFreshOnesAndExplainConflicts(t *testing.T) {
 }
 
 func TestGivesUpAtTheLimit(t *testing.T) {
-	tableau := load(2, []inequality{{[]Term{{0, -1}, {1, 1}}, -1}, {[]Term{{0, 1}, {1, -1}}, -1}})
+	less := func(a, b Var) inequality {
+		return inequality{[]Term{{Var: a, Coefficient: 1}, {Var: b, Coefficient: -1}}, -1}
+	}
+	tableau := load(2, []inequality{less(0, 1), less(1, 0)})
 	if got := tableau.Check(tableau.Work); got != Undecided {
 		t.Errorf("status %d without any work", got)
 	}
