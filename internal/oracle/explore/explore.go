@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/bits-and-blooms/bitset"
 
@@ -18,6 +19,7 @@ import (
 const (
 	DefaultMaxStates = 5_000_000
 	DefaultMaxMemory = 1 << 30
+	MaxOutcomes      = 10_000
 	// MaxInstances is as far as the bound on an element's instances is raised.
 	MaxInstances = 1024
 )
@@ -67,7 +69,7 @@ func Case(ctx context.Context, p Process, s *suite.Suite, t *suite.Test, c *suit
 		if err != nil {
 			return nil, err
 		}
-		result, err := Explore(ctx, semantics, c, options)
+		result, err := explore(ctx, semantics, c, options, previous)
 		if err != nil {
 			return nil, err
 		}
@@ -89,11 +91,19 @@ func Case(ctx context.Context, p Process, s *suite.Suite, t *suite.Test, c *suit
 
 // Explore is [Case] for a net whose bounds stay as they are.
 func Explore(ctx context.Context, semantics Semantics, c *suite.Case, options Options) (*Result, error) {
+	return explore(ctx, semantics, c, options, nil)
+}
+
+// explore counts the states of an attempt with lower bounds, if there was one, towards the limit.
+func explore(ctx context.Context, semantics Semantics, c *suite.Case, options Options, previous *Result) (*Result, error) {
 	start, err := semantics.Start(c)
 	if err != nil {
 		return nil, err
 	}
 	x := newExplorer(semantics.Model(), c, start, options)
+	if previous != nil {
+		x.states = previous.States
+	}
 	if !options.NoReduction {
 		x.reducer = newReducer(semantics, x.without(Settles) || x.without(Instant))
 	}
@@ -112,7 +122,7 @@ func Explore(ctx context.Context, semantics Semantics, c *suite.Case, options Op
 	}
 	return &Result{
 		Model:       x.model,
-		Outcomes:    slices.SortedFunc(maps.Values(x.outcomes), compareOutcomes),
+		Outcomes:    sorted(x.outcomes),
 		Incomplete:  cmp.Or(c.Unsupported, incomplete),
 		Assumptions: slices.Sorted(maps.Keys(x.used)),
 		Fired:       x.fired,
@@ -137,10 +147,21 @@ func newExplorer(model *petri.Model, c *suite.Case, start Data, options Options)
 	return x
 }
 
-func compareOutcomes(a, b *Outcome) int {
-	return slices.CompareFunc(a.Observations, b.Observations, func(a, b suite.Observation) int {
-		return cmp.Or(cmp.Compare(a.String(), b.String()), cmp.Compare(a.Key(), b.Key()))
-	})
+// sorted orders outcomes as a user reads them.
+func sorted(outcomes map[string]*Outcome) []*Outcome {
+	byText := map[string]*Outcome{}
+	for _, o := range outcomes {
+		var text strings.Builder
+		for _, observed := range o.Observations {
+			text.WriteString(observed.String() + "\x00" + observed.Key() + "\x00")
+		}
+		byText[text.String()] = o
+	}
+	var list []*Outcome
+	for _, text := range slices.Sorted(maps.Keys(byText)) {
+		list = append(list, byText[text])
+	}
+	return list
 }
 
 // A Verdict is the judgement on a case's expectations.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -204,7 +205,7 @@ func TestReductionKeepsOutcomes(t *testing.T) {
 			continue
 		}
 		got := y.explore(t, Options{Without: without}, steps...)
-		if got.Incomplete != nil || !got.Fired.Equal(want.Fired) || !slices.EqualFunc(got.Outcomes, want.Outcomes, func(a, b *Outcome) bool { return compareOutcomes(a, b) == 0 }) {
+		if got.Incomplete != nil || !got.Fired.Equal(want.Fired) || !slices.EqualFunc(got.Outcomes, want.Outcomes, func(a, b *Outcome) bool { return reflect.DeepEqual(a.Observations, b.Observations) }) {
 			t.Fatalf("seed %d: %v\n got %s\nwant %s", seed, got.Incomplete, summary(got), summary(want))
 		}
 		full, reduced = full+want.States, reduced+got.States
@@ -309,7 +310,7 @@ func TestEndlessRuns(t *testing.T) {
 	loop = y.place(1)
 	y.add(loop, loop, &toyAction{effect: func(d *toyData, _ *World, _ *Instance) error { d.log++; return nil }})
 	unknown(y.explore(t, Options{MaxStates: 1000}, start(1), read), "limit of 1000 states")
-	unknown(y.explore(t, Options{MaxMemory: 1 << 20}, start(1), read), "memory limit")
+	unknown(y.explore(t, Options{MaxMemory: 1 << 18}, start(1), read), "memory limit")
 
 	y = &toy{}
 	loop = y.place(1)

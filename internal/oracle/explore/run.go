@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"slices"
 	"time"
 
 	"github.com/petrel/petrel/internal/oracle/suite"
@@ -12,8 +13,8 @@ type Outcome struct {
 	// Observations has one entry for each step.
 	Observations []suite.Observation
 
-	x    *explorer
-	path []move
+	x   *explorer
+	run *trail
 }
 
 // An EventKind says what an [Event] is.
@@ -52,9 +53,9 @@ type Event struct {
 func (o *Outcome) Run() []Event {
 	var events []Event
 	s := &state{data: o.x.start.Clone()}
-	for _, m := range o.path {
+	for _, m := range slices.Backward(slices.Collect(o.run.backTo(nil))) {
 		step := len(s.observed)
-		event := Event{Kind: map[moveKind]EventKind{fire: Fired, begin: Began, tick: Ticked, settle: Noted, giveUp: Noted}[m.kind], Step: step}
+		event := Event{Kind: [...]EventKind{fire: Fired, begin: Began, tick: Ticked, settle: Noted, giveUp: Noted}[m.kind], Step: step}
 		if m.kind == fire {
 			event.Instance, event.Transition = s.instances[m.instance].ID, m.transition
 		}

@@ -18,8 +18,9 @@ import (
 // state is stored anyway, so that cycles of such moves are found.
 const chainLength = 128
 
-// nodeOverhead estimates the bytes that a stored state takes beside its key.
-const nodeOverhead = 96
+// Estimates of the bytes that a search holds: for a stored state beside its key,
+// for a move, and for a place of an instance with the data that goes with it.
+const nodeBytes, moveBytes, placeBytes = 200, 48, 16
 
 type explorer struct {
 	options Options
@@ -67,7 +68,9 @@ type search struct {
 	nodes []node
 	edges [][2]int32
 	stack []frame
-	path  []move
+	// The current run is the trail to a stored state, and the moves since.
+	trail *trail
+	chain []move
 	key   []byte
 	bytes int64
 	// cycle is a transition on a cycle in which no time passes, or -1.
@@ -87,9 +90,8 @@ type frame struct {
 	id      int32
 	state   *state
 	pending []move
-	// length is that of the path to the state, and now its time.
-	length int
-	now    time.Duration
+	trail   *trail
+	now     time.Duration
 }
 
 func (x *explorer) search(ctx context.Context) (over bool, err error) {
@@ -108,7 +110,8 @@ func (x *explorer) search(ctx context.Context) (over bool, err error) {
 func (s *search) advance(ctx context.Context) error {
 	top := &s.stack[len(s.stack)-1]
 	if len(top.pending) == 0 {
-		s.nodes[top.id].depth = -1
+		s.nodes[top.id].depth, s.bytes = -1, s.bytes-s.size(top.state)
+		*top = frame{}
 		s.stack = s.stack[:len(s.stack)-1]
 		return nil
 	}
@@ -116,9 +119,9 @@ func (s *search) advance(ctx context.Context) error {
 	if top.pending = top.pending[1:]; len(top.pending) > 0 || m.chooses {
 		current = current.clone()
 	} else {
-		top.state = nil
+		top.state, s.bytes = nil, s.bytes-s.size(current)
 	}
-	s.path = s.path[:top.length]
+	s.trail, s.chain = top.trail, s.chain[:0]
 	alternative, err := s.take(ctx, current, m)
 	if err != nil {
 		return err
@@ -143,13 +146,13 @@ func (s *search) take(ctx context.Context, current *state, m move) (alternative 
 	if m.kind == fire {
 		s.fired.Set(uint(m.transition))
 	}
-	s.path = append(s.path, m)
+	s.chain = append(s.chain, m)
 	return s.apply(current, m, nil)
 }
 
 // where names the element that the current run was last busy with.
 func (s *search) where() string {
-	for _, m := range slices.Backward(s.path) {
+	for m := range s.trail.then(s.chain...).backTo(nil) {
 		if origin := s.net.TransitionOrigin(m.transition); m.kind == fire && origin.Element != nil {
 			return fmt.Sprintf(" while %s was running (%s)", origin.Element, origin.Element.Position)
 		}
@@ -177,35 +180,45 @@ func (s *search) follow(ctx context.Context, current *state, from int32) error {
 func (s *search) store(current *state, moves []move, from int32) error {
 	s.key = current.appendKey(s.key[:0])
 	id, known := s.ids[string(s.key)]
+	s.trail, s.chain = s.trail.then(s.chain...), s.chain[:0]
 	if !known {
 		id = int32(len(s.nodes))
 		s.ids[string(s.key)] = id
 		s.nodes = append(s.nodes, node{depth: int32(len(s.stack)), final: len(moves) == 0, over: s.over})
-		s.stack = append(s.stack, frame{id, current, slices.Clone(moves), len(s.path), current.now})
-		s.bytes += int64(len(s.key)) + nodeOverhead
+		s.stack = append(s.stack, frame{id, current, slices.Clone(moves), s.trail, current.now})
+		s.bytes += int64(len(s.key)+nodeBytes+(len(moves)+len(s.trail.moves))*moveBytes) + s.size(current)
 	}
 	if from >= 0 {
 		s.edges = append(s.edges, [2]int32{from, id})
 	}
-	// Each state on the stack may keep its markings.
-	onStack := int64(len(s.stack)*len(current.instances)*s.net.NumPlaces()*8 + len(s.path)*48)
 	switch {
-	case s.bytes+int64(len(s.edges))*8+onStack > s.options.maxMemory():
+	case s.bytes > s.options.maxMemory():
 		return fmt.Errorf("the memory limit of %d MiB was reached%s", s.options.maxMemory()>>20, s.where())
 	case known && s.nodes[id].depth >= 0:
 		return s.closeCycle(current, s.stack[s.nodes[id].depth])
 	case len(moves) == 0:
-		s.record(current.observed, s.path)
+		return s.record(current.observed, s.trail)
 	}
 	return nil
+}
+
+// size estimates the bytes of a state that is kept for its further moves, or of nil.
+func (s *search) size(kept *state) int64 {
+	if kept == nil {
+		return 0
+	}
+	return int64(len(kept.instances) * s.net.NumPlaces() * placeBytes)
 }
 
 // closeCycle handles a run that has come back to a state it passed. If time has
 // gone by, a request that is open can stay so for ever.
 func (s *search) closeCycle(current *state, entry frame) error {
 	if current.now == entry.now || !current.begun {
-		for _, m := range s.path[entry.length:] {
-			if m.kind == fire && s.cycle < 0 && s.net.TransitionOrigin(m.transition).Element != nil {
+		for m := range s.trail.backTo(entry.trail) {
+			if s.cycle >= 0 {
+				break
+			}
+			if m.kind == fire && s.net.TransitionOrigin(m.transition).Element != nil {
 				s.cycle = m.transition
 			}
 		}
@@ -216,8 +229,7 @@ func (s *search) closeCycle(current *state, entry frame) error {
 	}
 	s.nodes[entry.id].final = true
 	silence := s.intern(suite.Observation{Kind: suite.NoAnswer})
-	s.record(append(slices.Clip(current.observed), silence), append(slices.Clip(s.path), move{kind: giveUp}))
-	return nil
+	return s.record(append(slices.Clip(current.observed), silence), s.trail.then(move{kind: giveUp}))
 }
 
 // checkCycles makes sure that every state leads to an outcome. Reduction is
@@ -253,14 +265,18 @@ func (s *search) checkCycles() error {
 }
 
 // record keeps the shortest run that is found for each outcome.
-func (x *explorer) record(observed []int32, path []move) {
+func (x *explorer) record(observed []int32, run *trail) error {
 	key, _ := binary.Append(nil, binary.BigEndian, observed) // int32 has a fixed size
-	if known := x.outcomes[string(key)]; known != nil && len(known.path) <= len(path) {
-		return
+	switch known := x.outcomes[string(key)]; {
+	case known != nil && known.run.len() <= run.len():
+		return nil
+	case known == nil && len(x.outcomes) == MaxOutcomes:
+		return fmt.Errorf("the case has more than the limit of %d outcomes", MaxOutcomes)
 	}
-	outcome := &Outcome{x: x, path: slices.Clone(path)}
+	outcome := &Outcome{x: x, run: run}
 	for _, number := range observed {
 		outcome.Observations = append(outcome.Observations, x.observations[number])
 	}
 	x.outcomes[string(key)] = outcome
+	return nil
 }
