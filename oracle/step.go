@@ -24,8 +24,9 @@ func Send(operation, body string) Step {
 	s := Step{step: suite.Step{Kind: suite.Send, Name: operation}}
 	part := suite.Part{Text: body}
 	if strings.HasPrefix(strings.TrimSpace(body), "<") {
-		if part, s.err = suite.XMLPart("", body); s.err != nil {
-			s.err = fmt.Errorf("the body for %s%w", operation, s.err)
+		var err error
+		if part, err = suite.XMLPart("", body); err != nil {
+			s.err = fmt.Errorf("the body for %s: %w", operation, err)
 		}
 	}
 	if body != "" {

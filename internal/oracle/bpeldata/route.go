@@ -86,7 +86,9 @@ func (d *data) send(w *explore.World, step *suite.Step) error {
 		return nil
 	default:
 		w.Notef("nothing awaits the message yet")
-		m.early = true
+		if m.early = true; !oneWay {
+			w.Assume(EarlyMessagesWait)
+		}
 	}
 	d.inbox = append(slices.Clip(d.inbox), m)
 	return nil

@@ -2,7 +2,6 @@ package suite
 
 import (
 	"encoding/json"
-	"errors"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -263,8 +262,8 @@ func (d *decoder) xml(n *yaml.Node, what, name string) Part {
 		d.expected(n, what, `an XML element (plain text goes under "value")`)
 	}
 	part, err := XMLPart(name, text)
-	if cause, ok := errors.AsType[*diag.Error](err); ok {
-		d.failf(n, "%s: %s (line %d of the XML)", what, cause.Message, cause.Position.Line)
+	if err != nil {
+		d.failf(n, "%s: %v", what, err)
 	}
 	return part
 }

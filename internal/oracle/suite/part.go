@@ -1,6 +1,8 @@
 package suite
 
 import (
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -8,6 +10,7 @@ import (
 
 	"github.com/beevik/etree"
 
+	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/internal/xmltree"
 	"github.com/petrel/petrel/internal/xpath"
 )
@@ -84,7 +87,9 @@ func isDeclaration(a etree.Attr) bool { return a.Space == "xmlns" || a.Space == 
 // Element parses the part's XML into a fresh tree.
 func (p Part) Element() (*etree.Element, error) {
 	doc, err := xmltree.Parse("", []byte(p.XML))
-	if err != nil {
+	if cause, ok := errors.AsType[*diag.Error](err); ok {
+		return nil, fmt.Errorf("%s (line %d of the XML)", cause.Message, cause.Position.Line)
+	} else if err != nil {
 		return nil, err
 	}
 	return doc.Root, nil
