@@ -172,10 +172,18 @@ func Join(parts ...Arcs) Arcs {
 	var all Arcs
 	for i := range parts {
 		part := &parts[i]
-		all.Take, all.Put, all.Read = append(all.Take, part.Take...), append(all.Put, part.Put...), append(all.Read, part.Read...)
-		all.Empty, all.Clear, all.Tags = append(all.Empty, part.Empty...), append(all.Clear, part.Clear...), append(all.Tags, part.Tags...)
+		all.Take, all.Put, all.Read = extend(all.Take, part.Take), extend(all.Put, part.Put), extend(all.Read, part.Read)
+		all.Empty, all.Clear, all.Tags = extend(all.Empty, part.Empty), extend(all.Clear, part.Clear), extend(all.Tags, part.Tags)
 	}
 	return all
+}
+
+// extend appends more to list. An empty list shares more instead, clipped so that a later append copies it.
+func extend[T any](list, more []T) []T {
+	if len(list) == 0 {
+		return slices.Clip(more)
+	}
+	return append(list, more...)
 }
 
 // Times returns n copies of a together.

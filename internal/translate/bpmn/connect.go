@@ -1,8 +1,8 @@
 package bpmn
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/beevik/etree"
 
@@ -21,11 +21,14 @@ func (r *reader) connect() {
 			n.Scope.Nodes = append(n.Scope.Nodes, n.Node)
 		}
 	}
+	flows := make(map[string]*Flow, len(r.flows))
 	for _, f := range r.flows {
-		r.connectFlow(f)
+		if r.connectFlow(f) {
+			flows[f.ID] = f.Flow
+		}
 	}
 	for _, n := range r.written {
-		r.order(n)
+		r.order(n, flows)
 		r.findDefault(n)
 	}
 	for _, f := range r.messageFlows {
@@ -59,7 +62,8 @@ func (r *reader) attach(n writtenNode) {
 	host.Boundaries = append(host.Boundaries, n.Node)
 }
 
-func (r *reader) connectFlow(f writtenFlow) {
+// connectFlow reports whether f has become part of the graph.
+func (r *reader) connectFlow(f writtenFlow) bool {
 	from, to := xmltree.Attr(f.xml, "sourceRef"), xmltree.Attr(f.xml, "targetRef")
 	f.Source, f.Target = r.find(from, f.scope), r.find(to, f.scope)
 	switch {
@@ -80,7 +84,9 @@ func (r *reader) connectFlow(f writtenFlow) {
 		home.Flows = append(home.Flows, f.Flow)
 		f.Source.Out = append(f.Source.Out, f.Flow)
 		f.Target.In = append(f.Target.In, f.Flow)
+		return true
 	}
+	return false
 }
 
 func (r *reader) dangling(f writtenFlow, end, ref string) {
@@ -93,29 +99,30 @@ func (r *reader) dangling(f writtenFlow, end, ref string) {
 
 // order sorts the outgoing flows as the node lists them, which is the order in
 // which an exclusive gateway tries them. A list that is incomplete is ignored.
-func (r *reader) order(n writtenNode) {
-	r.listed(n, "incoming", n.In)
-	if rank := r.listed(n, "outgoing", n.Out); len(rank) == len(n.Out) {
-		slices.SortStableFunc(n.Out, func(a, b *Flow) int { return cmp.Compare(rank[a], rank[b]) })
-	}
-}
-
-// listed returns the place of each flow among the node's children of that name.
-func (r *reader) listed(n writtenNode, direction string, flows []*Flow) map[*Flow]int {
-	byID := make(map[string]*Flow, len(flows))
-	for _, f := range flows {
-		byID[f.ID] = f
-	}
-	rank := map[*Flow]int{}
-	for i, e := range xmltree.Children(n.xml, r.space, direction) {
-		ref := xmltree.Collapse(xmltree.Text(e))
-		if f := byID[r.local(ref)]; f != nil {
-			rank[f] = i
-		} else {
-			r.problem(StaleReference, e, "%s lists %q as %s, but no such sequence flow is; the list is ignored", n.Element, ref, direction)
+func (r *reader) order(n writtenNode, flows map[string]*Flow) {
+	var listed []*Flow
+	for e := range r.children(n.xml) {
+		if e.Tag != "incoming" && e.Tag != "outgoing" {
+			continue
+		}
+		ref := strings.TrimSpace(e.Text())
+		switch f := flows[r.local(ref)]; {
+		case f != nil && e.Tag == "outgoing" && f.Source == n.Node:
+			listed = append(listed, f)
+		case f == nil || e.Tag == "outgoing" || f.Target != n.Node:
+			r.problem(StaleReference, e, "%s lists %q as %s, but has no such sequence flow; the entry is ignored", n.Element, ref, e.Tag)
 		}
 	}
-	return rank
+	if len(n.Out) < 2 || len(listed) != len(n.Out) {
+		return
+	}
+	distinct := map[*Flow]bool{}
+	for _, f := range listed {
+		distinct[f] = true
+	}
+	if len(distinct) == len(n.Out) {
+		n.Out = listed
+	}
 }
 
 func (r *reader) findDefault(n writtenNode) {

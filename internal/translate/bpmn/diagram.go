@@ -2,6 +2,7 @@ package bpmn
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/beevik/etree"
@@ -58,20 +59,25 @@ func (d *Definitions) Diagrams() []Diagram {
 			flows[f.Element] = f
 		}
 	}
+	drawn := depictions{}
+	for _, e := range slices.Backward(d.Elements) {
+		drawn[e.ID] = e
+	}
+	delete(drawn, "")
 	var diagrams []Diagram
 	for _, e := range d.doc.Root.SelectElements("BPMNDiagram") {
 		plane := e.SelectElement("BPMNPlane")
 		if plane == nil {
 			continue
 		}
-		diagram := Diagram{Name: xmltree.Attr(e, "name"), Of: d.depicted(plane)}
+		diagram := Diagram{Name: xmltree.Attr(e, "name"), Of: drawn.of(plane)}
 		for _, s := range plane.SelectElements("BPMNShape") {
-			if shape, ok := d.shape(s); ok {
+			if shape, ok := d.shape(s, drawn.of(s)); ok {
 				diagram.Shapes = append(diagram.Shapes, shape)
 			}
 		}
 		for _, s := range plane.SelectElements("BPMNEdge") {
-			if element, points := d.depicted(s), waypoints(s); element != nil && len(points) > 1 {
+			if element, points := drawn.of(s), waypoints(s); element != nil && len(points) > 1 {
 				diagram.Edges = append(diagram.Edges, Edge{element, flows[element], points, label(s)})
 			}
 		}
@@ -82,16 +88,19 @@ func (d *Definitions) Diagrams() []Diagram {
 	return diagrams
 }
 
-func (d *Definitions) depicted(e *etree.Element) *petri.Element {
+// depictions holds the elements by id.
+type depictions map[string]*petri.Element
+
+func (d depictions) of(e *etree.Element) *petri.Element {
 	ref := xmltree.Attr(e, "bpmnElement")
-	if element := d.drawn[ref]; element != nil {
+	if element := d[ref]; element != nil {
 		return element
 	}
-	return d.drawn[unprefixed(ref)]
+	return d[unprefixed(ref)]
 }
 
-func (d *Definitions) shape(e *etree.Element) (Shape, bool) {
-	element, box := d.depicted(e), bounds(e)
+func (d *Definitions) shape(e *etree.Element, element *petri.Element) (Shape, bool) {
+	box := bounds(e)
 	if element == nil || box == nil {
 		return Shape{}, false
 	}

@@ -27,7 +27,6 @@ type Definitions struct {
 
 	doc         *xmltree.Document
 	nodes       map[string]*Node
-	drawn       map[string]*petri.Element
 	globalTasks map[string]*Node
 	imports     []string
 }

@@ -3,6 +3,7 @@ package bpmn
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 	"unicode"
@@ -40,6 +41,7 @@ type reader struct {
 	err             error
 
 	byID         map[string]*etree.Element
+	kinds        map[string]string
 	subjects     map[string]*Subject
 	namesakes    map[string][]*Node
 	written      []writtenNode
@@ -69,16 +71,17 @@ type writtenMessageFlow struct {
 func readFile(doc *xmltree.Document) (*Definitions, error) {
 	r := &reader{
 		Definitions: &Definitions{
-			doc: doc, nodes: map[string]*Node{}, drawn: map[string]*petri.Element{}, globalTasks: map[string]*Node{},
+			doc: doc, nodes: map[string]*Node{}, globalTasks: map[string]*Node{},
 		},
 		space:     xmltree.Name(doc.Root).Space,
 		language:  xmltree.Attr(doc.Root, "expressionLanguage"),
 		byID:      map[string]*etree.Element{},
+		kinds:     map[string]string{},
 		subjects:  map[string]*Subject{},
 		namesakes: map[string][]*Node{},
 	}
 	r.index(doc.Root)
-	for _, e := range r.children(doc.Root) {
+	for e := range r.children(doc.Root) {
 		r.rootElement(e)
 	}
 	if r.err != nil {
@@ -88,15 +91,15 @@ func readFile(doc *xmltree.Document) (*Definitions, error) {
 	return r.Definitions, nil
 }
 
-// children returns the child elements in the namespace of BPMN.
-func (r *reader) children(parent *etree.Element) []*etree.Element {
-	var found []*etree.Element
-	for e := range parent.ChildElementsSeq() {
-		if xmltree.Name(e).Space == r.space {
-			found = append(found, e)
+// children yields the child elements in the namespace of BPMN.
+func (r *reader) children(parent *etree.Element) iter.Seq[*etree.Element] {
+	return func(yield func(*etree.Element) bool) {
+		for _, child := range parent.Child {
+			if e, ok := child.(*etree.Element); ok && xmltree.Name(e).Space == r.space && !yield(e) {
+				return
+			}
 		}
 	}
-	return found
 }
 
 func (r *reader) child(parent *etree.Element, local string) *etree.Element {
@@ -106,7 +109,7 @@ func (r *reader) child(parent *etree.Element, local string) *etree.Element {
 // index enters the ids below parent. Flow nodes report their own repetitions,
 // whose weight depends on their scopes.
 func (r *reader) index(parent *etree.Element) {
-	for _, e := range r.children(parent) {
+	for e := range r.children(parent) {
 		if e.Tag == "extensionElements" {
 			continue
 		}
@@ -146,7 +149,7 @@ func (r *reader) rootElement(e *etree.Element) {
 }
 
 func (r *reader) collaboration(parent *etree.Element) {
-	for _, e := range r.children(parent) {
+	for e := range r.children(parent) {
 		switch e.Tag {
 		case "participant":
 			pool := r.element(e, nil)
@@ -179,7 +182,7 @@ func (r *reader) content(parent *etree.Element, s *Scope, depth int) {
 		r.err = cmp.Or(r.err, r.doc.Errorf(parent, "sub-processes nest deeper than the limit of %d", MaxNesting))
 		return
 	}
-	for _, e := range r.children(parent) {
+	for e := range r.children(parent) {
 		switch {
 		case isNode(e):
 			r.node(e, s, depth)
@@ -207,21 +210,21 @@ func (r *reader) artifact(e *etree.Element, parent *petri.Element) {
 		r.element(e, parent)
 		fallthrough
 	case "laneSet", "childLaneSet", "ioSpecification":
-		for _, inner := range r.children(e) {
+		for inner := range r.children(e) {
 			r.artifact(inner, parent)
 		}
 	}
 }
 
 func (r *reader) element(e *etree.Element, parent *petri.Element) *petri.Element {
+	if r.kinds[e.Tag] == "" {
+		r.kinds[e.Tag] = words(e.Tag)
+	}
 	element := &petri.Element{
-		Kind: words(e.Tag), Name: xmltree.Attr(e, "name"), ID: xmltree.Attr(e, "id"),
+		Kind: r.kinds[e.Tag], Name: xmltree.Attr(e, "name"), ID: xmltree.Attr(e, "id"),
 		Position: r.doc.Position(e), Parent: parent,
 	}
 	r.Elements = append(r.Elements, element)
-	if r.drawn[element.ID] == nil && element.ID != "" {
-		r.drawn[element.ID] = element
-	}
 	return element
 }
 
@@ -242,7 +245,7 @@ func words(tag string) string {
 
 // local strips the prefix of a reference, unless an id contains it.
 func (r *reader) local(ref string) string {
-	if _, known := r.byID[ref]; known {
+	if !strings.Contains(ref, ":") || r.byID[ref] != nil {
 		return ref
 	}
 	return unprefixed(ref)

@@ -73,7 +73,7 @@ func (r *reader) node(e *etree.Element, s *Scope, depth int) {
 		n.Condition = r.expression(e, "activationCondition")
 	}
 	if n.Content == nil {
-		for _, inner := range r.children(e) {
+		for inner := range r.children(e) {
 			r.artifact(inner, n.Element)
 		}
 	}
@@ -195,7 +195,7 @@ func (r *reader) behaviours(loop *etree.Element) []Behaviour {
 
 func (r *reader) events(parent *etree.Element) []*Event {
 	var found []*Event
-	for _, e := range r.children(parent) {
+	for e := range r.children(parent) {
 		if e.Tag == "eventDefinitionRef" {
 			found = append(found, r.referredEvent(e, xmltree.Collapse(xmltree.Text(e)))...)
 		} else if event := r.event(e); event != nil {

@@ -156,7 +156,7 @@ func TestRefusals(t *testing.T) {
 	}{
 		"has 13 incoming flows":   {bt.Single(tangle), 0},
 		"above the limit of 1000": {bt.Single("a", bt.Element("task", "a", `completionQuantity="2000000000"`)), 0},
-		"try fewer instances":     {nested, 30},
+		"try fewer instances":     {nested, 8},
 	} {
 		_, err := compile.Definitions(read(t, c.file), patterns.Options{Instances: c.instances, NoPrune: true})
 		if err == nil || !strings.Contains(err.Error(), want) {
