@@ -9,7 +9,7 @@ import (
 // A bus carries the signals of a net, one at a time (10.5.1). A signal reaches
 // those who are waiting when it is thrown, and is not kept. One step for each
 // set of listeners would be exponential, so a token visits them in turn, and
-// meanwhile nobody may start or stop waiting.
+// meanwhile nobody may start or stop waiting, or interrupt the thrower.
 type bus struct {
 	frame   Frame
 	busy    *Place
@@ -86,7 +86,7 @@ func (b *bus) draw() {
 			}
 		}
 	}
-	isWatched := func(p *Place) bool { return watched[p] }
+	isWatched := func(p *Place) bool { return watched[p] || p.stops != nil }
 	for _, s := range b.frame.net.steps {
 		if !s.delivers && (slices.ContainsFunc(s.Take, isWatched) || slices.ContainsFunc(s.Put, isWatched)) {
 			s.Empty = append(s.Empty, b.busy)

@@ -16,7 +16,10 @@ import (
 	"github.com/petrel/petrel/petri"
 )
 
-var seeds = flag.Uint64("seeds", 150, "number of random models to compare with the token game")
+var (
+	seeds     = flag.Uint64("seeds", 150, "number of random models to compare with the token game")
+	firstSeed = flag.Uint64("first-seed", 0, "seed of the first of them")
+)
 
 // A behaviour is a labelled state graph, with the facts that the default properties rest on.
 type behaviour struct {
@@ -183,7 +186,8 @@ func difference(a, b *behaviour) string {
 
 func TestNetsAgreeWithTheTokenGame(t *testing.T) {
 	counts := map[string]int{}
-	for seed := range *seeds {
+	// In the last two, a signal is in flight while its thrower is interrupted.
+	for _, seed := range append(span(*firstSeed, *seeds), 763, 853) {
 		text := bpmntest.Random(seed)
 		d := read(t, text)
 		g := &game{definitions: d, tasksRaise: seed%2 == 0}
@@ -235,6 +239,14 @@ func TestNetsAgreeWithTheTokenGame(t *testing.T) {
 	if n := int(*seeds); counts["verdicts"] < n || counts["traces"] < n/2 || counts["stuck"] < n/50 || counts["unsafe"] < n/50 {
 		t.Errorf("too few models were compared: %v", counts)
 	}
+}
+
+func span(first, n uint64) []uint64 {
+	all := make([]uint64, n)
+	for i := range all {
+		all[i] = first + uint64(i)
+	}
+	return all
 }
 
 func read(t testing.TB, text string) *bpmn.Definitions {
