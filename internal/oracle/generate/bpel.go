@@ -20,6 +20,9 @@ type bpelSpace struct {
 	offered  []offer
 	called   []call
 	waits    []time.Duration
+	// undeclared has faults that a partner may send although its WSDL does not
+	// list them, each as the XML of its detail.
+	undeclared []string
 }
 
 type offer struct {
@@ -34,15 +37,14 @@ type call struct {
 	knob int
 }
 
-// How a partner treats a call, if not by a declared fault, which goes by its name.
+// How a partner treats a call, if not by a fault.
 const (
 	answers     = "(answers)"
 	answersLate = "(answers late)"
-	failsOddly  = "(undeclared fault)"
 )
 
 func newBPELSpace(p *bpel.Process) (*bpelSpace, error) {
-	s := &bpelSpace{messages: newMessages(p), waits: waitsFor(timerValues(p))}
+	s := &bpelSpace{messages: newMessages(p), waits: waitsFor(timerValues(p)), undeclared: undeclaredFaults(p)}
 	starting := map[*bpel.Inbound]bool{}
 	for r := range bpel.All[*bpel.Receive](p) {
 		starting[&r.Inbound] = r.CreateInstance
@@ -91,7 +93,7 @@ func (s *bpelSpace) call(e bpel.Endpoint) {
 	if e.Operation == nil || slices.ContainsFunc(s.called, func(c call) bool { return sameOperation(c.Endpoint, e) }) {
 		return
 	}
-	behaviour := knob{e.OperationName, []string{answers}}
+	behaviour := knob{name: e.OperationName, values: []string{answers}}
 	if e.Response() != nil {
 		s.messages.addKnobs(e.Response())
 		for _, fault := range e.Operation.Faults {
@@ -99,12 +101,25 @@ func (s *bpelSpace) call(e bpel.Endpoint) {
 				behaviour.values = append(behaviour.values, fault.Name.Local)
 			}
 		}
-		if behaviour.values = append(behaviour.values, failsOddly); len(s.waits) > 0 {
+		if behaviour.values = append(behaviour.values, s.undeclared...); len(s.waits) > 0 {
 			behaviour.values = append(behaviour.values, answersLate)
 		}
 	}
 	s.called = append(s.called, call{e, len(s.messages.knobs)})
 	s.messages.knobs = append(s.messages.knobs, behaviour)
+}
+
+// undeclaredFaults returns one fault that no handler names, and those that handlers do.
+func undeclaredFaults(p *bpel.Process) []string {
+	details := []string{"<undeclared/>"}
+	for scope := range bpel.All[*bpel.Scope](p) {
+		for _, c := range scope.Catches {
+			if name := c.FaultName; name.Local != "" && name != bpel.StandardFault(name.Local) {
+				details = append(details, suite.ElementPart("", wire.NewElement(name)).XML)
+			}
+		}
+	}
+	return distinct(details, maxValues)
 }
 
 func timerValues(p *bpel.Process) []string {
@@ -183,8 +198,8 @@ func (s *bpelSpace) rule(e bpel.Endpoint, behaviour string, settings []int) *sui
 		}
 	}
 	switch {
-	case behaviour == failsOddly:
-		rule.Fault = &suite.PartnerFault{Content: suite.Content{{XML: "<undeclared/>"}}}
+	case slices.Contains(s.undeclared, behaviour):
+		rule.Fault = &suite.PartnerFault{Content: suite.Content{{XML: behaviour}}}
 	case e.Response() != nil:
 		rule.Reply = &suite.Answer{Content: s.messages.content(e.Response(), settings)}
 	}

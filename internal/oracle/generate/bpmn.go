@@ -183,7 +183,7 @@ func (s *bpmnSpace) script(p plan) script {
 func loggingScripts(d *bpmn.Definitions) map[string]*suite.Script {
 	scripts := map[string]*suite.Script{}
 	for _, n := range allNodes(d) {
-		if n.ID != "" && (n.Type == bpmn.Task || n.Type == bpmn.SendTask) {
+		if n.ID != "" && (n.Type == bpmn.Task || n.Type == bpmn.SendTask || n.Script != "") {
 			scripts[n.ID] = &suite.Script{Log: n.ID}
 		}
 	}

@@ -53,6 +53,11 @@ func Suite(ctx context.Context, j *judge.Judge, options explore.Options, path st
 		return nil, err
 	}
 	trials := s.run(ctx)
+	if len(trials) == 0 && options.MaxStates == 0 && s.states >= defaultStates {
+		// Even the plainest run is large.
+		s.restart(maxStates)
+		trials = s.run(ctx)
+	}
 	if len(trials) == 0 {
 		return nil, fmt.Errorf("%s: %w: %s", path, ErrNoCase, strings.Join(s.obstacles, "; "))
 	}

@@ -33,19 +33,28 @@ const unset = "\x00"
 
 func newMessages(p *bpel.Process) *messages {
 	m := &messages{schemas: p.Definitions.SchemaSet(), constants: constantsOf(p), knobOf: map[string]int{}}
-	m.knobs = []knob{{"every field", distinct(slices.Concat([]string{unset, "1"}, m.constants, []string{"0", "2", "-1"}), maxValues)}}
+	values := distinct(slices.Concat([]string{unset, "1"}, m.constants, []string{"0", "2", "-1"}), maxValues)
+	m.knobs = []knob{{name: "every field", values: values, correlates: true}}
 	return m
 }
 
+// constantsOf puts those of conditions first. An assigned one may be compared later.
 func constantsOf(p *bpel.Process) []string {
+	return slices.Concat(constantsIn(p, bpel.UseCondition), constantsIn(p, bpel.UseUnsigned), constantsIn(p, bpel.UseFrom))
+}
+
+func constantsIn(p *bpel.Process, use bpel.Use) []string {
 	var constants []string
 	for _, e := range p.Expressions {
+		if e.Use != use {
+			continue
+		}
 		parsed, err := xpath.Parse(e.Text)
-		if err != nil || e.Use != bpel.UseCondition && e.Use != bpel.UseUnsigned {
+		if err != nil {
 			continue
 		}
 		for term := range parsed.Terms() {
-			literal, ok := term.(*xpath.Literal)
+			literal, ok := term.(xpath.Literal)
 			if !ok {
 				continue
 			}
@@ -64,7 +73,7 @@ func (m *messages) addKnobs(message *wsdl.Message) {
 		if _, known := m.knobOf[name]; !known {
 			values := slices.DeleteFunc(slices.Concat(m.constants, leaf.Values), func(v string) bool { return !suits(leaf, v) })
 			m.knobOf[name] = len(m.knobs)
-			m.knobs = append(m.knobs, knob{name, distinct(slices.Concat([]string{unset}, values), maxValues)})
+			m.knobs = append(m.knobs, knob{name: name, values: distinct(slices.Concat([]string{unset}, values), maxValues)})
 		}
 		return ""
 	})

@@ -27,6 +27,9 @@ type move struct {
 type knob struct {
 	name   string
 	values []string
+	// correlates marks a knob whose second value makes messages agree on their
+	// keys. A later move may get nowhere without it.
+	correlates bool
 }
 
 // A plan is a point of a space.

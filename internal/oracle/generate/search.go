@@ -3,6 +3,7 @@ package generate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math/rand/v2"
 	"slices"
 
@@ -41,6 +42,12 @@ func newSearch(process explore.Process, options explore.Options, s *suite.Suite)
 	return &search{process: process, options: options, suite: s, tried: map[string]*trial{}, reached: goals{}, boundaries: map[string]bool{}}
 }
 
+// restart forgets a search that kept nothing, and gives each plan more states.
+func (s *search) restart(states int64) {
+	s.options.MaxStates, s.states, s.obstacles = states, 0, nil
+	clear(s.tried)
+}
+
 // run returns the trials that make up the suite. It varies each trial that
 // reached something new in one way at a time, and then in random ways, which
 // meet conditions on several values.
@@ -75,7 +82,7 @@ func (s *search) run(ctx context.Context) []*trial {
 }
 
 func (s *search) hasEffort(ctx context.Context) bool {
-	return ctx.Err() == nil && len(s.tried) < maxTrials && s.states < max(maxStates, 10*s.options.MaxStates)
+	return ctx.Err() == nil && len(s.tried) < maxTrials && s.states < max(maxStates, 2*s.options.MaxStates)
 }
 
 // try returns nil if the oracle cannot give all outcomes of p.
@@ -88,8 +95,11 @@ func (s *search) try(ctx context.Context, p plan) *trial {
 	if err == nil {
 		s.states, err = s.states+runs.States, runs.Incomplete
 	}
-	if err != nil || len(runs.Outcomes) == 0 {
-		if err != nil && len(s.obstacles) < maxObstacles && !slices.Contains(s.obstacles, err.Error()) {
+	if err == nil && len(runs.Outcomes) == 0 {
+		err = errors.New("no run comes to rest")
+	}
+	if err != nil {
+		if len(s.obstacles) < maxObstacles && !slices.Contains(s.obstacles, err.Error()) {
 			s.obstacles = append(s.obstacles, err.Error())
 		}
 		t = nil
@@ -120,15 +130,31 @@ func (s *search) keep(t *trial) {
 	}
 }
 
+// extensions returns the plans that make one move after those of p.
+func (s *search) extensions(p plan) []plan {
+	bases := []plan{p}
+	for k, knob := range s.space.knobs() {
+		if knob.correlates && p.settings[k] == 0 {
+			bases = append(bases, p.set(k, 1))
+		}
+	}
+	var longer []plan
+	for _, base := range bases {
+		for i, m := range s.space.moves() {
+			if m.continues && len(p.moves) < maxMoves {
+				longer = append(longer, base.then(i))
+			}
+		}
+	}
+	return longer
+}
+
 // finish adds moves to t while they take the process further.
 func (s *search) finish(ctx context.Context, t *trial) *trial {
-	for len(t.moves) < maxMoves && s.hasEffort(ctx) {
+	for s.hasEffort(ctx) {
 		best := t
-		for i, m := range s.space.moves() {
-			if !m.continues {
-				continue
-			}
-			if next := s.try(ctx, t.then(i)); next != nil && t.goals.beyond(next.goals) == 0 && len(next.goals) > len(best.goals) {
+		for _, longer := range s.extensions(t.plan) {
+			if next := s.try(ctx, longer); next != nil && t.goals.beyond(next.goals) == 0 && len(next.goals) > len(best.goals) {
 				best = next
 			}
 		}
@@ -142,9 +168,9 @@ func (s *search) finish(ctx context.Context, t *trial) *trial {
 
 // vary offers the plans that differ from p in one move or one setting.
 func (s *search) vary(ctx context.Context, p plan) {
-	for i, m := range s.space.moves() {
-		if m.continues && len(p.moves) < maxMoves && s.hasEffort(ctx) {
-			s.offer(ctx, s.try(ctx, p.then(i)))
+	for _, longer := range s.extensions(p) {
+		if s.hasEffort(ctx) {
+			s.offer(ctx, s.try(ctx, longer))
 		}
 	}
 	for k, knob := range s.space.knobs() {
