@@ -96,7 +96,7 @@ type frame struct {
 
 func (x *explorer) search(ctx context.Context) (over bool, err error) {
 	s := &search{explorer: x, ids: map[string]int32{}, cycle: -1}
-	err = s.follow(ctx, &state{data: x.start.Clone(), settled: true}, -1)
+	err = s.follow(ctx, &state{data: x.start.Clone()}, -1)
 	for err == nil && len(s.stack) > 0 {
 		err = s.advance(ctx)
 	}
