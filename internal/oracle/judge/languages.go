@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/lint"
 	"github.com/petrel/petrel/internal/oracle/bpeldata"
 	"github.com/petrel/petrel/internal/oracle/bpmndata"
 	"github.com/petrel/petrel/internal/oracle/explore"
@@ -27,9 +28,9 @@ type Process struct {
 	BPMN *bpmn.Definitions
 	// Runnable returns what the explorer runs, or the defect that leaves no meaningful net.
 	Runnable func() (explore.Process, error)
-	// Findings returns the results of static analysis, whose rules are named in Rules.
+	// Findings returns the results of static analysis, and Rules what it checks.
 	Findings func() []diag.Finding
-	Rules    []string
+	Rules    func() []lint.Info
 	// Unchecked says what kept some of the rules from being applied, or returns "".
 	Unchecked func() string
 }
@@ -58,6 +59,7 @@ func (j *Judge) loadBPEL(doc *xmltree.Document) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
+	findings := sync.OnceValue(func() []diag.Finding { return rules.Check(tree) })
 	return &Process{
 		Language: petri.BPEL,
 		BPEL:     tree,
@@ -67,6 +69,16 @@ func (j *Judge) loadBPEL(doc *xmltree.Document) (*Process, error) {
 			}
 			return bpeldata.New(tree, j.options.ImportPaths, j.cache), nil
 		}),
+		Findings: findings,
+		Rules:    rules.Infos,
+		Unchecked: func() string {
+			for _, f := range findings() {
+				if f.Rule == "skipped" {
+					return f.Message
+				}
+			}
+			return ""
+		},
 	}, nil
 }
 
@@ -75,15 +87,12 @@ func (j *Judge) loadBPMN(doc *xmltree.Document) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{
+	return &Process{
 		Language:  petri.BPMN,
 		BPMN:      definitions,
 		Runnable:  sync.OnceValues(func() (explore.Process, error) { return bpmndata.New(definitions), nil }),
 		Findings:  sync.OnceValue(func() []diag.Finding { return bpmnrules.Check(definitions) }),
+		Rules:     bpmnrules.Infos,
 		Unchecked: func() string { return "" },
-	}
-	for _, info := range bpmnrules.Infos() {
-		p.Rules = append(p.Rules, info.ID)
-	}
-	return p, nil
+	}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/lint"
 	"github.com/petrel/petrel/internal/oracle/explore"
 	"github.com/petrel/petrel/internal/oracle/suite"
 )
@@ -19,7 +20,7 @@ func (j *Judge) rejection(r *Result) error {
 	if err != nil {
 		return err
 	}
-	if rejection.Rule != "" && !slices.ContainsFunc(p.Rules, func(id string) bool { return strings.EqualFold(id, rejection.Rule) }) {
+	if rejection.Rule != "" && !slices.ContainsFunc(p.Rules(), func(rule lint.Info) bool { return strings.EqualFold(rule.ID, rejection.Rule) }) {
 		return diag.Errorf(r.Test.Position, "there is no %s rule %q; `petrel lint --help` says how to list them", p.Language, rejection.Rule)
 	}
 	if rejection.DerivedFrom != "" {
@@ -36,7 +37,8 @@ func (j *Judge) rejection(r *Result) error {
 		if rejection.Rule != "" {
 			return !strings.EqualFold(f.Rule, rejection.Rule)
 		}
-		return !isError(f)
+		// The standard has engines check its own rules, even where Petrel only warns.
+		return !isError(f) && !strings.HasPrefix(f.Rule, "SA")
 	})
 	k := slices.IndexFunc(r.Findings, isError)
 	other := slices.IndexFunc(findings, isError)
