@@ -91,12 +91,8 @@ func BenchmarkBetsy(b *testing.B) {
 
 // sampleMessage returns content that is valid for m, as far as its schemas are known.
 func sampleMessage(p *bpel.Process, m *wsdl.Message) suite.Content {
-	var sources []xsd.Source
-	for _, schema := range p.Definitions.Schemas {
-		sources = append(sources, xsd.Source{Doc: schema.Document, Schema: schema.XML})
-	}
 	var content suite.Content
-	schemas, options := xsd.NewSet(sources, nil), xsd.SampleOptions{Optional: true}
+	schemas, options := p.Definitions.SchemaSet(), xsd.SampleOptions{Optional: true}
 	for _, part := range m.Parts {
 		e, err := schemas.SampleElement(part.Type.Element, options)
 		if part.Type.Element.Local == "" {

@@ -67,7 +67,7 @@ type Process struct {
 // New prepares a process that has no fatal defect. Stylesheets are also
 // looked for in importPaths. The cache may be nil.
 func New(source *bpel.Process, importPaths []string, cache *Cache) *Process {
-	return &Process{Source: source, importPaths: importPaths, cache: cache, schemas: newSchemas(source.Definitions), programs: map[string]*program{}}
+	return &Process{Source: source, importPaths: importPaths, cache: cache, schemas: &schemas{source.Definitions.SchemaSet()}, programs: map[string]*program{}}
 }
 
 // Semantics implements [explore.Process].

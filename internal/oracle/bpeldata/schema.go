@@ -20,14 +20,6 @@ import (
 // schemas answers questions about the types of variables and parts.
 type schemas struct{ *xsd.Set }
 
-func newSchemas(definitions *wsdl.Definitions) *schemas {
-	var sources []xsd.Source
-	for _, schema := range definitions.Schemas {
-		sources = append(sources, xsd.Source{Doc: schema.Document, Schema: schema.XML})
-	}
-	return &schemas{xsd.NewSet(sources, nil)}
-}
-
 // A simpleKind is the XPath type that a value of a simple schema type has.
 type simpleKind uint8
 
