@@ -2,6 +2,7 @@ package generate
 
 import (
 	"cmp"
+	"encoding/xml"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/petrel/petrel/internal/oracle/suite"
 	"github.com/petrel/petrel/internal/oracle/wire"
 	"github.com/petrel/petrel/internal/translate/bpel"
+	"github.com/petrel/petrel/internal/translate/wsdl"
 )
 
 // A bpelSpace has a move for each operation that the process offers and for
@@ -111,10 +113,16 @@ func (s *bpelSpace) call(e bpel.Endpoint) {
 
 // undeclaredFaults returns one fault that no handler names, and those that handlers do.
 func undeclaredFaults(p *bpel.Process) []string {
+	declared := map[xml.Name]bool{}
+	for invoke := range bpel.All[*bpel.Invoke](p) {
+		for _, fault := range cmp.Or(invoke.Operation, &wsdl.Operation{}).Faults {
+			declared[fault.Name] = true
+		}
+	}
 	details := []string{"<undeclared/>"}
 	for scope := range bpel.All[*bpel.Scope](p) {
 		for _, c := range scope.Catches {
-			if name := c.FaultName; name.Local != "" && name != bpel.StandardFault(name.Local) {
+			if name := c.FaultName; name.Local != "" && !declared[name] && name != bpel.StandardFault(name.Local) {
 				details = append(details, suite.ElementPart("", wire.NewElement(name)).XML)
 			}
 		}
@@ -140,7 +148,7 @@ func (s *bpelSpace) moves() []move {
 		moves = append(moves, o.move)
 	}
 	for range s.waits {
-		moves = append(moves, move{continues: true})
+		moves = append(moves, move{continues: true, waits: true})
 	}
 	return moves
 }

@@ -46,7 +46,7 @@ func newBPMNSpace(d *bpmn.Definitions) *bpmnSpace {
 		}
 	}
 	for _, wait := range waitsFor(timers) {
-		s.addMove(suite.Step{Kind: suite.Wait, Duration: wait}, move{continues: true})
+		s.addMove(suite.Step{Kind: suite.Wait, Duration: wait}, move{continues: true, waits: true})
 	}
 	for _, name := range slices.Sorted(maps.Keys(candidates)) {
 		s.addVariable(name, candidates[name])

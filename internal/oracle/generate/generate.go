@@ -78,7 +78,10 @@ func tests(path string, trials []*trial) []*suite.Test {
 	var all []*suite.Test
 	byPartners := map[string]*suite.Test{}
 	seen := goals{}
-	for i, t := range trials {
+	for _, t := range trials {
+		if t.goals.beyond(seen) == 0 && t.reason == "" {
+			continue
+		}
 		test := byPartners[t.partnersKey]
 		if test == nil {
 			test = &suite.Test{Name: stem(path), Process: path, Partners: t.partners}
@@ -90,7 +93,7 @@ func tests(path string, trials []*trial) []*suite.Test {
 		for k, step := range t.steps {
 			step.Expect = suite.Expecting(t.observed(k)...)
 		}
-		test.Cases = append(test.Cases, &suite.Case{Name: fmt.Sprintf("%d: %s", i+1, t.purpose(seen)), Steps: t.steps})
+		test.Cases = append(test.Cases, &suite.Case{Name: t.purpose(seen), Steps: t.steps})
 		seen.add(t.goals)
 	}
 	return all

@@ -21,6 +21,8 @@ type move struct {
 	// opens marks a move that starts an instance, and continues one that can
 	// follow such a move.
 	opens, continues bool
+	// waits marks a pause. Pauses come last among the moves, shortest first.
+	waits bool
 }
 
 // A knob has one of its values; the first is the plainest.
@@ -74,8 +76,8 @@ type trial struct {
 	runs    *explore.Result
 	ordered []goal
 	goals   goals
-	// boundary, if not empty, names the value next to which the process behaves differently.
-	boundary string
+	// reason, if not empty, says why the trial is kept whatever it reaches.
+	reason string
 }
 
 // observed returns what a step observes in each outcome.
@@ -106,5 +108,5 @@ func (t *trial) purpose(seen goals) string {
 	if i := slices.IndexFunc(t.ordered, func(g goal) bool { return !seen[g] }); i >= 0 {
 		return t.ordered[i].String()
 	}
-	return "at the boundary " + t.boundary
+	return t.reason
 }

@@ -78,7 +78,8 @@ func (s *search) run(ctx context.Context) []*trial {
 		}
 		s.offer(ctx, s.try(ctx, s.shuffled(base, random)))
 	}
-	return s.tidy(ctx)
+	trials := s.tidy(ctx)
+	return append(trials, s.races(ctx, trials)...)
 }
 
 func (s *search) hasEffort(ctx context.Context) bool {
@@ -197,7 +198,7 @@ func (s *search) keepBoundaries(ctx context.Context, k knob, trials map[string]*
 		}
 		s.boundaries[value] = true
 		below, above = s.finish(ctx, below), s.finish(ctx, above)
-		below.boundary, above.boundary = k.name+" = "+value, k.name+" = "+next
+		below.reason, above.reason = "at the boundary "+k.name+" = "+value, "at the boundary "+k.name+" = "+next
 		s.keep(below)
 		s.keep(above)
 	}

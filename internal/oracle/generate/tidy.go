@@ -16,7 +16,7 @@ func (s *search) tidy(ctx context.Context) []*trial {
 			for _, other := range slices.Concat(trials[:i], trials[i+1:]) {
 				others.add(other.goals)
 			}
-			if t := trials[i]; t.boundary == "" && t.goals.beyond(others) == 0 && (!onlyOpen || t.unanswered() > 0) {
+			if t := trials[i]; t.reason == "" && t.goals.beyond(others) == 0 && (!onlyOpen || t.unanswered() > 0) {
 				trials = slices.Delete(trials, i, i+1)
 			}
 		}
@@ -32,7 +32,7 @@ func (s *search) tidy(ctx context.Context) []*trial {
 
 // simplify takes from t whatever it can lose without reaching less.
 func (s *search) simplify(ctx context.Context, t *trial) *trial {
-	boundary := t.boundary
+	reason := t.reason
 	attempt := func(p plan) {
 		if simpler := s.try(ctx, p); simpler != nil && t.goals.beyond(simpler.goals) == 0 && simpler.unanswered() <= t.unanswered() {
 			t = simpler
@@ -42,15 +42,15 @@ func (s *search) simplify(ctx context.Context, t *trial) *trial {
 		attempt(t.without(i))
 	}
 	for k := range t.settings {
-		if boundary == "" {
+		if reason == "" {
 			attempt(t.set(k, 0))
 		}
 	}
 	patient := t.plan
 	patient.patient = true
 	attempt(patient)
-	if boundary != "" {
-		t.boundary = boundary
+	if reason != "" {
+		t.reason = reason
 	}
 	return t
 }
