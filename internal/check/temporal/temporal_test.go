@@ -1,12 +1,11 @@
 package temporal
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/petrel/petrel/internal/check/reach"
 	"github.com/petrel/petrel/internal/check/stubborn"
 	"github.com/petrel/petrel/internal/ltl/logic"
+	"github.com/petrel/petrel/internal/ltl/ltltest"
 	"github.com/petrel/petrel/internal/petri/nettest"
 	"github.com/petrel/petrel/petri"
 )
@@ -29,25 +29,26 @@ type plan struct {
 	round   int
 	fuel    int64
 	sharing bool
+	limits  budget.Limits
 }
 
 func plans() []plan {
 	all := Options{Stubborn: true, Structural: true, Shortcuts: true}
 	return []plan{
-		{Options{}, 0, firstFuel, false},
-		{Options{}, preparedRound, firstFuel, true},
-		{Options{Stubborn: true}, 0, firstFuel, false},
-		{Options{Structural: true}, preparedRound, firstFuel, false},
-		{Options{Stubborn: true, Structural: true}, preparedRound, 5, false},
-		{Options{Shortcuts: true}, 1, 7, false},
-		{Options{Stubborn: true, Shortcuts: true}, 1, firstFuel, false},
-		{all, preparedRound, firstFuel, false},
-		{all, 0, 1, false},
+		{fuel: firstFuel},
+		{round: preparedRound, fuel: firstFuel, sharing: true},
+		{Options: Options{Stubborn: true}, fuel: firstFuel},
+		{Options: Options{Structural: true}, round: preparedRound, fuel: firstFuel},
+		{Options: Options{Stubborn: true, Structural: true}, round: preparedRound, fuel: 5},
+		{Options: Options{Shortcuts: true}, round: 1, fuel: 7},
+		{Options: Options{Stubborn: true, Shortcuts: true}, round: 1, fuel: firstFuel},
+		{Options: all, round: preparedRound, fuel: firstFuel},
+		{Options: all, fuel: 1},
 	}
 }
 
 func (p plan) decide(t *testing.T, net *petri.Net, f *logic.Formula) Answer {
-	p.Budget = budget.New(t.Context(), budget.Limits{})
+	p.Budget = budget.New(t.Context(), p.limits)
 	s := newSolver(net, p.Options)
 	defer s.close()
 	s.sharing = p.sharing
@@ -66,7 +67,7 @@ func differential(t *testing.T, branching, fair bool, techniques ...string) {
 	seen := map[string]int{}
 	for seed := range *seeds {
 		r := rand.New(rand.NewPCG(seed, 3))
-		net := concurrentNet(seed)
+		net := nettest.Varied(seed)
 		if fair {
 			least := r.IntN(3)
 			net = withFairness(net, func() petri.Fairness { return petri.Fairness(max(least, r.IntN(3))) })
@@ -77,7 +78,7 @@ func differential(t *testing.T, branching, fair bool, techniques ...string) {
 		}
 		for range 5 {
 			e := randomFormula(r, net, branching)
-			want, f := newNaive(graph).holds(e), e.build(logic.NewPool())
+			want, f := ltltest.NewNaive(graph).Holds(e), e.Build(logic.NewPool())
 			for i, p := range plans() {
 				got := p.decide(t, net, f)
 				if problem := judge(net, e, got, want, branching, r); problem != "" {
@@ -100,58 +101,6 @@ func differential(t *testing.T, branching, fair bool, techniques ...string) {
 	}
 }
 
-func replays(net *petri.Net, r *Run) bool {
-	start := nettest.Replay(net, net.Initial(), r.Path)
-	return start != nil && slices.Equal(start, nettest.Replay(net, slices.Clone(start), r.Cycle))
-}
-
-// concurrentNet returns the net of a seed. Every other one is two nets side by
-// side, since reductions need steps that a formula does not see.
-func concurrentNet(seed uint64) *petri.Net {
-	if seed%2 == 0 {
-		return nettest.Random(seed, nettest.Shape{})
-	}
-	shape := nettest.Shape{Places: 4 + int(seed/2%3), Transitions: 5}
-	first, second := nettest.Random(seed, shape), nettest.Random(^seed, shape)
-	b, shift := first.Edit(), petri.Place(first.NumPlaces())
-	for _, tokens := range second.Initial() {
-		b.Mark(b.AddPlace("q", petri.Origin{}), tokens)
-	}
-	for t := range petri.Transition(second.NumTransitions()) {
-		twin := b.AddTransition("u", petri.Origin{})
-		for _, a := range second.Pre(t) {
-			b.Consume(twin, a.Place+shift, a.Weight)
-		}
-		for _, a := range second.Post(t) {
-			b.Produce(twin, a.Place+shift, a.Weight)
-		}
-		if uint64(t) == seed/2%10 {
-			b.Read(twin, 0, 1)
-		}
-	}
-	return b.Build()
-}
-
-func judge(net *petri.Net, e *expr, got Answer, want, branching bool, r *rand.Rand) string {
-	// Simplification can show that every run is a counterexample, without finding one.
-	simplified := regexp.MustCompile("rewriting|state equation|termination|home space").MatchString(got.Technique)
-	switch {
-	case got.Err != nil || got.Holds != want:
-		return fmt.Sprint("want ", want)
-	case got.Run == nil && !branching && !want && !simplified:
-		return "no counterexample"
-	case got.Run == nil:
-		return ""
-	case !replays(net, got.Run):
-		return "the witness is no run"
-	case len(fairnessOf(net).wronged(net, got.Run)) > 0:
-		return "the witness is unfair"
-	case !branching && (want || newNaive(asGraph(net, got.Run, r)).holds(e)):
-		return "the witness is no counterexample"
-	}
-	return ""
-}
-
 func TestLTLAgreesWithNaiveChecker(t *testing.T) {
 	differential(t, false, false, "Büchi product", "stubborn sets", "structural reduction", "state equation", "termination")
 }
@@ -169,9 +118,49 @@ func TestFairCTLAgreesWithNaiveChecker(t *testing.T) {
 	differential(t, true, true, "CTL labelling", "fair components")
 }
 
+// A limit may strike at any point of any search. A counter makes half of the nets
+// unbounded, and leaves their formulas as they are.
+func TestLimitsYieldNoWrongAnswer(t *testing.T) {
+	cut, decided := 0, 0
+	for seed := range *seeds {
+		r, net := rand.New(rand.NewPCG(seed, 7)), nettest.Varied(seed)
+		if r.IntN(3) == 0 {
+			net = withFairness(net, func() petri.Fairness { return petri.Fairness(r.IntN(3)) })
+		}
+		graph := nettest.Explore(net, 150)
+		if graph == nil || len(graph.Markings) < 3 {
+			continue
+		}
+		searched := net
+		if r.IntN(2) == 0 {
+			b := net.Edit()
+			b.Produce(petri.Transition(r.IntN(net.NumTransitions())), b.AddPlace("counter", petri.Origin{}), 1)
+			searched = b.Build()
+		}
+		for i := range 4 {
+			e := randomFormula(r, net, i%2 == 0)
+			want, f := ltltest.NewNaive(graph).Holds(e), e.Build(logic.NewPool())
+			for k, p := range plans() {
+				if p.limits.States = 1 + r.Int64N(int64(len(graph.Markings))); r.IntN(2) == 0 {
+					p.limits = budget.Limits{States: 300, Memory: 1 + r.Int64N(1<<(10+r.IntN(8)))}
+				}
+				got := p.decide(t, searched, f)
+				if _, exceeded := errors.AsType[*budget.Exceeded](got.Err); exceeded {
+					cut++
+				} else if decided++; got.Err != nil || got.Holds != want || got.Run != nil && !replays(net, got.Run) {
+					t.Fatalf("seed %d, plan %d, %+v, %v: got %+v, want %v", seed, k, p.limits, e, got, want)
+				}
+			}
+		}
+	}
+	if cut < decided/20 || decided < cut/20 {
+		t.Errorf("%d searches were cut, and %d decided", cut, decided)
+	}
+}
+
 func TestHomeSpaceIsReachableFromEverywhere(t *testing.T) {
 	for seed := range *seeds {
-		net := concurrentNet(seed)
+		net := nettest.Varied(seed)
 		graph := nettest.Explore(net, 500)
 		if graph == nil {
 			continue
@@ -186,10 +175,10 @@ func TestHomeSpaceIsReachableFromEverywhere(t *testing.T) {
 			}
 			home = append(home, same)
 		}
-		n := newNaive(graph)
-		dead, atHome := &expr{op: 'p', predicate: petri.Deadlock{}}, &expr{op: 'p', predicate: home}
-		alwaysPossible := func(e *expr) bool { return n.holds(apply('A', apply('G', apply('E', apply('F', e))))) }
-		if !alwaysPossible(atHome) || o.mortal != alwaysPossible(dead) || o.terminates != n.holds(apply('A', apply('F', dead))) {
+		n := ltltest.NewNaive(graph)
+		dead, atHome := ltltest.Atom(petri.Deadlock{}), ltltest.Atom(home)
+		alwaysPossible := func(e *ltltest.Expr) bool { return n.Holds(ltltest.Apply("AGEF", e)) }
+		if !alwaysPossible(atHome) || o.mortal != alwaysPossible(dead) || o.terminates != n.Holds(ltltest.Apply("AF", dead)) {
 			t.Fatalf("seed %d: %+v", seed, o)
 		}
 	}
@@ -198,20 +187,20 @@ func TestHomeSpaceIsReachableFromEverywhere(t *testing.T) {
 // Several formulas share a graph and threads, and some go to package reach.
 func TestDecideIsRightAndTheSameOnAnyNumberOfThreads(t *testing.T) {
 	for seed := range *seeds / 4 {
-		r, net := rand.New(rand.NewPCG(seed, 4)), concurrentNet(seed)
+		r, net := rand.New(rand.NewPCG(seed, 4)), nettest.Varied(seed)
 		graph := nettest.Explore(net, 150)
 		if graph == nil {
 			continue
 		}
-		p := &expr{op: 'p', predicate: nettest.Predicate(r, net, 2)}
-		possible, always := apply('E', apply('F', p)), apply('A', apply('G', p))
-		exprs := []*expr{possible, always, apply('A', apply('G', possible)), apply('E', apply('F', always))}
+		p := ltltest.Atom(nettest.Predicate(r, net, 2))
+		possible, always := ltltest.Apply("EF", p), ltltest.Apply("AG", p)
+		exprs := []*ltltest.Expr{possible, always, ltltest.Apply("AG", possible), ltltest.Apply("EF", always)}
 		for i := range 6 {
 			exprs = append(exprs, randomFormula(r, net, i%2 == 0))
 		}
 		var formulas []*logic.Formula
 		for _, e := range exprs {
-			formulas = append(formulas, e.build(logic.NewPool()))
+			formulas = append(formulas, e.Build(logic.NewPool()))
 		}
 		decide := func(threads int) []Answer {
 			answers, o := make([]Answer, len(formulas)), reach.All()
@@ -221,7 +210,7 @@ func TestDecideIsRightAndTheSameOnAnyNumberOfThreads(t *testing.T) {
 		}
 		one := decide(1)
 		for i, e := range exprs {
-			if problem := judge(net, e, one[i], newNaive(graph).holds(e), true, r); problem != "" {
+			if problem := judge(net, e, one[i], ltltest.NewNaive(graph).Holds(e), true, r); problem != "" {
 				t.Fatalf("seed %d, %v: %s", seed, e, problem)
 			}
 		}
@@ -236,12 +225,12 @@ func TestDecideIsRightAndTheSameOnAnyNumberOfThreads(t *testing.T) {
 func TestEveryStateAgreesWithLabelling(t *testing.T) {
 	simplified := 0
 	for seed := range *seeds * 2 {
-		r, net := rand.New(rand.NewPCG(seed, 5)), concurrentNet(seed)
+		r, net := rand.New(rand.NewPCG(seed, 5)), nettest.Varied(seed)
 		s := newSolver(net, Options{Budget: budget.New(t.Context(), budget.Limits{})})
 		whole, _ := s.wholeGraph(2000)
 		for i := 0; i < 5 && whole != nil; i++ {
 			e := randomFormula(r, net, true)
-			task := newTask(s, 0, e.build(logic.NewPool()))
+			task := newTask(s, 0, e.Build(logic.NewPool()))
 			f := task.formula
 			task.round = preparedRound
 			if task.simplify(); task.formula != f {
@@ -283,7 +272,7 @@ func TestEveryStateAgreesWithLabelling(t *testing.T) {
 }
 
 func TestFairRunsEndWhereTheStructureSaysSo(t *testing.T) {
-	ends, byFairness := apply('A', apply('F', &expr{op: 'p', predicate: petri.Deadlock{}})), 0
+	ends, byFairness := ltltest.Apply("AF", ltltest.Atom(petri.Deadlock{})), 0
 	for seed := range *seeds * 8 {
 		r, plain := rand.New(rand.NewPCG(seed, 6)), nettest.Random(seed, nettest.Shape{})
 		net := withFairness(plain, func() petri.Fairness { return petri.Fairness(min(2, r.IntN(6))) })
@@ -291,10 +280,10 @@ func TestFairRunsEndWhereTheStructureSaysSo(t *testing.T) {
 		if graph == nil || !fairnessOf(net).endsEveryRun(t.Context(), net) {
 			continue
 		}
-		if !newNaive(graph).holds(ends) {
+		if !ltltest.NewNaive(graph).Holds(ends) {
 			t.Fatalf("seed %d has a fair run without end", seed)
 		}
-		if !newNaive(nettest.Explore(plain, 150)).holds(ends) {
+		if !ltltest.NewNaive(nettest.Explore(plain, 150)).Holds(ends) {
 			byFairness++
 		}
 	}

@@ -20,15 +20,7 @@ func Replicated(seed uint64) *petri.Net {
 	}
 	for copy := range copies {
 		for t := range petri.Transition(part.NumTransitions()) {
-			u := b.AddTransition("t", petri.Origin{})
-			connect := func(arcs []petri.Arc, add func(petri.Transition, petri.Place, int)) {
-				for _, a := range arcs {
-					add(u, place(copy, a.Place), a.Weight)
-				}
-			}
-			connect(part.Pre(t), b.Consume)
-			connect(part.Post(t), b.Produce)
-			connect(part.Inhibitors(t), b.Inhibit)
+			u := addCopy(&b, part, t, func(a petri.Arc) petri.Arc { return petri.Arc{Place: place(copy, a.Place), Weight: a.Weight} })
 			if t == 0 && seed%2 == 1 {
 				b.Read(u, place(copy+1, 1), 1)
 			}
