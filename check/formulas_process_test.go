@@ -1,0 +1,271 @@
+package check_test
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/petrel/petrel/check"
+	"github.com/petrel/petrel/internal/ltl/bind"
+	"github.com/petrel/petrel/internal/ltl/ltltest"
+	"github.com/petrel/petrel/internal/ltl/syntax"
+	"github.com/petrel/petrel/internal/petri/lola"
+	"github.com/petrel/petrel/internal/petri/nettest"
+	"github.com/petrel/petrel/internal/testenv"
+	"github.com/petrel/petrel/internal/translate/bpel/bpeltest"
+	"github.com/petrel/petrel/internal/translate/bpmn/bpmntest"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate"
+)
+
+var formulaSeeds = flag.Uint64("formula-seeds", 60, "the number of random processes on which formulas are compared")
+
+// A subject is a random process, with some activities for formulas to speak of.
+type subject struct {
+	*petri.Model
+	*rand.Rand
+	file    string
+	options translate.Options
+	// graph is nil if it is large.
+	graph *nettest.Graph
+}
+
+// eachSubject tests BPEL and BPMN processes in turn.
+func eachSubject(t *testing.T, count uint64, test func(*subject)) {
+	file := filepath.Join(t.TempDir(), "process")
+	for seed := range count {
+		s := &subject{Rand: rand.New(rand.NewPCG(seed, 8)), file: file}
+		text := bpmntest.Random(seed)
+		if seed%2 == 0 {
+			text = bpeltest.Random(seed, 2+s.IntN(5))
+		}
+		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		s.options.Instances = 1 + s.IntN(2)
+		all := s.translate(t, s.options).Process.Activities
+		for i := 0; i < 2 && len(all) > 0; i++ {
+			s.options.Observe = append(s.options.Observe, activityName(all[s.IntN(len(all))]))
+		}
+		s.Model = s.translate(t, s.options)
+		if s.graph = nettest.Explore(s.Net, 120); s.graph != nil && len(all) > 0 {
+			test(s)
+		}
+		if t.Failed() {
+			t.Fatalf("seed %d, %+v:\n%s", seed, s.options, text)
+		}
+	}
+}
+
+func (s *subject) translate(t *testing.T, options translate.Options) *petri.Model {
+	m, err := translate.File(s.file, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func activityName(a petri.Activity) string {
+	if a.Element.ID != "" {
+		return a.Element.ID
+	}
+	return a.Element.Name
+}
+
+// formula returns a random formula, and the sets of transitions of which its
+// atoms ask whether one has fired. Each set has an entry after the marking.
+func (s *subject) formula(branching bool) (_ *ltltest.Expr, histories [][]petri.Transition) {
+	var atoms []*ltltest.Expr
+	for range 1 + s.IntN(3) {
+		name := s.options.Observe[s.IntN(len(s.options.Observe))]
+		a := s.Process.Activities[slices.IndexFunc(s.Process.Activities, func(a petri.Activity) bool { return activityName(a) == name })]
+		fired := func(verb string, events []petri.Transition) *ltltest.Expr {
+			histories = append(histories, events)
+			return ltltest.NamedAtom(fmt.Sprintf("%s(%q)", verb, name), petri.Marked(petri.Place(s.Net.NumPlaces()+len(histories)-1)))
+		}
+		atom := ltltest.NamedAtom("ended", s.Process.Ended)
+		switch kind := s.IntN(10); {
+		case kind < 2:
+			atom = fired("started", a.Starts)
+		case kind < 4:
+			atom = fired("done", a.Completions)
+		case kind == 4:
+			atom = fired("faulted", a.Faults)
+		case kind < 7:
+			atom = ltltest.NamedAtom(fmt.Sprintf("running(%q)", name), a.Running)
+		case kind == 7:
+			atom = ltltest.NamedAtom("DEADLOCK", petri.And{petri.Deadlock{}, petri.Not{Operand: bind.AtLimit(s.Model)}})
+		}
+		atoms = append(atoms, atom)
+	}
+	return ltltest.Random(s.Rand, atoms, branching), histories
+}
+
+// remembering unfolds the graph so that its states know their histories, without
+// the observer places of the real checker.
+func (s *subject) remembering(histories [][]petri.Transition, fair bool) *nettest.Graph {
+	b := s.Net.Edit()
+	for t := petri.Transition(0); fair && int(t) < s.Net.NumTransitions(); t++ {
+		b.SetFairness(t, petri.WeakFair)
+		if slices.ContainsFunc(s.Process.Loops, func(l petri.Loop) bool { return slices.Contains(l.Exits, t) }) {
+			b.SetFairness(t, petri.StrongFair)
+		}
+	}
+	type pair struct{ state, seen int }
+	g, pairs := &nettest.Graph{Net: b.Build()}, []pair{{}}
+	for i := 0; i < len(pairs); i++ {
+		m := slices.Clone(s.graph.Markings[pairs[i].state])
+		for k := range histories {
+			m = append(m, pairs[i].seen>>k&1)
+		}
+		var edges []nettest.Edge
+		for _, e := range s.graph.Edges[pairs[i].state] {
+			next := pair{e.To, pairs[i].seen}
+			for k, events := range histories {
+				if slices.Contains(events, e.Transition) {
+					next.seen |= 1 << k
+				}
+			}
+			if e.To = slices.Index(pairs, next); e.To < 0 {
+				e.To, pairs = len(pairs), append(pairs, next)
+			}
+			edges = append(edges, e)
+		}
+		g.Markings, g.Edges = append(g.Markings, m), append(g.Edges, edges)
+	}
+	return g
+}
+
+func (s *subject) meetsBound() bool {
+	return slices.ContainsFunc(s.Process.Limits, func(l petri.Limit) bool { return s.graph.Where(l.Reached) != nil })
+}
+
+func TestFormulasOnProcessesAgreeWithNaiveChecker(t *testing.T) {
+	verdicts := map[check.Verdict]int{}
+	eachSubject(t, *formulaSeeds, func(s *subject) {
+		for i := range 8 {
+			e, histories := s.formula(i%2 == 0)
+			fair := i%4 < 2
+			want := ltltest.NewNaive(s.remembering(histories, fair)).Holds(e)
+			for _, reduce := range []check.Reductions{check.Auto, check.NoReduction, check.Stubborn} {
+				got, err := tryFormula(t.Context(), s.Model, e.String(), check.Options{Reduce: reduce, Fair: fair})
+				verdicts[got.Verdict]++
+				if err != nil || got.Verdict == check.Unknown && !s.meetsBound() || got.Verdict != check.Unknown && (got.Verdict == check.Holds) != want {
+					t.Errorf("%v, fair %v, reductions %v: got %+v, %v, want %v", e, fair, reduce, got, err, want)
+				}
+			}
+		}
+	})
+	if verdicts[check.Holds] < 100 || verdicts[check.Violated] < 100 {
+		t.Errorf("too few verdicts: %v", verdicts)
+	}
+}
+
+// The comparison above takes the translation's word for what the atoms mean.
+func TestProcessAtomsFitTogether(t *testing.T) {
+	eachSubject(t, *formulaSeeds, func(s *subject) {
+		for _, law := range []string{
+			"AG (done(A) || running(A) || faulted(A) -> started(A))",
+			"AG (ended -> DEADLOCK && !running(A))",
+			"G (!started(A) && X started(A) -> X running(A))",
+			"G (!done(A) && X done(A) -> running(A))",
+		} {
+			text := strings.ReplaceAll(law, "(A)", fmt.Sprintf("(%q)", s.options.Observe[0]))
+			if got, err := tryFormula(t.Context(), s.Model, text, check.Options{}); err != nil || got.Verdict == check.Violated {
+				t.Errorf("%s: got %+v, %v", text, got, err)
+			}
+		}
+	})
+}
+
+func TestVerdictsThatAssumeNoBoundSurviveMoreInstances(t *testing.T) {
+	compared := 0
+	eachSubject(t, *formulaSeeds*4, func(s *subject) {
+		if !s.meetsBound() {
+			return
+		}
+		options := s.options
+		options.Instances++
+		larger := s.translate(t, options)
+		for i := range 8 {
+			e, _ := s.formula(i%2 == 0)
+			got, _ := tryFormula(t.Context(), s.Model, e.String(), check.Options{})
+			if got.Verdict == check.Unknown || got.Assumptions != nil || strings.Contains(e.String(), "(X ") {
+				continue
+			}
+			compared++
+			if again, err := tryFormula(t.Context(), larger, e.String(), check.Options{MaxStates: 1e5}); err != nil || again.Verdict != got.Verdict && again.Verdict != check.Unknown {
+				t.Errorf("%v: %+v, but with one more instance %+v, %v", e, got, again, err)
+			}
+		}
+	})
+	if compared == 0 {
+		t.Error("no process met a bound")
+	}
+}
+
+func TestLoLAAgreesOnExportedFormulas(t *testing.T) {
+	program, compared := testenv.Program(t, "lola"), 0
+	eachSubject(t, *formulaSeeds/3, func(s *subject) {
+		for i := range 4 {
+			e, _ := s.formula(i%2 == 0)
+			fair := i == 3
+			got, err := tryFormula(t.Context(), s.Model, e.String(), check.Options{Fair: fair})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if holds, comparable := askLoLA(t, program, s.Model, e.String(), fair); comparable && got.Verdict != check.Unknown {
+				if compared++; holds != (got.Verdict == check.Holds) {
+					t.Errorf("%v, fair %v: LoLA says %v, and we %+v", e, fair, holds, got)
+				}
+			}
+		}
+	})
+	if compared < 20 {
+		t.Errorf("only %d formulas were compared", compared)
+	}
+}
+
+// askLoLA returns LoLA's answer, unless the export refuses the formula or warns of it.
+func askLoLA(t *testing.T, program string, m *petri.Model, text string, fair bool) (holds, comparable bool) {
+	must := func(err error) {
+		if err != nil {
+			t.Fatalf("%s: %v", text, err)
+		}
+	}
+	formulas, err := syntax.ParseText(text)
+	must(err)
+	binder := bind.NewScope(m).NewBinder()
+	q, err := binder.Bind(formulas[0])
+	must(err)
+	observed := binder.Observed(fair)
+	task, caveat, err := observed.LoLA(q)
+	if err != nil || caveat != "" {
+		return false, false
+	}
+	var net strings.Builder
+	must(lola.Write(&net, observed.Net))
+	dir := t.TempDir()
+	must(os.WriteFile(filepath.Join(dir, "task"), []byte(task), 0o600))
+	// Without --nolog, LoLA sends a usage record to its authors.
+	run := exec.CommandContext(t.Context(), program, "--nolog", "--stubborn=off", "--formula=task", "--json=result")
+	run.Dir, run.Stdin = dir, strings.NewReader(net.String())
+	if out, err := run.CombinedOutput(); err != nil {
+		t.Fatalf("%s as %s: %v\n%s", text, task, err, out)
+	}
+	data, err := os.ReadFile(filepath.Join(dir, "result"))
+	must(err)
+	var report struct{ Analysis struct{ Result *bool } }
+	must(json.Unmarshal(data, &report))
+	if report.Analysis.Result == nil {
+		t.Fatalf("%s as %s: LoLA gives no answer", text, task)
+	}
+	return *report.Analysis.Result, true
+}
