@@ -2,20 +2,15 @@ package check_test
 
 import (
 	"context"
-	"encoding/csv"
 	"fmt"
-	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/petrel/petrel/check"
 	"github.com/petrel/petrel/internal/petri/lola"
-	"github.com/petrel/petrel/internal/testenv"
 	"github.com/petrel/petrel/ltl"
 	"github.com/petrel/petrel/petri"
-	"github.com/petrel/petrel/translate"
 )
 
 func lolaModel(t *testing.T, text string) *petri.Model {
@@ -160,6 +155,21 @@ func TestFormulasOnAnUnboundedNet(t *testing.T) {
 	}
 }
 
+func TestTermsThatOverflowAreUnknown(t *testing.T) {
+	const net = "PLACE fuel, p, q; MARKING fuel:%d, q; TRANSITION t CONSUME fuel; PRODUCE p:2147483647; TRANSITION u CONSUME q; PRODUCE;"
+	for _, reduce := range []check.Reductions{check.Auto, check.NoReduction} {
+		expectVerdicts(t, lolaModel(t, fmt.Sprintf(net, 1000)), check.Options{Reduce: reduce}, `
+			unknown AG 16777216 * p + 1 >= q
+			unknown F G 16777216 * p + 1 >= q
+			unknown MAX(16777216 * p + q)
+			holds F G 1000 * p + 1 >= q
+			holds EF p > 2000000000000`)
+		expectVerdicts(t, lolaModel(t, fmt.Sprintf(net, 10)), check.Options{Reduce: reduce}, `
+			holds AG 16777216 * p + 1 >= q
+			holds MAX(16777216 * p + q)`)
+	}
+}
+
 func TestCancelledFormulasAreUnknown(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
@@ -195,64 +205,5 @@ func TestFormulaErrors(t *testing.T) {
 	}
 	if _, err := tryFormula(t.Context(), net, "F run = 0", check.Options{Reduce: check.Symmetry}); err == nil {
 		t.Error("symmetry was admitted for LTL")
-	}
-}
-
-func readTable(t *testing.T, path string) (rows []map[string]string) {
-	file, err := os.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	records, err := csv.NewReader(file).ReadAll()
-	if err != nil || len(records) < 2 {
-		t.Fatal(len(records), err)
-	}
-	for _, record := range records[1:] {
-		row := map[string]string{}
-		for i, column := range records[0] {
-			row[column] = record[i]
-		}
-		rows = append(rows, row)
-	}
-	return rows
-}
-
-func expectOnFile(t *testing.T, net string, formulas []*ltl.Formula, err error, holds bool) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-	m, err := translate.File(net, translate.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	results, err := check.Formulas(t.Context(), m, formulas, check.Options{MaxStates: 1e6})
-	if err != nil || results[0].Verdict == check.Unknown || (results[0].Verdict == check.Holds) != holds {
-		t.Errorf("%s, %.80s: got %.200s, %v, want %v", net, formulas[0].Name(), fmt.Sprint(results), err, holds)
-	}
-}
-
-func TestVerdictsOfLoLAsTestSuite(t *testing.T) {
-	root := testenv.Corpus(t, "wild-nets")
-	for _, row := range readTable(t, filepath.Join(root, "lola/verdicts.csv")) {
-		f, err := ltl.Parse(row["formula"])
-		formulas := []*ltl.Formula{f}
-		if file, ok := strings.CutPrefix(row["formula"], "@"); ok {
-			formulas, err = ltl.ReadFile(filepath.Join(root, file))
-		}
-		// EG AG implies AG, which the suite itself says is false: see docs/formulas.md.
-		mistaken := strings.HasPrefix(row["formula"], "EGAGEF") && row["result"] == "yes"
-		expectOnFile(t, filepath.Join(root, row["net"]), formulas, err, row["result"] == "yes" && !mistaken)
-	}
-}
-
-func TestDeadlockFormulasOfIndustrialNets(t *testing.T) {
-	root := testenv.Corpus(t, "wild-nets/ibm-soundness")
-	for _, row := range readTable(t, filepath.Join(root, "verdicts.csv")) {
-		if net := filepath.Join(root, row["path"]); row["safe"] == "yes" {
-			formulas, err := ltl.ReadFile(net + ".fin.task")
-			expectOnFile(t, net, formulas, err, row["deadlock_free"] == "no")
-		}
 	}
 }

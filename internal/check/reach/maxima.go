@@ -41,7 +41,9 @@ func Maxima(ctx context.Context, n *petri.Net, sums [][]petri.Arc, o Options, re
 	solver := stateeq.New(n)
 	for _, sum := range sums {
 		v := interval{sum: linear.Collect(sum), reached: Answer{Value: linear.Weigh(sum, n.Initial())}, high: noHigh}
-		if o.Shortcuts {
+		if err := Fits(ctx, n, [][]petri.Arc{v.sum}, o); err != nil {
+			v.limit = unknown(err, 0)
+		} else if o.Shortcuts {
 			if high, ok := solver.Bound(ctx, v.sum, v.reached.Value, boundEffort(n)); ok {
 				v.high, v.proof = high, Answer{Technique: "state equation"}
 			}

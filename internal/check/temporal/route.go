@@ -62,7 +62,10 @@ func Decide(net *petri.Net, formulas []*logic.Formula, o Options, report func(i 
 	general := map[int]*logic.Formula{}
 	for i, f := range formulas {
 		q, recurrent, ok := classify(f)
-		switch q.index = i; {
+		q.index = i
+		switch err := reach.Fits(o.Budget.Context(), net, sums(f), o); {
+		case err != nil:
+			report(i, Answer{Err: err})
 		case !ok:
 			general[i] = f
 		case recurrent:
@@ -89,6 +92,16 @@ func Decide(net *petri.Net, formulas []*logic.Formula, o Options, report func(i 
 		solve(net, general, sharing(len(general)), serially)
 	}
 	kinds.Wait()
+}
+
+// sums lists the sums that the atoms of f compare.
+func sums(f *logic.Formula) (all [][]petri.Arc) {
+	for _, atom := range f.Atoms() {
+		if comparison, ok := atom.(petri.AtMost); ok {
+			all = append(all, comparison.Sum)
+		}
+	}
+	return all
 }
 
 // askRecurrent decides AG EF. The search for it needs a finite graph, so what it

@@ -8,7 +8,8 @@ import (
 	"github.com/petrel/petrel/internal/xmltree"
 )
 
-// parseContest reads a property set of the Model Checking Contest.
+// parseContest reads a property set of the Model Checking Contest, with the
+// further comparisons that TAPAAL writes.
 func parseContest(path string, data []byte) ([]*Formula, error) {
 	doc, err := xmltree.Parse(path, data)
 	if err != nil {
@@ -114,8 +115,18 @@ func (r *contestReader) formula(e *etree.Element) *Node {
 		return r.apply(e, Deadlock, 0, r.formula)
 	case "is-fireable":
 		return r.names(e, Or, Fireable, "transition")
+	case "integer-lt":
+		return r.apply(e, Less, 2, r.term)
 	case "integer-le":
 		return r.apply(e, AtMost, 2, r.term)
+	case "integer-eq":
+		return r.apply(e, Equal, 2, r.term)
+	case "integer-ne":
+		return r.apply(e, Unequal, 2, r.term)
+	case "integer-ge":
+		return r.apply(e, AtLeast, 2, r.term)
+	case "integer-gt":
+		return r.apply(e, Greater, 2, r.term)
 	case "negation":
 		return r.apply(e, Not, 1, r.formula)
 	case "conjunction":
@@ -164,6 +175,8 @@ func (r *contestReader) term(e *etree.Element) *Node {
 		return r.names(e, Sum, Place, "place")
 	case "integer-sum":
 		return r.apply(e, Sum, several, r.term)
+	case "integer-product":
+		return r.apply(e, Product, 2, r.term)
 	case "integer-difference":
 		n := r.apply(e, Sum, 2, r.term)
 		if len(n.Operands) == 2 {

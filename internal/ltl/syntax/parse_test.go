@@ -114,12 +114,14 @@ func contest(id, formula string) string {
 }
 
 func TestContest(t *testing.T) {
+	const three = "<integer-constant>3</integer-constant>"
 	const next = "<all-paths><next><is-fireable><transition>s</transition><transition>t</transition></is-fireable></next></all-paths>"
 	for text, want := range map[string]string{
 		contest("LTL-1", next): "LTL-1: (A (X (or fireable[s] fireable[t])))",
 		contest("CTL-1", next): "CTL-1: (or deadlock (A (X (or fireable[s] fireable[t]))))",
-		contest("x", "<exists-path><next><true/></next></exists-path>"):             "x: (and (not deadlock) (E (X true)))",
-		contest("x", "<place-bound><place>a</place><place>b</place></place-bound>"): "x: (max (+ 'a' 'b'))",
+		contest("x", "<exists-path><next><true/></next></exists-path>"):                                      "x: (and (not deadlock) (E (X true)))",
+		contest("x", "<integer-gt><integer-product>"+three+three+"</integer-product>"+three+"</integer-gt>"): "x: (> (* 3 3) 3)",
+		contest("x", "<place-bound><place>a</place><place>b</place></place-bound>"):                          "x: (max (+ 'a' 'b'))",
 		contest("x", `<all-paths><until><reach><false/></reach><before><integer-le><integer-constant> 3 </integer-constant>
 			<tokens-count><place>a</place></tokens-count></integer-le></before></until></all-paths>`): "x: (A (U (<= 3 (+ 'a')) false))",
 	} {
