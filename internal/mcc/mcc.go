@@ -3,6 +3,7 @@
 package mcc
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -71,14 +72,14 @@ func Examine(ctx context.Context, out io.Writer, model *petri.Model, dir, examin
 		a := reach.Live(ctx, model.Net, e.options)
 		e.conclude(e.name, a, truth(a.Verdict == reach.Yes))
 	default:
-		if err := e.formulas(ctx, filepath.Join(dir, examination+".xml")); err != nil {
-			return nil, err
-		}
+		err := e.formulas(ctx, filepath.Join(dir, examination+".xml"))
+		slices.SortFunc(e.unanswered, func(a, b Unanswered) int { return strings.Compare(a.Name, b.Name) })
+		return e.unanswered, cmp.Or(err, e.err)
 	}
-	if len(e.unanswered) > 0 && !strings.Contains(examination, "Cardinality") && !strings.Contains(examination, "Fireability") && examination != "UpperBounds" {
+	// An examination with a single question says so when it has no answer.
+	if len(e.unanswered) > 0 {
 		e.print("CANNOT_COMPUTE")
 	}
-	slices.SortFunc(e.unanswered, func(a, b Unanswered) int { return strings.Compare(a.Name, b.Name) })
 	return e.unanswered, e.err
 }
 
