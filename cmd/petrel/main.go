@@ -75,6 +75,7 @@ lint error; 2 bad usage or unreadable input; 3 something is unknown.`,
 		a.statesCommand(),
 		a.translateCommand(),
 		a.oracleCommand(),
+		a.conformCommand(),
 		a.generateCommand(),
 		a.mccCommand(),
 	)

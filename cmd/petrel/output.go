@@ -44,6 +44,8 @@ type output struct {
 	results  []report.Result
 	items    []report.Item
 	summary  report.Summary
+	// totals, if not nil, writes the last lines of the text in place of the summary.
+	totals func(*report.Terminal)
 }
 
 // newOutput adds the output flags to cmd, with the given formats beside text
@@ -124,8 +126,9 @@ func (o *output) writeDocument(w io.Writer) error {
 	case htmlFormat:
 		return report.WriteHTML(w, "petrel "+o.command, o.items, drawing.File)
 	}
-	// Lint is silent on a clean file, so its totals are the only answer.
-	if len(o.results) > 1 || o.command == "lint" {
+	if o.totals != nil {
+		o.totals(o.text)
+	} else if len(o.results) > 1 || o.command == "lint" { // lint is silent on a clean file
 		o.summary.WriteTotals(o.text, o.noun)
 	}
 	if o.baselineIn != "" || o.baselineOut != "" {

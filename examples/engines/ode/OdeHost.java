@@ -1,3 +1,4 @@
+import java.security.Permission;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.util.Properties;
@@ -25,9 +26,9 @@ public class OdeHost {
         // It would report that its WSDL, which only the war has, is missing.
         Logger.getLogger("org.apache.ode.axis2.service.ManagementService").setLevel(Level.OFF);
         try {
+            System.setSecurityManager(new LoopbackOnly());
             createTables();
             serve(Integer.parseInt(args[0]));
-            hurryDeployment();
         } catch (Throwable failure) {
             failure.printStackTrace();
             System.exit(1);
@@ -72,16 +73,19 @@ public class OdeHost {
         server.start();
     }
 
-    /** Wakes the poller often: left alone, it looks for new packages every three seconds. */
-    private static void hurryDeployment() throws InterruptedException {
-        Thread poller = Thread.getAllStackTraces().keySet().stream()
-            .filter(thread -> thread.getName().equals("DeploymentPoller"))
-            .findAny().orElseThrow(() -> new IllegalStateException("ODE did not start"));
-        while (poller.isAlive()) {
-            synchronized (poller) {
-                poller.notifyAll();
+    /** Keeps the engine from calling or looking up any other host, whatever a process says. */
+    private static class LoopbackOnly extends SecurityManager {
+        @Override public void checkPermission(Permission permission) {}
+        @Override public void checkPermission(Permission permission, Object context) {}
+
+        @Override public void checkConnect(String host, int port) {
+            if (!host.equals("127.0.0.1") && !host.equals("localhost")) {
+                throw new SecurityException("ODE may call only 127.0.0.1, and not " + host);
             }
-            Thread.sleep(200);
+        }
+
+        @Override public void checkConnect(String host, int port, Object context) {
+            checkConnect(host, port);
         }
     }
 }

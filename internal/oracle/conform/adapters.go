@@ -1,11 +1,13 @@
-// Package conform runs suites on real engines, with the oracle as the judge.
 package conform
 
-import "github.com/petrel/petrel/internal/oracle/conform/engine"
+import (
+	"github.com/petrel/petrel/internal/oracle/conform/engine"
+	"github.com/petrel/petrel/internal/oracle/conform/ode"
+)
 
 // Adapters returns those that an engine file can name.
 func Adapters() []engine.Adapter {
 	return []engine.Adapter{
-		// One line for each adapter.
+		ode.Adapter(),
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/beevik/etree"
+
 	"github.com/petrel/petrel/internal/oracle/suite"
 	"github.com/petrel/petrel/internal/translate/bpel"
 	"github.com/petrel/petrel/internal/translate/bpmn"
@@ -93,6 +95,8 @@ type Package struct {
 	// before changing. Both are nil for a rejection test whose process cannot be read.
 	BPEL *bpel.Process
 	BPMN *bpmn.Definitions
+	// ImportPaths are further folders in which to look for what the process imports.
+	ImportPaths []string
 	// Partners is set for BPEL.
 	Partners Partners
 }
@@ -101,8 +105,9 @@ type Package struct {
 type Partners interface {
 	// LinkURL returns the endpoint for a partner link that the process has not assigned.
 	LinkURL(link *bpel.PartnerLink) string
-	// AddressURL returns the endpoint that stands for an address in a process or message.
-	AddressURL(address string) string
+	// Redirect replaces the addresses in a process, WSDL or message by endpoints
+	// of the partners, so that the engine calls nobody else.
+	Redirect(e *etree.Element)
 }
 
 // A Refusal says that an engine does not deploy a process.
