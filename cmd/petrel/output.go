@@ -154,11 +154,14 @@ func (a *app) save(file string, content []byte) error {
 		_, err := a.stdout.Write(content)
 		return err
 	}
-	writeFile := atomicwriter.WriteFile
-	if _, err := os.Lstat(file); err == nil && !isRegular(file) {
-		writeFile = os.WriteFile // renaming would replace a link or a device such as /dev/null
+	// Renaming would replace a link, or a device such as /dev/null.
+	target, writeFile := file, atomicwriter.WriteFile
+	if linked, err := filepath.EvalSymlinks(file); err == nil && isRegular(linked) {
+		target = linked
+	} else if _, err := os.Lstat(file); err == nil {
+		writeFile = os.WriteFile
 	}
-	if err := writeFile(file, content, 0o644); err != nil {
+	if err := writeFile(target, content, 0o644); err != nil {
 		return fmt.Errorf("cannot write %s: %w", file, err)
 	}
 	return nil

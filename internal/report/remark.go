@@ -29,7 +29,7 @@ func newRemarks(remarks []petri.Remark) []Remark {
 			converted[i] = Remark{r.Text, e.Label(), e.ID, e.Position.File, e.Position.Line, e.Position.Column, e}
 		}
 	}
-	return converted
+	return slices.Compact(converted)
 }
 
 // position returns where the element stands, or else the given file.
