@@ -1,6 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 
-.PHONY: build test lint bench dist test-install
+.PHONY: build test lint bench dist test-install docs fuzz
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.release=$(VERSION)' -o bin/petrel ./cmd/petrel
@@ -23,3 +23,11 @@ dist:
 
 test-install:
 	scripts/test-install
+
+# Regenerates the pages and pictures that come from the code.
+docs:
+	PETREL_UPDATE=1 go test -count=1 -run 'RulesPage|Gallery' ./cmd/petrel ./translate
+
+# FUZZTIME is the time for each target, such as FUZZTIME=10m.
+fuzz:
+	scripts/fuzz $(FUZZTIME)
