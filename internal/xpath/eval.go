@@ -1,6 +1,7 @@
 package xpath
 
 import (
+	"cmp"
 	"encoding/xml"
 	"math"
 
@@ -12,9 +13,11 @@ import (
 
 // Limits on one evaluation.
 const (
-	MaxWork   = 20_000_000 // nodes visited and pairs compared
+	MaxWork   = 20_000_000 // nodes visited, pairs compared, and text read in steps of bytesPerStep
 	MaxString = 16 << 20   // bytes that concat() returns
 )
+
+const bytesPerStep = 8
 
 // A Function is an extension function. It checks its own arguments.
 type Function func(args []Value) (Value, error)
@@ -92,6 +95,15 @@ func (ev *evaluator) spend(work int) error {
 		return dataerr.Unsupportedf("an XPath evaluation of more than the limit of %d steps", MaxWork)
 	}
 	return nil
+}
+
+// read pays for the text of v, and returns a node-set as that text.
+func (ev *evaluator) read(v Value) (Value, error) {
+	if nodes, ok := v.(NodeSet); ok {
+		v = String(nodes.String())
+	}
+	text, _ := v.(String)
+	return v, ev.spend(len(text) / bytesPerStep)
 }
 
 func (ev *evaluator) eval(t Term, f focus) (Value, error) {
@@ -235,7 +247,12 @@ func Calculate(op Operator, x, y float64) float64 {
 }
 
 func (ev *evaluator) arithmetic(op Operator, left, right Value) (Value, error) {
-	result := Calculate(op, left.Number(), right.Number())
+	x, leftErr := ev.read(left)
+	y, rightErr := ev.read(right)
+	if err := cmp.Or(leftErr, rightErr); err != nil {
+		return nil, err
+	}
+	result := Calculate(op, x.Number(), y.Number())
 	if ev.version2 {
 		return Number(result), sameArithmetic(op, left, right, result)
 	}
@@ -244,12 +261,18 @@ func (ev *evaluator) arithmetic(op Operator, left, right Value) (Value, error) {
 
 // comparison follows section 3.4: a node-set compares as any one of its nodes.
 func (ev *evaluator) comparison(op Operator, left, right Value) (Value, error) {
-	lefts, rights := atoms(left, right), atoms(right, left)
+	lefts, leftErr := ev.atoms(left, right)
+	rights, rightErr := ev.atoms(right, left)
+	if err := cmp.Or(leftErr, rightErr); err != nil {
+		return nil, err
+	}
 	for _, x := range lefts {
-		if err := ev.spend(len(rights)); err != nil {
-			return nil, err
-		}
 		for _, y := range rights {
+			s, _ := x.(String)
+			t, _ := y.(String)
+			if err := ev.spend(1 + (len(s)+len(t))/bytesPerStep); err != nil {
+				return nil, err
+			}
 			holds := compareAtoms(op, x, y)
 			if ev.version2 {
 				if err := sameComparison(op, operand{left, x}, operand{right, y}, holds); err != nil {
@@ -265,19 +288,19 @@ func (ev *evaluator) comparison(op Operator, left, right Value) (Value, error) {
 }
 
 // atoms returns the values that stand for v when it is compared with other.
-func atoms(v, other Value) []Value {
+func (ev *evaluator) atoms(v, other Value) (values []Value, err error) {
 	nodes, ok := v.(NodeSet)
 	if !ok {
-		return []Value{v}
+		return []Value{v}, nil
 	}
 	if isA[Boolean](other) {
-		return []Value{Boolean(nodes.Boolean())}
+		return []Value{Boolean(nodes.Boolean())}, nil
 	}
-	values := make([]Value, len(nodes))
-	for i, n := range nodes {
-		values[i] = String(n.String())
+	values = make([]Value, len(nodes))
+	for i := 0; i < len(nodes) && err == nil; i++ {
+		values[i], err = ev.read(String(nodes[i].String()))
 	}
-	return values
+	return values, err
 }
 
 func isA[T Value](v Value) bool {

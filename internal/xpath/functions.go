@@ -74,8 +74,14 @@ func (ev *evaluator) callCore(c *Call, args []Value, f focus) (Value, error) {
 				return nil, err
 			}
 		}
+		if p >= printed {
+			var err error
+			if args[i], err = ev.read(arg); err != nil {
+				return nil, err
+			}
+		}
 		if c.core.repeated {
-			args[i] = String(arg.String())
+			args[i] = String(args[i].String())
 			if length += len(args[i].String()); length > MaxString {
 				return nil, dataerr.Unsupportedf("a string longer than the limit of %d MiB", MaxString>>20)
 			}
@@ -150,8 +156,8 @@ func onTwoStrings(f func(s, t string) Value) *coreFunction {
 // id knows only xml:id, since no DTD is read that could declare other IDs.
 func id(f focus, args []Value) Value {
 	wanted := map[string]bool{}
-	for _, v := range atoms(args[0], String("")) {
-		for _, name := range Fields(v.String()) {
+	for _, v := range Texts(args[0]) {
+		for _, name := range Fields(v) {
 			wanted[name] = true
 		}
 	}
@@ -206,10 +212,13 @@ func substring(_ focus, args []Value) Value {
 }
 
 func translate(_ focus, args []Value) Value {
-	from, to := []rune(args[1].String()), []rune(args[2].String())
+	places, to := map[rune]int{}, []rune(args[2].String())
+	for i, r := range slices.Backward([]rune(args[1].String())) {
+		places[r] = i
+	}
 	return String(strings.Map(func(r rune) rune {
-		switch i := slices.Index(from, r); {
-		case i < 0:
+		switch i, found := places[r]; {
+		case !found:
 			return r
 		case i < len(to):
 			return to[i]

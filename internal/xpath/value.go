@@ -63,6 +63,18 @@ func (s NodeSet) String() string {
 	return s[0].String()
 }
 
+// Texts returns the string-value of each node of a node-set, or else that of v.
+func Texts(v Value) (all []string) {
+	nodes, ok := v.(NodeSet)
+	if !ok {
+		return []string{v.String()}
+	}
+	for _, n := range nodes {
+		all = append(all, n.String())
+	}
+	return all
+}
+
 // parseNumber knows neither a plus sign nor an exponent, as section 4.4 demands.
 func parseNumber(s string) float64 {
 	s = strings.Trim(s, space)

@@ -141,7 +141,11 @@ func (t valueTemplate) eval(f frame) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		text.WriteString(v.String())
+		piece := v.String()
+		if err := f.charge(piece); err != nil {
+			return "", err
+		}
+		text.WriteString(piece)
 	}
 	return text.String(), nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/petrel/petrel/internal/xpath"
 )
 
-var arities = map[string]int{"current": 0, "key": 2, "generate-id": 1}
+var arities = map[string]int{"current": 0, "key": 2, "generate-id": 1, "format-number": 2}
 
 // checkCall also spells out the default argument of generate-id(), because an
 // extension function does not see the context node.
@@ -22,19 +22,21 @@ func (c *compiler) checkCall(e *etree.Element, call *xpath.Call) {
 	}
 	switch arity, known := arities[name]; {
 	case call.IsCore():
-	case !known:
+	case !known || name == "format-number" && len(call.Args) == 3:
 		c.unsupported(e, "the function %s()", name)
 	case arity != len(call.Args):
 		c.malformed(e, "%s() has the wrong number of arguments", name)
 	}
 }
 
-// function supplies current(), key() and generate-id(); compilation refused all others.
+// function supplies those that have an arity above; compilation refused all others.
 func (f frame) function(x *expression) func(xml.Name) xpath.Function {
 	return func(name xml.Name) xpath.Function {
 		switch name.Local {
 		case "current":
 			return func([]xpath.Value) (xpath.Value, error) { return xpath.NodeSet{f.node}, nil }
+		case "format-number":
+			return formatNumber
 		case "key":
 			return func(args []xpath.Value) (xpath.Value, error) { return f.key(x, args[0].String(), args[1]) }
 		}
@@ -75,7 +77,7 @@ func (r *run) key(x *expression, written string, values xpath.Value) (xpath.Valu
 		return nil, err
 	}
 	var places []int
-	for _, text := range texts(values) {
+	for _, text := range xpath.Texts(values) {
 		places = append(places, index.places[text]...)
 	}
 	r.work += len(places)
@@ -85,17 +87,6 @@ func (r *run) key(x *expression, written string, values xpath.Value) (xpath.Valu
 		found = append(found, index.nodes[i])
 	}
 	return found, nil
-}
-
-func texts(v xpath.Value) (all []string) {
-	nodes, ok := v.(xpath.NodeSet)
-	if !ok {
-		return []string{v.String()}
-	}
-	for _, n := range nodes {
-		all = append(all, n.String())
-	}
-	return all
 }
 
 func (r *run) index(name xml.Name) (*keyIndex, error) {
@@ -120,7 +111,7 @@ func (r *run) index(name xml.Name) (*keyIndex, error) {
 				if err != nil {
 					return nil, err
 				}
-				for _, text := range texts(v) {
+				for _, text := range xpath.Texts(v) {
 					index.places[text] = append(index.places[text], i)
 				}
 			}

@@ -33,6 +33,8 @@ func (c *compiler) constructor(e *etree.Element) instruction {
 			}
 			return f.text(v.String())
 		}
+	case "number":
+		return c.number(e)
 	case "copy":
 		body := c.body(e)
 		return func(f frame) error { return f.copy(body) }

@@ -44,7 +44,8 @@ func sortNodes(f frame, nodes xpath.NodeSet, keys []sortKey) (xpath.NodeSet, err
 		err := f.each(nodes, func(f frame) error {
 			v, err := key.selected.eval(f)
 			if err == nil {
-				values[f.node] = append(values[f.node], xpath.String(v.String()))
+				text := v.String()
+				values[f.node], err = append(values[f.node], xpath.String(text)), f.charge(text)
 			}
 			return err
 		})

@@ -113,7 +113,7 @@ var supported = map[string]string{
 	"variable": "name select", "param": "name select", "with-param": "name select", "sort": "select order data-type",
 	"apply-templates": "select mode", "call-template": "name", "for-each": "select", "if": "test", "choose": "", "when": "test", "otherwise": "",
 	"value-of": "select", "copy": "", "copy-of": "select", "element": "name namespace", "attribute": "name namespace",
-	"text": "", "comment": "", "message": "terminate",
+	"text": "", "comment": "", "message": "terminate", "number": "value format",
 }
 
 func (c *compiler) checkSubset(e *etree.Element) {

@@ -144,6 +144,9 @@ func preservesSpace(e *etree.Element) bool {
 func (f frame) each(nodes xpath.NodeSet, body instruction) error {
 	for i, n := range nodes {
 		f.node, f.position, f.size = n, i+1, len(nodes)
+		if f.work++; f.work > xpath.MaxWork {
+			return dataerr.Unsupportedf("a transformation beyond the limit of %d steps", xpath.MaxWork)
+		}
 		if err := body(f); err != nil {
 			return err
 		}

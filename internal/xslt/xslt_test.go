@@ -38,7 +38,18 @@ var stylesheets = []string{
 	`<x:param name="p" select="0"/><x:variable name="f"><t><x:value-of select="$p + 1"/></t></x:variable>` + atRoot(`<x:copy-of select="$f"/><x:if test="$f = 6">six</x:if>`),
 	atRoot(`<x:call-template name="down"/>`) + `<x:template name="down"><x:param name="n" select="3"/><x:value-of select="$n"/><x:if test="$n"><x:call-template name="down"><x:with-param name="n" select="$n - 1"/></x:call-template></x:if></x:template>`,
 	atRoot(`<x:apply-templates select="//i" mode="m"><x:with-param name="a">A</x:with-param></x:apply-templates>`) + `<x:template match="i" mode="m"><x:param name="a"/><x:value-of select="concat($a, @k)"/></x:template><x:template match="i">no</x:template>`,
+	atRoot(`<x:for-each select="//i|//b"><x:number/>:<x:number value="position() * 1.5" format="(001) "/></x:for-each>`),
+	atRoot(formatted("0", "#", "0.00", "#,##0.0#", "000,000", "$0.### each", "0.0%")),
 	`<x:key name="k" match="i" use="@k"/>` + atRoot(`<x:for-each select="//i[generate-id() = generate-id(key('k', @k))]"><g s="{sum(key('k', @k)/@n)}"/></x:for-each>`),
+}
+
+func formatted(patterns ...string) (body string) {
+	for _, pattern := range patterns {
+		for _, n := range []string{"0", "1", "-7.126", "12.996", "1234567.891", "999.9999", "number('x')"} {
+			body += `<v><x:value-of select="format-number(` + n + `, '` + pattern + `')"/></v>`
+		}
+	}
+	return body
 }
 
 func transform(text string) (Result, error) {
@@ -99,6 +110,14 @@ func TestAgainstXsltproc(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	const doubling = `<x:template match="/" name="t"><x:param name="v" select="1"/><x:call-template name="t"><x:with-param name="v"><x:copy-of select="$v"/><x:copy-of select="$v"/></x:with-param></x:call-template></x:template>`
+	// grown runs a body with a megabyte in $v, and nested repeats one some 10^12 times.
+	grown := func(body string) string {
+		return `<x:template match="/" name="t"><x:param name="v" select="'1'"/><x:choose><x:when test="string-length($v) > 1000000">` + body +
+			`</x:when><x:otherwise><x:call-template name="t"><x:with-param name="v" select="concat($v, $v)"/></x:call-template></x:otherwise></x:choose></x:template>`
+	}
+	nested := func(body string) string {
+		return `<x:variable name="all" select="//node()"/>` + strings.Repeat(`<x:for-each select="$all">`, 10) + body + strings.Repeat(`</x:for-each>`, 10)
+	}
 	for _, c := range []struct {
 		is         func(error) bool
 		body, want string
@@ -115,9 +134,18 @@ func TestErrors(t *testing.T) {
 		{dataerr.IsUnsupported, atRoot(`<x:variable name="v"><a/></x:variable><x:copy-of select="$v/a"/>`), "fragment"},
 		{dataerr.IsUnsupported, atRoot(`<x:apply-templates select="/"/>`), "nested templates"},
 		{dataerr.IsUnsupported, doubling, "MiB"},
+		{dataerr.IsUnsupported, grown(`<a b="` + strings.Repeat("{$v}", 10_000) + `"/>`), "MiB"},
+		{dataerr.IsUnsupported, grown(nested(`<x:if test="contains($v, 'a')"/>`)), "steps"},
+		{dataerr.IsUnsupported, grown(nested(`<x:if test="$v = 'a'"/>`)), "steps"},
+		{dataerr.IsUnsupported, grown(nested("")), "steps"},
+		{dataerr.IsUnsupported, atRoot(`<x:value-of select="format-number(0.125, '0.00')"/>`), "processors differ"},
+		{dataerr.IsUnsupported, atRoot(`<x:value-of select="format-number(1, '0;(0)')"/>`), "the pattern"},
+		{dataerr.IsUnsupported, atRoot(`<x:number format="i"/>`), "the format"},
+		{dataerr.IsUnsupported, atRoot(`<x:document href="out.txt"/>`), "xsl:document"},
+		{dataerr.IsUnsupported, `<x:import href="a"/>`, "xsl:import"},
 	} {
 		if _, err := transform(sheet(c.body)); !c.is(err) || !strings.Contains(err.Error(), c.want) || !strings.HasPrefix(err.Error(), "s.xsl:2:") {
-			t.Errorf("%s: got %v, want %q", c.body, err, c.want)
+			t.Errorf("%.300s: got %v, want %q", c.body, err, c.want)
 		}
 	}
 }
