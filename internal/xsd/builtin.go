@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/petrel/petrel/internal/dataerr"
 )
@@ -94,12 +95,14 @@ func newBuiltins() map[string]*Type {
 		text.checks = append(text.checks, b.check)
 		add(b.name, base, text)
 	}
-	tokens := &textType{item: types["NMTOKEN"].text, checks: []check{lengthFacet("minLength", 1)}}
-	add("NMTOKENS", "anySimpleType", tokens)
-	// These are valid or not depending on the rest of the document.
-	for name, base := range map[string]string{
-		"ID": "NCName", "IDREF": "NCName", "ENTITY": "NCName", "IDREFS": "NMTOKENS", "ENTITIES": "NMTOKENS", "NOTATION": "QName",
-	} {
+	add("ID", "NCName", types["NCName"].text.derived()).text.identifies = true
+	add("IDREF", "NCName", types["NCName"].text.derived()).text.refers = true
+	for _, item := range []string{"NMTOKEN", "IDREF"} {
+		text := types[item].text
+		add(item+"S", "anySimpleType", &textType{item: text, checks: []check{lengthFacet("minLength", 1)}, samples: text.samples})
+	}
+	// These are valid or not depending on a DTD or on notations.
+	for name, base := range map[string]string{"ENTITY": "NCName", "ENTITIES": "NMTOKENS", "NOTATION": "QName"} {
 		add(name, base, types[base].text).err = dataerr.Unsupportedf("the type xsd:%s", name)
 	}
 	return types
@@ -140,7 +143,8 @@ func parsePrimitive(primitive, text string, scope resolver) (v value, err error)
 			return v, dataerr.Unsupportedf("a number of more than %d digits", MaxDecimalLength)
 		}
 		v.decimal, _ = new(big.Rat).SetString(text)
-		v.key = v.decimal.String()
+		digits, _ := v.decimal.FloatPrec()
+		v.key = v.decimal.FloatString(digits)
 	case "float", "double":
 		if !isDouble().MatchString(text) {
 			return v, notA(primitive, text)
@@ -166,7 +170,9 @@ func parsePrimitive(primitive, text string, scope resolver) (v value, err error)
 		v.key = fmt.Sprint(v.duration)
 	default:
 		v.moment, err = parseMoment(primitive, text)
-		v.key = fmt.Sprint(v.moment.Time.UTC(), v.moment.Zoned)
+		if v.key = v.moment.Time.UTC().Format(time.RFC3339Nano); !v.moment.Zoned {
+			v.key = strings.TrimSuffix(v.key, "Z")
+		}
 	}
 	return v, err
 }

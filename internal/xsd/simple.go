@@ -23,8 +23,10 @@ type textType struct {
 	item       *textType
 	members    []*textType
 	whiteSpace string // empty means collapse
-	checks     []check
-	samples    []string // likely members, the best first
+	// identifies and refers are set for ID and IDREF.
+	identifies, refers bool
+	checks             []check
+	samples            []string // likely members, the best first
 }
 
 type check func(value) error
@@ -37,6 +39,7 @@ type value struct {
 	float                float64
 	duration             Duration
 	moment               DateTime
+	names                []identifier
 }
 
 func (v value) equals(w value) bool { return v.primitive == w.primitive && v.key == w.key }
@@ -72,20 +75,28 @@ func (t *textType) parse(text string, scope resolver) (v value, err error) {
 			if err != nil {
 				return v, err
 			}
-			keys = append(keys, item.key)
+			keys, v.names = append(keys, item.key), append(v.names, item.names...)
 		}
 		v.key, v.length = strings.Join(keys, " "), len(keys)
 	case t.whiteSpace == "preserve":
 		v, err = parsePrimitive(t.primitive, text, scope)
 	case t.whiteSpace == "replace":
-		v, err = parsePrimitive(t.primitive, strings.NewReplacer("\t", " ", "\n", " ", "\r", " ").Replace(text), scope)
+		v, err = parsePrimitive(t.primitive, ReplaceSpace(text), scope)
 	default:
 		v, err = parsePrimitive(t.primitive, xpath.NormalizeSpace(text), scope)
+	}
+	if t.identifies || t.refers {
+		v.names = []identifier{{v.key, t.refers}}
 	}
 	for i := 0; err == nil && i < len(t.checks); i++ {
 		err = t.checks[i](v)
 	}
 	return v, err
+}
+
+// ReplaceSpace turns tabs and line ends into spaces, as XML does in an attribute.
+func ReplaceSpace(text string) string {
+	return strings.NewReplacer("\t", " ", "\n", " ", "\r", " ").Replace(text)
 }
 
 // MaxUnionMembers bounds the members of a union, those of nested unions included.

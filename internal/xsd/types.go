@@ -80,6 +80,17 @@ func (t *Type) Primitive() string {
 	return t.text.primitive
 }
 
+// Canonical returns one text for all that denote the same value of t. Text that
+// is no such value is returned as it is.
+func (t *Type) Canonical(text string) string {
+	if t != nil && t.err == nil && t.text != nil {
+		if v, err := t.text.parse(text, resolver{}); err == nil {
+			return v.key
+		}
+	}
+	return text
+}
+
 func (t *Type) isAny() bool { return t.Name == xml.Name{Space: Namespace, Local: "anyType"} }
 
 // compileAll fills the tables of the set, so that later look-ups only read.

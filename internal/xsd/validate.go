@@ -1,6 +1,7 @@
 package xsd
 
 import (
+	"cmp"
 	"encoding/xml"
 	"slices"
 
@@ -17,19 +18,24 @@ func (s *Set) ValidateElement(e *etree.Element) error {
 	if err != nil {
 		return err
 	}
-	return (&validator{Set: s}).element(e, declaration)
+	v := newValidator(s)
+	return cmp.Or(v.element(e, declaration), v.checkNames(e))
 }
 
 // ValidateAs checks the attributes and content of e, whatever its name, against a type.
 func (s *Set) ValidateAs(e *etree.Element, typeName xml.Name) error {
-	t, err := s.namedType(typeName, node{})
+	v := newValidator(s)
+	return cmp.Or(v.elementAs(e, typeName), v.checkNames(e))
+}
+
+func (v *validator) elementAs(e *etree.Element, typeName xml.Name) error {
+	t, err := v.namedType(typeName, node{})
 	if err == nil {
-		t, err = s.actualType(e, t, node{})
+		t, err = v.actualType(e, t, node{})
 	}
 	if err != nil {
 		return err
 	}
-	v := &validator{Set: s}
 	if err := v.attributes(e, t); err != nil {
 		return err
 	}
@@ -45,7 +51,12 @@ func (s *Set) ValidateText(text string, typeName xml.Name) error {
 
 type validator struct {
 	*Set
+	identities
 	work int
+}
+
+func newValidator(s *Set) *validator {
+	return &validator{Set: s, identities: identities{values: map[xpath.Node]value{}, defaulted: map[*etree.Element]bool{}}}
 }
 
 func invalid(e *etree.Element, format string, args ...any) error {
@@ -93,10 +104,18 @@ func (s *Set) actualType(e *etree.Element, declared *Type, declaration node) (*T
 
 func (v *validator) element(e *etree.Element, declaration node) error {
 	for _, child := range declaration.children() {
-		if child.tag() != "simpleType" && child.tag() != "complexType" {
+		if !slices.Contains([]string{"simpleType", "complexType", "key", "keyref", "unique"}, child.tag()) {
 			return child.unsupported("<%s> in an element declaration", child.tag())
 		}
 	}
+	inner := len(v.tables)
+	if err := v.declared(e, declaration); err != nil {
+		return err
+	}
+	return v.constraints(e, declaration, inner)
+}
+
+func (v *validator) declared(e *etree.Element, declaration node) error {
 	if declaration.flag("abstract") {
 		return invalid(e, "the element is abstract")
 	}
@@ -125,13 +144,14 @@ func (v *validator) element(e *etree.Element, declaration node) error {
 	case declaration.has("fixed") && t.text == nil:
 		return declaration.unsupported("a fixed value for complex content")
 	case declaration.has("fixed") && childless:
-		return checkText(e, text, t, declaration)
+		return v.checkText(xpath.NodeOf(e), text, t, declaration)
 	}
 	return v.content(e, t)
 }
 
-// checkText checks text at e against its type and the fixed values of its declarations.
-func checkText(e *etree.Element, text string, t *Type, declarations ...node) error {
+// checkText checks the text of n against its type and the fixed values of its declarations.
+func (v *validator) checkText(n xpath.Node, text string, t *Type, declarations ...node) error {
+	e := n.Element
 	if t.text == nil {
 		return t.node.malformed("an attribute needs a simple type")
 	}
@@ -141,6 +161,7 @@ func checkText(e *etree.Element, text string, t *Type, declarations ...node) err
 	} else if err != nil {
 		return err
 	}
+	v.values[n], v.names = got, append(v.names, got.names...)
 	for _, d := range declarations {
 		if fixed, present := xmltree.LookupAttr(d.e, "fixed"); present {
 			if want, err := t.text.parse(fixed, resolver{d.e}); err != nil {
@@ -162,8 +183,12 @@ func (v *validator) attributes(e *etree.Element, t *Type) error {
 		seen = append(seen, a.Name())
 	}
 	for _, a := range t.attributes {
-		if a.use.attr("use") == "required" && !slices.Contains(seen, a.name) {
+		switch {
+		case slices.Contains(seen, a.name):
+		case a.use.attr("use") == "required":
 			return invalid(e, "the attribute %s is missing", display(a.name))
+		case a.use.has("default") || a.use.has("fixed") || a.declaration.has("default") || a.declaration.has("fixed"):
+			v.defaulted[e] = true
 		}
 	}
 	return nil
@@ -194,7 +219,7 @@ func (v *validator) attribute(a xpath.Node, t *Type) error {
 	if err != nil {
 		return dataerr.At(use.declaration.position(), err)
 	}
-	return checkText(e, a.String(), declared, use.use, use.declaration)
+	return v.checkText(a, a.String(), declared, use.use, use.declaration)
 }
 
 // admitted returns the declaration, if any, that governs a name let in by a wildcard.
@@ -221,7 +246,7 @@ func (v *validator) wildElement(e *etree.Element, process string) error {
 	case err != nil:
 		return err
 	case declaration.e == nil:
-		return v.ValidateAs(e, v.builtins["anyType"].Name)
+		return v.elementAs(e, v.builtins["anyType"].Name)
 	}
 	return v.element(e, declaration)
 }
@@ -239,7 +264,7 @@ func (v *validator) content(e *etree.Element, t *Type) error {
 	case (t.text != nil || t.content == nil) && len(children) > 0:
 		return invalid(e, "it may have no child elements")
 	case t.text != nil:
-		return checkText(e, text, t)
+		return v.checkText(xpath.NodeOf(e), text, t)
 	case !t.mixed && (xpath.NormalizeSpace(text) != "" || text != "" && t.content == nil):
 		return invalid(e, "it may have no text")
 	case t.content == nil:

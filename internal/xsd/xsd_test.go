@@ -59,6 +59,15 @@ func instances() (all []string) {
 			all = append(all, instance("bag", ">"+x+y), instance("order", `k="AB1">`+x+y), instance("order", `k="AB1" i:type="more"><a>2</a>`+x+y))
 		}
 	}
+	entries := []string{`<shelf><book k="1"/><book k="2" id="x"/></shelf>`, `<shelf><book k="3"/><book k="03"/></shelf>`, `<shelf><book/></shelf>`, `<shelf><book k="4"/></shelf>`,
+		`<loan k="+1"/>`, `<loan k="4"><n>1</n></loan>`, `<loan/>`, `<note k="4"><n>1.0</n></note>`, `<note k="4" id="x"><n>2</n></note>`, `<note><n>1</n><n>2</n></note>`}
+	for i, x := range entries {
+		for j, y := range entries[:i] {
+			for _, z := range entries[:j] {
+				all = append(all, instance("keyed", ">"+x+y+z))
+			}
+		}
+	}
 	return all
 }
 
@@ -112,7 +121,7 @@ func TestDefectsAreNamedWithTheirLine(t *testing.T) {
 		`<complexType name="t"><assert test="1"/></complexType>`:                         "<assert>",
 		`<complexType name="t"><attribute ref="t:x"/></complexType>`:                     "{urn:t}x",
 		fmt.Sprintf(restricted, `<pattern value="[a-z-[b]]"/>`):                          "class subtraction",
-		`<element name="e"><key name="k"/></element>`:                                    "<key>",
+		`<element name="e"><key name="k"/></element>`:                                    "<key> needs a selector",
 		`<complexType name="t"><choice><group ref="t:g"/></choice></complexType>` + loop: "contains itself",
 	} {
 		set := setOf(parse(t, `<schema xmlns="`+Namespace+`" xmlns:t="urn:t" targetNamespace="urn:t">`+"\n"+body+`<element name="z"/>`+elementUnless(body)+`</schema>`))
@@ -169,6 +178,16 @@ func FuzzSchema(f *testing.F) {
 			}
 		}
 	})
+}
+
+// libxml2 does not look for the ID that a reference names.
+func TestReferencesNeedTheirID(t *testing.T) {
+	for to, valid := range map[string]bool{"x": true, "x y": true, "x z": false, "": false} {
+		err := testSet(t).ValidateElement(parse(t, instance("keyed", `><note to="`+to+`" id="x"/><note id="y"/>`)).Root)
+		if valid && err != nil || !valid && !dataerr.IsDynamic(err) {
+			t.Errorf("to=%q: %v", to, err)
+		}
+	}
 }
 
 // libxml2 compares fixed values of elements as text, so it cannot be the reference here.
