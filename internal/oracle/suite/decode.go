@@ -222,6 +222,8 @@ func (d *decoder) content(f fields) Content {
 		case e.value.Kind == yaml.MappingNode:
 			text := d.text(d.fields(e.value, "a part", "value")["value"], "value")
 			content = append(content, Part{Name: e.name, Text: text})
+		case isNull(e.value):
+			content = append(content, Part{Name: e.name})
 		case isXML(d.text(e.value, e.name)):
 			content = append(content, d.xml(e.value, e.name, e.name))
 		default:

@@ -97,7 +97,7 @@ func (d *decoder) expectation(n *yaml.Node, what string, keys []string) *Expecta
 		return d.alternatives(n, what, keys)
 	}
 	f := d.fields(n, what, slices.Concat(keys, []string{"oneOf"})...)
-	if len(f) == 0 {
+	if n == nil || len(n.Content) == 0 {
 		return nil
 	}
 	for _, key := range keys {

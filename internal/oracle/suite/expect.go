@@ -88,7 +88,7 @@ func faultMatches(name, want string) bool {
 
 func (e *Expectation) metByParts(parts []Part) bool {
 	for _, want := range e.Content {
-		if got, ok := findPart(parts, want.Name); !ok || !got.matches(want) {
+		if got, ok := findPart(parts, want.Name); !(ok && got.matches(want) || want.wraps(parts)) {
 			return false
 		}
 	}

@@ -1,7 +1,9 @@
 package suite
 
 import (
+	"cmp"
 	"encoding/json"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -12,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/xsd"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -108,10 +111,17 @@ type fields map[string]*yaml.Node
 func (d *decoder) fields(n *yaml.Node, what string, known ...string) fields {
 	f := fields{}
 	for _, e := range d.entries(n, what) {
-		if !slices.Contains(known, e.name) {
+		switch blank := isNull(e.value) && e.value.Value == ""; {
+		case slices.Contains(known, e.name):
+		case blank && n.Style == yaml.FlowStyle:
+			d.failf(e.key, "%s has no key %q; put a text with a comma in quotes, and a space after each colon", what, e.name)
+		default:
 			d.failf(e.key, "%s has no key %q; %s", what, e.name, Suggest(e.name, known))
 		}
-		f[e.name] = e.value
+		// Programs write null for what is absent. It is never the text "null".
+		if !isNull(e.value) || e.value.Value == "" {
+			f[e.name] = e.value
+		}
 	}
 	return f
 }
@@ -228,11 +238,28 @@ func (d *decoder) integer(n *yaml.Node, what string, low, high int) int {
 }
 
 func (d *decoder) duration(n *yaml.Node, what string) time.Duration {
-	length, err := time.ParseDuration(strings.ReplaceAll(d.name(n, what), " ", ""))
-	if n != nil && (err != nil || length < 0) {
-		d.expected(n, what, "a duration with a unit, such as 500ms, 4s or 1h30m")
+	length, ok := parseDuration(strings.ReplaceAll(d.name(n, what), " ", ""))
+	if n != nil && (!ok || length < 0) {
+		d.expected(n, what, "a duration with a unit and below 292 years, such as 500ms, 4s, 1h30m, 3d or PT4S")
 	}
 	return length
+}
+
+// parseDuration reads Go's durations, days before them, and the xsd:duration of
+// processes unless it has months, whose length varies.
+func parseDuration(text string) (time.Duration, bool) {
+	if days, rest, found := strings.Cut(text, "d"); found {
+		whole, ok := parseDuration("P" + days + "D")
+		part, err := time.ParseDuration(cmp.Or(rest, "0"))
+		return whole + part, ok && err == nil && part >= 0
+	}
+	if iso, err := xsd.ParseDuration(text); err == nil {
+		var start time.Time
+		length := iso.AddTo(start).Sub(start)
+		return length, iso.Months == 0 && length < math.MaxInt64
+	}
+	length, err := time.ParseDuration(text)
+	return length, err == nil
 }
 
 func (d *decoder) date(n *yaml.Node, what string) time.Time {

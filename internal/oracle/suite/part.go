@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"maps"
@@ -118,6 +119,39 @@ func (p Part) matches(want Part) bool {
 		return sameText(p.Text, want.Text, p.Numeric)
 	}
 	return p.canonical() == want.canonical()
+}
+
+// wraps reports whether p, given without a name, is an RPC wrapper or a SOAP
+// envelope around just these parts.
+func (p Part) wraps(parts []Part) bool {
+	root, err := p.Element()
+	if p.Name != "" || err != nil {
+		return false
+	}
+	holds := func(parent *etree.Element) bool {
+		children := parent.ChildElements()
+		return len(children) == len(parts) && !slices.ContainsFunc(parts, func(got Part) bool {
+			return !slices.ContainsFunc(children, func(e *etree.Element) bool {
+				inner := e.ChildElements()
+				return got.matches(ElementPart("", e)) || e.Tag == got.Name && len(inner) == 1 && got.matches(ElementPart("", inner[0]))
+			})
+		})
+	}
+	if body := Body(root); body != nil {
+		return holds(body) || len(body.ChildElements()) == 1 && holds(body.ChildElements()[0])
+	}
+	// Around a single part, any element would pass for a wrapper unless its child is the accessor.
+	return holds(root) && (len(parts) != 1 || root.ChildElements()[0].Tag == parts[0].Name)
+}
+
+// Body returns the body of a SOAP 1.1 or 1.2 envelope, or nil if root is none.
+func Body(root *etree.Element) *etree.Element {
+	switch name := xmltree.Name(root); name {
+	case xml.Name{Space: "http://schemas.xmlsoap.org/soap/envelope/", Local: "Envelope"},
+		xml.Name{Space: "http://www.w3.org/2003/05/soap-envelope", Local: "Envelope"}:
+		return xmltree.Child(root, name.Space, "Body")
+	}
+	return nil
 }
 
 // canonical is the part's XML without prefixes, comments, the order of

@@ -78,6 +78,9 @@ func parseYAML(file string, text []byte) (*yaml.Node, error) {
 				at.Line = 1 + bytes.Count(text[:min(cause.Mark.Index, len(text))], []byte("\n"))
 			}
 		}
+		if lines := bytes.Split(text, []byte("\n")); at.Line > 0 && at.Line <= len(lines) && bytes.HasPrefix(bytes.TrimLeft(lines[at.Line-1], " "), []byte("\t")) {
+			message = "the line is indented with a tab; use spaces"
+		}
 		return nil, diag.Errorf(at, "not valid YAML: %s", message)
 	}
 	var roots []*yaml.Node

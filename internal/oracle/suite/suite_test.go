@@ -7,10 +7,13 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/petrel/petrel/internal/testenv"
 )
 
+// everything uses each key of version 1. Users keep their suites, so it must
+// read as it stands in every later version.
 const everything = `
 version: 1
 suite: all
@@ -121,23 +124,29 @@ func TestJSONEscapes(t *testing.T) {
 func TestErrors(t *testing.T) {
 	step := func(text string) string { return "tests:\n- process: a\n  cases:\n  - steps:\n    - " + text }
 	for text, want := range map[string]string{
-		"":                                      "s: the file is empty",
-		"# nothing":                             "s: the file is empty",
-		"hello":                                 `s:1:1: not a suite`,
-		"<process/>":                            "s:1:1: not a suite: this is XML with the root <process>",
-		"version: 2\nnovelty: 1":                "s:1:10: the suite has version 2",
-		"test: []":                              `s:1:1: a suite has no key "test"; did you mean "tests"?`,
-		"tests: {a: b}":                         "s:1:8: tests: expected a list, found keys with values",
-		"tests:\n- a\n b: [":                    "not valid YAML",
-		"tests: [a]\n---\nx: 1":                 "s:3:1: a second YAML document",
-		"tests: &a [*a]":                        "s:1:",
-		"tests:\n- name: a":                     `s:2:3: a test needs the key "process"`,
-		"tests: []\ntests: []":                  "s:2:1: a suite has the key \"tests\" twice",
-		step("await: x"):                        `no earlier send has "as: x"`,
-		step("wait: 4"):                         "s:5:13: wait: expected a duration with a unit",
-		step("expect: {value: 1}"):              `belongs in the same step as the "send"`,
-		step("send: {operation: o, body: <a>}"): "s:5:34: body: not well-formed XML",
-		step("send: {operation: o, body: 5}"):   `plain text goes under "value"`,
+		"":                       "s: the file is empty",
+		"# nothing":              "s: the file is empty",
+		"hello":                  `s:1:1: not a suite`,
+		"<process/>":             "s:1:1: not a suite: this is XML with the root <process>",
+		"version: 2\nnovelty: 1": "s:1:10: the suite has version 2",
+		"test: []":               `s:1:1: a suite has no key "test"; did you mean "tests"?`,
+		"tests: {a: b}":          "s:1:8: tests: expected a list, found keys with values",
+		"tests:\n- a\n b: [":     "not valid YAML",
+		"tests: [a]\n---\nx: 1":  "s:3:1: a second YAML document",
+		"tests: &a [*a]":         "s:1:",
+		"tests:\n- name: a":      `s:2:3: a test needs the key "process"`,
+		"tests: []\ntests: []":   "s:2:1: a suite has the key \"tests\" twice",
+		"tests:\n\t- process: a": "s:2:1: not valid YAML: the line is indented with a tab",
+		step("send: {operation: o, value: Hello, World}"):        "put a text with a comma in quotes",
+		step("send: {operation:o}"):                              "a space after each colon",
+		step("wait: P1M"):                                        "expected a duration",
+		step("wait: 200000d"):                                    "below 292 years",
+		step("{send: {operation: o}, expect: {value: null}}"):    "asks for nothing",
+		step("await: x"):                                         `no earlier send has "as: x"`,
+		step("wait: 4"):                                          "s:5:13: wait: expected a duration with a unit",
+		step("expect: {value: 1}"):                               `belongs in the same step as the "send"`,
+		step("send: {operation: o, body: <a>}"):                  "s:5:34: body: not well-formed XML",
+		step("send: {operation: o, body: 5}"):                    `plain text goes under "value"`,
 		step("{send: {operation: o}, expect: {atleast: 1}}"):     `did you mean "atLeast"?`,
 		step("{send: {operation: o}, expect: {atLeast: x}}"):     "expected a number",
 		step("{send: {operation: o}, expect: {exit: false}}"):    "asks for nothing",
@@ -157,6 +166,16 @@ func TestErrors(t *testing.T) {
 	}
 	if _, err := Parse("s.json", []byte("{\n\"tests\": [1,]}")); err == nil || !strings.Contains(err.Error(), "s.json:2:13: not valid JSON") {
 		t.Error(err)
+	}
+}
+
+func TestDurations(t *testing.T) {
+	for text, want := range map[string]time.Duration{
+		"1h30m": 90 * time.Minute, "3d": 72 * time.Hour, "1d12h": 36 * time.Hour, "PT0.5S": time.Second / 2, "P1DT1H": 25 * time.Hour,
+	} {
+		if got, ok := parseDuration(text); got != want || !ok {
+			t.Errorf("%s is %v, %v", text, got, ok)
+		}
 	}
 }
 
@@ -181,6 +200,7 @@ func TestMet(t *testing.T) {
 		"number": {Kind: Reply, Parts: []Part{{Text: " 7.0 ", Numeric: true}}},
 		"text":   {Kind: Reply, Parts: []Part{{Text: "7.0"}}},
 		"tree":   {Kind: Reply, Parts: xmlPart(t, `<p:a xmlns:p="urn:p"> <p:b k="v">9</p:b> </p:a>`)},
+		"rpc":    {Kind: Reply, Parts: []Part{{Name: "x", XML: "<x>1</x>", Text: "1"}, {Name: "y", XML: "<y>2</y>", Text: "2"}}},
 		"fault":  {Kind: Fault, Fault: "{urn:seven}tooLate", Parts: []Part{{Text: "7"}}},
 		"exit":   {Kind: Exit},
 		"silent": {Kind: NoAnswer},
@@ -188,9 +208,15 @@ func TestMet(t *testing.T) {
 		"error":  {Kind: History, Errors: []ErrorKind{DeploymentError}, Marks: map[string]string{"m": "true"}},
 	}
 	for text, want := range map[string]string{
-		"{value: 7}":                                    "number",
-		"{atLeast: 8}":                                  "tree",
-		"{noFault: true}":                               "number text tree",
+		"{value: 7}":              "number",
+		"{atLeast: 8}":            "tree",
+		"{noFault: true}":         "number text tree rpc",
+		"{value: 7, fault: null}": "number",
+		`{body: "<q:r xmlns:q='urn:q'><y>2</y><x>1</x></q:r>"}`: "rpc",
+		`{body: "<r><x>1</x><y>3</y></r>"}`:                     "",
+		`{body: "<r><x>1</x></r>"}`:                             "",
+		`{body: "<s:Envelope xmlns:s='http://schemas.xmlsoap.org/soap/envelope/'><s:Body><r><x>1</x><y>2</y></r></s:Body></s:Envelope>"}`: "rpc",
+		`{body: "<r><a xmlns='urn:p'><b k='v'>9</b></a></r>"}`:                                                                            "",
 		"{fault: Late, value: 7}":                       "fault",
 		"{fault: seven}":                                "",
 		"{fault: '{urn:seven}too'}":                     "fault",
