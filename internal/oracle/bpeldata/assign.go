@@ -228,7 +228,11 @@ func (p *planner) to(c *bpel.Copy) func(*txn, xpath.Value) error {
 		if err != nil {
 			return err
 		}
-		target, err := single(selected, "the to-spec")
+		what := "the to-spec"
+		if l.all(t)[l.index] == nil {
+			what = l.label + " has no value yet, and the to-spec"
+		}
+		target, err := single(selected, what)
 		if err != nil {
 			return p.explainMissing(c, err)
 		}

@@ -2,7 +2,6 @@ package bpeldata
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -206,37 +205,4 @@ func (d *data) run(w *explore.World, i *explore.Instance, a *action) ([]effect, 
 		choices, more = t.choices.Next()
 	}
 	return effects, nil
-}
-
-// checkSibling makes sure that the net has a transition for e, so that no run is
-// lost for want of one.
-func (d *data) checkSibling(i *explore.Instance, a *action, e *effect) error {
-	for _, o := range a.overflows {
-		if err := d.checkOverflow(i, o, e); err != nil {
-			return err
-		}
-	}
-	if a.inscription.Op == compile.Join || slices.ContainsFunc(a.transitions, func(t petri.Transition) bool { return d.sibling(t).standsFor(e) }) {
-		return nil
-	}
-	result := "the result of its data"
-	if e.fault != nil {
-		result = fmt.Sprintf("the fault %s (%s)", e.fault.name.Local, e.fault.reason)
-	}
-	return dataerr.At(a.element.Position, dataerr.Unsupportedf("%s, whose pattern has no transition for %s", a.element, result))
-}
-
-func (d *data) checkOverflow(i *explore.Instance, o *overflow, e *effect) error {
-	wanted, needs := e.choice == o.Inscription.Choice, 0
-	if o.Inscription.Op == compile.Begin {
-		wanted, needs = e.choice >= o.Inscription.Choice, e.choice
-	}
-	if wanted && e.fault == nil && o.Reached.Holds(d.net, i.Marking) {
-		return o.exceeded(d.program, needs)
-	}
-	return nil
-}
-
-func (o *overflow) exceeded(p *program, needs int) error {
-	return &explore.BoundError{Element: o.Element, Has: p.options.Bound(o.Element), Needs: needs}
 }

@@ -52,6 +52,16 @@ func (s *semantics) Start(c *suite.Case) (explore.Data, error) {
 		case suite.Start, suite.Message, suite.Signal, suite.Observe:
 			return nil, diag.Errorf(step.Position, "%q is a step for BPMN, and %s is a BPEL process; use \"send\"", step.Kind, d.test.Process)
 		}
+		asked := d.requests[k]
+		if step.Kind == suite.Await {
+			asked = d.requests[c.Labelled(step.Name)]
+		}
+		if asked == nil {
+			continue
+		}
+		if err := wire.CheckParts(step.Expect, asked.Operation.Output); err != nil {
+			return nil, diag.Errorf(step.Position, "%v", err)
+		}
 	}
 	return &data{deployment: d}, nil
 }

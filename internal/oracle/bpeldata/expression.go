@@ -214,7 +214,8 @@ func (e *expression) unsigned(t *txn) (int64, error) {
 type query struct {
 	*expression
 	// rooted, if not nil, is the reading of an absolute path in which "/" is the
-	// value itself. BPEL4WS 1.1 means that for parts with a schema type.
+	// value itself. BPEL4WS 1.1 means that for parts with a schema type, and
+	// designers write it for any.
 	rooted *expression
 }
 
@@ -248,10 +249,15 @@ func (q query) in(t *txn, l location, root *etree.Element) (xpath.Value, error) 
 	if len(nodes) == 1 && nodes[0].Kind == xpath.RootNode {
 		return xpath.NodeSet{xpath.NodeOf(root)}, nil
 	}
-	if isSet && len(nodes) == 0 && q.rooted != nil && l.kind.Element.Local == "" {
-		return q.rooted.evaluate(t, xpath.NodeOf(root))
+	if !isSet || len(nodes) > 0 || q.rooted == nil {
+		return result, err
 	}
-	return result, err
+	rooted, err := q.rooted.evaluate(t, xpath.NodeOf(root))
+	standard := l.kind.Element.Local == "" && t.data.Source.Dialect != bpel.BPEL20
+	if err != nil || rooted.Boolean() && (standard || t.assume(SlashIsTheValue)) {
+		return rooted, err
+	}
+	return result, nil
 }
 
 // single returns the one node of a result, or raises selectionFailure.

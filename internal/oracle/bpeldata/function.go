@@ -105,6 +105,10 @@ func (p *planner) variableData(source *bpel.Expression, v *bpel.Variable, rest [
 		if err != nil {
 			return nil, err
 		}
+		if len(arguments) <= pathAt && part != "" && p.Source.Dialect == bpel.BPEL11 {
+			// A part is a node whatever its type, so that a Boolean one equals 'false'.
+			return xpath.NodeSet{xpath.NodeOf(held)}, nil
+		}
 		if len(arguments) <= pathAt {
 			return l.manifest(held), nil
 		}

@@ -82,6 +82,9 @@ func (p *planner) request(invoke *bpel.Invoke) func(*txn) error {
 			if w.Telling() {
 				w.Notef("%s %.200s", invoke.OperationName, suite.Content(wire.Parts(m, message, nil)))
 			}
+			if c.rule == nil && invoke.RequestResponse {
+				w.Notef("no rule of a partner matches, so the answer echoes its text")
+			}
 			d.partners = d.partners.arrive(w.Now(), pendingCall{t.instance.ID, pending, c.rule, c.due}, invoke.RequestResponse)
 			return nil
 		}

@@ -170,7 +170,7 @@ func (c correlator) valuesIn(t *txn, message wire.Message) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		values[k] = t.data.schemas.canonical(node.String(), a.kind)
+		values[k] = t.data.schemas.typeOf(a.kind).Canonical(node.String())
 	}
 	return values, nil
 }

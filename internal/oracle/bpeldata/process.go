@@ -32,6 +32,7 @@ const (
 	NoMessageValidation  = "no-message-validation"
 	SimpleValuesAreNodes = "simple-values-are-nodes"
 	MessagesAreNodes     = "messages-are-nodes"
+	SlashIsTheValue      = "slash-is-the-value"
 )
 
 // Assumptions returns what the standard leaves to engines and this package settles.
@@ -48,6 +49,7 @@ func Assumptions() []explore.Assumption {
 		{Name: NoMessageValidation, Meaning: "A message that breaks its schema is delivered all the same."},
 		{Name: SimpleValuesAreNodes, Meaning: "A path may start at a variable or part of a simple type, as in $name/text()."},
 		{Name: MessagesAreNodes, Meaning: "A path may start at a message variable, whose children are its parts, as in $order/payload."},
+		{Name: SlashIsTheValue, Meaning: "A query such as /id, which finds nothing from the document, starts at the value's own element."},
 	}
 }
 

@@ -73,7 +73,11 @@ func replaceContent(target xpath.Node, source xpath.Value) error {
 	if from := elementOf(source); from != nil && slices.ContainsFunc(from.Attr, isNil(from)) {
 		return standardFault("selectionFailure", "the source <%s> is nil", from.Tag)
 	}
-	if err := target.SetText(source.String()); err != nil {
+	text := source.String()
+	if target.Kind == xpath.AttributeNode {
+		text = xsd.ReplaceSpace(text)
+	}
+	if err := target.SetText(text); err != nil {
 		return standardFault("selectionFailure", "%v", err)
 	}
 	if e := target.Element; target.Kind == xpath.ElementNode {

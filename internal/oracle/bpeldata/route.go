@@ -8,7 +8,8 @@ import (
 	"github.com/petrel/petrel/internal/oracle/explore"
 	"github.com/petrel/petrel/internal/oracle/suite"
 	"github.com/petrel/petrel/internal/oracle/wire"
-	"github.com/petrel/petrel/internal/translate/bpel/compile"
+	"github.com/petrel/petrel/internal/translate/bpel"
+	"github.com/petrel/petrel/internal/xmltree"
 )
 
 // A delivery is a message in the inbox.
@@ -147,18 +148,8 @@ func (d *data) Settle(w *explore.World) error {
 	for _, i := range w.Instances() {
 		if d.compiled.Model.Process.Ended.Holds(d.net, i.Marking) {
 			d.end(w, i)
-			continue
-		}
-		for _, o := range d.overflows {
-			if !o.Reached.Holds(d.net, i.Marking) {
-				continue
-			}
-			if o.Inscription.Op == compile.Expire {
-				return o.exceeded(d.program, 0)
-			}
-			if _, err := d.evaluate(w, i, o.action); err != nil {
-				return err
-			}
+		} else if err := d.checkAtRest(w, i); err != nil {
+			return err
 		}
 	}
 	for k, m := range d.inbox {
@@ -200,7 +191,12 @@ func (d *data) end(w *explore.World, i *explore.Instance) {
 }
 
 func (p *program) observe(f *fault) suite.Observation {
-	o := suite.Observation{Kind: suite.Fault, Fault: expanded(f.name)}
+	name := f.name
+	// The net knows the standard faults of every version by their names in 2.0.
+	if name.Space == bpel.Namespace20 && p.Source.Dialect != bpel.BPEL20 {
+		name.Space = xmltree.Name(p.Source.Document.Root).Space
+	}
+	o := suite.Observation{Kind: suite.Fault, Fault: expanded(name)}
 	if f.message != nil {
 		o.Parts = wire.Parts(f.message, f.data, p.schemas.numeric)
 	} else if len(f.data) > 0 {

@@ -3,7 +3,6 @@ package bpeldata
 import (
 	"encoding/xml"
 	"math"
-	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/internal/oracle/wire"
 	"github.com/petrel/petrel/internal/translate/wsdl"
-	"github.com/petrel/petrel/internal/xmltree"
 	"github.com/petrel/petrel/internal/xsd"
 )
 
@@ -46,19 +44,16 @@ func (s *schemas) simpleKind(kind wsdl.Type) simpleKind {
 	return stringKind
 }
 
-func (s *schemas) primitive(kind wsdl.Type) string {
-	t := s.Type(kind.Schema)
-	if t == nil {
-		t = s.ElementType(kind.Element)
+// typeOf returns the schema type of an element or type, or nil.
+func (s *schemas) typeOf(kind wsdl.Type) *xsd.Type {
+	if kind.Element.Local != "" {
+		return s.ElementType(kind.Element)
 	}
-	if t == nil {
-		return ""
-	}
-	return t.Primitive()
+	return s.Type(kind.Schema)
 }
 
 func (s *schemas) numeric(kind wsdl.Type) bool {
-	return slices.Contains([]string{"decimal", "float", "double"}, s.primitive(kind))
+	return slices.Contains([]string{"decimal", "float", "double"}, s.typeOf(kind).Primitive())
 }
 
 // schemaNumber reads a number as XML Schema writes it, which XPath's number() cannot always.
@@ -69,27 +64,6 @@ func schemaNumber(text string) float64 {
 		return math.NaN()
 	}
 	return n
-}
-
-// canonical returns the same text for all spellings of a property's value.
-func (s *schemas) canonical(text string, kind wsdl.Type) string {
-	primitive := s.primitive(kind)
-	if primitive == "string" || primitive == "" {
-		return text
-	}
-	text = xmltree.Collapse(text)
-	switch n := schemaNumber(text); {
-	case primitive == "boolean":
-		return strconv.FormatBool(text == "true" || text == "1")
-	case math.IsNaN(n):
-	case primitive == "decimal" && strings.Trim(text, "0123456789+-.") == "":
-		exact, _ := new(big.Rat).SetString(text)
-		digits, _ := exact.FloatPrec()
-		return exact.FloatString(digits)
-	case primitive == "float" || primitive == "double":
-		return strconv.FormatFloat(n, 'g', -1, 64)
-	}
-	return text
 }
 
 // largeValue is the number of elements from which validating costs more than remembering.

@@ -137,7 +137,7 @@ func (s *search) take(ctx context.Context, current *state, m move) (alternative 
 	if s.states++; s.states > s.options.maxStates() {
 		return nil, fmt.Errorf("the limit of %d states was reached%s", s.options.maxStates(), s.where())
 	}
-	if s.states%256 == 0 && ctx.Err() != nil {
+	if ctx.Err() != nil {
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			return nil, fmt.Errorf("the time limit was reached%s", s.where())
 		}

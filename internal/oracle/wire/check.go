@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/petrel/petrel/internal/dataerr"
@@ -44,6 +45,30 @@ func CheckPartners(p *bpel.Process, t *suite.Test) error {
 	return nil
 }
 
+// CheckParts finds a part that e names and the message lacks, which
+// would otherwise only make e fail.
+func CheckParts(e *suite.Expectation, parameter *wsdl.Parameter) error {
+	if e == nil || parameter == nil || parameter.Message == nil {
+		return nil
+	}
+	var known []string
+	for _, p := range parameter.Message.Parts {
+		known = append(known, p.Name)
+	}
+	for _, part := range append(suite.Content{{Name: e.Part}}, e.Content...) {
+		// A fault that ends the instance may have any data.
+		if part.Name != "" && e.Fault == nil && !slices.Contains(known, part.Name) {
+			return fmt.Errorf("the message has no part %q; %s", part.Name, suite.Suggest(part.Name, known))
+		}
+	}
+	for _, alternative := range e.OneOf {
+		if err := CheckParts(alternative, parameter); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func isInvoke(a bpel.Activity) bool {
 	_, ok := a.(*bpel.Invoke)
 	return ok
@@ -75,7 +100,9 @@ func checkRule(rule *suite.Rule, portTypes []*wsdl.PortType) error {
 			if names = append(names, operation.Name); operation.Name != rule.Operation {
 				continue
 			}
-			problem = nil
+			if problem = CheckParts(rule.When, operation.Input); problem != nil {
+				continue
+			}
 			if rule.Fault != nil {
 				_, problem = BindFault(operation, rule.Fault)
 			} else if rule.Reply != nil && len(rule.Reply.Content) > 0 && operation.Output != nil {

@@ -154,11 +154,4 @@ func describe(m *wsdl.Message) string {
 }
 
 // Body returns the body of a SOAP 1.1 or 1.2 envelope, or nil if root is none.
-func Body(root *etree.Element) *etree.Element {
-	switch name := xmltree.Name(root); name {
-	case xml.Name{Space: "http://schemas.xmlsoap.org/soap/envelope/", Local: "Envelope"},
-		xml.Name{Space: "http://www.w3.org/2003/05/soap-envelope", Local: "Envelope"}:
-		return xmltree.Child(root, name.Space, "Body")
-	}
-	return nil
-}
+func Body(root *etree.Element) *etree.Element { return suite.Body(root) }
