@@ -4,6 +4,8 @@ package patterns
 type Action struct {
 	Label
 	Failures []Failure
+	// Fails is set if the action cannot succeed. Only timers can be such.
+	Fails bool
 }
 
 // A Failure is one way in which a fault is raised.

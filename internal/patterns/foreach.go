@@ -48,17 +48,14 @@ func ForEach(f Fragment, p Parallel) {
 		copies = max(copies, start.Branches)
 	}
 	fork, early := f.Fork(), f.NewRegion(f.Region)
-	var ended counter
-	if p.Completion != nil && p.Completion.Needed > 0 && p.Completion.Needed <= maxCounted {
-		ended = newCounter(f, "ended", p.Completion.Needed)
-	}
+	tally := p.Completion.tally(f, copies)
 	var initial, done []Place
 	for i := range f.draft.copies(copies) {
 		branch := f.Part("branch" + strconv.Itoa(i+1)).Branch(fork).In(early)
 		branch = branch.Between(branch.Place("initial"), branch.Place("done"))
 		branch.Stopped = branch.Alias(branch.Final)
 		initial, done = append(initial, branch.Initial), append(done, branch.Final)
-		p.branch(branch, i, ended)
+		p.branch(branch, i, tally)
 	}
 	if f.draft.TooLarge() {
 		return
@@ -68,15 +65,18 @@ func ForEach(f Fragment, p Parallel) {
 		done = []Place{f.Place("done")}
 	}
 	for _, start := range p.Starts {
-		f.Step("start").From(f.Initial).To(initial[:start.Branches]...).To(done[start.Branches:]...).Label(start.Label)
+		t := f.Step("start").From(f.Initial).To(initial[:start.Branches]...).To(done[start.Branches:]...).Label(start.Label)
+		if tally.spare != nil && start.Branches > len(tally.ended) {
+			t.Moves(tally.spare[0], tally.spare[start.Branches-len(tally.ended)])
+		}
 	}
 	if p.Overflow != nil {
 		p.Overflow(Marked(f.Initial))
 	}
 	join := f.Branch(fork)
-	if len(ended) > 1 {
+	if resets := tally.resets(); len(resets) > 0 {
 		joined := f.Place("joined")
-		join.Transition("gather").From(done...).To(f.before(joined, "gathered", ended.reset))
+		join.Transition("gather").From(done...).To(f.before(joined, "gathered", resets...))
 		done = []Place{joined}
 	}
 	join.Step("join").From(done...).Reads(early.Alive).To(f.Final)
@@ -85,8 +85,48 @@ func ForEach(f Fragment, p Parallel) {
 	join.Abort(done...).Resumes(early)
 }
 
-func (p Parallel) branch(f Fragment, i int, ended counter) {
-	c := p.Completion
+// A tally counts the branches that have ended and count, and how many more may
+// end without counting. Where a counter is nil, the data decides instead.
+type tally struct{ ended, spare counter }
+
+func (c *Completion) tally(f Fragment, branches int) (t tally) {
+	if c == nil || c.Needed == 0 || c.Needed > MaxCounted {
+		return t
+	}
+	t.ended = newCounter(f, "ended", c.Needed)
+	if spare := branches - c.Needed; c.SuccessfulOnly && spare >= 0 && spare <= MaxCounted {
+		t.spare = newCounter(f, "spare", spare+1)
+	}
+	return t
+}
+
+func (t tally) resets() (chores []Pattern) {
+	for _, c := range []counter{t.ended, t.spare} {
+		if len(c) > 1 {
+			chores = append(chores, c.reset)
+		}
+	}
+	return chores
+}
+
+// discount draws the test for a branch that does not count.
+func (c *Completion) discount(f Fragment, spare counter) {
+	if spare == nil {
+		Basic(f, "unmet", Action{Label: c.Uncounted, Failures: c.Failures})
+		return
+	}
+	f.Abort(f.Initial)
+	for _, failure := range c.Failures {
+		failure.Decision = false
+		f.Fail(failure).From(f.Initial).Reads(spare[0])
+	}
+	for n := 1; n < len(spare); n++ {
+		f.Step("unmet").Moves(f.Initial, f.Final).Moves(spare[n], spare[n-1]).Label(c.Uncounted)
+	}
+}
+
+func (p Parallel) branch(f Fragment, i int, tally tally) {
+	c, ended := p.Completion, tally.ended
 	if c == nil {
 		p.Body(f, i, f.Final)
 		return
@@ -95,7 +135,7 @@ func (p Parallel) branch(f Fragment, i int, ended counter) {
 	handled := counted
 	if c.SuccessfulOnly {
 		handled = f.Place("uncounted")
-		Basic(f.Between(handled, f.Final), "unmet", Action{c.Uncounted, c.Failures})
+		c.discount(f.Between(handled, f.Final), tally.spare)
 	}
 	p.Body(f.Between(f.Initial, counted), i, handled)
 	f.Abort(counted)

@@ -150,7 +150,7 @@ func Source(links []Outgoing) []Pattern {
 		if condition, ok := links[0].Condition.(Opaque); ok {
 			l := links[0].Link
 			parts, links = append(parts, func(f Fragment) {
-				l.determine(Basic(f, "true", Action{condition.True, condition.Failures}), l.True)
+				l.determine(Basic(f, "true", Action{Label: condition.True, Failures: condition.Failures}), l.True)
 				l.determine(f.Step("false").Moves(f.Initial, f.Final).Label(condition.False), l.False)
 			}), links[1:]
 			continue

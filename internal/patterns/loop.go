@@ -27,10 +27,10 @@ type Loop struct {
 // Unbounded stands for a number of rounds that the process does not state.
 const Unbounded = -1
 
-// maxCounted is the greatest stated number that a net counts up to: the rounds
+// MaxCounted is the greatest stated number that a net counts up to: the rounds
 // of a loop with one body, or the branches that complete a forEach. Counting
 // multiplies states, so beyond it the test is left to the data.
-const maxCounted = 16
+const MaxCounted = 16
 
 // Repeat is the pattern of the sequential loops (WS-BPEL 2.0, sections 11.3,
 // 11.4 and 11.7).
@@ -41,9 +41,11 @@ func Repeat(f Fragment, l Loop) {
 	switch {
 	case l.Unrolled:
 		l.unroll(f)
-	case l.Max != Unbounded && l.Max <= maxCounted:
+	case l.Max != Unbounded && l.Max <= MaxCounted:
 		l.count(f)
 	default:
+		// Without a count, every test but the first may go either way.
+		l.Max = Unbounded
 		start, test := f.Place("round"), f.Place("test")
 		_, first := l.test(f, f.Initial, start, 0)
 		l.Body(f.Between(start, test))

@@ -76,7 +76,7 @@ func (l Listener) listen(f Fragment, attach func(*Transition)) {
 	for _, failure := range action.Failures {
 		attach(f.Fail(failure).From(f.Initial))
 	}
-	possible := true
+	possible := !action.Fails
 	for i, claim := range l.Claims {
 		conflict := f.Fail(claim.Conflict).From(f.Initial)
 		if slices.ContainsFunc(l.Claims[:i], func(c Claim) bool { return c.Channel == claim.Channel }) {

@@ -5,6 +5,10 @@ package patterns
 //
 //	initial ─ set ─► waiting ─ expire ─► final
 func Wait(f Fragment, set Action, expire Label) {
+	if set.Fails {
+		Throw(f, set.Failures...)
+		return
+	}
 	waiting := f.Place("waiting")
 	Basic(f.Between(f.Initial, waiting), "set", set)
 	Empty(f.Between(waiting, f.Final), "expire", expire)

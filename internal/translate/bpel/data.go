@@ -5,6 +5,7 @@ import (
 
 	"github.com/beevik/etree"
 
+	"github.com/petrel/petrel/internal/xpath"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -97,4 +98,16 @@ type Spec struct {
 	Expression *Expression
 	// Literal is the element whose content is the value: literal, or in 1.1 from.
 	Literal *etree.Element
+}
+
+// Parse returns the syntax of e, which may be nil. For what is not XPath it
+// returns neither a tree nor an error.
+func (e *Expression) Parse() (*xpath.Expr, error) {
+	switch {
+	case e == nil || e.Opaque || e.Language == OtherLanguage:
+		return nil, nil
+	case e.Language == XPath2:
+		return xpath.ParseVersion2(e.Text)
+	}
+	return xpath.Parse(e.Text)
 }

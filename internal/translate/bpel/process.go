@@ -81,11 +81,6 @@ type Process struct {
 	Warnings, Abstractions []petri.Remark
 }
 
-// StandardFault returns the name of a fault of the standard, such as
-// "joinFailure". The reader gives that namespace to the standard faults of
-// every dialect, so the names can be compared directly.
-func StandardFault(local string) xml.Name { return xml.Name{Space: Namespace20, Local: local} }
-
 // An Import names a WSDL or schema file.
 type Import struct {
 	wsdl.Import

@@ -2,6 +2,7 @@ package bpel
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/petrel/petrel/internal/translate/wsdl"
 )
@@ -73,4 +74,40 @@ func (p *Process) AllImports() []*wsdl.Import {
 // which is then looked for beside it. 1.1 has imports only as a vendor's addition.
 func (p *Process) SearchesWSDL() bool {
 	return p.Dialect == BPEL11 || p.Dialect == Draft && len(p.Imports) == 0
+}
+
+// Inbounds lists the messages that a itself accepts.
+func Inbounds(a Activity) []*Inbound {
+	var list []*Inbound
+	switch a := a.(type) {
+	case *Receive:
+		list = append(list, &a.Inbound)
+	case *Pick:
+		for _, m := range a.Messages {
+			list = append(list, &m.Inbound)
+		}
+	case *Scope:
+		for _, e := range a.Events {
+			list = append(list, &e.Inbound)
+		}
+	}
+	return list
+}
+
+// Encloses reports whether inner is outer or lies within it.
+func Encloses(outer, inner Activity) bool {
+	for a := range Lineage(inner) {
+		if a == outer {
+			return true
+		}
+	}
+	return false
+}
+
+// FaultHandlers lists the catches of s and then its catchAll.
+func (s *Scope) FaultHandlers() []*Catch {
+	if s.CatchAll == nil {
+		return slices.Clip(s.Catches)
+	}
+	return append(slices.Clip(s.Catches), s.CatchAll)
 }

@@ -121,10 +121,21 @@ func (c *compiler) arm(a bpel.Activity, x context, timers ...*bpel.Timer) *patte
 	if len(timers) == 0 {
 		return nil
 	}
+	if c.surelyInvalid(timerExpressions(timers)...) {
+		return &patterns.Action{Fails: true, Failures: []patterns.Failure{*c.force(x.catcher, "invalidExpressionValue", x.does(None, a))}}
+	}
 	ins := x.does(Arm, a)
 	ins.Timers = timers
-	action := c.action(x, ins, "", c.timerFaults(timers))
+	action := c.action(x, ins, "", c.faultsOf(timerExpressions(timers)...))
 	return &action
+}
+
+func timerExpressions(timers []*bpel.Timer) []*bpel.Expression {
+	var expressions []*bpel.Expression
+	for _, t := range timers {
+		expressions = append(expressions, t.For, t.Until, t.RepeatEvery)
+	}
+	return expressions
 }
 
 func (c *compiler) expire(a bpel.Activity, x context, timer *bpel.Timer, step string) patterns.Label {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/petrel/petrel/internal/patterns"
 	"github.com/petrel/petrel/internal/translate/bpel"
-	"github.com/petrel/petrel/petri"
 )
 
 // An analysis holds what is known about a process from its text and from earlier drafts.
@@ -75,10 +74,10 @@ func analyse(p *bpel.Process, options patterns.Options) *analysis {
 // note enters an activity, whose descendants have been entered already.
 func (s *analysis) note(a bpel.Activity) {
 	base := a.Base()
-	if createsInstance(a) || slices.ContainsFunc(base.Children, func(child bpel.Activity) bool { return s.starting[child] }) {
+	if bpel.CreatesInstance(a) || slices.ContainsFunc(base.Children, func(child bpel.Activity) bool { return s.starting[child] }) {
 		s.starting[a] = true
 	}
-	for _, in := range inbounds(a) {
+	for _, in := range bpel.Inbounds(a) {
 		s.inbound[requestOf(in.Endpoint)] = append(s.inbound[requestOf(in.Endpoint)], in)
 	}
 	switch a := a.(type) {
@@ -101,23 +100,10 @@ func (s *analysis) note(a bpel.Activity) {
 	case *bpel.Compensate:
 		s.compensates[a.Within] = append(s.compensates[a.Within], a)
 	case *bpel.Scope:
-		if (a.CompensationHandler != nil || len(s.undoable[a]) > 0) && isCompensable(a) {
+		if (a.CompensationHandler != nil || len(s.undoable[a]) > 0) && bpel.Compensable(a) {
 			s.undoable[a.Enclosing] = append(s.undoable[a.Enclosing], a)
 		}
 	}
-}
-
-// isCompensable reports whether a scope is among those that its enclosing scope
-// compensates. The outermost scopes of a fault, compensation or termination handler are not.
-func isCompensable(scope *bpel.Scope) bool {
-	if scope.Enclosing == nil {
-		return false
-	}
-	outermost := scope.Base()
-	for outermost.Parent != scope.Enclosing {
-		outermost = outermost.Parent.Base()
-	}
-	return outermost.Handler == nil || outermost.Handler.Kind == bpel.EventHandler
 }
 
 // record notes that the children of a scope, or only target, may be
@@ -152,65 +138,7 @@ func (s *analysis) eventsAwaitStart() bool {
 	return false
 }
 
-// abstractions adds to the reader's remarks what the net leaves out.
-func (s *analysis) abstractions() []petri.Remark {
-	remarks := slices.Clone(s.source.Abstractions)
-	if p := s.source.Scope; p.CompensationHandler != nil {
-		remarks = append(remarks, petri.Remark{Element: p.CompensationHandler.Element,
-			Text: "the compensation handler of the process is left out, since nothing within the process can call it"})
-	}
-	for _, a := range s.source.Activities {
-		if slices.ContainsFunc(inbounds(a), func(in *bpel.Inbound) bool { return isHidden(in.Endpoint) }) {
-			remarks = append(remarks, petri.Remark{Element: a.Base().Element,
-				Text: a.Base().Element.String() + " does not name its operation or partner link, so it needs no reply and conflicts with nothing"})
-		}
-		if scope, ok := a.(*bpel.Scope); ok && s.unordered[scope] {
-			remarks = append(remarks, petri.Remark{Element: scope.Element,
-				Text: scope.Element.String() + " compensates independent scopes concurrently, rather than in reverse order of completion"})
-		}
-	}
-	return remarks
-}
-
 func hasEvents(scope *bpel.Scope) bool { return len(scope.Events)+len(scope.Alarms) > 0 }
-
-func createsInstance(a bpel.Activity) bool {
-	switch a := a.(type) {
-	case *bpel.Receive:
-		return a.CreateInstance
-	case *bpel.Pick:
-		return a.CreateInstance
-	case *bpel.Opaque:
-		return a.CreateInstance
-	}
-	return false
-}
-
-// inbounds lists the messages that a itself accepts.
-func inbounds(a bpel.Activity) []*bpel.Inbound {
-	var list []*bpel.Inbound
-	switch a := a.(type) {
-	case *bpel.Receive:
-		list = append(list, &a.Inbound)
-	case *bpel.Pick:
-		for _, m := range a.Messages {
-			list = append(list, &m.Inbound)
-		}
-	case *bpel.Scope:
-		for _, e := range a.Events {
-			list = append(list, &e.Inbound)
-		}
-	}
-	return list
-}
-
-// encloses reports whether inner is outer or lies within it.
-func encloses(outer, inner bpel.Activity) bool {
-	for inner != nil && inner != outer {
-		inner = inner.Base().Parent
-	}
-	return inner != nil
-}
 
 // subtree returns a and all within it, in document order.
 func subtree(a bpel.Activity, list []bpel.Activity) []bpel.Activity {

@@ -202,6 +202,8 @@ func TestIsolation(t *testing.T) {
 	serial := []string{"a a b b completed", "b b a a completed"}
 	checkExamples(t, bpel20, []example{
 		{name: "a writer excludes a reader", content: `<flow>` + isolated("a", increment) + isolated("b", read) + `</flow>`, runs: serial},
+		{name: "a function reads too", runs: serial,
+			content: `<flow>` + isolated("a", increment) + isolated("b", `<wait><for>bpel:getVariableProperty('x', 't:delay')</for></wait>`) + `</flow>`},
 		{name: "readers overlap", content: `<flow>` + isolated("a", read) + isolated("b", read) + `</flow>`,
 			runs: append([]string{"a b a b completed", "a b b a completed", "b a a b completed", "b a b a completed"}, serial...)},
 		{name: "a link between rivals is no deadlock", runs: []string{"a s a b t b completed"}, content: `<flow><links><link name="l"/></links>` +
@@ -213,21 +215,82 @@ func TestIsolation(t *testing.T) {
 }
 
 func TestBounds(t *testing.T) {
-	forEach := func(parallel, final, more string) string {
-		return `<forEach counterName="i" parallel="` + parallel + `"><startCounterValue>1</startCounterValue>
-			<finalCounterValue>` + final + `</finalCounterValue>` + more + `<scope><compensationHandler>[u]</compensationHandler>[a]</scope></forEach>`
+	booking := func(parallel, final, more string) string {
+		return forEach(parallel, final, more+`<scope><compensationHandler>[u]</compensationHandler>[a]</scope>`)
 	}
 	const two = `<completionCondition><branches>2</branches></completionCondition>`
 	checkExamples(t, bpel20, []example{
-		{name: "stated branches", content: forEach("yes", "3", ""), runs: []string{"a a a completed"}},
-		{name: "unstated branches", content: forEach("yes", "$x", ""), runs: []string{"completed", "a completed", "a a completed"}},
-		{name: "one instance", content: forEach("yes", "$x", ""), options: patterns.Options{Instances: 1}, runs: []string{"completed", "a completed"}},
-		{name: "an empty range", content: forEach("yes", "0", ""), runs: []string{"completed"}},
-		{name: "enough branches", content: forEach("yes", "3", two), runs: []string{"a a completed", "a a a completed"}},
-		{name: "enough rounds", content: forEach("no", "5", two), runs: []string{"a a completed"}},
-		{name: "stated records", content: `<sequence>` + forEach("no", "3", "") + `[^f]</sequence>`, runs: []string{"a a a u u u f"}},
-		{name: "unstated records", content: `<sequence>` + forEach("no", "$x", "") + `[^f]</sequence>`, runs: []string{"f", "a u f", "a a u u f"}},
+		{name: "stated branches", content: booking("yes", "3", ""), runs: []string{"a a a completed"}},
+		{name: "unstated branches", content: booking("yes", "$x", ""), runs: []string{"completed", "a completed", "a a completed"}},
+		{name: "one instance", content: booking("yes", "$x", ""), options: patterns.Options{Instances: 1}, runs: []string{"completed", "a completed"}},
+		{name: "an empty range", content: booking("yes", "0", ""), runs: []string{"completed"}},
+		{name: "enough branches", content: booking("yes", "3", two), runs: []string{"a a completed", "a a a completed"}},
+		{name: "enough rounds", content: booking("no", "5", two), runs: []string{"a a completed"}},
+		{name: "stated records", content: `<sequence>` + booking("no", "3", "") + `[^f]</sequence>`, runs: []string{"a a a u u u f"}},
+		{name: "unstated records", content: `<sequence>` + booking("no", "$x", "") + `[^f]</sequence>`, runs: []string{"f", "a u f", "a a u u f"}},
 	})
+}
+
+func forEach(parallel, final, more string) string {
+	return `<forEach counterName="i" parallel="` + parallel + `"><startCounterValue>1</startCounterValue>
+		<finalCounterValue>` + final + `</finalCounterValue>` + more + `</forEach>`
+}
+
+func successful(branches string) string {
+	return `<completionCondition><branches successfulBranchesOnly="yes">` + branches + `</branches></completionCondition>`
+}
+
+const recovering = `<scope><faultHandlers><catch faultName="t:f">[h]</catch></faultHandlers>`
+
+func TestCompletionConditions(t *testing.T) {
+	const perhaps = recovering + `<if>` + maybe + `[^f]<else>[a]</else></if></scope>`
+	checkExamples(t, bpel20, []example{
+		{name: "no branch succeeds", content: forEach("yes", "2", successful("1")+recovering+`[^f]</scope>`), runs: []string{"h h completionConditionFailure"}},
+		{name: "none may fail", content: forEach("yes", "2", successful("2")+perhaps),
+			runs: []string{"a a completed", "h completionConditionFailure", "a h completionConditionFailure", "h a completionConditionFailure", "h h completionConditionFailure"}},
+		{name: "the start decides how many may", content: forEach("yes", "$x", successful("1")+recovering+`[^f]</scope>`),
+			runs: []string{"completed", "h completionConditionFailure", "h h completionConditionFailure"}},
+		{name: "no round can fail", content: forEach("no", "3", successful("2")+`<scope>[a]</scope>`), runs: []string{"a a completed"}},
+	})
+}
+
+func TestConstantsMakeFaultsCertain(t *testing.T) {
+	invalid := []string{"invalidExpressionValue"}
+	checkExamples(t, bpel20, []example{
+		{name: "a negative counter", content: forEach("no", "-1", `<scope>[a]</scope>`), runs: invalid},
+		{name: "an absurd counter", content: forEach("yes", "99999999999999999999999", `<scope>[a]</scope>`), runs: invalid},
+		{name: "too few branches", content: forEach("yes", "2", successful("3")+`<scope>[a]</scope>`), runs: []string{"invalidBranchCondition"}},
+		{name: "but none are no fault", content: forEach("yes", "0", successful("3")+`<scope>[a]</scope>`), runs: []string{"completed"}},
+		{name: "no duration", content: `<wait><for>'1 hour'</for></wait>`, runs: invalid},
+		{name: "a date is a deadline", content: `<wait><until>'2030-01-01'</until></wait>`, runs: []string{"completed"}},
+		{name: "an alarm", content: `<pick><onMessage partnerLink="p" operation="a">[a]</onMessage><onAlarm><for>5</for>[b]</onAlarm></pick>`, runs: invalid},
+	})
+}
+
+func TestALongForEachRepeats(t *testing.T) {
+	model := translate(t, expand(`<sequence>`+forEach("no", "100", `<scope>[?a]</scope>`)+`[!a]</sequence>`), none).Model
+	for _, m := range nettest.Explore(model.Net, 1000).Markings {
+		if strings.HasPrefix(ending(model, m), "conflictingRequest") {
+			return
+		}
+	}
+	t.Error("no run has a second round")
+}
+
+func TestApproximationsAreDeclared(t *testing.T) {
+	const isolated = `<scope isolated="yes"><sequence>` + increment
+	for want, content := range map[string]string{
+		"has 100 rounds":        forEach("no", "100", `<scope>[a]</scope>`),
+		"needs 20 branches":     forEach("yes", "20", successful("20")+`<scope>[a]</scope>`),
+		"may lose more":         forEach("yes", "20", successful("1")+recovering+`[a]</scope>`),
+		"its successful rounds": forEach("no", "3", successful("1")+recovering+`[a]</scope>`),
+		"the links that enter it": `<flow><links><link name="l"/></links>` + isolated + `<empty><sources><source linkName="l"/></sources></empty></sequence></scope>` +
+			isolated + `<empty><targets><target linkName="l"/></targets></empty></sequence></scope></flow>`,
+	} {
+		if got := translate(t, expand(content), none).Model.Abstractions; len(got) != 1 || !strings.Contains(got[0].Text, want) {
+			t.Errorf("got %v, want one remark with %q", got, want)
+		}
+	}
 }
 
 func TestBPEL4WS(t *testing.T) {
@@ -239,6 +302,8 @@ func TestBPEL4WS(t *testing.T) {
 				<sequence><scope name="s"><compensationHandler>[u]</compensationHandler>[a]</scope>[^f]</sequence>`},
 		{name: "a missing reply is none", runs: []string{"completed", "(replies) completed; a unanswered"},
 			content: `<sequence>[?a]<switch><case condition="bpel:getVariableData('x')">[!a]</case></switch></sequence>`},
+		{name: "a join condition is evaluated", runs: []string{"a completed"}, content: `<flow suppressJoinFailure="yes"><links><link name="l"/></links>
+			<empty name="a"><source linkName="l"/></empty><empty name="b" joinCondition="not(bpel:getLinkStatus('l'))"><target linkName="l"/></empty></flow>`},
 		{name: "terminate", content: `<sequence>[a]<terminate/>[b]</sequence>`, runs: []string{"a exited"}},
 	})
 }

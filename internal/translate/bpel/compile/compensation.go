@@ -44,7 +44,9 @@ func (c *compiler) rounds(repeated bpel.Activity, x context, ordered bool) func(
 }
 
 // has reports whether compensating target, or everything for nil, concerns u.
-func (u *unit) has(target *bpel.Scope) bool { return target == nil || encloses(u.activity, target) }
+func (u *unit) has(target *bpel.Scope) bool {
+	return target == nil || bpel.Encloses(u.activity, target)
+}
 
 func (p *plan) records(target *bpel.Scope) []*patterns.Record {
 	var records []*patterns.Record

@@ -43,7 +43,9 @@ type compiler struct {
 	exchanges int
 	channels  map[channelKey]*channel
 	isolated  []isolatedInstance
-	calls     []call
+	// delayed holds the isolated scopes that wait for their entering links.
+	delayed map[bpel.Activity]bool
+	calls   []call
 	// grown tells that the walk has found a channel to be contended.
 	grown bool
 
@@ -59,6 +61,7 @@ func newCompiler(facts *analysis) *compiler {
 		links:        map[*bpel.Link]*patterns.Link{},
 		requests:     map[requestKey]*patterns.Request{},
 		channels:     map[channelKey]*channel{},
+		delayed:      map[bpel.Activity]bool{},
 		inscriptions: make([]Inscription, 1),
 	}
 }

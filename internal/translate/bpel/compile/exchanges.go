@@ -51,7 +51,7 @@ func traceExchanges(p *bpel.Process) exchangeStates {
 		if reply, ok := a.(*bpel.Reply); ok {
 			use(exchangeKey{requestOf(reply.Endpoint), reply.Exchange}, a)
 		}
-		for _, in := range inbounds(a) {
+		for _, in := range bpel.Inbounds(a) {
 			if in.RequestResponse {
 				use(exchangeKey{requestOf(in.Endpoint), in.Exchange}, a)
 			}
@@ -92,8 +92,8 @@ func (t *tracer) run() {
 		if reply, ok := a.(*bpel.Reply); ok {
 			t.replied[reply] = either
 		}
-		for _, in := range inbounds(a) {
-			if encloses(owner, a) {
+		for _, in := range bpel.Inbounds(a) {
+			if bpel.Encloses(owner, a) {
 				t.receive(in, either)
 			}
 		}
@@ -148,7 +148,7 @@ func (t *tracer) after(a bpel.Activity, before openness) openness {
 		}
 	case *bpel.Scope:
 		state = t.body(a, before)
-		for _, catch := range catches(a) {
+		for _, catch := range a.FaultHandlers() {
 			state |= t.after(catch.Body, t.interrupted(a, before))
 		}
 	default: // a loop
@@ -167,7 +167,7 @@ func (t *tracer) after(a bpel.Activity, before openness) openness {
 
 // body returns the states in which the activity of a scope may complete, and traces its handlers.
 func (t *tracer) body(scope *bpel.Scope, before openness) openness {
-	t.tangled = t.tangled || slices.ContainsFunc(inbounds(scope), t.accepts)
+	t.tangled = t.tangled || slices.ContainsFunc(bpel.Inbounds(scope), t.accepts)
 	for _, child := range t.uses[scope] {
 		switch handler := child.Base().Handler; {
 		case handler == nil:
@@ -186,12 +186,4 @@ func (t *tracer) interrupted(scope *bpel.Scope, before openness) openness {
 		return either
 	}
 	return before
-}
-
-// catches lists the fault handlers of a scope.
-func catches(scope *bpel.Scope) []*bpel.Catch {
-	if scope.CatchAll == nil {
-		return scope.Catches
-	}
-	return append(slices.Clip(scope.Catches), scope.CatchAll)
 }

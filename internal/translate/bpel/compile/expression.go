@@ -28,12 +28,8 @@ func (s *analysis) expression(e *bpel.Expression) *expression {
 }
 
 func examine(e *bpel.Expression) *expression {
-	parse := xpath.Parse
-	if e.Language == bpel.XPath2 {
-		parse = xpath.ParseVersion2
-	}
-	syntax, err := parse(e.Text)
-	if err != nil || e.Opaque || e.Language == bpel.OtherLanguage {
+	syntax, err := e.Parse()
+	if syntax == nil || err != nil {
 		return &expression{faults: subLanguageExecutionFault | uninitializedVariable | selectionFailure | invalidExpressionValue}
 	}
 	x := &expression{syntax: syntax, faults: subLanguageExecutionFault}
@@ -76,7 +72,7 @@ func (x *expression) fits(use bpel.Use) bool {
 		if use == bpel.UseDuration {
 			_, err = xsd.ParseDuration(x.value.String())
 		} else {
-			_, err = xsd.ParseDateTime(x.value.String())
+			_, err = xsd.ParseDeadline(x.value.String())
 		}
 	}
 	return err == nil
@@ -103,6 +99,17 @@ func (s *analysis) faultsOf(expressions ...*bpel.Expression) faultSet {
 		}
 	}
 	return faults
+}
+
+// surelyInvalid reports whether evaluating the expressions in order is sure to
+// raise invalidExpressionValue. They may be nil.
+func (s *analysis) surelyInvalid(expressions ...*bpel.Expression) bool {
+	for _, e := range expressions {
+		if s.faultsOf(e) != 0 {
+			return s.expression(e).value != nil
+		}
+	}
+	return false
 }
 
 // maxQuoted is the number of characters of an expression that a witness repeats.

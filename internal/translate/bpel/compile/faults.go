@@ -43,7 +43,7 @@ type course struct {
 
 // exits reports whether exitOnStandardFault applies to a fault that reaches k.
 func (k *catcher) exits(fault Fault) bool {
-	return k.scope != nil && k.scope.ExitOnStandardFault && isStandard(fault.Name) && fault.Name.Local != "joinFailure"
+	return k.scope != nil && k.scope.ExitOnStandardFault && bpel.Exits(fault.Name)
 }
 
 func (c *compiler) port(k *catcher, fault Fault) *port {
@@ -238,7 +238,7 @@ func (c *compiler) foreign(x context, ins Inscription, step string, faults fault
 func awaitedAt(k *catcher) []Fault {
 	var faults []Fault
 	add := func(f Fault) {
-		if !isStandard(f.Name) && !slices.Contains(faults, f) {
+		if !bpel.IsStandardFault(f.Name) && !slices.Contains(faults, f) {
 			faults = append(faults, f)
 		}
 	}

@@ -79,7 +79,9 @@ type Op uint8
 
 const (
 	// None marks a fault that control flow alone raises: joinFailure,
-	// missingReply, missingRequest, conflictingReceive, repeatedCompensation.
+	// missingReply, missingRequest, conflictingReceive, repeatedCompensation. It
+	// also marks one that constants make certain: invalidExpressionValue,
+	// invalidBranchCondition.
 	None Op = iota
 
 	// Enter starts the scope of Frame: its data starts afresh (but see

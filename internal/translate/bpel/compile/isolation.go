@@ -13,6 +13,8 @@ import (
 type isolatedInstance struct {
 	*patterns.Isolation
 	at patterns.Fragment
+	// entered is the scope if links enter it, or else nil.
+	entered bpel.Activity
 	footprint
 }
 
@@ -37,14 +39,14 @@ func (c *compiler) isolate(f patterns.Fragment, in *instance) (*patterns.Isolati
 	scope, links := in.scope, c.crossing(in.scope)
 	var entering []*patterns.Link
 	for _, end := range links.targets {
-		if end.Activity != scope && !encloses(scope, end.Link.Source()) {
+		if end.Activity != scope && !bpel.Encloses(scope, end.Link.Source()) {
 			entering = append(entering, c.links[end.Link])
 		}
 	}
 	isolation := c.lock(f, scope, in.frame, entering)
 	outer := map[*bpel.Link]*patterns.Link{}
 	for _, end := range links.sources {
-		if l := end.Link; end.Activity != scope && !encloses(scope, l.Target()) {
+		if l := end.Link; end.Activity != scope && !bpel.Encloses(scope, l.Target()) {
 			outer[l] = c.links[l]
 			c.links[l] = isolation.Hold(f.For(l.Element), outer[l])
 		}
@@ -57,7 +59,10 @@ func (c *compiler) isolate(f patterns.Fragment, in *instance) (*patterns.Isolati
 }
 
 func (c *compiler) lock(f patterns.Fragment, root bpel.Activity, frame *Frame, entering []*patterns.Link) *patterns.Isolation {
-	in := isolatedInstance{patterns.NewIsolation(f, entering), f, footprint{frame: frame, written: map[datum]bool{}}}
+	in := isolatedInstance{Isolation: patterns.NewIsolation(f, entering), at: f, footprint: footprint{frame: frame, written: map[datum]bool{}}}
+	if len(entering) > 0 {
+		in.entered = root
+	}
 	for _, a := range subtree(root, nil) {
 		in.activity(a)
 		for _, e := range c.expressionsOf(a) {
@@ -90,6 +95,7 @@ func (c *compiler) excludeRivals() {
 			if crowd.Beside(b.at) && a.conflicts(b.footprint) {
 				a.Exclude(b.Isolation)
 				b.Exclude(a.Isolation)
+				c.delayed[a.entered], c.delayed[b.entered] = true, true
 			}
 		}
 	}
@@ -131,7 +137,7 @@ func (p *footprint) spec(spec *bpel.Spec, writes bool) {
 }
 
 func (p *footprint) activity(a bpel.Activity) {
-	for _, in := range inbounds(a) {
+	for _, in := range bpel.Inbounds(a) {
 		p.message(in.Endpoint, in.Payload, true)
 	}
 	switch a := a.(type) {
@@ -178,7 +184,7 @@ func (p *footprint) expression(e *bpel.Expression, syntax *xpath.Expr) {
 			name, _, _ = strings.Cut(term.Name.Local, ".")
 		case *xpath.Call:
 			if !term.IsCore() && len(term.Args) > 0 {
-				if literal, ok := term.Args[0].(*xpath.Literal); ok {
+				if literal, ok := term.Args[0].(xpath.Literal); ok {
 					name = literal.Value.String()
 				}
 			}

@@ -127,7 +127,7 @@ func formulaOf(term xpath.Term, links map[string]patterns.Formula) patterns.Form
 func callFormula(call *xpath.Call, links map[string]patterns.Formula) patterns.Formula {
 	switch name := call.Name.Local; {
 	case name == "getLinkStatus" && len(call.Args) == 1:
-		if literal, ok := call.Args[0].(*xpath.Literal); ok {
+		if literal, ok := call.Args[0].(xpath.Literal); ok {
 			return links[literal.Value.String()]
 		}
 	case !call.IsCore():
@@ -254,7 +254,7 @@ func (s *analysis) walkBack(root bpel.Activity, pending []moment, visit func(mom
 // appendSources appends the ends of the links' sources, as far as they lie within root.
 func appendSources(moments []moment, root bpel.Activity, targets []*bpel.LinkEnd) []moment {
 	for _, end := range targets {
-		if source := end.Link.Source(); encloses(root, source) {
+		if source := end.Link.Source(); bpel.Encloses(root, source) {
 			moments = append(moments, moment{source, true})
 		}
 	}

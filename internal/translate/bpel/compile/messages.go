@@ -44,7 +44,7 @@ func (k exchangeKey) owner() *bpel.Scope { return innermost(k.link.Scope, k.exch
 
 // innermost returns that of two nested scopes which lies within the other.
 func innermost(a, b *bpel.Scope) *bpel.Scope {
-	if encloses(a, b) {
+	if bpel.Encloses(a, b) {
 		return b
 	}
 	return a
@@ -105,7 +105,7 @@ func (c *compiler) missingReply(k *catcher, frame *Frame) *patterns.Failure {
 
 func reception(a bpel.Activity, in *bpel.Inbound, x context) Inscription {
 	ins := x.does(Receive, a)
-	ins.Inbound, ins.CreateInstance = in, createsInstance(a)
+	ins.Inbound, ins.CreateInstance = in, bpel.CreatesInstance(a)
 	return ins
 }
 
@@ -125,7 +125,7 @@ func (c *compiler) inboundAt(a bpel.Activity, in *bpel.Inbound, x context) patte
 
 // acceptor returns the receive, onMessage or onEvent that in belongs to.
 func acceptor(a bpel.Activity, in *bpel.Inbound) *petri.Element {
-	switch i := slices.Index(inbounds(a), in); a := a.(type) {
+	switch i := slices.Index(bpel.Inbounds(a), in); a := a.(type) {
 	case *bpel.Pick:
 		return a.Messages[i].Element
 	case *bpel.Scope:
@@ -136,7 +136,7 @@ func acceptor(a bpel.Activity, in *bpel.Inbound) *petri.Element {
 
 // creation returns the chores that follow the message of a start activity.
 func (c *compiler) creation(a bpel.Activity) []patterns.Pattern {
-	if c.created == nil || !createsInstance(a) {
+	if c.created == nil || !bpel.CreatesInstance(a) {
 		return nil
 	}
 	return []patterns.Pattern{c.created.Set}
@@ -222,7 +222,7 @@ func (f *Frame) of(scope *bpel.Scope) *Frame {
 func (c *compiler) listener(f patterns.Fragment, a bpel.Activity, x context, timers ...*bpel.Timer) patterns.Listener {
 	l := patterns.Listener{Alarms: c.arm(a, x, timers...)}
 	var keys []channelKey
-	for _, in := range inbounds(a) {
+	for _, in := range bpel.Inbounds(a) {
 		if isHidden(in.Endpoint) {
 			continue
 		}

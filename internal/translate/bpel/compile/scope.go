@@ -80,7 +80,7 @@ func (c *compiler) handlers(f patterns.Fragment, in *instance, x context, handle
 	}
 	// An uncaught fault needs a handler only if there is something to compensate.
 	undoable := len(c.undoable[scope]) > 0
-	for _, catch := range append(slices.Clip(catches(scope)), nil) {
+	for _, catch := range append(scope.FaultHandlers(), nil) {
 		ports := slices.DeleteFunc(slices.Clone(in.catcher.ports), func(p *port) bool { return p.catch != catch })
 		if catch == nil && !undoable {
 			for _, p := range ports {

@@ -53,14 +53,6 @@ func isDataFault(name xml.Name) bool {
 	return name.Space == bpel.Namespace20 && slices.Contains(dataFaultNames(), name.Local)
 }
 
-// isStandard goes by the list, since processes also invent names in the standard's namespace.
-func isStandard(name xml.Name) bool {
-	return isDataFault(name) || name.Space == bpel.Namespace20 && slices.Contains([]string{
-		"joinFailure", "missingReply", "missingRequest", "conflictingReceive", "conflictingRequest",
-		"forcedTermination", "repeatedCompensation", "invalidReply",
-	}, name.Local)
-}
-
 func (s *analysis) assignFaults(a *bpel.Assign) faultSet {
 	var faults faultSet
 	if a.Validate {
@@ -85,14 +77,6 @@ func (s *analysis) specFaults(spec *bpel.Spec) faultSet {
 	faults := s.faultsOf(spec.Query, spec.Expression)
 	if spec.Query != nil || spec.Form == bpel.FormProperty {
 		faults |= uninitializedVariable | subLanguageExecutionFault
-	}
-	return faults
-}
-
-func (s *analysis) timerFaults(timers []*bpel.Timer) faultSet {
-	var faults faultSet
-	for _, t := range timers {
-		faults |= s.faultsOf(t.For, t.Until, t.RepeatEvery)
 	}
 	return faults
 }

@@ -237,7 +237,7 @@ func keptNameSubstitutes(s *subject, r *reporter) {
 
 // constantValue evaluates an expression that needs no variable, context or extension.
 func constantValue(x *bpel.Expression) (xpath.Value, bool) {
-	parsed, err := parse(x)
+	parsed, err := x.Parse()
 	if parsed == nil || err != nil {
 		return nil, false
 	}

@@ -109,7 +109,7 @@ func reportOverlap(r *reporter, g *precedence, requests, replies []*use) {
 func overlap(g *precedence, first, second bpel.Activity, replies []*use) bool {
 	var common bpel.Activity
 	for common = range bpel.Lineage(first) {
-		if contains(common, second) {
+		if bpel.Encloses(common, second) {
 			break
 		}
 	}

@@ -20,21 +20,10 @@ type expression struct {
 	dialect bpel.Dialect
 }
 
-// parse returns neither a tree nor an error for what is not XPath.
-func parse(x *bpel.Expression) (*xpath.Expr, error) {
-	switch {
-	case x == nil || x.Opaque || x.Language == bpel.OtherLanguage:
-		return nil, nil
-	case x.Language == bpel.XPath2:
-		return xpath.ParseVersion2(x.Text)
-	}
-	return xpath.Parse(x.Text)
-}
-
 func expressionsOf(p *bpel.Process) []expression {
 	var all []expression
 	for _, x := range p.Expressions {
-		if tree, err := parse(x); tree != nil && err == nil {
+		if tree, err := x.Parse(); tree != nil && err == nil {
 			all = append(all, expression{x, tree, p.Dialect})
 		}
 	}
@@ -125,7 +114,7 @@ func (x expression) variableReferences() []variableReference {
 
 func validExpressions(s *subject, r *reporter) {
 	for _, x := range s.Expressions {
-		if _, err := parse(x); dataerr.IsSyntax(err) && !(s.Abstract && strings.TrimSpace(x.Text) == "") {
+		if _, err := x.Parse(); dataerr.IsSyntax(err) && !(s.Abstract && strings.TrimSpace(x.Text) == "") {
 			r.Report(x.Position, "this is not valid XPath, which raises subLanguageExecutionFault: %v", err)
 		}
 	}
@@ -262,7 +251,7 @@ func plainAliasQueries(s *subject, r *reporter) {
 			continue
 		}
 		x := expression{Expression: &bpel.Expression{Text: q.Text, Language: bpel.LanguageOf(q.Language), XML: q.XML}}
-		if x.tree, _ = parse(x.Expression); x.tree == nil {
+		if x.tree, _ = x.Parse(); x.tree == nil {
 			continue
 		}
 		if len(x.tree.Variables()) > 0 || slices.ContainsFunc(slices.Collect(x.calls), x.isStandard) {

@@ -32,23 +32,11 @@ func compensationInHandler(s *subject, r *reporter, kind string) {
 func noCatchOfExitingFault(s *subject, r *reporter) {
 	for scope := range bpel.All[*bpel.Scope](s.Process) {
 		for _, c := range scope.Catches {
-			if scope.ExitOnStandardFault && exits(c.FaultName) {
+			if scope.ExitOnStandardFault && bpel.Exits(c.FaultName) {
 				r.Report(at(c.Node), "%s exits on %s, so this catch never runs; remove it or set exitOnStandardFault=\"no\"", scope.Element, c.FaultName.Local)
 			}
 		}
 	}
-}
-
-// exits reports whether exitOnStandardFault applies to a fault. It spares joinFailure.
-func exits(fault xml.Name) bool {
-	switch fault.Local {
-	case "ambiguousReceive", "completionConditionFailure", "conflictingReceive", "conflictingRequest", "correlationViolation",
-		"invalidBranchCondition", "invalidExpressionValue", "invalidVariables", "mismatchedAssignmentFailure", "missingReply",
-		"missingRequest", "scopeInitializationFailure", "selectionFailure", "subLanguageExecutionFault", "uninitializedPartnerRole",
-		"uninitializedVariable", "unsupportedReference", "xsltInvalidSource", "xsltStylesheetNotFound":
-		return fault.Space == bpel.Namespace20
-	}
-	return false
 }
 
 // A scopedName is the name of an activity within its enclosing scope.

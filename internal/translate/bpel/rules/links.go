@@ -138,7 +138,7 @@ func linksOnlyLeaveHandlers(s *subject, r *reporter) {
 
 func handlerCrossing(link *bpel.Link) string {
 	entered := boundary(link.Target(), link.Flow, func(c *bpel.Common) *bpel.Node {
-		if node := faultOrTermination(c); node != nil && !contains(c.Handler.Body, link.Source()) {
+		if node := faultOrTermination(c); node != nil && !bpel.Encloses(c.Handler.Body, link.Source()) {
 			return node
 		}
 		return nil
@@ -147,7 +147,7 @@ func handlerCrossing(link *bpel.Link) string {
 		return "enters " + entered.Element.String()
 	}
 	left := boundary(link.Source(), link.Flow, func(c *bpel.Common) *bpel.Node {
-		if node := faultOrTermination(c); node != nil && !contains(c.Handler.Body, link.Target()) && contains(c.Parent, link.Target()) {
+		if node := faultOrTermination(c); node != nil && !bpel.Encloses(c.Handler.Body, link.Target()) && bpel.Encloses(c.Parent, link.Target()) {
 			return node
 		}
 		return nil
@@ -156,13 +156,4 @@ func handlerCrossing(link *bpel.Link) string {
 		return "leads from " + left.Element.String() + " back into its scope"
 	}
 	return ""
-}
-
-func contains(outer, inner bpel.Activity) bool {
-	for a := range bpel.Lineage(inner) {
-		if a == outer {
-			return true
-		}
-	}
-	return false
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/petrel/petrel/internal/lint"
 	"github.com/petrel/petrel/internal/translate/bpel"
 	"github.com/petrel/petrel/internal/translate/wsdl"
-	"github.com/petrel/petrel/internal/xmltree"
 	"github.com/petrel/petrel/internal/xsd"
 	"github.com/petrel/petrel/petri"
 )
@@ -30,33 +29,9 @@ type subject struct {
 
 func newSubject(p *bpel.Process) *subject {
 	return &subject{
-		Process: p, schemas: schemaSet(p.Definitions), imports: coverageOf(p),
+		Process: p, schemas: p.Definitions.SchemaSet(), imports: coverageOf(p),
 		uses: usesOf(p), specs: specsOf(p), expressions: expressionsOf(p),
 	}
-}
-
-// schemaSet serves the set the files that the reader found, so that both agree on what there is.
-func schemaSet(d *wsdl.Definitions) *xsd.Set {
-	var sources []xsd.Source
-	for _, schema := range d.Schemas {
-		if schema.TargetNamespace == xmltree.Attr(schema.XML, "targetNamespace") {
-			sources = append(sources, xsd.Source{Doc: schema.Document, Schema: schema.XML})
-		}
-	}
-	type reference struct {
-		from     *xmltree.Document
-		location string
-	}
-	files := map[reference]*wsdl.File{}
-	for _, i := range d.Imports {
-		files[reference{i.Document, i.Location}] = i.File
-	}
-	return xsd.NewSet(sources, func(from *xmltree.Document, location string) (*xmltree.Document, error) {
-		if file := files[reference{from, location}]; file != nil {
-			return file.Document, nil
-		}
-		return nil, wsdl.ErrNotFound
-	})
 }
 
 // describe names a type as a variable or part has it.
