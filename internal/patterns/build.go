@@ -11,7 +11,7 @@ import (
 
 // ErrTooLarge is the error for a net beyond [MaxSize].
 var ErrTooLarge = fmt.Errorf("the net would have more than %s places, transitions and arcs; "+
-	"nested parallel branches, event handlers and compensable loops multiply, so try fewer instances",
+	"nested parallel branches, event handlers and compensable loops multiply, so try fewer instances or lower counter values",
 	humanize.Comma(MaxSize))
 
 // A Result is a finished net, with the way from the draft's nodes to its own.

@@ -94,7 +94,11 @@ func loop(l Loop) composite {
 
 func forEach(c *Completion) composite {
 	return func(s setting, f Fragment, inner leaf) {
-		p := Parallel{Starts: []Start{{Label: work}, {Label: work, Branches: 2}}, Failures: []Failure{s.fault}, Completion: c}
+		p := Parallel{Starts: []Start{{Label: work}, {Label: work, Branches: 2}}, Failures: []Failure{s.fault}}
+		if c != nil {
+			p.Completion = new(*c)
+			p.Completion.Failures = p.Failures
+		}
 		p.Body = func(f Fragment, i int, handled Place) {
 			if i == 0 {
 				inner(s, f)
@@ -229,6 +233,7 @@ func composites() map[string]composite {
 		"forEach":              forEach(nil),
 		"forEach until enough": forEach(&Completion{Met: work, Unmet: work}),
 		"forEach until two":    forEach(&Completion{Needed: 2, SuccessfulOnly: true, Met: work, Unmet: work, Uncounted: work}),
+		"forEach until one":    forEach(&Completion{Needed: 1, SuccessfulOnly: true, Met: work, Unmet: work, Uncounted: work}),
 		"onEvent":              events(true, false, false),
 		"unrolled onEvent":     events(true, true, false),
 		"late onAlarm":         events(false, false, true),

@@ -22,6 +22,7 @@ type Draft struct {
 	places      []place
 	transitions []*Transition
 	size        int
+	excess      *petri.Element
 	siblings    map[siteKey]int
 	facts       facts
 }
@@ -47,13 +48,20 @@ func New(name string, options Options) *Draft {
 // then fails, so a translator should stop descending.
 func (d *Draft) TooLarge() bool { return d.size > MaxSize }
 
+// Excess returns the element whose copies have made the draft too large, or nil.
+func (d *Draft) Excess() *petri.Element { return d.excess }
+
 // copies yields the numbers of n copies of a part. It gives up as soon as those
 // drawn so far show that all would not fit, so that the refusal is quick.
-func (d *Draft) copies(n int) iter.Seq[int] {
+func (f Fragment) copies(n int) iter.Seq[int] {
+	d := f.draft
 	return func(yield func(int) bool) {
 		before := d.size
 		for i := 0; i < n && !d.TooLarge() && yield(i); i++ {
 			if each := (d.size - before) / (i + 1); each > 0 && n-i-1 > (MaxSize-d.size)/each {
+				if !d.TooLarge() {
+					d.excess = f.Element()
+				}
 				d.size = MaxSize + 1
 			}
 		}

@@ -84,7 +84,7 @@ func (h EventHandler) instances(f Fragment, fork *Fork, listening Place) []insta
 	}
 	var instances []instance
 	var used []Place
-	for n := range f.draft.copies(count) {
+	for n := range f.copies(count) {
 		g := f.Part("instance" + strconv.Itoa(n+1)).Branch(fork)
 		i := instance{free: g.Status("free", true), used: g.Status("used", false)}
 		g = g.Between(g.Place("initial"), g.Place("done"))

@@ -168,30 +168,3 @@ type Access struct {
 	// or missingRequest. It is nil where that is known not to happen.
 	Refusal *Failure
 }
-
-// Reply is the pattern of reply (section 10.4), which closes its exchange.
-func Reply(f Fragment, action Action, access Access) {
-	e := access.Exchange
-	f.mayFail(f.Initial, action.Failures)
-	for _, state := range []Place{e.open, e.reported} {
-		f.Step("reply").Moves(f.Initial, f.Final).Moves(state, e.closed).Label(action.Label)
-	}
-	if access.Refusal != nil {
-		f.Fail(*access.Refusal).From(f.Initial).Reads(e.closed)
-	}
-}
-
-// A Latch is a fact that becomes true once and for all, such as that the
-// process instance has been created.
-type Latch struct{ unset, set Place }
-
-// NewLatch adds a latch that is not set.
-func NewLatch(f Fragment) *Latch { return &Latch{f.Status("unset", true), f.Status("set", false)} }
-
-// Set is the chore that sets the latch.
-func (l *Latch) Set(f Fragment) { l.setting(func() *Transition { return f.pass("latch") }) }
-
-func (l *Latch) setting(add func() *Transition) {
-	add().Moves(l.unset, l.set)
-	add().Reads(l.set)
-}

@@ -50,7 +50,7 @@ func ForEach(f Fragment, p Parallel) {
 	fork, early := f.Fork(), f.NewRegion(f.Region)
 	tally := p.Completion.tally(f, copies)
 	var initial, done []Place
-	for i := range f.draft.copies(copies) {
+	for i := range f.copies(copies) {
 		branch := f.Part("branch" + strconv.Itoa(i+1)).Branch(fork).In(early)
 		branch = branch.Between(branch.Place("initial"), branch.Place("done"))
 		branch.Stopped = branch.Alias(branch.Final)

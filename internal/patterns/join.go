@@ -16,7 +16,9 @@ type Join struct {
 // [And], [Or], [Equal] and [Opaque].
 type Formula interface {
 	// branch leads a token from one place to yes or no. Operands are evaluated
-	// one after the other, so the size is linear in that of the formula.
+	// one after the other, so the size is linear in that of the formula. The token
+	// can be aborted at every point, which lets a checker drain a stopped region
+	// without looking at the links.
 	branch(f Fragment, from, yes, no Place)
 }
 
@@ -41,6 +43,7 @@ type (
 )
 
 func (s Status) branch(f Fragment, from, yes, no Place) {
+	f.Abort(from)
 	f.Transition("true").Moves(from, yes).Reads(s.True)
 	f.Transition("false").Moves(from, no).Reads(s.False)
 }
@@ -49,6 +52,7 @@ func (c Constant) branch(f Fragment, from, yes, no Place) {
 	if !c {
 		yes = no
 	}
+	f.Abort(from)
 	f.Transition("constant").Moves(from, yes)
 }
 
@@ -73,18 +77,20 @@ func (o Or) branch(f Fragment, from, yes, no Place) {
 
 // branch keeps the value of the first operand on a status place, rather than draw the second twice.
 func (e Equal) branch(f Fragment, from, yes, no Place) {
-	var first, second [2]Place
+	var first, second, kept [2]Place
 	for i := range first {
-		first[i], second[i] = f.Place("operand"), f.Place("operand")
+		first[i], second[i], kept[i] = f.Place("operand"), f.Place("operand"), f.Status("kept", false)
 	}
 	between := f.Place("operand")
+	keeping := f.StoppedAt(f.before(f.Stopped, "stopping", anyOne("forget", kept[:], 0)))
 	e[0].branch(f, from, first[0], first[1])
-	e[1].branch(f, between, second[0], second[1])
+	e[1].branch(keeping, between, second[0], second[1])
 	for i := range first {
-		kept := f.Status("kept", false)
-		f.Transition("keep").Moves(first[i], between).To(kept)
-		f.Transition("same").From(second[i], kept).To(yes)
-		f.Transition("different").From(second[1-i], kept).To(no)
+		f.Abort(first[i])
+		keeping.Abort(second[i])
+		f.Transition("keep").Moves(first[i], between).To(kept[i])
+		f.Transition("same").From(second[i], kept[i]).To(yes)
+		f.Transition("different").From(second[1-i], kept[i]).To(no)
 	}
 }
 
@@ -117,6 +123,7 @@ func Target(f Fragment, j Join, activity Pattern) {
 	determined, yes, no := f.Place("determined"), f.Place("true"), f.Place("false")
 	await := f.Step("await").Moves(f.Initial, determined)
 	j.Condition.branch(f, determined, yes, no)
+	f.Abort(yes)
 	f.Abort(no)
 	accept, refuse := f.Transition("join").Moves(yes, start), j.refuse(f).From(no)
 	for _, l := range j.Links {

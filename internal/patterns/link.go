@@ -149,5 +149,8 @@ func (d DeadPath) negLink(f Fragment, next Place) Place {
 	if len(d.Sources)+len(d.Targets) == 0 {
 		return next
 	}
-	return f.before(next, "negLink", func(f Fragment) { d.eliminate(f.pass("eliminate")) })
+	return f.before(next, "negLink", func(f Fragment) {
+		f.Abort(f.Initial)
+		d.eliminate(f.pass("eliminate"))
+	})
 }

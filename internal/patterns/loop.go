@@ -27,11 +27,6 @@ type Loop struct {
 // Unbounded stands for a number of rounds that the process does not state.
 const Unbounded = -1
 
-// MaxCounted is the greatest stated number that a net counts up to: the rounds
-// of a loop with one body, or the branches that complete a forEach. Counting
-// multiplies states, so beyond it the test is left to the data.
-const MaxCounted = 16
-
 // Repeat is the pattern of the sequential loops (WS-BPEL 2.0, sections 11.3,
 // 11.4 and 11.7).
 //
@@ -83,7 +78,7 @@ func (l Loop) unroll(f Fragment) {
 		copies = max(f.draft.Options.Bound(f.Element()), l.Min)
 	}
 	test := f.Initial
-	for round := range f.draft.copies(copies) {
+	for round := range f.copies(copies) {
 		part := f.Part("round" + strconv.Itoa(round+1))
 		start, end := part.Place("round"), part.Place("test")
 		l.test(f, test, start, round)
@@ -118,16 +113,3 @@ func (l Loop) count(f Fragment) {
 	}
 	l.Body(f.Between(start, test))
 }
-
-// A counter has one status place for each of its values, and starts at zero.
-type counter []Place
-
-func newCounter(f Fragment, role string, values int) counter {
-	c := make(counter, values)
-	for i := range c {
-		c[i] = f.Status(role+strconv.Itoa(i), i == 0)
-	}
-	return c
-}
-
-func (c counter) reset(f Fragment) { anyOne("reset", c, c[0])(f) }

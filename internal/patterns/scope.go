@@ -60,7 +60,8 @@ func Enclose(f Fragment, s Scope) {
 
 	ending := f.StoppedAt(body.Stopped)
 	completing := f.Place("completing")
-	ending.lead(body.Final, completing, s.check(true)...)
+	// The check counts as part of the body, so that an exit which it causes is noticed below.
+	body.In(f.Region).lead(body.Final, completing, s.check(true)...)
 
 	h := s.Handlers()
 	leaving, recovered := f.Place("leaving"), f.Place("recovered")

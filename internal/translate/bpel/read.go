@@ -82,6 +82,8 @@ type reader struct {
 	linked map[*etree.Element]bool
 	// unbound has the undeclared prefixes that have been reported.
 	unbound map[string]bool
+	// hasOutdated is set once an attribute of BPEL 1.0 has been reported.
+	hasOutdated bool
 }
 
 func (r *reader) imports(options Options) {

@@ -12,7 +12,7 @@ import (
 // endpoint resolves the operation of e, which the process offers if mine is set.
 func (r *reader) endpoint(e *etree.Element, mine bool, env environment) Endpoint {
 	end := Endpoint{
-		PartnerLink:   r.partnerLink(e, cmp.Or(attr(e, "partnerLink"), attr(e, "partner")), env),
+		PartnerLink:   r.partnerLink(e, cmp.Or(attr(e, "partnerLink"), attr(e, formerName("partnerLink"))), env),
 		PortTypeName:  qname(e, "portType"),
 		OperationName: attr(e, "operation"),
 	}

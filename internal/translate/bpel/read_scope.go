@@ -88,7 +88,7 @@ func (r *reader) conversations(s *Scope, env environment) {
 func (r *reader) declarePartnerLink(e *etree.Element, env environment) *PartnerLink {
 	l := &PartnerLink{
 		Declaration: r.declaration(e, env),
-		TypeName:    cmp.Or(qname(e, "partnerLinkType"), qname(e, "serviceLinkType")),
+		TypeName:    cmp.Or(qname(e, "partnerLinkType"), qname(e, formerName("partnerLinkType"))),
 		MyRole:      attr(e, "myRole"),
 		PartnerRole: attr(e, "partnerRole"),
 	}

@@ -52,20 +52,45 @@ func (r *reader) checkAttributes(e *etree.Element, p *production) {
 	var missing []string
 	for _, use := range p.attributes {
 		switch value, present := xmltree.LookupAttr(e, use.name); {
+		case !present && formerName(use.name) != "" && attr(e, formerName(use.name)) != "":
+			r.outdated(e, use.name)
 		case strings.TrimSpace(value) == "" && use.required && !r.Abstract:
 			missing = append(missing, use.name)
 		case present && !(r.Abstract && value == OpaqueName):
 			r.checkValue(e, use, xmltree.Collapse(value))
 		}
 	}
-	if len(missing) > 0 {
+	vendors := slices.IndexFunc(e.Attr, func(a etree.Attr) bool { return a.Space != "" && a.Space != "xmlns" })
+	if vendors >= 0 && slices.Contains(missing, "partnerLink") && slices.Contains(missing, "operation") {
+		// Oracle names an event instead, and ODE a resource.
+		r.slip(e, true, "<%s> has %s instead of a partner link and an operation, which only its vendor's engine takes", e.Tag, e.Attr[vendors].FullKey())
+	} else if len(missing) > 0 {
 		r.slip(e, false, "<%s> needs a value for %s", e.Tag, strings.Join(missing, ", "))
 	}
 	for _, a := range e.Attr {
-		if a.Space == "" && a.Key != "xmlns" && !slices.ContainsFunc(p.attributes, func(u attributeUse) bool { return u.name == a.Key }) {
+		if a.Space == "" && a.Key != "xmlns" && !slices.ContainsFunc(p.attributes, func(u attributeUse) bool { return u.name == a.Key || formerName(u.name) == a.Key }) {
 			r.slip(e, true, "<%s> has no attribute %s in %s; check the spelling, or give a vendor's attribute its prefix", e.Tag, a.Key, r.Dialect)
 		}
 	}
+}
+
+// formerName returns what BPEL 1.0 called an attribute, or "".
+func formerName(attribute string) string {
+	switch attribute {
+	case "partnerLink":
+		return "partner"
+	case "partnerLinkType":
+		return "serviceLinkType"
+	}
+	return ""
+}
+
+// outdated notes the first attribute that has its former name. A process has them throughout.
+func (r *reader) outdated(e *etree.Element, attribute string) {
+	if !r.hasOutdated {
+		r.slip(e, false, "%s is the attribute of BPEL 1.0; write %s, here and in the rest of the process", formerName(attribute), attribute)
+	}
+	r.hasOutdated = true
 }
 
 func (r *reader) checkValue(e *etree.Element, use attributeUse, value string) {

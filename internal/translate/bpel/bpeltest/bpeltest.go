@@ -16,10 +16,12 @@ import (
 func Process(content string) string {
 	return `<process name="test" targetNamespace="urn:test" xmlns="` + bpel.Namespace20 + `" xmlns:bpel="` + bpel.Namespace20 + `"
  xmlns:xsd="http://www.w3.org/2001/XMLSchema" xmlns:t="urn:test">
-<partnerLinks><partnerLink name="p" partnerLinkType="t:p" myRole="me" partnerRole="you"/></partnerLinks>
+<partnerLinks>` + partnerLink + `</partnerLinks>
 <variables><variable name="x" type="xsd:int"/><variable name="y" type="xsd:int"/></variables>
 ` + content + "\n</process>\n"
 }
+
+const partnerLink = `<partnerLink name="p" partnerLinkType="t:p" myRole="me" partnerRole="you"/>`
 
 // A node is an element of a process being generated.
 type node struct {
@@ -67,6 +69,7 @@ type generator struct {
 	*rand.Rand
 	activities, links int
 	theme             theme
+	converses         bool
 }
 
 func newGenerator(seed uint64) *generator {
@@ -81,8 +84,11 @@ func (g *generator) activity(tag, attributes string, children ...*node) *node {
 	return &node{tag: tag, attributes: fmt.Sprintf(` name="%s%d"%s`, tag, g.activities, attributes), children: children}
 }
 
-// message returns the attributes for an operation that nothing else uses.
+// message returns the attributes for an operation that, outside a conversation, nothing else uses.
 func (g *generator) message() string {
+	if g.converses && g.oneIn(2) {
+		return ` partnerLink="p" operation="a"`
+	}
 	g.links++
 	return fmt.Sprintf(` partnerLink="p" operation="op%d"`, g.links)
 }

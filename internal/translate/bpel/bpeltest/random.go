@@ -21,6 +21,22 @@ func Random(seed uint64, size int) string {
 	return process(append(handlers, body)...)
 }
 
+// Conversation returns a process like [Random]'s in which most basic activities
+// receive or answer one of two requests, in any order, or can fail on data. It
+// may therefore break the rules on message exchanges.
+func Conversation(seed uint64, size int) string {
+	g := newGenerator(seed)
+	g.converses = true
+	handlers, body := g.handlers(size, situation{}, true)
+	return process(append(handlers, body)...)
+}
+
+func (g *generator) turn() *node {
+	request := ` partnerLink="p" operation="` + []string{"a", "a", "b"}[g.IntN(3)] + `"`
+	receive, reply := g.activity("receive", request), g.activity("reply", request)
+	return []*node{receive, reply, g.assign(), g.activity("sequence", "", receive, reply), g.activity("sequence", "", receive, g.assign(), reply)}[g.IntN(5)]
+}
+
 // A theme is what a random process has much of.
 type theme int
 
@@ -54,6 +70,8 @@ func (g *generator) faultName() string { return fmt.Sprintf(` faultName="t:f%d"`
 
 func (g *generator) basic(s situation) *node {
 	switch n := g.IntN(20); {
+	case g.converses && !g.oneIn(4):
+		return g.turn()
 	case g.theme != mixed && !s.inHandler && !g.oneIn(4):
 	case n < 5:
 		return g.activity("throw", g.faultName())
@@ -132,7 +150,10 @@ func (g *generator) forEach(size int, s situation) *node {
 	if g.oneIn(2) {
 		parallel, s.replicated = "yes", true
 	}
-	if g.oneIn(2) {
+	switch {
+	case g.converses && g.oneIn(2):
+		head += `<completionCondition><branches successfulBranchesOnly="yes">1</branches></completionCondition>`
+	case g.oneIn(2):
 		head += "<completionCondition><branches>1</branches></completionCondition>"
 	}
 	return g.activity("forEach", ` counterName="i" parallel="`+parallel+`"`, g.scope(size/2, s)).with(head)
@@ -140,7 +161,14 @@ func (g *generator) forEach(size int, s situation) *node {
 
 func (g *generator) scope(size int, s situation) *node {
 	handlers, body := g.handlers(size, s, false)
-	return g.activity("scope", "", append(handlers, body)...)
+	scope := g.activity("scope", "", append(handlers, body)...)
+	if g.converses && g.oneIn(3) {
+		scope.with(`<partnerLinks>` + partnerLink + `</partnerLinks>`)
+	}
+	if g.converses && g.oneIn(3) {
+		scope.attributes += ` exitOnStandardFault="` + []string{"yes", "no"}[g.IntN(2)] + `"`
+	}
+	return scope
 }
 
 // handlers returns the handlers and the activity of a scope or process.

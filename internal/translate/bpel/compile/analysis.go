@@ -6,6 +6,7 @@ import (
 
 	"github.com/petrel/petrel/internal/patterns"
 	"github.com/petrel/petrel/internal/translate/bpel"
+	"github.com/petrel/petrel/internal/xsd"
 )
 
 // An analysis holds what is known about a process from its text and from earlier drafts.
@@ -13,6 +14,7 @@ type analysis struct {
 	source  *bpel.Process
 	options patterns.Options
 
+	schemas     *xsd.Set // made on first use
 	expressions map[*bpel.Expression]*expression
 	evaluated   map[bpel.Activity][]*bpel.Expression // filled on first use
 	crossings   map[bpel.Activity]crossing

@@ -1,6 +1,8 @@
 package compile_test
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -134,6 +136,9 @@ func TestFaultModels(t *testing.T) {
 		{name: "exitOnStandardFault", runs: []string{"exited"},
 			content: `<scope exitOnStandardFault="yes"><faultHandlers><catchAll>[h]</catchAll></faultHandlers>
 				<scope exitOnStandardFault="no"><throw faultName="bpel:selectionFailure"/></scope></scope>`},
+		{name: "also for missingReply", runs: []string{"completed", "(replies) exited; a unanswered"},
+			content: `<scope exitOnStandardFault="yes"><partnerLinks><partnerLink name="p" myRole="me"/></partnerLinks>
+				<sequence>[?a]<if>` + maybe + `[!a]</if></sequence></scope>`},
 		{name: "spares joinFailure", content: `<scope exitOnStandardFault="yes"><throw faultName="bpel:joinFailure"/></scope>`, runs: []string{"joinFailure"}},
 		{name: "a failed initialiser faults the parent", options: all, runs: []string{"a completed", "scopeInitializationFailure"},
 			content: `<scope><variables><variable name="v" type="xsd:int"><from>$x</from></variable></variables>
@@ -161,6 +166,29 @@ func TestFaultMatching(t *testing.T) {
 		throwing(0, `faultName="t:g" faultVariable="e"`, "element"),
 		throwing(0, `faultName="t:f"`, "name"),
 		throwing(2, `faultName="t:f"`, "any"),
+	})
+}
+
+func TestTheNearestHeadOfASubstitutionGroupCatches(t *testing.T) {
+	schema := filepath.Join(t.TempDir(), "schéma 1.xsd")
+	err := os.WriteFile(schema, []byte(`<schema xmlns="http://www.w3.org/2001/XMLSchema" xmlns:t="urn:test" targetNamespace="urn:test">
+		<element name="top"/><element name="middle" substitutionGroup="t:top"/><element name="leaf" substitutionGroup="t:middle"/></schema>`), 0o600)
+	if err != nil {
+		t.Fatal(err)
+	}
+	catching := func(thrown, want string, heads ...string) example {
+		content := `<import namespace="urn:test" location="` + schema + `"/><scope><variables><variable name="e" element="t:` + thrown + `"/></variables><faultHandlers>`
+		for _, head := range heads {
+			content += `<catch faultVariable="d" faultElement="t:` + head + `">[` + head + `]</catch>`
+		}
+		content += `<catchAll>[any]</catchAll></faultHandlers><throw faultName="t:f" faultVariable="e"/></scope>`
+		return example{name: thrown, content: content, options: none, runs: []string{want + " completed"}}
+	}
+	checkExamples(t, bpel20, []example{
+		catching("leaf", "top", "top"),
+		catching("leaf", "middle", "top", "middle"),
+		catching("leaf", "leaf", "leaf", "middle"),
+		catching("top", "any", "middle"),
 	})
 }
 
@@ -280,6 +308,7 @@ func TestALongForEachRepeats(t *testing.T) {
 func TestApproximationsAreDeclared(t *testing.T) {
 	const isolated = `<scope isolated="yes"><sequence>` + increment
 	for want, content := range map[string]string{
+		"--faults all":          `<scope><terminationHandler>[h]</terminationHandler>` + call + `</scope>`,
 		"has 100 rounds":        forEach("no", "100", `<scope>[a]</scope>`),
 		"needs 20 branches":     forEach("yes", "20", successful("20")+`<scope>[a]</scope>`),
 		"may lose more":         forEach("yes", "20", successful("1")+recovering+`[a]</scope>`),

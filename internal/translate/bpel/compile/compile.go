@@ -1,6 +1,8 @@
 package compile
 
 import (
+	"cmp"
+
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/internal/patterns"
 	"github.com/petrel/petrel/internal/translate/bpel"
@@ -48,6 +50,8 @@ type compiler struct {
 	calls   []call
 	// grown tells that the walk has found a channel to be contended.
 	grown bool
+	// omitsFaults tells that the fault model has kept an activity from failing.
+	omitsFaults bool
 
 	inscriptions []Inscription
 	frames       []*Frame
@@ -123,7 +127,7 @@ func (c *compiler) learn() bool {
 func (c *compiler) program() (*Program, error) {
 	result, err := c.draft.Build()
 	if err != nil {
-		return nil, diag.Errorf(c.source.Scope.Element.Position, "%v", err)
+		return nil, diag.Errorf(cmp.Or(c.draft.Excess(), c.source.Scope.Element).Position, "%v", err)
 	}
 	for i := range c.overflows {
 		c.overflows[i].Reached = result.Predicate(c.overflows[i].Reached)

@@ -131,7 +131,7 @@ func TestJoinConditionsGrowLinearly(t *testing.T) {
 func TestAHugeNetIsRefused(t *testing.T) {
 	_, err := compile.Process(read(t, expand(`<forEach counterName="i" parallel="yes"><startCounterValue>1</startCounterValue>
 		<finalCounterValue>4000000000</finalCounterValue><scope>[a]</scope></forEach>`)), none)
-	if err == nil || !strings.HasPrefix(err.Error(), "test.bpel:1:1: the net would have more than 10,000,000") {
+	if err == nil || !strings.HasPrefix(err.Error(), "test.bpel:5:1: the net would have more than 10,000,000") {
 		t.Errorf("got %v", err)
 	}
 }

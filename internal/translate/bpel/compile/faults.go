@@ -80,50 +80,6 @@ func (c *compiler) course(k *catcher, fault Fault) course {
 	return way
 }
 
-// match returns the handler of a scope, which may be nil, that takes a fault
-// (WS-BPEL 2.0, section 12.5), or nil for the default handler.
-func (s *analysis) match(scope *bpel.Scope, fault Fault) *bpel.Catch {
-	if scope == nil {
-		return nil
-	}
-	best, bestRank := scope.CatchAll, 0
-	for _, catch := range scope.Catches {
-		if rank := s.rank(catch, fault); rank > bestRank {
-			best, bestRank = catch, rank
-		}
-	}
-	return best
-}
-
-// rank says how well a catch fits a fault: the higher the better, and 0 for not at all.
-func (s *analysis) rank(catch *bpel.Catch, fault Fault) int {
-	var none xml.Name
-	named := catch.FaultName != none
-	if named && catch.FaultName != fault.Name {
-		return 0
-	}
-	wanted, fit := carrying(none, catch.Variable), 0
-	switch {
-	case wanted == Fault{}: // it has no variable, or one of unknown type
-		if named {
-			return 3
-		}
-		return 1
-	case wanted.Message != none && wanted.Message == fault.Message:
-		fit = 2
-	case wanted.Message == none && wanted.Element == fault.Element:
-		fit = 1
-	case named && s.source.Dialect == bpel.BPEL11 && fault.Message == none && fault.Element == none:
-		return 2 // without data, 1.1 goes by the name alone
-	default:
-		return 0
-	}
-	if named {
-		return 3 + fit
-	}
-	return fit
-}
-
 // awaits reports whether a handler in the source would take a fault that reaches k.
 func (c *compiler) awaits(k *catcher, fault Fault) bool {
 	for ; k != nil; k = k.outer {
@@ -159,10 +115,14 @@ func (c *compiler) forward(p *port, from *Frame, k *catcher, ins Inscription, ve
 
 // modelled returns those of the standard faults that the fault model admits at k.
 func (c *compiler) modelled(k *catcher, faults faultSet) []Fault {
-	if faults == 0 || c.options.Faults == patterns.NoFaults {
-		return nil
+	if faults == 0 || c.options.Faults == patterns.AllFaults {
+		return faults.list()
 	}
-	return slices.DeleteFunc(faults.list(), func(f Fault) bool { return c.options.Faults != patterns.AllFaults && !c.awaits(k, f) })
+	return slices.DeleteFunc(faults.list(), func(f Fault) bool {
+		omit := c.options.Faults == patterns.NoFaults || !c.awaits(k, f)
+		c.omitsFaults = c.omitsFaults || omit
+		return omit
+	})
 }
 
 // action returns an action that succeeds or raises one of the standard faults.
@@ -217,7 +177,10 @@ func (c *compiler) foreign(x context, ins Inscription, step string, faults fault
 		}
 	}
 	switch awaited := awaitedAt(x.catcher); c.options.Faults {
+	case patterns.NoFaults:
+		c.omitsFaults = true
 	case patterns.DeclaredFaults:
+		c.omitsFaults = c.omitsFaults || !c.awaits(x.catcher, Fault{})
 		for _, fault := range awaited {
 			if wanted(fault.Name) && !slices.ContainsFunc(declared, func(d Fault) bool { return d.Name == fault.Name }) {
 				add(fault)

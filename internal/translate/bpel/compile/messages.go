@@ -230,7 +230,7 @@ func (c *compiler) listener(f patterns.Fragment, a bpel.Activity, x context, tim
 		ch := c.channels[key]
 		if ch == nil {
 			ch = &channel{}
-			if c.contended[key.first] {
+			if c.contended[key.first] || c.options.NoPrune && len(c.inbound[requestOf(in.Endpoint)]) > 1 {
 				ch.net = patterns.NewChannel(c.root.Part(in.OperationName))
 			}
 			c.channels[key] = ch

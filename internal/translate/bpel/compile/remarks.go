@@ -3,6 +3,7 @@ package compile
 import (
 	"slices"
 
+	"github.com/petrel/petrel/internal/patterns"
 	"github.com/petrel/petrel/internal/translate/bpel"
 	"github.com/petrel/petrel/petri"
 )
@@ -13,6 +14,9 @@ func (c *compiler) abstractions() []petri.Remark {
 	if h := c.source.Scope.CompensationHandler; h != nil {
 		remarks = append(remarks, petri.Remark{Element: h.Element,
 			Text: "the compensation handler of the process is left out, since nothing within the process can call it"})
+	}
+	if text := c.omission(); text != "" {
+		remarks = append(remarks, petri.Remark{Text: text})
 	}
 	for _, a := range c.source.Activities {
 		remark := func(text string) {
@@ -36,4 +40,22 @@ func (c *compiler) abstractions() []petri.Remark {
 		}
 	}
 	return remarks
+}
+
+// omission tells of the faults that the fault model leaves out if they could
+// start a handler. Otherwise they would merely end the process.
+func (c *compiler) omission() string {
+	if !c.omitsFaults {
+		return ""
+	}
+	for scope := range bpel.All[*bpel.Scope](c.source) {
+		undoes := scope != c.source.Scope && (scope.CompensationHandler != nil || c.terminator(scope) != nil)
+		switch {
+		case c.options.Faults == patterns.NoFaults && (undoes || len(scope.FaultHandlers()) > 0):
+			return "faults of data and partners are left out, although they could start a handler; --faults all has them"
+		case undoes:
+			return "faults that nothing catches are left out unless WSDL declares them, although they could start a compensation or termination handler; --faults all has them"
+		}
+	}
+	return ""
 }

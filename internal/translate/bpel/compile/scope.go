@@ -155,13 +155,22 @@ func (c *compiler) faultHandler(f patterns.Fragment, in *instance, catch *bpel.C
 	return h
 }
 
+// terminator returns the handler of the source that runs when a scope is
+// terminated, or nil. In BPEL4WS 1.1 it is the one that takes forcedTermination.
+func (s *analysis) terminator(scope *bpel.Scope) *bpel.Handler {
+	if s.source.Dialect == bpel.BPEL11 && scope.TerminationHandler == nil {
+		if catch := s.match(scope, standard("forcedTermination")); catch != nil {
+			return &catch.Handler
+		}
+	}
+	return scope.TerminationHandler
+}
+
 // terminationHandler returns nil if the scope has nothing to do when it is terminated.
 func (c *compiler) terminationHandler(in *instance, x context, undoable bool) *patterns.Handler {
-	frame, source := Frame{Kind: TerminationFrame, Scope: in.scope, Parent: in.frame}, in.scope.TerminationHandler
-	if c.source.Dialect == bpel.BPEL11 && source == nil {
-		if catch := c.match(in.scope, standard("forcedTermination")); catch != nil {
-			frame.Kind, frame.Catch, source = FaultFrame, catch, &catch.Handler
-		}
+	frame, source := Frame{Kind: TerminationFrame, Scope: in.scope, Parent: in.frame}, c.terminator(in.scope)
+	if source != in.scope.TerminationHandler {
+		frame.Kind, frame.Catch = FaultFrame, c.match(in.scope, standard("forcedTermination"))
 	}
 	if source == nil && !undoable {
 		return nil

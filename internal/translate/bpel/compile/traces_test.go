@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -86,13 +87,17 @@ func (s *netSystem) label(t petri.Transition) string {
 		return fmt.Sprint(origin.Element.Name, "=", ins.Choice)
 	case ins.Op == compile.Signal:
 		return fmt.Sprint(ins.Link.Link.Name, "=", ins.Choice)
-	case ins.Op == compile.Receive, ins.Op == compile.Expire:
+	case origin.Role == "report":
+		return "a request is unanswered"
+	case ins.Op == compile.Receive, ins.Op == compile.Reply, ins.Op == compile.Expire:
 		return origin.Element.String()
 	case ins.Raise != nil && ins.Raise.Forced:
 		return ins.Raise.Faults[0].Name.Local
 	}
 	return ""
 }
+
+var ofControlFlow = regexp.MustCompile(`^(f\d?$|join|missing|conflicting)`)
 
 // outcome tells how the process has ended, and of any token that is out of place.
 func (s *netSystem) outcome(m petri.Marking) string {
@@ -103,11 +108,16 @@ func (s *netSystem) outcome(m petri.Marking) string {
 			continue
 		}
 		if fault, _, handled := strings.Cut(strings.TrimPrefix(outcome.Text, "faulted with "), ", handled by"); handled {
+			// Faults on data share an outcome, whose text lists fewer of them in a pruned net.
+			if !ofControlFlow.MatchString(fault) {
+				fault = "a fault on data"
+			}
 			texts = append(texts, "handled "+fault)
 		} else {
 			texts = append(texts, outcome.Text)
 		}
 	}
+	slices.Sort(texts)
 	for p, tokens := range model.Net.Initial() {
 		if m[p] != tokens && model.Net.PlaceOrigin(petri.Place(p)).Element.Parent != nil {
 			texts = append(texts, model.Net.PlaceName(petri.Place(p))+" is not clean")
@@ -181,6 +191,9 @@ func compare(bounded, reference system) (complete bool, err error) {
 			}
 		}
 		for _, label := range slices.Sorted(maps.Keys(lefts)) {
+			if label == "deadlock" || label == "unsafe" || strings.HasSuffix(label, "is not clean") {
+				return false, fmt.Errorf("the net has the trace%s → %s", p.trace, label)
+			}
 			if rights[label] == nil {
 				return false, fmt.Errorf("the reference lacks the trace%s → %s", p.trace, label)
 			}
@@ -194,10 +207,10 @@ func compare(bounded, reference system) (complete bool, err error) {
 }
 
 // forRandomProcesses fails unless most comparisons cover all traces.
-func forRandomProcesses(t *testing.T, first uint64, systems func(text string) (bounded, reference system)) {
+func forRandomProcesses(t *testing.T, first uint64, random func(seed uint64, size int) string, systems func(text string) (bounded, reference system)) {
 	var completed uint64
 	for seed := first; seed < first+*seeds; seed++ {
-		text := bpeltest.Random(seed, 3+int(seed%6))
+		text := random(seed, 3+int(seed%6))
 		complete, err := compare(systems(text))
 		if err != nil {
 			t.Fatalf("seed %d: %v\n%s", seed, err, text)
@@ -212,7 +225,7 @@ func forRandomProcesses(t *testing.T, first uint64, systems func(text string) (b
 }
 
 func TestNetHasTheTracesOfTheInterpreter(t *testing.T) {
-	forRandomProcesses(t, 0, func(text string) (system, system) {
+	forRandomProcesses(t, 0, bpeltest.Random, func(text string) (system, system) {
 		program := translate(t, text, patterns.Options{Faults: patterns.NoFaults})
 		return newNetSystem(program), newInterpreter(program.Source)
 	})
@@ -255,8 +268,16 @@ func TestNetAndInterpreterAgreeOnSubtleCases(t *testing.T) {
 }
 
 func TestPruningKeepsTheTraces(t *testing.T) {
-	forRandomProcesses(t, 1_000_000, func(text string) (system, system) {
+	forRandomProcesses(t, 1_000_000, bpeltest.Random, func(text string) (system, system) {
 		// The full net keeps records that nothing uses, and so meets more bounds.
+		return newNetSystem(translate(t, text, patterns.Options{NoPrune: true})), newNetSystem(translate(t, text, patterns.Options{}))
+	})
+}
+
+// Only the pruned net relies on what the structure of a process tells about its
+// exchanges and about which receives can wait together.
+func TestPruningKeepsTheConversations(t *testing.T) {
+	forRandomProcesses(t, 0, bpeltest.Conversation, func(text string) (system, system) {
 		return newNetSystem(translate(t, text, patterns.Options{NoPrune: true})), newNetSystem(translate(t, text, patterns.Options{}))
 	})
 }

@@ -35,8 +35,9 @@ type pairing struct {
 
 func (u *use) pairing() pairing { return pairing{u.offer(), u.exchange()} }
 
-func unresolved(x *bpel.MessageExchange) bool {
-	return x != nil && x.Undeclared && x.Name != bpel.OpaqueName
+// lacksDeclaration spares the draft, whose early form pairs by name alone.
+func (s *subject) lacksDeclaration(x *bpel.MessageExchange) bool {
+	return x != nil && x.Undeclared && x.Name != bpel.OpaqueName && s.Dialect != bpel.Draft
 }
 
 func exchangesResolve(s *subject, r *reporter) {
@@ -49,7 +50,7 @@ func exchangesResolve(s *subject, r *reporter) {
 	reported := map[*bpel.MessageExchange]bool{}
 	for _, u := range s.uses {
 		x := u.exchange()
-		if unresolved(x) && u.event == nil && !reported[x] {
+		if s.lacksDeclaration(x) && u.event == nil && !reported[x] {
 			r.Report(at(u.Node), undeclaredExchange, x.Name)
 			reported[x] = true
 		}
@@ -66,7 +67,7 @@ func exchangesResolve(s *subject, r *reporter) {
 
 func eventExchangeResolves(s *subject, r *reporter) {
 	for u := range s.events {
-		if unresolved(u.exchange()) {
+		if s.lacksDeclaration(u.exchange()) {
 			r.Report(at(u.Node), undeclaredExchange, u.exchange().Name)
 		}
 	}

@@ -118,9 +118,11 @@ func validExpressions(s *subject, r *reporter) {
 			r.Report(x.Position, "this is not valid XPath, which raises subLanguageExecutionFault: %v", err)
 		}
 	}
+	reported := map[string]bool{}
 	for _, x := range s.expressions {
 		for _, prefix := range x.tree.Prefixes() {
-			if _, bound := xmltree.Namespace(x.XML, prefix); !bound {
+			if _, bound := xmltree.Namespace(x.XML, prefix); !bound && !reported[prefix] {
+				reported[prefix] = true
 				r.Report(x.Position, "the prefix %q in this expression is not declared; add an xmlns attribute for it", prefix)
 			}
 		}

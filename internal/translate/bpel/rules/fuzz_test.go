@@ -7,16 +7,23 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/petrel/petrel/internal/patterns"
 	"github.com/petrel/petrel/internal/translate/bpel"
+	"github.com/petrel/petrel/internal/translate/bpel/bpeltest"
+	"github.com/petrel/petrel/internal/translate/bpel/compile"
 	"github.com/petrel/petrel/internal/translate/bpel/rules"
 	"github.com/petrel/petrel/internal/xmltree"
 )
 
-// FuzzCheck reads and checks any process with any WSDL, and holds Fatal to its promise.
+// FuzzCheck reads, checks and translates any process with any WSDL, and holds Fatal to its promise.
 func FuzzCheck(f *testing.F) {
 	for _, info := range rules.Infos() {
 		p := embed(f, info.Example)
 		f.Add(p.Document.Text, p.Definitions.Files[0].Document.Text)
+	}
+	for seed := range uint64(10) {
+		f.Add([]byte(bpeltest.Conversation(seed, 8)), []byte{})
+		f.Add([]byte(bpeltest.Random(seed, 8)), []byte{})
 	}
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, process, definitions []byte) {
@@ -43,6 +50,11 @@ func FuzzCheck(f *testing.F) {
 			if link.Flow == nil || len(link.Sources) != 1 || len(link.Targets) != 1 {
 				t.Errorf("the link %q passed", link.Name)
 			}
+		}
+		// Only a net that is too large may be refused now.
+		options := patterns.Options{Faults: patterns.FaultModel(len(process) % 3), NoPrune: len(process)%2 == 0}
+		if _, err := compile.Process(p, options); err != nil && !strings.Contains(err.Error(), patterns.ErrTooLarge.Error()) {
+			t.Error(err)
 		}
 	})
 }

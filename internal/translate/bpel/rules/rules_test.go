@@ -12,6 +12,7 @@ import (
 
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/internal/translate/bpel"
+	"github.com/petrel/petrel/internal/translate/bpel/bpeltest"
 	"github.com/petrel/petrel/internal/translate/bpel/rules"
 	"github.com/petrel/petrel/internal/xmltree"
 )
@@ -103,5 +104,34 @@ func TestEachExampleBreaksItsRuleAlone(t *testing.T) {
 				t.Errorf("the mended example gives %v, %v", got, rules.Fatal(mended))
 			}
 		})
+	}
+}
+
+func TestVendorsAndOldSyntaxGiveNoCascade(t *testing.T) {
+	const start = `<receive partnerLink="p" operation="a" createInstance="yes"/>`
+	for name, c := range map[string]struct {
+		namespace, content string
+		want               []diag.Severity
+	}{
+		"an event instead of an operation": {bpel.Namespace20, `<invoke t:eventName="t:done"/>`, []diag.Severity{diag.SeverityWarning}},
+		"no operation":                     {bpel.Namespace20, `<invoke partnerLink="p" t:retries="3"/>`, []diag.Severity{diag.SeverityError}},
+		"the attributes of 1.0":            {bpel.Namespace20, strings.Repeat(`<invoke partner="p" operation="b"/>`, 3), []diag.Severity{diag.SeverityError}},
+		"one prefix, used often":           {bpel.Namespace20, strings.Repeat(`<wait><for>$x/u:delay</for></wait>`, 3), []diag.Severity{diag.SeverityWarning}},
+		"the draft's exchanges": {bpel.NamespaceDraft,
+			`<receive partnerLink="p" operation="b" messageExchange="m"/><reply partnerLink="p" operation="b" messageExchange="m"/>`, nil},
+	} {
+		doc, err := xmltree.Parse("p.bpel", []byte(strings.ReplaceAll(bpeltest.Process("<sequence>"+start+c.content+"</sequence>"), bpel.Namespace20, c.namespace)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		p, err := bpel.Read(doc, bpel.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		// The process has no WSDL.
+		got := slices.DeleteFunc(rules.Check(p), func(f diag.Finding) bool { return f.Rule == "SA00010" || f.Rule == "skipped" })
+		if !slices.EqualFunc(got, c.want, func(f diag.Finding, want diag.Severity) bool { return f.Severity == want }) {
+			t.Errorf("%s: got %v", name, got)
+		}
 	}
 }
