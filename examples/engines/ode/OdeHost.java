@@ -29,6 +29,7 @@ public class OdeHost {
             System.setSecurityManager(new LoopbackOnly());
             createTables();
             serve(Integer.parseInt(args[0]));
+            holdPoller();
         } catch (Throwable failure) {
             failure.printStackTrace();
             System.exit(1);
@@ -71,6 +72,16 @@ public class OdeHost {
         context.setResourceBase(".");
         context.addServlet(ODEAxisServlet.class, "/processes/*").setInitOrder(1);
         server.start();
+    }
+
+    /** Stalls the thread that watches the folder of packages: it would try each refused one again, during a later test. */
+    private static void holdPoller() throws InterruptedException {
+        Thread poller = Thread.getAllStackTraces().keySet().stream()
+            .filter(thread -> thread.getName().equals("DeploymentPoller"))
+            .findAny().orElseThrow(() -> new IllegalStateException("ODE did not start"));
+        synchronized (poller) {
+            Thread.sleep(Long.MAX_VALUE);
+        }
     }
 
     /** Keeps the engine from calling or looking up any other host, whatever a process says. */

@@ -29,7 +29,7 @@ const (
 	leastAnswer    = 15 * time.Second
 	settleSlowdown = 3
 	leastSettle    = 250 * time.Millisecond
-	mostSettle     = 2 * time.Second
+	mostSettle     = time.Second
 )
 
 // aptitude runs the aptitude test, which also warms up an engine that has just

@@ -50,6 +50,9 @@ func (d *driver) run(ctx context.Context, durations []time.Duration) error {
 		}
 		d.seen = append(d.seen, observed)
 	}
+	if len(d.Test.Partners) > 0 { // for the transcript to have the last calls
+		return d.settle(ctx)
+	}
 	return nil
 }
 

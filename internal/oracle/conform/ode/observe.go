@@ -1,9 +1,6 @@
 package ode
 
 import (
-	"encoding/xml"
-	"regexp"
-
 	"github.com/beevik/etree"
 
 	"github.com/petrel/petrel/internal/oracle/conform/soap"
@@ -30,12 +27,17 @@ func unnamedParts(elements []*etree.Element) (parts []suite.Part) {
 	return parts
 }
 
-var faultName = regexp.MustCompile(`\{([^{}\s]*)\}([\pL_][\pL\pN_.-]*)`)
-
+// observeFault reads a fault of the process, whose name ODE gives as the fault
+// string. Any other fault is ODE's own, and says that the process has not answered.
 func (d *deployment) observeFault(operation soap.Operation, fault *soap.Fault) suite.Observation {
-	_ = xml.Name{}
-	if name := faultName.FindString(fault.Text); name != "" {
-		return suite.Observation{Kind: suite.Fault, Fault: name, Parts: unnamedParts(fault.Detail)}
+	if fault.Name.Local == "" {
+		return suite.Observation{Kind: suite.Exit}
 	}
-	return suite.Observation{Kind: suite.Exit}
+	o := suite.Observation{Kind: suite.Fault, Fault: "{" + fault.Name.Space + "}" + fault.Name.Local, Parts: unnamedParts(fault.Detail)}
+	if declared := operation.Fault(fault.Name); declared != nil && declared.Message != nil {
+		if message, err := wire.BindBody(declared.Message, fault.Detail); err == nil {
+			o.Parts = wire.Parts(declared.Message, message, wire.Numeric(d.BPEL.Definitions))
+		}
+	}
+	return o
 }

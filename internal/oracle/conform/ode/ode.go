@@ -3,6 +3,7 @@ package ode
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/xml"
@@ -99,7 +100,9 @@ func (s *server) Deploy(ctx context.Context, p *engine.Package) (engine.Deployme
 	content.AddChild(wire.NewElement(xml.Name{Space: "http://www.apache.org/ode/deployapi", Local: "zip"}))
 	content.ChildElements()[0].SetText(base64.StdEncoding.EncodeToString(archive))
 	response, err := s.manage(ctx, "deploy", textElement("name", p.Name), content)
-	if err != nil {
+	if _, refused := errors.AsType[*engine.Refusal](err); refused {
+		return nil, cmp.Or(s.removeRemains(ctx, p.Name), err)
+	} else if err != nil {
 		return nil, err
 	}
 	name := response.FindElement(".//name")
@@ -109,6 +112,22 @@ func (s *server) Deploy(ctx context.Context, p *engine.Package) (engine.Deployme
 	d.deployedAs = xmltree.Text(name)
 	s.Transcript.Add(results.Engine, results.Tester, "deployed as "+d.deployedAs, "")
 	return d, nil
+}
+
+// removeRemains undeploys a package that ODE has stored and then failed to activate.
+func (s *server) removeRemains(ctx context.Context, name string) error {
+	list, err := s.manage(ctx, "listDeployedPackages")
+	if err != nil {
+		return fmt.Errorf("listing the packages: %v", err)
+	}
+	for _, e := range list.FindElements(".//name") {
+		if stored := xmltree.Text(e); strings.HasPrefix(stored, name+"-") {
+			if _, err := s.manage(ctx, "undeploy", textElement("packageName", stored)); err != nil {
+				return fmt.Errorf("removing a refused package: %v", err)
+			}
+		}
+	}
+	return nil
 }
 
 type deployment struct {

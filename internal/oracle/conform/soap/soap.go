@@ -6,6 +6,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/beevik/etree"
 
@@ -128,8 +129,9 @@ func ServerFault(text string, detail ...*etree.Element) *etree.Element {
 
 // A Fault is a SOAP fault as it was received.
 type Fault struct {
-	Code   xml.Name
-	Text   string
+	Text string
+	// Name is set if the text is a qualified name with a declared prefix.
+	Name   xml.Name
 	Detail []*etree.Element
 }
 
@@ -150,10 +152,11 @@ func Parse(data []byte) ([]*etree.Element, *Fault, error) {
 	fault := &Fault{}
 	for child := range e.ChildElementsSeq() {
 		switch child.Tag {
-		case "faultcode":
-			fault.Code, _ = xmltree.QName(child, xmltree.Collapse(xmltree.Text(child)))
 		case "faultstring":
 			fault.Text = xmltree.Collapse(xmltree.Text(child))
+			if name, bound := xmltree.QName(child, fault.Text); bound && name.Space != "" && !strings.Contains(fault.Text, " ") {
+				fault.Name = name
+			}
 		case "detail":
 			fault.Detail = child.ChildElements()
 		}
