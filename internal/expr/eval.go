@@ -12,6 +12,7 @@ import (
 type evaluator struct {
 	dialect Dialect
 	lookup  Lookup
+	rounds  *int // the items of lists visited so far
 }
 
 func is[T Value](v Value) bool {
@@ -46,6 +47,8 @@ func (ev evaluator) eval(t *term) (Value, error) {
 			return Null{}, nil
 		}
 		return v, err
+	case list:
+		return ev.list(len(t.operands), func(i int) (Value, error) { return ev.eval(t.operands[i]) })
 	}
 	first, err := ev.eval(t.operands[0])
 	if err != nil {
@@ -55,7 +58,9 @@ func (ev evaluator) eval(t *term) (Value, error) {
 	case t.operation == negate:
 		return ev.arithmetic(xpath.Subtract, Int(0), first)
 	case t.operation == empty:
-		return Bool(first == Null{} || first == String("")), nil
+		return Bool(isEmpty(first)), nil
+	case t.operation == quantifier:
+		return ev.quantify(t, first)
 	case t.operation == not || t.operation == choose || t.operation == binary && t.operator <= xpath.And:
 		return ev.logic(t, first)
 	}
@@ -70,6 +75,8 @@ func (ev evaluator) eval(t *term) (Value, error) {
 	switch {
 	case t.operation == call:
 		return ev.call(t.name, args)
+	case t.operation == member:
+		return ev.member(first, args[1])
 	case t.operator.IsComparison():
 		return ev.compare(t.operator, first, args[1])
 	}
@@ -81,6 +88,8 @@ func (ev evaluator) truth(v Value) (Value, error) {
 	switch {
 	case is[Bool](v):
 		return v, nil
+	case IsStructured(v):
+		return nil, undecided("a logical operator", v)
 	case ev.dialect != JUEL:
 		return ev.mismatch("a logical operator", v)
 	case is[String](v) || is[Null](v):
@@ -114,7 +123,7 @@ func (ev evaluator) logic(t *term, first Value) (Value, error) {
 	return right, err
 }
 
-// A function takes strings. The name of a method begins with a dot.
+// A function takes strings, or a list if it has no apply. The name of a method begins with a dot.
 type function struct {
 	arity int
 	apply func(s, t string) Value
@@ -139,6 +148,10 @@ var functions = map[string]function{
 	".trim":             mapping(func(s string) string { return strings.TrimFunc(s, func(r rune) bool { return r <= ' ' }) }),
 	".isEmpty":          {1, func(s, _ string) Value { return Bool(s == "") }},
 	".length":           {1, func(s, _ string) Value { return Int(len(utf16.Encode([]rune(s)))) }},
+	".size":             {arity: 1},
+	"count":             {arity: 1},
+	"sum":               {arity: 1},
+	"list contains":     {arity: 2},
 	"contains":          test(strings.Contains),
 	"starts with":       test(strings.HasPrefix),
 	"ends with":         test(strings.HasSuffix),
@@ -149,7 +162,12 @@ var functions = map[string]function{
 
 func (ev evaluator) call(name string, args []Value) (Value, error) {
 	s, t := args[0], args[len(args)-1]
+	if l, ok := s.(*List); ok {
+		return ev.callOnList(name, l, t)
+	}
 	switch {
+	case functions[name].apply == nil || IsStructured(s) || IsStructured(t):
+		return nil, undecided(name+"()", args...)
 	case ev.dialect == Java && is[Null](s) && name != ".equals":
 		return nil, dataerr.Dynamicf("%s() is called on null", name)
 	case !is[String](s) || !is[String](t):

@@ -1,5 +1,5 @@
 // Package expr evaluates the conditions of BPMN processes: the common subset
-// of JUEL, FEEL, XPath 1.0 and Java-like scripts, over scalar variables.
+// of JUEL, FEEL, XPath 1.0 and Java-like scripts, over the values of JSON.
 //
 // Its errors are those of package dataerr. An [Expr] is immutable and safe for
 // concurrent use.
@@ -14,7 +14,8 @@ import (
 	"github.com/petrel/petrel/internal/xpath"
 )
 
-// A Value is a [Null], [Bool], [Int], [Float] or [String]. Values are comparable.
+// A Value is a [Null], [Bool], [Int], [Float], [String], *[List] or *[Object].
+// All but the last two are compared with ==.
 type Value interface {
 	String() string
 	value()
@@ -93,6 +94,8 @@ type Expr struct {
 // A Comparison is a constant that a variable is compared with or searched for.
 type Comparison struct {
 	Variable string
+	// Path lists the properties that lead from the variable to the value, if any.
+	Path     []string
 	Constant Value
 }
 
@@ -144,7 +147,7 @@ func (e *Expr) Eval(lookup Lookup) (Value, error) {
 	if e.Dialect == XPath {
 		return e.evalXPath(lookup)
 	}
-	return evaluator{e.Dialect, lookup}.eval(e.root)
+	return evaluator{e.Dialect, lookup, new(int)}.eval(e.root)
 }
 
 // Condition evaluates e as the condition of a flow or loop.

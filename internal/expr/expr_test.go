@@ -9,7 +9,10 @@ import (
 )
 
 func lookup(name string) (Value, bool) {
-	v, ok := map[string]Value{"test": String("ab"), "n": Int(2), "s": String("2"), "ok": Bool(true), "nil": Null{}, "Service Level": String("x")}[name]
+	v, ok := map[string]Value{"test": String("ab"), "n": Int(2), "s": String("2"), "ok": Bool(true), "nil": Null{}, "Service Level": String("x"),
+		"order": &Object{map[string]Value{"total": Int(7), "tags": &List{[]Value{String("a"), String("b")}}, "items": &List{[]Value{
+			&Object{map[string]Value{"unit price": Int(1)}}, &Object{map[string]Value{"unit price": Float(2)}},
+		}}}}}[name]
 	return v, ok
 }
 
@@ -42,7 +45,7 @@ func TestEval(t *testing.T) {
 		"null":    {"= s = 2", "= not(missing)", "= missing and ok", "= 1 / 0", "= missing > 1"},
 		"syntax":  {`test.contains("a")>`, "", "${n >}", "${n", `test == "a`, "(n", "=", "${}"},
 		"dynamic": {"missing", "${missing}", "${test > 1}", "${n && ok}", "nil.isEmpty()", "$missing", "${n % 0}"},
-		"unsupported": {"= some r in risks satisfies r = 1", "${a.b}", "${bean.run(1)}", "${a} isn't", "n++", "Service Level == 'x'", "3 / n", "s == 2", "n = 2",
+		"unsupported": {"= some r in risks satisfies r = 1", "${n.b}", "${bean.run(1)}", "${a} isn't", "n++", "Service Level == 'x'", "3 / n", "s == 2", "n = 2",
 			"n + 010", "2147483647 + 1", "= 1 / 3", "$a/b", "n // it's", strings.Repeat("!", 1000) + "ok"},
 	} {
 		for _, text := range texts {
@@ -53,12 +56,35 @@ func TestEval(t *testing.T) {
 	}
 }
 
+func TestStructuredValues(t *testing.T) {
+	for want, texts := range map[string][]string{
+		"true": {"${order.total > 5}", "order.total > 5", "= order.total > 5", "${order['total'] == 7}", `${order.tags[0] == "a"}`, `= order.tags[1] = "a"`,
+			`= order.tags[-1] = "b"`, "${not empty order.tags}", `order.tags.contains("b")`, `= list contains(order.tags, "b")`, "= list contains([1, 2.0], n)",
+			"= order.total in [1..7]", "= order.total in [1..8[", "${order != null}", "= some i in order.items satisfies i.unit price > 1",
+			"= every n in [] satisfies false", "= every a in [1, 2] satisfies some b in [2, 3] satisfies a < b", `= some x in ["a", 1] satisfies x > 0`,
+			"= (every n in [5] satisfies n = 5) and n = 2"},
+		"false": {"= every i in order.items satisfies i.unit price > 1", "= some x in [] satisfies true", "order.tags.isEmpty()", `= list contains(order.tags, 1)`},
+		"3":     {"= sum(order.items.unit price)", "= count(order.tags) + 1", "${order.tags.size() + 1}"},
+		"null":  {"= order.missing", "= missing.total", "${nil.total}", "= order.tags[0]", "= order.tags[3]"},
+		"unsupported": {"${order.missing}", "nil.total", "${order.tags[2]}", "= order.items[unit price > 1]", `= order.tags = ["a", "b"]`, "order.tags + 1",
+			"${order.tags && ok}", "order.tags.length", "order.tags.contains(1)", "= count(n)", "= sum([])", `= every x in ["a"] satisfies x > 0`, "$order = 1",
+			`= contains(order.tags, "a")`, "= " + strings.Repeat("every x in [1, 2] satisfies ", 60) + "true"},
+	} {
+		for _, text := range texts {
+			if got := outcome(text); got != want {
+				t.Errorf("%.80s gives %s, want %s", text, got, want)
+			}
+		}
+	}
+}
+
 func TestQueries(t *testing.T) {
 	for text, want := range map[string]string{
-		`${-1 < b && a.contains("x") && b != c}`: "[a b c] [{b -1} {a x}] <nil> false",
-		"getDataObject('a') = 'y' or 2 > $b":     "[a b] [{a y} {b 2}] <nil> false",
-		"= a in [1..2.5]":                        "[a] [{a 1} {a 2.5}] <nil> false",
-		"1 > 2 && a":                             "[a] [] false true",
+		`${-1 < b && a.contains("x") && b != c}`:       "[a b c] [{b [] -1} {a [] x}] <nil> false",
+		"getDataObject('a') = 'y' or 2 > $b":           "[a b] [{a [] y} {b [] 2}] <nil> false",
+		"= a in [1..2.5]":                              "[a] [{a [] 1} {a [] 2.5}] <nil> false",
+		"= some x in a.b satisfies x = 1 or c.d.e > 2": "[a c] [{c [d e] 2}] <nil> false",
+		"1 > 2 && a": "[a] [] false true",
 	} {
 		e, err := Parse(text, Detect(text, ""))
 		if err != nil {
@@ -82,7 +108,8 @@ func TestNoGuessing(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{`!test.contains("a") && n<3`, "${empty s ? n div 2 : -n}", "= if n in [1..3) then upper case(test) else null", "$n = 2"} {
+	for _, seed := range []string{`!test.contains("a") && n<3`, "${empty s ? n div 2 : -n}", "= if n in [1..3) then upper case(test) else null", "$n = 2",
+		"= some i in order.items satisfies i.unit price > count([1, n])", "${order.tags[n - 1].length()}"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -43,6 +43,8 @@ func coerceNumbers(x, y Value) (Value, Value, error) {
 func (ev evaluator) compare(op xpath.Operator, x, y Value) (v Value, err error) {
 	equality := op <= xpath.NotEqual
 	switch {
+	case (IsStructured(x) || IsStructured(y)) && !is[Null](x) && !is[Null](y):
+		return nil, undecided(op.String(), x, y)
 	case is[Null](x) || is[Null](y):
 		if equality {
 			return Bool((x == y) == (op == xpath.Equal)), nil
@@ -78,6 +80,8 @@ func (ev evaluator) compare(op xpath.Operator, x, y Value) (v Value, err error) 
 
 func (ev evaluator) arithmetic(op xpath.Operator, x, y Value) (v Value, err error) {
 	switch {
+	case IsStructured(x) || IsStructured(y):
+		return nil, undecided(op.String(), x, y)
 	case ev.dialect == JUEL && is[Null](x) && is[Null](y):
 		return Int(0), nil
 	case ev.dialect == JUEL:

@@ -1,10 +1,8 @@
 package expr
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode"
 
 	"github.com/petrel/petrel/internal/dataerr"
@@ -28,17 +26,30 @@ const (
 	empty
 	choose
 	call
+	member
+	list
+	quantifier
 )
 
 type term struct {
 	operation operation
-	operator  xpath.Operator // of a binary term
-	name      string         // of a variable or function
+	operator  xpath.Operator // of a binary term or a quantifier
+	name      string         // of a function or a variable, or the one that a quantifier binds
 	value     Value
 	operands  []*term
 }
 
-var tokenSyntax = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:\d*\.)?\d+(?:[eE][+-]?\d+)?|[\pL_][\pL\pN_]*|[=!<>]=|&&|\|\||\.\.|\+\+|--|//|/\*|\S`)
+// path returns the variable and the properties that t consists of, or no name.
+func (t *term) path() (name string, properties []string) {
+	for ; t.operation == member && is[String](t.operands[1].value); t = t.operands[0] {
+		properties = append(properties, t.operands[1].value.String())
+	}
+	if t.operation != variable {
+		return "", nil
+	}
+	slices.Reverse(properties)
+	return t.name, properties
+}
 
 // operators gives the spellings of each dialect, indexed by [xpath.Operator].
 var operators = map[Dialect][][]string{
@@ -50,13 +61,12 @@ var operators = map[Dialect][][]string{
 	},
 }
 
-var feelKeywords = strings.Fields("and or in between if then else some every satisfies for return instance of function true false null")
-
 // After its first error a parser has no tokens left, so that every rule returns.
 type parser struct {
 	*Expr
 	tokens []string
 	depth  int
+	bound  []string // the variables of the quantifiers around
 	err    error
 }
 
@@ -88,32 +98,6 @@ func (e *Expr) parse() error {
 		}
 	}
 	return p.err
-}
-
-func malformed(tokens []string, dialect Dialect) string {
-	count := map[string]int{}
-	for _, t := range tokens {
-		count[t]++
-	}
-	last := ""
-	for _, t := range tokens {
-		if t != "}" && t != "{" && t != "$" && t != "#" || dialect != JUEL {
-			last = t
-		}
-	}
-	switch {
-	case last == "":
-		return "is empty"
-	case dialect == JUEL && (count["}"] > 1 || count["}"] == 1 && tokens[len(tokens)-1] != "}"): // the text around ${...} may hold anything
-	case count["//"]+count["/*"] > 0 || count["/"] > 1: // so may comments and regular expressions
-	case count[`"`] > 0 || count["'"] > 0 && dialect != FEEL:
-		return "has an unclosed string"
-	case slices.Contains(strings.Fields("= == != < <= > >= && || + - * / % ! . ,"), last):
-		return "ends in the operator " + last
-	case count[".."] == 0 && (count["("] != count[")"] || count["["] != count["]"] || count["{"] != count["}"]):
-		return "has unbalanced brackets"
-	}
-	return ""
 }
 
 func (p *parser) unsupported(what string) {
@@ -161,6 +145,9 @@ func (p *parser) enter() (leave func()) {
 func (p *parser) expression() *term {
 	defer p.enter()()
 	feel := p.Dialect == FEEL
+	if feel && (p.peek() == "some" || p.peek() == "every") {
+		return p.quantified()
+	}
 	var test *term
 	then, otherwise := "?", ":"
 	if feel && p.accept("if") {
@@ -203,46 +190,9 @@ func (p *parser) combine(op xpath.Operator, left, right *term) *term {
 }
 
 func (p *parser) noteComparison(v, c *term) {
-	if v.operation == variable && c.operation == constant {
-		p.comparisons = append(p.comparisons, Comparison{v.name, c.value})
+	if name, path := v.path(); name != "" && c.operation == constant && !slices.Contains(p.bound, name) {
+		p.comparisons = append(p.comparisons, Comparison{name, path, c.value})
 	}
-}
-
-// membership rewrites FEEL's between, ranges and lists as comparisons.
-func (p *parser) membership(x *term) *term {
-	if x.operation != variable && x.operation != constant {
-		p.unsupported(p.peek() + " after anything but a variable or constant") // x is evaluated once for each comparison
-	}
-	endpoint := func() *term { return p.binary(xpath.Add.Precedence()) }
-	between := func(lower xpath.Operator, low *term, upper xpath.Operator, high *term) *term {
-		return p.combine(xpath.And, p.combine(lower, x, low), p.combine(upper, x, high))
-	}
-	if p.next() == "between" {
-		low := endpoint()
-		p.expect("and")
-		return between(xpath.GreaterOrEqual, low, xpath.LessOrEqual, endpoint())
-	}
-	lower, isRange := map[string]xpath.Operator{"[": xpath.GreaterOrEqual, "(": xpath.Greater, "]": xpath.Greater}[p.peek()]
-	if !isRange {
-		p.refuse()
-	}
-	closing, first := map[string]string{"[": "]", "(": ")"}[p.next()], endpoint()
-	if p.accept("..") {
-		high := endpoint()
-		if p.accept("]") {
-			return between(lower, first, xpath.LessOrEqual, high)
-		}
-		if !p.accept("[") {
-			p.expect(")")
-		}
-		return between(lower, first, xpath.Less, high)
-	}
-	found := p.combine(xpath.Equal, x, first)
-	for p.accept(",") {
-		found = p.combine(xpath.Or, found, p.combine(xpath.Equal, x, endpoint()))
-	}
-	p.expect(closing)
-	return found
 }
 
 func (p *parser) unary() *term {
@@ -256,15 +206,7 @@ func (p *parser) unary() *term {
 	case p.Dialect == JUEL && p.accept("empty"):
 		op = empty
 	default:
-		t := p.primary()
-		for p.accept(".") {
-			name := p.next()
-			if p.Dialect == FEEL || p.peek() != "(" {
-				p.unsupported("the property ." + name)
-			}
-			t = p.call("."+name, t)
-		}
-		return t
+		return p.selections(p.primary())
 	}
 	operand := p.unary()
 	if i, ok := operand.value.(Int); ok && op == negate {
@@ -273,20 +215,50 @@ func (p *parser) unary() *term {
 	return &term{operation: op, operands: []*term{operand}}
 }
 
+// selections reads the properties, indices and methods that follow t.
+func (p *parser) selections(t *term) *term {
+	for {
+		var key *term
+		switch {
+		case p.peek() == "[" && (p.Dialect != FEEL || p.atIndex()):
+			p.next()
+			key = p.expression()
+			p.expect("]")
+		case !p.accept("."):
+			return t
+		default:
+			name := p.name()
+			if p.Dialect != FEEL && p.peek() == "(" {
+				t = p.call("."+name, t)
+				continue
+			}
+			key = &term{value: String(name)}
+		}
+		t = &term{operation: member, operands: []*term{t, key}}
+	}
+}
+
+// expressions reads a list with commas, and its closing bracket.
+func (p *parser) expressions(closing string) []*term {
+	var all []*term
+	for more := p.peek() != closing; more; more = p.accept(",") {
+		all = append(all, p.expression())
+	}
+	p.expect(closing)
+	return all
+}
+
 func (p *parser) call(name string, args ...*term) *term {
 	p.expect("(")
-	for more := p.peek() != ")"; more; more = p.accept(",") {
-		args = append(args, p.expression())
-	}
+	args = append(args, p.expressions(")")...)
 	f, known := functions[name]
 	if name == "not" && len(args) == 1 {
-		p.expect(")")
 		return &term{operation: not, operands: args}
 	}
 	if !known || f.arity != len(args) || p.Dialect != FEEL && name[0] != '.' {
 		p.unsupported("this call of " + name + "()")
 	}
-	if p.expect(")"); len(args) == 2 {
+	if len(args) == 2 && name != "list contains" {
 		p.noteComparison(args[0], args[1])
 	}
 	return &term{operation: call, name: name, operands: args}
@@ -296,6 +268,18 @@ func (p *parser) atName() bool {
 	_, isOperator := p.operator()
 	first := []rune(p.peek() + " ")[0]
 	return (first == '_' || unicode.IsLetter(first)) && !isOperator && !(p.Dialect == FEEL && slices.Contains(feelKeywords, p.peek()))
+}
+
+// name reads a name, which in FEEL may have several words.
+func (p *parser) name() string {
+	if !p.atName() {
+		p.refuse()
+	}
+	name := p.next()
+	for p.Dialect == FEEL && p.atName() {
+		name += " " + p.next()
+	}
+	return name
 }
 
 func (p *parser) primary() *term {
@@ -308,49 +292,15 @@ func (p *parser) primary() *term {
 		p.next()
 		return &term{value: v}
 	}
-	if !p.atName() {
-		p.refuse()
-		return &term{value: Null{}}
+	if p.Dialect == FEEL && p.accept("[") {
+		return p.list()
 	}
-	name := p.next()
-	for p.Dialect == FEEL && p.atName() {
-		name += " " + p.next()
-	}
+	name := p.name()
 	if p.peek() == "(" && (p.Dialect == FEEL || name != "not") {
 		return p.call(name)
 	}
-	p.variables = append(p.variables, name)
+	if !slices.Contains(p.bound, name) {
+		p.variables = append(p.variables, name)
+	}
 	return &term{operation: variable, name: name}
-}
-
-// literal returns nil for a token that is no literal, or that engines read differently.
-func (p *parser) literal(token string) Value {
-	switch {
-	case token == "true" || token == "false":
-		return Bool(token == "true")
-	case token == "null":
-		return Null{}
-	case len(token) > 1 && (token[0] == '"' || token[0] == '\'' && p.Dialect != FEEL):
-		content := token[1 : len(token)-1]
-		unescape := strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`)
-		plain := strings.NewReplacer(`\\`, "", `\"`, "", `\'`, "").Replace(content)
-		if strings.Contains(plain, `\`) || p.Dialect == Java && token[0] == '"' && strings.Contains(plain, "$") {
-			return nil // another escape, or Groovy's interpolation
-		}
-		return String(unescape.Replace(content))
-	case p.Dialect == Java && len(token) > 1 && token[0] == '0' && token[1] != '.':
-		return nil // octal
-	}
-	return parseNumber(token)
-}
-
-// parseNumber returns nil for anything but a number that fits its type.
-func parseNumber(text string) Value {
-	if i, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return Int(i)
-	}
-	if f, err := strconv.ParseFloat(text, 64); err == nil && strings.ContainsAny(text, ".eE") && strings.Trim(text, "0123456789.eE+-") == "" {
-		return Float(f)
-	}
-	return nil
 }

@@ -43,7 +43,7 @@ func (e *Expr) parseXPath() (err error) {
 func (e *Expr) noteXPathComparison(variable, constant xpath.Term) {
 	name, isVariable := xpathVariable(variable)
 	if literal, ok := constant.(xpath.Literal); ok && isVariable {
-		e.comparisons = append(e.comparisons, Comparison{name, fromXPath(literal.Value)})
+		e.comparisons = append(e.comparisons, Comparison{Variable: name, Constant: fromXPath(literal.Value)})
 	}
 }
 
@@ -64,6 +64,9 @@ func xpathVariable(t xpath.Term) (name string, ok bool) {
 func (e *Expr) evalXPath(lookup Lookup) (Value, error) {
 	read := func(name string) (xpath.Value, error) {
 		v, err := lookup.get(name)
+		if IsStructured(v) {
+			return nil, undecided("XPath", v)
+		}
 		return toXPath(v), err
 	}
 	env := &xpath.Env{

@@ -73,6 +73,9 @@ func (a *access) evaluates(e *bpmn.Expression, site compile.Site) {
 	a.read(a.memoryResource(site.Instance))
 	for _, name := range f.Variables() {
 		a.read(a.variableResource(site.Instance, name))
+		if it := binder(site, name); it != nil {
+			a.read(explore.Resource(it.Counter))
+		}
 		if _, isAttribute := (counter{}).attribute(name, &compile.Iteration{Loop: &bpmn.Loop{Multi: true}}); isAttribute && site.Iteration != nil {
 			a.read(explore.Resource(site.Iteration.Counter))
 		}

@@ -3,6 +3,7 @@ package bpmndata
 import (
 	"cmp"
 	"encoding/binary"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -57,11 +58,15 @@ func (d *data) AppendKey(key []byte, now time.Duration) []byte {
 		numbers(int64(len(m)))
 		for _, name := range slices.Sorted(maps.Keys(m)) {
 			text(name)
-			text(m[name].key())
+			text(fmt.Sprintf("%T %[1]v", m[name]))
 		}
 	}
 	for _, c := range d.counters {
 		numbers(int64(c.total), int64(c.started), int64(c.completed))
+		if c.items != nil {
+			text(c.items.String())
+		}
+		text("")
 	}
 	for _, ticks := range d.ticks {
 		numbers(int64(len(ticks)))

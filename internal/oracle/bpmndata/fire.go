@@ -58,7 +58,7 @@ func (d *data) deliver(w *explore.World, instance *compile.Instance, l *letter) 
 		return unsupported(l.Position, "variables for one of several triggers that start a process together")
 	}
 	for _, v := range l.Variables {
-		d.memories[instance.Index] = d.memories[instance.Index].with(v.Name, variableOf(v.Value))
+		d.memories[instance.Index] = d.memories[instance.Index].with(v.Name, valueOf(v.Value))
 	}
 	return d.rearm(w, instance)
 }
@@ -83,8 +83,11 @@ func (d *data) perform(w *explore.World, ins *compile.Inscription) error {
 		if err := at.shares(); err != nil {
 			return err
 		}
+		if binder(ins.Site, a.Name) != nil {
+			return unsupported(a.Position, "an assignment to %s, which is the element of a collection at %s", a.Name, task.Element)
+		}
 		w.Notef("%s = %s", a.Name, value)
-		d.memories[ins.Instance.Index] = d.memories[ins.Instance.Index].with(a.Name, variable{value: value})
+		d.memories[ins.Instance.Index] = d.memories[ins.Instance.Index].with(a.Name, value)
 	}
 	for _, a := range script.Mark {
 		value, err := at.value(expressionOf(a))

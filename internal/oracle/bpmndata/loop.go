@@ -1,16 +1,23 @@
 package bpmndata
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
+	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/expr"
 	"github.com/petrel/petrel/internal/oracle/explore"
 	"github.com/petrel/petrel/internal/translate/bpmn/compile"
 )
 
 // A counter is the progress of a loop or multi-instance activity.
-type counter struct{ total, started, completed int }
+type counter struct {
+	total, started, completed int
+	// items is the collection as it was at the start, or nil.
+	items *expr.List
+}
 
 // attribute returns a runtime attribute of the loop, under its name in the
 // standard (tables 10.27 and 10.30) or in engines. It is negative where it cannot be told.
@@ -37,26 +44,48 @@ func (c counter) attribute(name string, it *compile.Iteration) (int, bool) {
 	return 0, false
 }
 
-// cardinality returns the number of instances of a multi-instance activity.
-func (e evaluator) cardinality() (int, error) {
+// binder returns the nearest multi-instance activity around site whose element has the name, or nil.
+func binder(site compile.Site, name string) *compile.Iteration {
+	it := site.Iteration
+	for it != nil && it.Loop.Item != name {
+		it = it.Outer
+	}
+	return it
+}
+
+// element returns the item of the collection that the running instance has.
+func (e evaluator) element(it *compile.Iteration) (expr.Value, error) {
+	c := e.counters[it.Counter]
+	ordinal, _ := c.attribute("loopCounter", it)
+	if c.items == nil || ordinal < 1 || ordinal > len(c.items.Items) {
+		return nil, dataerr.Unsupportedf("%s, where the instances have no collection or cannot be told apart", it.Loop.Item)
+	}
+	return c.items.Items[ordinal-1], e.shares()
+}
+
+// instances returns the counter with which a multi-instance activity starts.
+func (e evaluator) instances() (counter, error) {
 	l := e.node.Loop
 	e.site.Iteration = e.site.Iteration.Outer
-	if l.Cardinality != nil {
-		value, err := e.value(l.Cardinality)
-		if err != nil {
-			return 0, err
-		}
-		n, err := strconv.ParseUint(value.String(), 10, 31)
-		if err != nil {
-			return 0, diag.Errorf(l.Cardinality.Position, "the cardinality %q of %s is %s, which is no number of instances", l.Cardinality.Text, e.node.Element, value)
-		}
-		return int(n), nil
+	if l.Cardinality == nil && l.Collection == nil {
+		return counter{}, unsupported(e.node.Position, "%s has neither a cardinality nor a collection", e.node.Element)
 	}
-	name := strings.Trim(l.Collection, "=$#{} ")
-	if v := e.memories[e.site.Instance.Index][name]; v.list {
-		return v.items, e.shares()
+	value, err := e.value(cmp.Or(l.Cardinality, l.Collection))
+	if err != nil {
+		return counter{}, err
 	}
-	return 0, unsupported(e.node.Position, "%s has no cardinality, and its collection %q is no list among the variables", e.node.Element, l.Collection)
+	if l.Cardinality == nil {
+		items, ok := value.(*expr.List)
+		if !ok {
+			return counter{}, unsupported(l.Collection.Position, "the collection %q of %s, which is %.80s and no list", l.Collection.Text, e.node.Element, value)
+		}
+		return counter{total: len(items.Items), items: items}, nil
+	}
+	n, err := strconv.ParseUint(value.String(), 10, 31)
+	if err != nil {
+		return counter{}, diag.Errorf(l.Cardinality.Position, "the cardinality %q of %s is %.80s, which is no number of instances", l.Cardinality.Text, e.node.Element, value)
+	}
+	return counter{total: int(n)}, nil
 }
 
 // begins reports whether the net's number of parallel instances is the one that data asks for.
@@ -64,11 +93,11 @@ func (e evaluator) begins(ins *compile.Inscription) (bool, error) {
 	if l := e.node.Loop; !l.Multi || l.Sequential {
 		return true, nil
 	}
-	n, err := e.cardinality()
-	if err == nil && ins.Value && n > ins.Count {
-		err = &explore.BoundError{Element: e.node.Element, Has: ins.Count, Needs: n}
+	c, err := e.instances()
+	if err == nil && ins.Value && c.total > ins.Count {
+		err = &explore.BoundError{Element: e.node.Element, Has: ins.Count, Needs: c.total}
 	}
-	return n == ins.Count, err
+	return c.total == ins.Count, err
 }
 
 // repeats reports whether a sequential loop makes another iteration (13.3.6, 13.3.7).
@@ -92,8 +121,8 @@ func (e evaluator) count(ins *compile.Inscription) (err error) {
 	l, c := e.node.Loop, &e.counters[ins.Iteration.Counter]
 	switch {
 	case ins.Op == compile.Begin && l.Multi:
-		*c = counter{started: ins.Count}
-		c.total, err = e.cardinality()
+		*c, err = e.instances()
+		c.started = ins.Count
 	case ins.Op == compile.Begin, ins.Op == compile.Repeat && !ins.Value:
 		*c = counter{}
 	case ins.Op == compile.Finish:

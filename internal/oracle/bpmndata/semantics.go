@@ -119,7 +119,7 @@ func (s *semantics) parse(e *bpmn.Expression) {
 	if _, known := s.formulas[key]; known {
 		return
 	}
-	parsed, err := expr.Parse(e.Text, expr.Detect(e.Text, e.Language))
+	parsed, err := expr.Parse(e.Text, e.Dialect())
 	if s.formulas[key] = (formula{parsed, err}); err == nil {
 		for _, name := range parsed.Variables() {
 			s.number(name)
@@ -140,7 +140,7 @@ func (s *semantics) expressions(ins *compile.Inscription) []*bpmn.Expression {
 	case compile.Route:
 		all = ins.Node.Expressions()
 	case compile.Begin, compile.Repeat:
-		all = []*bpmn.Expression{ins.Node.Loop.Condition, ins.Node.Loop.Cardinality, collection(ins.Node.Loop)}
+		all = []*bpmn.Expression{ins.Node.Loop.Condition, ins.Node.Loop.Cardinality, ins.Node.Loop.Collection}
 	case compile.Occur:
 		all = []*bpmn.Expression{ins.Event.Value}
 	}
@@ -155,8 +155,6 @@ func (s *semantics) expressions(ins *compile.Inscription) []*bpmn.Expression {
 func expressionOf(a suite.Assignment) *bpmn.Expression {
 	return &bpmn.Expression{Text: a.Expression, Position: a.Position}
 }
-
-func collection(l *bpmn.Loop) *bpmn.Expression { return &bpmn.Expression{Text: l.Collection} }
 
 func (s *semantics) performed(ins *compile.Inscription) *suite.Script {
 	if ins.Op != compile.Perform {

@@ -14,39 +14,38 @@ import (
 	"github.com/petrel/petrel/internal/translate/bpmn/compile"
 )
 
-// A variable has a scalar value, or is a list or an object. Expressions cannot
-// look into those, but a multi-instance activity can range over a list.
-type variable struct {
-	value expr.Value
-	list  bool
-	items int
-}
-
-func variableOf(v suite.Value) variable {
+func valueOf(v suite.Value) expr.Value {
 	switch v.Kind {
-	case suite.String:
-		return variable{value: expr.String(v.Text)}
 	case suite.Boolean:
-		return variable{value: expr.Bool(v.Text == "true")}
+		return expr.Bool(v.Text == "true")
 	case suite.Null:
-		return variable{value: expr.Null{}}
+		return expr.Null{}
 	case suite.Number:
 		if n, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
-			return variable{value: expr.Int(n)}
+			return expr.Int(n)
 		}
-		if f, err := strconv.ParseFloat(v.Text, 64); err == nil {
-			return variable{value: expr.Float(f)}
+		f, _ := strconv.ParseFloat(v.Text, 64) // out of range it is infinite, with which nothing is computed
+		return expr.Float(f)
+	case suite.List:
+		list := &expr.List{}
+		for _, item := range v.Items {
+			list.Items = append(list.Items, valueOf(item))
 		}
+		return list
+	case suite.Object:
+		object := &expr.Object{Fields: map[string]expr.Value{}}
+		for _, field := range v.Fields {
+			object.Fields[field.Name] = valueOf(field.Value)
+		}
+		return object
 	}
-	return variable{list: v.Kind == suite.List, items: len(v.Items)}
+	return expr.String(v.Text)
 }
 
-func (v variable) key() string { return fmt.Sprintf("%T %v %t %d", v.value, v.value, v.list, v.items) }
-
 // A memory holds the variables of one process instance.
-type memory map[string]variable
+type memory map[string]expr.Value
 
-func (m memory) with(name string, v variable) memory {
+func (m memory) with(name string, v expr.Value) memory {
 	changed := make(memory, len(m)+1)
 	maps.Copy(changed, m)
 	changed[name] = v
@@ -92,17 +91,13 @@ func (e evaluator) lookup(name string) (expr.Value, error) {
 			return expr.Int(n), nil
 		}
 	}
+	if it := binder(e.site, name); it != nil {
+		return e.element(it)
+	}
 	if e.site.Instance == nil {
 		return nil, nil
 	}
-	v, set := e.memories[e.site.Instance.Index][name]
-	switch {
-	case set && v.value == nil:
-		return nil, dataerr.Unsupportedf("%s, which is a list or an object", name)
-	case !set && e.site.Iteration != nil && e.site.Iteration.Loop.Collection != "":
-		return nil, dataerr.Unsupportedf("%s, which is not set and may stand for an element of a collection", name)
-	}
-	return v.value, e.shares()
+	return e.memories[e.site.Instance.Index][name], e.shares()
 }
 
 // evaluate applies use to the parsed expression. Its error quotes the expression.

@@ -230,8 +230,10 @@ type Loop struct {
 
 	Sequential  bool
 	Cardinality *Expression
-	// Collection is the expression or variable that the instances range over.
-	Collection string
+	// Collection is what the instances range over, or nil, and Item the name
+	// under which each has its element.
+	Collection *Expression
+	Item       string
 	// Behaviours are the events thrown as instances complete.
 	Behaviours []Behaviour
 }

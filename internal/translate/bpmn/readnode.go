@@ -159,12 +159,18 @@ func (r *reader) loop(activity *etree.Element) *Loop {
 	if e == nil {
 		return nil
 	}
+	collection := cmp.Or(r.extension(e, "loopCharacteristics", "inputCollection"), e.SelectAttrValue("collection", ""), r.text(e, "loopDataInputRef"))
+	item := cmp.Or(r.extension(e, "loopCharacteristics", "inputElement"), e.SelectAttrValue("elementVariable", ""))
+	if input := r.child(e, "inputDataItem"); input != nil {
+		item = cmp.Or(item, xmltree.Attr(input, "name"), xmltree.Attr(input, "id"))
+	}
 	return &Loop{
 		Multi:       true,
 		Sequential:  r.flag(e, "isSequential", false),
 		Cardinality: unlessBlank(r.expression(e, "loopCardinality")),
 		Condition:   unlessBlank(r.expression(e, "completionCondition")),
-		Collection:  cmp.Or(r.extension(e, "loopCharacteristics", "inputCollection"), e.SelectAttrValue("collection", ""), r.text(e, "loopDataInputRef")),
+		Collection:  unlessBlank(&Expression{Text: strings.TrimSpace(collection), Position: r.doc.Position(e)}),
+		Item:        item,
 		Behaviours:  r.behaviours(e),
 	}
 }

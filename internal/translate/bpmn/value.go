@@ -12,9 +12,12 @@ import (
 // Blank reports whether there is no expression, or no text in it.
 func (e *Expression) Blank() bool { return e == nil || e.Text == "" }
 
-// Parse reads e in the dialect that its text and its language suggest.
+// Dialect returns the one that the text and the language of e suggest.
+func (e *Expression) Dialect() expr.Dialect { return expr.Detect(e.Text, e.Language) }
+
+// Parse reads e. Its error has the position.
 func (e *Expression) Parse() (*expr.Expr, error) {
-	parsed, err := expr.Parse(e.Text, expr.Detect(e.Text, e.Language))
+	parsed, err := expr.Parse(e.Text, e.Dialect())
 	return parsed, dataerr.At(e.Position, err)
 }
 

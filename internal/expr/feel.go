@@ -1,0 +1,78 @@
+package expr
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/petrel/petrel/internal/xpath"
+)
+
+// This file has the syntax that only FEEL has.
+
+var feelKeywords = strings.Fields("and or in between if then else some every satisfies for return instance of function true false null")
+
+// membership rewrites FEEL's between, ranges and lists as comparisons.
+func (p *parser) membership(x *term) *term {
+	if name, _ := x.path(); name == "" && x.operation != constant {
+		p.unsupported(p.peek() + " after anything but a variable, its property or a constant") // x is evaluated once for each comparison
+	}
+	endpoint := func() *term { return p.binary(xpath.Add.Precedence()) }
+	between := func(lower xpath.Operator, low *term, upper xpath.Operator, high *term) *term {
+		return p.combine(xpath.And, p.combine(lower, x, low), p.combine(upper, x, high))
+	}
+	if p.next() == "between" {
+		low := endpoint()
+		p.expect("and")
+		return between(xpath.GreaterOrEqual, low, xpath.LessOrEqual, endpoint())
+	}
+	lower, isRange := map[string]xpath.Operator{"[": xpath.GreaterOrEqual, "(": xpath.Greater, "]": xpath.Greater}[p.peek()]
+	if !isRange {
+		p.refuse()
+	}
+	closing, first := map[string]string{"[": "]", "(": ")"}[p.next()], endpoint()
+	if p.accept("..") {
+		high := endpoint()
+		if p.accept("]") {
+			return between(lower, first, xpath.LessOrEqual, high)
+		}
+		if !p.accept("[") {
+			p.expect(")")
+		}
+		return between(lower, first, xpath.Less, high)
+	}
+	found := p.combine(xpath.Equal, x, first)
+	for p.accept(",") {
+		found = p.combine(xpath.Or, found, p.combine(xpath.Equal, x, endpoint()))
+	}
+	p.expect(closing)
+	return found
+}
+
+// quantified reads "some x in list satisfies condition", or the same with every.
+func (p *parser) quantified() *term {
+	t := &term{operation: quantifier, operator: xpath.And}
+	if p.next() == "some" {
+		t.operator = xpath.Or
+	}
+	t.name = p.name()
+	p.expect("in")
+	domain := p.binary(xpath.Add.Precedence())
+	p.expect("satisfies")
+	p.bound = append(p.bound, t.name)
+	t.operands = []*term{domain, p.expression()}
+	p.bound = p.bound[:len(p.bound)-1]
+	return t
+}
+
+// list reads a literal, after its opening bracket.
+func (p *parser) list() *term {
+	return &term{operation: list, operands: p.expressions("]")}
+}
+
+// atIndex reports whether a whole number in brackets follows. Any other bracket
+// begins a filter, whose names may be the items' own, or ends a range.
+func (p *parser) atIndex() bool {
+	ahead := p.tokens[:min(len(p.tokens), len("[-1]"))]
+	end := slices.Index(ahead, "]")
+	return end > 0 && is[Int](parseNumber(strings.Join(ahead[1:end], "")))
+}

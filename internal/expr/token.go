@@ -1,0 +1,69 @@
+package expr
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var tokenSyntax = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:\d*\.)?\d+(?:[eE][+-]?\d+)?|[\pL_][\pL\pN_]*|[=!<>]=|&&|\|\||\.\.|\+\+|--|//|/\*|\S`)
+
+// malformed returns the defect for which no language accepts the tokens, or "".
+func malformed(tokens []string, dialect Dialect) string {
+	count := map[string]int{}
+	for _, t := range tokens {
+		count[t]++
+	}
+	last := ""
+	for _, t := range tokens {
+		if t != "}" && t != "{" && t != "$" && t != "#" || dialect != JUEL {
+			last = t
+		}
+	}
+	switch {
+	case last == "":
+		return "is empty"
+	case dialect == JUEL && (count["}"] > 1 || count["}"] == 1 && tokens[len(tokens)-1] != "}"): // the text around ${...} may hold anything
+	case count["//"]+count["/*"] > 0 || count["/"] > 1: // so may comments and regular expressions
+	case count[`"`] > 0 || count["'"] > 0 && dialect != FEEL:
+		return "has an unclosed string"
+	case slices.Contains(strings.Fields("= == != < <= > >= && || + - * / % ! . ,"), last):
+		return "ends in the operator " + last
+	case count[".."] == 0 && (count["("] != count[")"] || count["["] != count["]"] || count["{"] != count["}"]):
+		return "has unbalanced brackets"
+	}
+	return ""
+}
+
+// literal returns nil for a token that is no literal, or that engines read differently.
+func (p *parser) literal(token string) Value {
+	switch {
+	case token == "true" || token == "false":
+		return Bool(token == "true")
+	case token == "null":
+		return Null{}
+	case len(token) > 1 && (token[0] == '"' || token[0] == '\'' && p.Dialect != FEEL):
+		content := token[1 : len(token)-1]
+		unescape := strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`)
+		plain := strings.NewReplacer(`\\`, "", `\"`, "", `\'`, "").Replace(content)
+		if strings.Contains(plain, `\`) || p.Dialect == Java && token[0] == '"' && strings.Contains(plain, "$") {
+			return nil // another escape, or Groovy's interpolation
+		}
+		return String(unescape.Replace(content))
+	case p.Dialect == Java && len(token) > 1 && token[0] == '0' && token[1] != '.':
+		return nil // octal
+	}
+	return parseNumber(token)
+}
+
+// parseNumber returns nil for anything but a number that fits its type.
+func parseNumber(text string) Value {
+	if i, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return Int(i)
+	}
+	if f, err := strconv.ParseFloat(text, 64); err == nil && strings.ContainsAny(text, ".eE") && strings.Trim(text, "0123456789.eE+-") == "" {
+		return Float(f)
+	}
+	return nil
+}
