@@ -31,6 +31,13 @@ func (f Frame) Part(label string) Frame {
 	return f
 }
 
+// global returns f outside all regions, for facts that are never forgotten.
+func (f Frame) global() Frame {
+	outside := f.net.root
+	outside.fragment = f.fragment.In(nil)
+	return outside
+}
+
 // Holding returns f with another capacity for its places of control.
 func (f Frame) Holding(c Capacity) Frame {
 	f.capacity = c
@@ -118,9 +125,7 @@ func (f Frame) Tally(role string, keep int, cut *Cut) *Place {
 		f.Step(role+"-spill", spill)
 		return p
 	}
-	outside := f.net.root
-	outside.fragment = f.fragment.In(nil)
-	lost := outside.Status(role+"-lost", AtMost(1))
+	lost := f.global().Status(role+"-lost", AtMost(1))
 	f.Step(role+"-spill", spill, Put(lost))
 	f.Step(role+"-spill-again", spill, Read(lost))
 	f.net.limits = append(f.net.limits, limit{cut, Marked(lost)})

@@ -12,6 +12,9 @@ type Multi struct {
 	Least, Most int
 	// Cut is set if the standard allows more than Most.
 	Cut *Cut
+	// Short is set if it demands more, so that the cut stays reached: what gets
+	// stuck later may lack the work of the missing instances.
+	Short bool
 	// Begin labels the start of n instances.
 	Begin func(n int) Label
 	// Met and Unmet label the test of the completion condition after each
@@ -41,6 +44,11 @@ func (m Multi) Draw(f Frame, final Arcs) Arcs {
 	}
 
 	var starts, shared Arcs
+	cutShort := entered
+	if m.Short {
+		cutShort = f.global().Tally("cut-short", 1, nil)
+		starts = Put(cutShort)
+	}
 	if m.Shared && m.Most > 0 {
 		shared = m.Instance(0)(inside.Holding(Exactly(m.Most)), done)
 	}
@@ -56,7 +64,7 @@ func (m Multi) Draw(f Frame, final Arcs) Arcs {
 	}
 	inside.Step("complete", Take(running), Empty(pending), inside.Forget(final, nil))
 	if m.Cut != nil {
-		f.net.limits = append(f.net.limits, limit{m.Cut, Marked(entered)})
+		f.net.limits = append(f.net.limits, limit{m.Cut, Marked(cutShort)})
 	}
 	return Put(entered)
 }

@@ -7,12 +7,13 @@ type Scope struct {
 	Open *Place
 	// Body is the frame of its flows, and of the event sub-processes that run beside them.
 	Body Frame
-	// Beside is the frame of what outlasts an interruption of the body: the
-	// handler that follows it, and the compensation records.
+	// Handling is the frame of the event sub-process that follows an interruption of the body.
+	Handling Frame
+	// Beside is the frame of what outlasts both: compensation and its records.
 	Beside Frame
 
 	frame       Frame
-	region      *Region
+	body, whole *Region
 	tokens      Group
 	interrupted *Place
 }
@@ -25,10 +26,12 @@ func NewScope(f Frame, listens bool) *Scope {
 	// Open stands for the whole scope in the groups around it.
 	s.Beside = s.frame
 	s.Beside.groups = []*Group{&s.tokens}
+	s.whole, s.Handling = s.Beside.NewRegion()
+	s.body, s.Body = s.whole, s.Handling
 	if listens {
-		s.interrupted = s.Beside.Status("interrupted", Exactly(1))
+		s.interrupted = s.Handling.Status("interrupted", Exactly(1))
+		s.body, s.Body = s.Handling.NewRegion()
 	}
-	s.region, s.Body = s.Beside.NewRegion()
 	return s
 }
 
@@ -38,10 +41,18 @@ func (s *Scope) Armed() Arcs { return Join(Read(s.Open), Empty(s.interrupted)) }
 // Interrupt returns arcs that stop the body and then lead to then. It is the
 // pattern of terminate end events and of interrupting event sub-processes.
 func (s *Scope) Interrupt(role string, then Arcs) Arcs {
-	if s.interrupted != nil {
-		then = Join(then, Put(s.interrupted))
+	return s.body.Interrupt(role, s.disarming(then))
+}
+
+// Cancel is [Scope.Interrupt] for a transaction (10.3.5). It also stops an
+// interrupting event sub-process, which may be what cancels.
+func (s *Scope) Cancel(then Arcs) Arcs { return s.whole.Interrupt("cancelled", s.disarming(then)) }
+
+func (s *Scope) disarming(then Arcs) Arcs {
+	if s.interrupted == nil {
+		return then
 	}
-	return s.region.Interrupt(role, then)
+	return Join(then, Put(s.interrupted))
 }
 
 // Complete adds the completion, once the content is drawn. The facts that the

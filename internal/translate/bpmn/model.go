@@ -169,6 +169,10 @@ func (s *Subject) Key() string {
 	return s.ID
 }
 
+// CatchesAny reports whether a catch of the error or escalation s takes every
+// one, as it does if it has no code (table 10.90).
+func (s *Subject) CatchesAny() bool { return s == nil || s.Code == "" }
+
 // A Problem is something in the file that the graph does not reflect as written.
 type Problem struct {
 	Kind     ProblemKind

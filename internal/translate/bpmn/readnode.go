@@ -270,7 +270,7 @@ func (r *reader) subject(from *etree.Element, attribute string) *Subject {
 		if len(r.imports) == 0 {
 			r.problem(Unresolved, from, "there is no %s with the id %q", kind, ref)
 		}
-		return &Subject{ID: id}
+		return &Subject{ID: id, Code: id}
 	}
 	if r.subjects[id] == nil {
 		r.subjects[id] = &Subject{ID: id, Name: xmltree.Attr(e, "name"), Code: xmltree.Attr(e, kind+"Code")}

@@ -95,11 +95,7 @@ func (s *scope) drawOnce(ctx context, f workflow.Frame, n *bpmn.Node, received b
 		final = workflow.Join(final, s.sends(n))
 	}
 	waits := !received && (n.Type == bpmn.ReceiveTask || len(s.inbox[n]) > 0)
-	model, tooDeep := content(n), false
-	if model != nil && n.Call != nil {
-		depth := len(ctx.calls) - len(slices.DeleteFunc(slices.Clone(ctx.calls), func(p *bpmn.Process) bool { return p == n.Call.Process }))
-		tooDeep = depth >= s.options.Bound(n.Element)
-	}
+	model, tooDeep := content(n), s.isTooDeep(ctx, n)
 	if model == nil || tooDeep || s.net.TooLarge() {
 		return workflow.Join(request, s.task(ctx, n, waits, tooDeep)(f, final))
 	}
@@ -133,7 +129,8 @@ func (s *scope) replies(ctx context, n *bpmn.Node, waiting *workflow.Place) []op
 
 // task is the pattern of an activity that has no content in the net (13.3.3).
 func (s *scope) task(ctx context, n *bpmn.Node, waits, tooDeep bool) workflow.Pattern {
-	if s.noteOpaque(n); tooDeep {
+	endless := tooDeep && s.driver == nil && !s.returns(n.Call.Process)
+	if s.noteOpaque(n); tooDeep && !endless {
 		s.abstract(n.Element, "is an opaque step from %d nested instances of %s on", s.options.Bound(n.Element), n.Call.Process.Element)
 	}
 	return func(f workflow.Frame, final arcs) arcs {
@@ -146,6 +143,10 @@ func (s *scope) task(ctx context, n *bpmn.Node, waits, tooDeep bool) workflow.Pa
 			}
 			if s.drawRaises(f, ctx, n, workflow.Read(running), i) && s.driver != nil {
 				return nil // its script throws
+			}
+			if endless {
+				s.net.Draft.Wait(n.Element, n.String()+" never returns, since "+n.Call.Process.String()+" calls itself for ever", workflow.Marked(running))
+				return nil
 			}
 			options := []option{{Label: label{Step: "completes"}}}
 			if waits {

@@ -29,6 +29,7 @@ type census struct {
 	layouts   map[*bpmn.Scope]*layout
 	instances map[*bpmn.Process]structure.Count
 	contained map[*bpmn.Scope]bool
+	returning map[*bpmn.Process]bool
 }
 
 func takeCensus(d *bpmn.Definitions, options patterns.Options, driver *Driver) *census {
@@ -180,35 +181,36 @@ func (c *census) senders(n *bpmn.Node, e *bpmn.Event) (inside []*bpmn.Node, outs
 	case bpmn.Signal:
 		inside = c.throwers[e.Subject.Key()]
 	case bpmn.Escalation:
-		inside = c.escalators(n, e)
+		inside = escalators(n, e)
 	}
 	return inside, len(inside) == 0
 }
 
 // escalators returns the throws within the reach of a boundary event or event
 // sub-process that match e.
-func (c *census) escalators(catcher *bpmn.Node, e *bpmn.Event) []*bpmn.Node {
+func escalators(catcher *bpmn.Node, e *bpmn.Event) []*bpmn.Node {
+	var reach []*bpmn.Node
+	if catcher.Host != nil {
+		reach = []*bpmn.Node{catcher.Host}
+	} else if handler := catcher.Scope.Owner; handler != nil {
+		reach = slices.DeleteFunc(slices.Clone(handler.Scope.Nodes), func(n *bpmn.Node) bool { return n == handler })
+	}
+	return escalations(e.Subject, reach...)
+}
+
+// escalations returns the nodes in or below the given ones that throw an escalation which subject catches.
+func escalations(subject *bpmn.Subject, nodes ...*bpmn.Node) []*bpmn.Node {
 	var found []*bpmn.Node
-	seen := map[*bpmn.Scope]bool{nil: true, catcher.Scope: catcher.Host == nil}
-	var visit func(*bpmn.Node)
-	visit = func(n *bpmn.Node) {
+	seen := map[*bpmn.Scope]bool{nil: true}
+	for queue := slices.Clone(nodes); len(queue) > 0; queue = queue[1:] {
+		n := queue[0]
 		if slices.ContainsFunc(results(n), func(thrown *bpmn.Event) bool {
-			return thrown.Trigger == bpmn.Escalation && (e.Subject == nil || e.Subject.Key() == thrown.Subject.Key())
+			return thrown.Trigger == bpmn.Escalation && (subject.CatchesAny() || subject.Key() == thrown.Subject.Key())
 		}) {
 			found = append(found, n)
 		}
 		if s := content(n); !seen[s] {
-			seen[s] = true
-			for _, inner := range s.Nodes {
-				visit(inner)
-			}
-		}
-	}
-	if catcher.Host != nil {
-		visit(catcher.Host)
-	} else if handler := catcher.Scope.Owner; handler != nil {
-		for _, n := range handler.Scope.Nodes {
-			visit(n)
+			seen[s], queue = true, append(queue, s.Nodes...)
 		}
 	}
 	return found
@@ -257,7 +259,7 @@ func (c *census) isContained(n *bpmn.Node) bool {
 		return true
 	}
 	if _, known := c.contained[s]; !known {
-		c.contained[s] = true // a recursive call adds nothing new
+		c.contained[s] = false // for a recursive call
 		c.contained[s] = !slices.ContainsFunc(s.Nodes, func(inner *bpmn.Node) bool { return !c.isContained(inner) })
 	}
 	return c.contained[s]

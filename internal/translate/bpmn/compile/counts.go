@@ -226,7 +226,7 @@ func (c *census) store(f workflow.Frame, role string, e *petri.Element, put, tak
 	switch {
 	case put < structure.Many:
 		return f.Status(role, workflow.Exactly(max(int(put), 1)))
-	case taken < maxStated:
+	case taken < structure.Many:
 		return f.Tally(role, int(taken)+1, nil)
 	}
 	cut := c.cut(e, false)

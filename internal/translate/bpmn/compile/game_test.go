@@ -260,11 +260,11 @@ func (i *instance) interrupt() {
 	maps.DeleteFunc(i.reached, func(n *bpmn.Node, _ int) bool { return n.Host == nil })
 }
 
-// handler finds the nearest catcher. An event sub-process does not see those of its own scope.
+// handler finds the nearest catcher. The interrupting event sub-process of a scope has disarmed its others.
 func (i *instance) handler(kind bpmn.Trigger) (*instance, *bpmn.Node) {
-	for fromHandler := false; i.parent != nil; i, fromHandler = i.parent, i.node != nil && i.node.Type == bpmn.EventSubProcess {
+	for ; i.parent != nil; i = i.parent {
 		for _, n := range i.listeners() {
-			if n.Has(kind) && (n.Host != nil || !fromHandler) {
+			if n.Has(kind) {
 				return i, n
 			}
 		}

@@ -68,15 +68,45 @@ func (s *scope) listen(f workflow.Frame, n *bpmn.Node, anchor *workflow.Place, a
 	s.catch(f, s.Site, n, anchor, workflow.Reaction{Armed: armed, Ways: ways(), Interrupts: n.Interrupting}, toll)
 }
 
-// drawEventSubProcesses arms the event sub-processes (13.5.4), and makes them
-// the nearest handlers of the scope's nodes, though not of each other's.
+// drawEventSubProcesses arms the event sub-processes (13.5.4), and makes them the
+// nearest handlers of the scope's nodes. An interrupting one has disarmed the
+// others, so what it throws leaves the scope. A non-interrupting one runs beside them.
 func (s *scope) drawEventSubProcesses() {
 	if !s.listens {
 		return
 	}
-	ctx := s.inner(s.context)
-	ctx.ledgers = s.ledgers
-	s.catchers = &catchers{outer: s.catchers}
+	after := s.inner(s.context)
+	after.ledgers = s.ledgers
+	beside := after
+	beside.catchers, s.catchers = &catchers{outer: s.catchers}, &catchers{outer: s.catchers}
+	var listeners []func() // drawn once all handlers are known
+	for _, start := range s.handlerStarts() {
+		n, ctx := start.Scope.Owner, beside
+		if start.Interrupting {
+			ctx = after
+		}
+		if s.isBystander(n, start) {
+			listeners = append(listeners, func() { s.drawBystander(ctx, n, start) })
+			continue
+		}
+		ways := sync.OnceValue(func() []arcs { return s.drawEventSubProcess(ctx, n, start) })
+		s.catchers.add(start, ways)
+		// One that passes escalations on would otherwise catch them again.
+		if start.Interrupting || len(escalations(nil, n)) == 0 {
+			beside.catchers.add(start, ways)
+		}
+		listeners = append(listeners, func() {
+			s.listen(s.pattern.Body.For(start.Element), start, s.pattern.Open, s.pattern.Armed(), ways, s.isContained(n))
+		})
+	}
+	for _, draw := range listeners {
+		draw()
+	}
+}
+
+// handlerStarts returns the start events that are armed while the scope runs.
+func (s *scope) handlerStarts() []*bpmn.Node {
+	var starts []*bpmn.Node
 	for _, n := range s.model.Nodes {
 		if n.Type != bpmn.EventSubProcess {
 			continue
@@ -87,19 +117,9 @@ func (s *scope) drawEventSubProcesses() {
 		for _, b := range n.Boundaries {
 			s.abstract(b.Element, "is left out, since an event sub-process takes no boundary events")
 		}
-		for _, start := range n.Content.StartEvents() {
-			if start.Has(bpmn.Compensate) {
-				continue
-			}
-			if s.isBystander(n, start) {
-				s.drawBystander(ctx, n, start)
-				continue
-			}
-			ways := sync.OnceValue(func() []arcs { return s.drawEventSubProcess(ctx, n, start) })
-			s.catchers.add(start, ways)
-			s.listen(s.pattern.Body.For(start.Element), start, s.pattern.Open, s.pattern.Armed(), ways, s.isContained(n))
-		}
+		starts = append(starts, n.Content.StartEvents()...)
 	}
+	return slices.DeleteFunc(starts, func(start *bpmn.Node) bool { return start.Has(bpmn.Compensate) })
 }
 
 // drawEventSubProcess returns the ways in which the given start event starts n.
@@ -108,7 +128,7 @@ func (s *scope) drawEventSubProcess(ctx context, n, start *bpmn.Node) []arcs {
 	pattern := s.handlerScope(ctx, n, start)
 	starts := workflow.Tagged(&s.track(n.Element).starts)
 	if start.Interrupting {
-		entry := pattern(s.pattern.Beside.For(n.Element), arcs{})
+		entry := pattern(s.pattern.Handling.For(n.Element), arcs{})
 		return []arcs{workflow.Join(s.pattern.Interrupt("interrupted", workflow.Join(entry, starts)), s.faulting(s.model.Container(), start))}
 	}
 	var entries []arcs
@@ -146,6 +166,6 @@ func (s *scope) drawTransaction() {
 		if h := ctx.catchers.find(bpmn.Cancel, ""); h != nil && (h.catcher == owner || h.catcher.Host == owner) {
 			then = workflow.Choose(f, "compensated", option{Label: label{Step: "is cancelled"}, Arcs: h.ways()[0]})
 		}
-		return s.pattern.Interrupt("cancelled", s.compensate(f, ctx, []ledger{s.ledger}, nil, then))
+		return s.pattern.Cancel(s.compensate(f, ctx, []ledger{s.ledger}, nil, then))
 	})
 }

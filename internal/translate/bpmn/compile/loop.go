@@ -20,8 +20,13 @@ func (c *census) stated(n *bpmn.Node, limit int) (int, bool) {
 }
 
 // maximum returns the iterations that the net counts for a sequential loop.
+// Where nothing outside can count them, a long loop is as good as one without a maximum.
 func (c *census) maximum(n *bpmn.Node) int {
-	if number, known := c.stated(n, maxStated); known {
+	limit := maxStated
+	if c.driver == nil && !c.isContained(n) {
+		limit = int(structure.Many) - 1
+	}
+	if number, known := c.stated(n, limit); known {
 		return number
 	}
 	return workflow.Unlimited
@@ -58,6 +63,9 @@ func (s *scope) iterate(ctx context, n *bpmn.Node, once func(context) workflow.P
 			Body: s.behaving(ctx, n, once(ctx), &workflow.Flag{}), TestBefore: n.Loop.TestBefore, Maximum: s.maximum(n), Exits: &workflow.Tag{},
 			Begin: inscribed(label{}, Begin, false), First: inscribed(label{}, Iterate, false),
 		}
+		if number, _ := s.stated(n, 0); number > 0 && l.Maximum == workflow.Unlimited && s.driver == nil && !s.suffices(n) {
+			s.abstract(n.Element, "may make any number of iterations, since the %d that it states are more than the bound on instances", number)
+		}
 		value, constant := truth(n.Loop.Condition, GatewayState{})
 		repeats, leaves := value || !constant, !value || !constant || n.Loop.Maximum != nil && l.Maximum == workflow.Unlimited
 		if n.Loop.Multi {
@@ -93,6 +101,8 @@ func (s *scope) parallelInstances(ctx context, n *bpmn.Node, once func(context) 
 		m.Least, m.Most, m.Cut = s.cardinality(n)
 		if m.Cut != nil && s.isContained(n) && len(n.Loop.Behaviours) == 0 {
 			m.Cut = s.cut(n.Element, true)
+		} else if number, _ := s.stated(n, 0); number > m.Most && s.driver == nil {
+			m.Short = true
 		}
 		if ctx.multiplied && s.suffices(n) && m.Most > 1 {
 			m.Least, m.Most, m.Cut = min(m.Least, 1), 1, nil

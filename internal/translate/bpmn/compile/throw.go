@@ -154,9 +154,13 @@ func (c *catchers) add(catcher *bpmn.Node, ways func() []arcs) {
 // names the code comes before one that takes any.
 func (c *catchers) find(trigger bpmn.Trigger, code string) *handler {
 	for ; c != nil; c = c.outer {
-		for _, key := range []string{code, ""} {
+		for _, matches := range []func(*bpmn.Subject) bool{
+			func(s *bpmn.Subject) bool { return s.Key() == code },
+			func(s *bpmn.Subject) bool { return s == nil },
+			(*bpmn.Subject).CatchesAny,
+		} {
 			for _, h := range c.handlers {
-				if h.event.Trigger == trigger && h.event.Subject.Key() == key {
+				if h.event.Trigger == trigger && matches(h.event.Subject) {
 					return h
 				}
 			}

@@ -57,9 +57,26 @@ func multi(attributes string, content ...string) string {
 
 func link(name string) string { return `<linkEventDefinition name="` + name + `"/>` }
 
+// A verdictCase has the two results of [judge] for a file; told is a part of the second.
+type verdictCase struct{ name, file, failing, told string }
+
+func expectVerdicts(t *testing.T, cases []verdictCase) {
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			failing, told := judge(t, translated(t, c.file, patterns.Options{}), check.Options{})
+			if failing != c.failing || !strings.Contains(told, c.told) {
+				t.Errorf("failing: %q, want %q; told:\n%swant %q", failing, c.failing, told, c.told)
+			}
+			if unpruned, _ := judge(t, translated(t, c.file, patterns.Options{NoPrune: true}), check.Options{Reduce: check.NoReduction}); unpruned != failing {
+				t.Errorf("failing without pruning and reduction: %q, want %q", unpruned, failing)
+			}
+		})
+	}
+}
+
 func TestVerdicts(t *testing.T) {
 	message, compensate := bt.Event(bpmn.Message, ""), bt.Event(bpmn.Compensate, "")
-	for _, c := range []struct{ name, file, failing, told string }{
+	expectVerdicts(t, []verdictCase{
 		{"choice into parallel join", bt.Single("start>xor>and>end; xor>and"), "terminates",
 			`parallel gateway "and" waits for the flow from "xor", which the exclusive gateway "xor" did not take`},
 		{"blame across a block", bt.Single("start>xor1>xor2>a>xor3>and>end; xor2>b>xor3; xor1>c>and"), "terminates",
@@ -116,17 +133,7 @@ func TestVerdicts(t *testing.T) {
 		{"stuck callee", bt.File(bt.Process("p", "start>a>end", bt.Element("callActivity", "a", `calledElement="q"`)), bt.Process("q", "start2>xor>and>end2; xor>and")),
 			"terminates", "did not take"},
 		{"recursion", bt.Single("start>xor>a>end; xor>end", bt.Element("callActivity", "a", `calledElement="p"`)), "", "is an opaque step from 2 nested instances"},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			failing, told := judge(t, translated(t, c.file, patterns.Options{}), check.Options{})
-			if failing != c.failing || !strings.Contains(told, c.told) {
-				t.Errorf("failing: %q, want %q; told:\n%swant %q", failing, c.failing, told, c.told)
-			}
-			if unpruned, _ := judge(t, translated(t, c.file, patterns.Options{NoPrune: true}), check.Options{Reduce: check.NoReduction}); unpruned != failing {
-				t.Errorf("failing without pruning and reduction: %q, want %q", unpruned, failing)
-			}
-		})
-	}
+	})
 }
 
 func TestWideInclusiveJoinIsLinear(t *testing.T) {
