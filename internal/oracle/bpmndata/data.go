@@ -83,9 +83,9 @@ func (d *data) deploy(w *explore.World) error {
 	if len(w.Instances()) > 0 {
 		return nil
 	}
-	marking := w.Spawn().Marking
+	w.Spawn()
 	for _, watch := range d.Watches {
-		if watch.Anchor != compile.NoPlace && marking[watch.Anchor] > 0 {
+		if watch.Instance == nil {
 			if err := d.arm(w, watch); err != nil {
 				return err
 			}
@@ -106,7 +106,7 @@ func (d *data) Perform(w *explore.World, step *suite.Step) error {
 	}
 	l := letter{Step: step, index: w.Step()}
 	if step.Kind == suite.Start {
-		l.process, _ = d.target(step) // Start has checked it
+		l.process, _ = Started(d.definitions, step) // Start has checked it
 	}
 	d.letters = append(slices.Clip(d.letters), l)
 	w.Answer(w.Step(), suite.Observation{})

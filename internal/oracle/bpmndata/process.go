@@ -70,11 +70,11 @@ func (p process) Semantics(s *suite.Suite, _ *suite.Test, bounds explore.Bounds)
 	return sem, nil
 }
 
-// target returns the process that a start step means.
-func (s *semantics) target(step *suite.Step) (*bpmn.Process, error) {
+// Started returns the process that a start step means.
+func Started(d *bpmn.Definitions, step *suite.Step) (*bpmn.Process, error) {
 	var ids []string
 	var startable, executable []*bpmn.Process
-	for _, p := range s.definitions.Processes {
+	for _, p := range d.Processes {
 		if len(p.Nodes) == 0 {
 			continue
 		}
@@ -101,7 +101,7 @@ func (s *semantics) fits(step *suite.Step) error {
 	case suite.Wait, suite.Observe:
 		return nil
 	case suite.Start:
-		_, err := s.target(step)
+		_, err := Started(s.definitions, step)
 		return err
 	case suite.Message, suite.Signal:
 		if known := s.awaited[step.Kind]; !slices.Contains(known, step.Name) {

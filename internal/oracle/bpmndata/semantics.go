@@ -44,14 +44,18 @@ func (s *semantics) inscription(t petri.Transition) *compile.Inscription {
 	return &s.Inscriptions[s.Model().Net.Inscription(t)]
 }
 
-// scriptKey returns the entry of the scripts table for a task: its script, else its id or name.
-func (s *semantics) scriptKey(task *bpmn.Node) string {
-	for _, key := range []string{task.Script, task.ID, task.Name} {
-		if key != "" && s.suite.Scripts[key] != nil {
+// ScriptKey returns the entry of the scripts table for a task: its script, else its id or name.
+func ScriptKey(s *suite.Suite, script, id, name string) string {
+	for _, key := range []string{script, id, name} {
+		if key != "" && s.Scripts[key] != nil {
 			return key
 		}
 	}
 	return ""
+}
+
+func (s *semantics) scriptKey(task *bpmn.Node) string {
+	return ScriptKey(s.suite, task.Script, task.ID, task.Name)
 }
 
 func (s *semantics) scriptOf(task *bpmn.Node) *suite.Script {
