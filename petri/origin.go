@@ -28,7 +28,10 @@ type Element struct {
 	Kind string
 	// Name and ID are as in the source. Either may be empty, and names may repeat.
 	Name, ID string
-	Position Position
+	// Whereabouts, if set, tells a reader more than the id of an unnamed element
+	// does, as in `after "Send invoice"`.
+	Whereabouts string
+	Position    Position
 	// Parent is the enclosing element, or nil for the outermost.
 	Parent *Element
 }
@@ -49,6 +52,9 @@ func (e *Element) Label() string {
 
 // String returns the kind and label of e, as in `invoke "ship"`.
 func (e *Element) String() string {
+	if e.Whereabouts != "" {
+		return e.Kind + " " + e.Whereabouts
+	}
 	if e.Name == "" && e.ID == "" {
 		return e.Label()
 	}

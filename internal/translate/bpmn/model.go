@@ -7,7 +7,6 @@
 package bpmn
 
 import (
-	"fmt"
 	"iter"
 
 	"github.com/petrel/petrel/internal/xmltree"
@@ -114,22 +113,6 @@ type Flow struct {
 	Source, Target *Node
 	// Condition is nil for an unconditional flow.
 	Condition *Expression
-}
-
-// Describe names f as a modeller sees it. Ids of flows are rarely on display,
-// so an unnamed flow goes by its ends. The end that a sentence is about can be left out.
-func (f *Flow) Describe(about *Node) string {
-	text := "the flow"
-	if f.Name != "" {
-		text += fmt.Sprintf(" %q", f.Name)
-	}
-	if f.Source != about {
-		text += fmt.Sprintf(" from %q", f.Source.Label())
-	}
-	if f.Target != about || f.Source == about {
-		text += fmt.Sprintf(" to %q", f.Target.Label())
-	}
-	return text
 }
 
 // A MessageFlow connects two pools. An end is nil where it is the edge of a pool.

@@ -88,6 +88,7 @@ func readFile(doc *xmltree.Document) (*Definitions, error) {
 		return nil, r.err
 	}
 	r.connect()
+	r.locate()
 	return r.Definitions, nil
 }
 

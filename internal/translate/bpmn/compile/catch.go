@@ -24,9 +24,9 @@ func describeMessage(m *bpmn.MessageFlow) string {
 		name = m.Name
 	}
 	if name == "" || name == m.Message.Key() && m.Message.Name == "" {
-		return fmt.Sprintf("the message from %q to %q", m.Source.Label(), m.Target.Label())
+		return "the message from " + m.Source.Mention() + " to " + m.Target.Mention()
 	}
-	return fmt.Sprintf("the message %q from %q", name, m.Source.Label())
+	return fmt.Sprintf("the message %q from %s", name, m.Source.Mention())
 }
 
 // describeEvent names a trigger or result, as in `signal "stop"`.

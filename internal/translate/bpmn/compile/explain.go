@@ -21,11 +21,22 @@ func (s *scope) forbidSecondToken(f *bpmn.Flow, place *workflow.Place) {
 	if s.Load(f.Element) == 1 && !s.options.NoPrune {
 		return
 	}
-	text := f.Describe(nil) + " can hold two tokens"
-	if i := slices.IndexFunc(s.layout.loops, func(l structure.Loop) bool { return s.Feeds(l, f) }); i >= 0 {
-		text += "; the loop through " + s.layout.loops[i].Names() + " can send one on each round"
+	s.net.Draft.Hazard(safe, f.Element, f.Describe(nil)+" can hold two tokens"+s.secondToken(f), place.AtLeast(2))
+}
+
+// secondToken says where a second token on f comes from, if the graph tells.
+func (s *scope) secondToken(f *bpmn.Flow) string {
+	if l := s.Feeder(s.layout.loops, f); l != nil {
+		return "; the loop through " + l.Names() + " can send one on each round"
 	}
-	s.net.Draft.Hazard(safe, f.Element, text, place.AtLeast(2))
+	switch n := s.Doubler(f); {
+	case n == nil:
+	case n.Host != nil && !n.Interrupting:
+		return fmt.Sprintf("; the %s does not interrupt, and can occur again", n.Element)
+	case len(n.In) > 1 && n.CompletionQuantity == 1 && (n.Type == bpmn.ExclusiveGateway || !n.Type.IsGateway()):
+		return fmt.Sprintf("; the %s merges parallel branches without waiting for them", n.Element)
+	}
+	return ""
 }
 
 // countArrival returns the arcs that count a token at an end event, if a second can come.
@@ -40,7 +51,11 @@ func (s *scope) countArrival(n *bpmn.Node) arcs {
 	} else {
 		reached = f.Tally("reached", 2, nil)
 	}
-	s.net.Draft.Hazard(properCompletion, n.Element, n.String()+" is reached twice in one instance of "+s.model.Container().String(), reached.AtLeast(2))
+	text := n.String() + " is reached twice in one instance of " + s.model.Container().String()
+	if len(n.In) == 1 {
+		text += s.secondToken(n.In[0])
+	}
+	s.net.Draft.Hazard(properCompletion, n.Element, text, reached.AtLeast(2))
 	return workflow.Put(reached)
 }
 
@@ -78,15 +93,25 @@ func (s *scope) explainJoin(n *bpmn.Node) {
 		text := n.String() + " waits for " + f.Describe(n)
 		starved := petri.And{some, petri.Not{Operand: workflow.Marked(s.flows[f])}}
 		decider, way := s.Decider(f)
+		if surplus {
+			text += ", which has brought fewer tokens than another"
+		} else if decider == nil && !s.Reachable().Has(f.Element) {
+			text += ", to which no path leads from the start"
+		}
 		if decider == nil || surplus {
 			s.net.Draft.Wait(n.Element, text, starved)
 			continue
 		}
-		cause := fmt.Sprintf(", which the %s did not take", decider.Element)
-		if !decider.Type.IsGateway() {
+		var cause string
+		switch {
+		case !decider.Type.IsGateway():
 			cause = fmt.Sprintf(", but the %s was left another way", decider.Element)
-		} else if len(way.Nodes) > 0 {
+		case len(way.Nodes) > 0:
 			cause = fmt.Sprintf(", on the branch which the %s did not take", decider.Element)
+		case decider.Whereabouts != "": // the flow has told them
+			cause = fmt.Sprintf(", which that %s did not take", decider.Kind)
+		default:
+			cause = fmt.Sprintf(", which the %s did not take", decider.Element)
 		}
 		coming := workflow.Marked(s.placesOf(way)...)
 		s.net.Draft.Wait(n.Element, text+cause, append(slices.Clip(starved), petri.Not{Operand: coming}))

@@ -28,6 +28,7 @@ type Graph struct {
 	cyclic           []bool
 	// These are made on demand.
 	dominator []int
+	reachable *bitset.BitSet
 	after     map[*bpmn.Node]*bitset.BitSet
 }
 
@@ -120,7 +121,7 @@ func (p Part) Names() string {
 	const shown = 6
 	var labels []string
 	for _, n := range nodes[:min(len(nodes), shown)] {
-		labels = append(labels, fmt.Sprintf("%q", n.Label()))
+		labels = append(labels, n.Mention())
 	}
 	if len(nodes) > shown {
 		labels = append(labels, fmt.Sprintf("%d more", len(nodes)-shown))
@@ -155,7 +156,12 @@ func (g *Graph) Before(matches func(*bpmn.Node) bool) Set {
 }
 
 // Reachable returns what an entry of the scope leads to.
-func (g *Graph) Reachable() Set { return Set{g, closure(g.succ, g.entries(), -1)} }
+func (g *Graph) Reachable() Set {
+	if g.reachable == nil {
+		g.reachable = closure(g.succ, g.entries(), -1)
+	}
+	return Set{g, g.reachable}
+}
 
 func (g *Graph) entries() []int {
 	nodes, _ := Entries(g.scope)

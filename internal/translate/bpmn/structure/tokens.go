@@ -32,6 +32,9 @@ type Tokens struct {
 	// beside is the concurrency relation on classes, or nil if it was too large to compute.
 	beside []bitset.BitSet
 	passes []Count
+	// doubler and feeder hold, by vertex, what [Tokens.Doubler] and [Tokens.Feeder] have found.
+	doubler []*bpmn.Node
+	feeder  []*Loop
 }
 
 // NewTokens analyses g. The function firings bounds how often a non-interrupting
@@ -149,10 +152,4 @@ func (t *Tokens) Upstream(join *bpmn.Node) (parts []Upstream, splitting []*bpmn.
 		t.add(&parts[partOf[key]].Part, v)
 	}
 	return parts, splitting
-}
-
-// Feeds reports whether the loop can go on while it has sent a token towards f.
-func (t *Tokens) Feeds(loop Loop, f *bpmn.Flow) bool {
-	head, v := t.index[loop.Head.Element], t.index[f.Element]
-	return t.passes[v] == Many && t.concurrent(head, v) && closure(t.succ, []int{head}, -1).Test(uint(v))
 }

@@ -1,0 +1,95 @@
+package structure
+
+import (
+	"slices"
+
+	"github.com/petrel/petrel/internal/translate/bpmn"
+)
+
+// This file finds the node that is to blame for a missing token or a second one.
+
+// Decider finds out why a join may wait in vain for f. It returns the nearest
+// node that can send a token elsewhere, and what lies on the way from there.
+// It returns nil if there is none in the block that the join closes.
+func (g *Graph) Decider(f *bpmn.Flow) (decider *bpmn.Node, way Part) {
+	if g.dominator == nil {
+		g.findDominators()
+	}
+	join := g.index[f.Target.Element]
+	for v := g.index[f.Element]; v != g.dominator[join] && v != join && g.dominator[v] >= 0; v = g.dominator[v] {
+		g.add(&way, v)
+		above := g.node(g.dominator[v])
+		if above != nil && len(g.pred[v]) == 1 && g.diverts(above, v) {
+			return above, way
+		}
+	}
+	return nil, Part{}
+}
+
+// diverts reports whether a token at n may never come to its successor v.
+func (g *Graph) diverts(n *bpmn.Node, v int) bool {
+	if g.node(v) != nil {
+		return g.node(v).Host == n
+	}
+	here := g.component[g.index[n.Element]]
+	// A token that stays in a loop comes back, and may leave by v next time.
+	elsewhere := func(w int) bool { return w != v && (g.component[w] != here || g.component[v] == here) }
+	if slices.ContainsFunc(n.Boundaries, func(b *bpmn.Node) bool {
+		return b.Interrupting && !b.Has(bpmn.Compensate) && elsewhere(g.index[b.Element])
+	}) {
+		return true
+	}
+	return Chooses(g.flow(v)) && slices.ContainsFunc(g.succ[g.index[n.Element]], elsewhere)
+}
+
+// Doubler returns the node at which the second token on f must have its origin,
+// or nil if there are several candidates.
+func (t *Tokens) Doubler(f *bpmn.Flow) *bpmn.Node {
+	if t.doubler == nil {
+		t.doubler = make([]*bpmn.Node, len(t.succ))
+		for _, v := range t.order {
+			t.doubler[v] = t.findDoubler(v)
+		}
+	}
+	return t.doubler[t.index[f.Element]]
+}
+
+func (t *Tokens) findDoubler(v int) *bpmn.Node {
+	switch n, crowded := t.node(v), func(p int) bool { return t.concurrent(p, p) }; {
+	case !slices.ContainsFunc(t.pred[v], crowded):
+		return n
+	case len(t.pred[v]) == 1 && (n == nil || n.Host == nil && n.CompletionQuantity == 1):
+		return t.doubler[t.pred[v][0]]
+	}
+	return nil
+}
+
+// Feeder returns one of the loops that can go on while it has sent a token towards f, or nil.
+func (t *Tokens) Feeder(loops []Loop, f *bpmn.Flow) *Loop {
+	if t.feeder == nil {
+		t.feeder = make([]*Loop, len(t.succ))
+		for i, l := range slices.Backward(loops) {
+			for _, n := range l.Nodes {
+				t.feeder[t.index[n.Element]] = &loops[i]
+			}
+			for _, f := range l.Flows {
+				t.feeder[t.index[f.Element]] = &loops[i]
+			}
+		}
+		for _, v := range t.order {
+			for _, p := range t.pred[v] {
+				if l := t.feeder[p]; l != nil && !t.feeds(t.feeder[v], v) {
+					t.feeder[v] = l
+				}
+			}
+		}
+	}
+	if v := t.index[f.Element]; t.feeds(t.feeder[v], v) {
+		return t.feeder[v]
+	}
+	return nil
+}
+
+func (t *Tokens) feeds(l *Loop, v int) bool {
+	return l != nil && t.concurrent(t.index[l.Head.Element], v)
+}

@@ -1,0 +1,66 @@
+package structure
+
+import "slices"
+
+// findDominators follows Cooper, Harvey and Kennedy, "A simple, fast dominance
+// algorithm". Entries and what they do not reach get a negative number.
+func (g *Graph) findDominators() {
+	const root, unknown = -1, -2
+	entries := g.entries()
+	order := g.postorder(entries)
+	rank := make([]int, len(g.succ)+1) // shifted by one, for the root
+	for i, v := range order {
+		rank[v+1] = i
+	}
+	rank[0] = len(order)
+	dom := slices.Repeat([]int{unknown}, len(g.succ))
+	for _, v := range entries {
+		dom[v] = root
+	}
+	meet := func(a, b int) int {
+		for a != b {
+			if rank[a+1] < rank[b+1] {
+				a = dom[a]
+			} else {
+				b = dom[b]
+			}
+		}
+		return a
+	}
+	for changed := true; changed; {
+		changed = false
+		for _, v := range slices.Backward(order) {
+			best := dom[v]
+			for _, p := range g.pred[v] {
+				if dom[p] != unknown && best == unknown {
+					best = p
+				} else if dom[p] != unknown {
+					best = meet(best, p)
+				}
+			}
+			changed = changed || best != dom[v]
+			dom[v] = best
+		}
+	}
+	g.dominator = dom
+}
+
+func (g *Graph) postorder(entries []int) []int {
+	var order []int
+	seen := make([]bool, len(g.succ))
+	var visit func(int)
+	visit = func(v int) {
+		if seen[v] {
+			return
+		}
+		seen[v] = true
+		for _, w := range g.succ[v] {
+			visit(w)
+		}
+		order = append(order, v)
+	}
+	for _, v := range entries {
+		visit(v)
+	}
+	return order
+}
