@@ -67,17 +67,17 @@ func (e evaluator) element(it *compile.Iteration) (expr.Value, error) {
 func (e evaluator) instances() (counter, error) {
 	l := e.node.Loop
 	e.site.Iteration = e.site.Iteration.Outer
-	if l.Cardinality == nil && l.Collection == nil {
+	if l.Cardinality == nil && l.Collection == "" {
 		return counter{}, unsupported(e.node.Position, "%s has neither a cardinality nor a collection", e.node.Element)
 	}
-	value, err := e.value(cmp.Or(l.Cardinality, l.Collection))
+	value, err := e.value(cmp.Or(l.Cardinality, collection(e.node)))
 	if err != nil {
 		return counter{}, err
 	}
 	if l.Cardinality == nil {
 		items, ok := value.(*expr.List)
 		if !ok {
-			return counter{}, unsupported(l.Collection.Position, "the collection %q of %s, which is %.80s and no list", l.Collection.Text, e.node.Element, value)
+			return counter{}, unsupported(e.node.Position, "the collection %q of %s, which is %.80s and no list", l.Collection, e.node.Element, value)
 		}
 		return counter{total: len(items.Items), items: items}, nil
 	}

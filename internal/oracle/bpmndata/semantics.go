@@ -144,7 +144,7 @@ func (s *semantics) expressions(ins *compile.Inscription) []*bpmn.Expression {
 	case compile.Route:
 		all = ins.Node.Expressions()
 	case compile.Begin, compile.Repeat:
-		all = []*bpmn.Expression{ins.Node.Loop.Condition, ins.Node.Loop.Cardinality, ins.Node.Loop.Collection}
+		all = []*bpmn.Expression{ins.Node.Loop.Condition, ins.Node.Loop.Cardinality, collection(ins.Node)}
 	case compile.Occur:
 		all = []*bpmn.Expression{ins.Event.Value}
 	}
@@ -158,6 +158,10 @@ func (s *semantics) expressions(ins *compile.Inscription) []*bpmn.Expression {
 
 func expressionOf(a suite.Assignment) *bpmn.Expression {
 	return &bpmn.Expression{Text: a.Expression, Position: a.Position}
+}
+
+func collection(n *bpmn.Node) *bpmn.Expression {
+	return &bpmn.Expression{Text: n.Loop.Collection, Position: n.Position}
 }
 
 func (s *semantics) performed(ins *compile.Inscription) *suite.Script {

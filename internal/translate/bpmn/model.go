@@ -184,6 +184,8 @@ const (
 	Unattached
 	// Unresolved is any other reference to nothing.
 	Unresolved
+	// BareCode is an errorRef that holds a code, in a file for an engine that allows it.
+	BareCode
 	// BadValue is a number or truth value that cannot be read.
 	BadValue
 	// BadQuantity is a startQuantity or completionQuantity below 1.

@@ -84,6 +84,8 @@ type Node struct {
 
 	// Events are the definitions of an event, none for a plain one.
 	Events []*Event
+	// VendorTrigger marks an event that has a definition among its extensions.
+	VendorTrigger bool
 	// Parallel marks an event or event-based gateway that needs all its triggers.
 	Parallel bool
 	// Interrupting applies to boundary events and to starts of event sub-processes.
@@ -230,10 +232,9 @@ type Loop struct {
 
 	Sequential  bool
 	Cardinality *Expression
-	// Collection is what the instances range over, or nil, and Item the name
-	// under which each has its element.
-	Collection *Expression
-	Item       string
+	// Collection is the expression or variable that the instances range over,
+	// and Item the name under which each has its element.
+	Collection, Item string
 	// Behaviours are the events thrown as instances complete.
 	Behaviours []Behaviour
 }

@@ -2,6 +2,7 @@ package bpmn
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/beevik/etree"
@@ -64,7 +65,7 @@ func (r *reader) node(e *etree.Element, s *Scope, depth int) {
 	case n.Type.IsActivity():
 		r.activity(n, e, depth)
 	case n.Type.IsEvent():
-		n.Events = r.events(e)
+		n.Events, n.VendorTrigger = r.events(e), r.hasVendorTrigger(e)
 		n.Parallel = r.flag(e, "parallelMultiple", false) && len(n.Events) > 1
 		// Errors and cancellations interrupt whatever the attributes say.
 		n.Interrupting = r.flag(e, "cancelActivity", true) && r.flag(e, "isInterrupting", true) || n.Has(Error) || n.Has(Cancel)
@@ -169,7 +170,7 @@ func (r *reader) loop(activity *etree.Element) *Loop {
 		Sequential:  r.flag(e, "isSequential", false),
 		Cardinality: unlessBlank(r.expression(e, "loopCardinality")),
 		Condition:   unlessBlank(r.expression(e, "completionCondition")),
-		Collection:  unlessBlank(&Expression{Text: strings.TrimSpace(collection), Position: r.doc.Position(e)}),
+		Collection:  strings.TrimSpace(collection),
 		Item:        item,
 		Behaviours:  r.behaviours(e),
 	}
@@ -209,6 +210,13 @@ func (r *reader) events(parent *etree.Element) []*Event {
 		}
 	}
 	return found
+}
+
+func (r *reader) hasVendorTrigger(event *etree.Element) bool {
+	extensions := r.child(event, "extensionElements")
+	return extensions != nil && slices.ContainsFunc(extensions.ChildElements(), func(e *etree.Element) bool {
+		return strings.HasSuffix(e.Tag, "EventDefinition") || e.Tag == "eventType"
+	})
 }
 
 func (r *reader) referredEvent(from *etree.Element, ref string) []*Event {
@@ -257,6 +265,12 @@ func (r *reader) event(e *etree.Element) *Event {
 	return event
 }
 
+func (r *reader) isForActiviti() bool {
+	return slices.ContainsFunc(r.doc.Root.Attr, func(a etree.Attr) bool {
+		return a.Space == "xmlns" && (a.Value == "http://activiti.org/bpmn" || a.Value == "http://flowable.org/bpmn")
+	})
+}
+
 // subject resolves a reference to a message, signal, error or escalation. One
 // that is not declared stands for itself, as in Activiti and Flowable.
 func (r *reader) subject(from *etree.Element, attribute string) *Subject {
@@ -267,7 +281,11 @@ func (r *reader) subject(from *etree.Element, attribute string) *Subject {
 	id, kind := r.local(ref), strings.TrimSuffix(attribute, "Ref")
 	e := r.byID[id]
 	if e == nil || e.Tag != kind {
-		if len(r.imports) == 0 {
+		switch {
+		case len(r.imports) > 0:
+		case kind == "error" && r.isForActiviti():
+			r.problem(BareCode, from, "there is no error with the id %q; Activiti and Flowable take that for the code, but other engines may not", ref)
+		default:
 			r.problem(Unresolved, from, "there is no %s with the id %q", kind, ref)
 		}
 		return &Subject{ID: id, Code: id}

@@ -33,18 +33,25 @@ func handlerOf(n *bpmn.Node) (handler, start *bpmn.Node) {
 		}
 	}
 	if n.Content != nil {
-		for _, inner := range n.Content.Nodes {
-			if inner.Type != bpmn.EventSubProcess {
-				continue
-			}
-			for _, start := range inner.Content.StartEvents() {
-				if start.Has(bpmn.Compensate) {
-					return inner, start
-				}
-			}
+		if start := compensationStart(n.Content); start != nil {
+			return start.Scope.Owner, start
 		}
 	}
 	return nil, nil
+}
+
+func compensationStart(s *bpmn.Scope) *bpmn.Node {
+	for _, n := range s.Nodes {
+		if n.Type != bpmn.EventSubProcess {
+			continue
+		}
+		for _, start := range n.Content.StartEvents() {
+			if start.Has(bpmn.Compensate) {
+				return start
+			}
+		}
+	}
+	return nil
 }
 
 // compensable returns the activities below s that have a handler, each as the
@@ -142,6 +149,9 @@ func (c *census) precedes(a, b []*bpmn.Node) bool {
 
 func (s *scope) compensation(ctx context, l ledger, n *bpmn.Node) workflow.Compensation {
 	handler, start := handlerOf(n)
+	if n.Content != nil && start == nil && compensationStart(n.Content) != nil {
+		s.abstract(n.Element, "has two compensation handlers, and only the one at its boundary is used")
+	}
 	a := s.track(handler.Element)
 	var pattern workflow.Pattern
 	if start != nil {

@@ -8,8 +8,7 @@ import (
 
 func badNumber() rule {
 	return rule{
-		Info: broken("invalid-value", "Attributes have values of their type, and loop bounds are not negative.",
-			`<task id="a" startQuantity="many"/>`, "activities"),
+		Info: broken("invalid-value", "Attributes have values of their type, and loop bounds are not negative.", "activities"),
 		Check: func(d *bpmn.Definitions, r *lint.Reporter) {
 			problems(bpmn.BadValue)(d, r)
 			eachNode(numbers)(d, r)
@@ -19,7 +18,7 @@ func badNumber() rule {
 
 func badQuantity() rule {
 	return rule{
-		Info:  broken("invalid-quantity", "Start and completion quantities are at least 1.", `<task id="a" startQuantity="0"/>`, "activities"),
+		Info:  broken("invalid-quantity", "Start and completion quantities are at least 1.", "activities"),
 		Check: problems(bpmn.BadQuantity),
 	}
 }
@@ -38,20 +37,16 @@ func numbers(n *bpmn.Node, r *lint.Reporter) {
 
 func activityRules() []rule {
 	return []rule{badQuantity(), {
-		Info: broken("sub-process-start", "An event sub-process has exactly one start event, and an ad-hoc sub-process has no start or end event.",
-			`<subProcess id="s" triggeredByEvent="true"><task id="a"/></subProcess>`, "activities"),
+		Info:  broken("sub-process-start", "An event sub-process has exactly one start event, and an ad-hoc sub-process has no start or end event.", "activities"),
 		Check: eachNode(subProcessStarts),
 	}, {
-		Info: suspect("unreachable-node", "A path leads from the start of its scope to every node that needs one.",
-			`<startEvent id="a"/><task id="b"/>`, "flows"),
+		Info:  suspect("unreachable-node", "A path leads from the start of its scope to every node that needs one.", "flows"),
 		Check: eachScope(unreachable),
 	}, {
-		Info: suspect("dead-end", "In a scope with an end event, every path leads to one.",
-			`<task id="a"/><endEvent id="b"/>`, "flows"),
+		Info:  suspect("dead-end", "In a scope with an end event, every path leads to one.", "flows"),
 		Check: eachScope(deadEnds),
 	}, {
-		Info: suspect("endless-loop", "Every loop of sequence flows has a way out.",
-			`<startEvent id="s"/><task id="a"/><sequenceFlow id="f" sourceRef="s" targetRef="a"/><sequenceFlow id="g" sourceRef="a" targetRef="a"/>`, "flows"),
+		Info: suspect("endless-loop", "Every loop of sequence flows has a way out.", "flows"),
 		Check: eachScope(func(s *bpmn.Scope, r *lint.Reporter) {
 			for _, l := range structure.NewGraph(s).Loops() {
 				if l.Endless {

@@ -11,8 +11,7 @@ import (
 
 func unmatchedLink() rule {
 	return rule{
-		Info: broken("unmatched-link", "A link throw event has one catch event of the same name in its scope.",
-			`<intermediateThrowEvent id="a"><linkEventDefinition name="A"/></intermediateThrowEvent>`, "events"),
+		Info: broken("unmatched-link", "A link throw event has one catch event of the same name in its scope.", "events"),
 		Check: eachScope(func(s *bpmn.Scope, r *lint.Reporter) {
 			catches := map[string]*bpmn.Node{}
 			for _, n := range s.Nodes {
@@ -32,24 +31,19 @@ func unmatchedLink() rule {
 
 func eventRules() []rule {
 	return []rule{{
-		Info: broken("event-position", "An event has only the triggers or results that its position allows.",
-			`<endEvent id="a"><timerEventDefinition/></endEvent>`, "events"),
+		Info:  broken("event-position", "An event has only the triggers or results that its position allows.", "events"),
 		Check: eachNode(eventPosition),
 	}, {
-		Info: broken("illegal-flow", "Start events, boundary events, link catches, event sub-processes and compensation handlers have no incoming flow; end events, link throws and handlers have no outgoing one.",
-			`<task id="a"/><startEvent id="b"/><sequenceFlow id="f" sourceRef="a" targetRef="b"/>`, "flows"),
+		Info:  broken("illegal-flow", "Start events, boundary events, link catches, event sub-processes and compensation handlers have no incoming flow; end events, link throws and handlers have no outgoing one.", "flows"),
 		Check: eachNode(illegalFlow),
 	}, {
-		Info: broken("cancel-outside-transaction", "Cancel events belong to a transaction, and one that is cancelled has a cancel boundary event.",
-			`<endEvent id="a"><cancelEventDefinition/></endEvent>`, "events"),
+		Info:  broken("cancel-outside-transaction", "Cancel events belong to a transaction, and one that is cancelled has a cancel boundary event.", "events"),
 		Check: eachNode(cancellation),
 	}, {
-		Info: broken("compensation-handler", "A compensation boundary event is associated with a handler.",
-			`<task id="a"/><boundaryEvent id="b" attachedToRef="a"><compensateEventDefinition/></boundaryEvent>`, "events"),
+		Info:  broken("compensation-handler", "A compensation boundary event is associated with a handler.", "events"),
 		Check: eachScope(compensationHandlers),
 	}, {
-		Info: broken("invalid-timer", "A timer that is no expression is a date, duration or cycle of ISO 8601.",
-			`<intermediateCatchEvent id="a"><timerEventDefinition><timeDuration>P5S</timeDuration></timerEventDefinition></intermediateCatchEvent>`, "events"),
+		Info:  broken("invalid-timer", "A timer that is no expression is a date, duration or cycle of ISO 8601.", "events"),
 		Check: eachNode(timers),
 	}}
 }
@@ -87,7 +81,7 @@ func eventPosition(n *bpmn.Node, r *lint.Reporter) {
 	}
 	inHandler := n.Type == bpmn.StartEvent && n.Scope.Owner != nil && n.Scope.Owner.Type == bpmn.EventSubProcess
 	switch {
-	case len(n.Events) == 0 && (inHandler || n.Type == bpmn.BoundaryEvent):
+	case len(n.Events) == 0 && !n.VendorTrigger && (inHandler || n.Type == bpmn.BoundaryEvent):
 		r.Report(n.Position, "%s needs a trigger %s", n.Element, where)
 	case n.Host != nil && (n.Host.Type == bpmn.EventSubProcess || n.Host.ForCompensation):
 		r.Report(n.Position, "%s is attached to %s, which is outside the normal flow and takes no boundary events", n.Element, n.Host.Element)
@@ -114,14 +108,19 @@ func cancellation(n *bpmn.Node, r *lint.Reporter) {
 		return
 	}
 	owner := n.Scope.Owner
+	for owner != nil && owner.Type != bpmn.Transaction {
+		owner = owner.Scope.Owner
+	}
 	switch {
 	case n.Host != nil && n.Host.Type != bpmn.Transaction:
 		r.Report(n.Position, "%s catches a cancellation, but %s is no transaction", n.Element, n.Host.Element)
 	case n.Type != bpmn.EndEvent:
-	case owner == nil || owner.Type != bpmn.Transaction:
-		r.Report(n.Position, "%s cancels a transaction, but is directly in %s", n.Element, n.Scope.Container())
+	case owner == nil:
+		r.Report(n.Position, "%s cancels a transaction, but is in none", n.Element)
 	case !slices.ContainsFunc(owner.Boundaries, func(b *bpmn.Node) bool { return b.Has(bpmn.Cancel) }):
 		r.Report(n.Position, "%s cancels %s, which has no cancel boundary event to go on from", n.Element, owner.Element)
+	case owner != n.Scope.Owner:
+		r.Warn(n.Position, "%s cancels %s from within %s, which not every engine allows", n.Element, owner.Element, n.Scope.Container())
 	}
 }
 

@@ -8,24 +8,20 @@ import (
 
 func gatewayRules() []rule {
 	return []rule{{
-		Info: broken("event-gateway", "An event-based gateway leads to catch events or receive tasks, which nothing else leads to.",
-			`<eventBasedGateway id="g"/><task id="a"/><sequenceFlow id="f" sourceRef="g" targetRef="a"/>`, "gateways"),
+		Info:  broken("event-gateway", "An event-based gateway leads to catch events or receive tasks, which nothing else leads to.", "gateways"),
 		Check: eachNode(eventGateway),
 	}, {
-		Info: suspect("ignored-condition", "Conditions stand only where they are evaluated: not on a default flow, nor behind a parallel or event-based gateway.",
-			`<parallelGateway id="g"/><task id="a"/><sequenceFlow id="f" sourceRef="g" targetRef="a"><conditionExpression>x</conditionExpression></sequenceFlow>`, "gateways"),
+		Info:  suspect("ignored-condition", "Conditions stand only where they are evaluated: not on a default flow, nor behind a parallel or event-based gateway.", "gateways"),
 		Check: eachNode(ignoredConditions),
 	}, {
-		Info: suspect("missing-condition", "In an executable process, each flow out of a data-based split has a condition or is the default.",
-			`<exclusiveGateway id="g"/><task id="a"/><sequenceFlow id="f" sourceRef="g" targetRef="a"/><sequenceFlow id="h" sourceRef="g" targetRef="a"/>`, "gateways"),
+		Info:  suspect("missing-condition", "In an executable process, each flow out of a data-based split has a condition or is the default.", "gateways"),
 		Check: eachNode(missingConditions),
 	}, malformedExpression()}
 }
 
 func malformedExpression() rule {
 	return rule{
-		Info: broken("malformed-expression", "In an executable process, a condition has no dangling operator and no unclosed string or bracket.",
-			`<task id="a"><standardLoopCharacteristics><loopCondition>x &lt;</loopCondition></standardLoopCharacteristics></task>`, "data"),
+		Info:  broken("malformed-expression", "In an executable process, a condition has no dangling operator and no unclosed string or bracket.", "data"),
 		Check: eachNode(malformedExpressions),
 	}
 }
@@ -44,7 +40,7 @@ func eventGateway(n *bpmn.Node, r *lint.Reporter) {
 	}
 	for _, f := range n.Out {
 		switch to := f.Target; {
-		case to.Type != bpmn.ReceiveTask && (to.Type != bpmn.CatchEvent || len(to.Events) == 0 || to.Has(bpmn.Link)):
+		case to.Type != bpmn.ReceiveTask && (to.Type != bpmn.CatchEvent || len(to.Events) == 0 && !to.VendorTrigger || to.Has(bpmn.Link)):
 			r.Report(f.Position, "%s leads to %s, which waits for no message, timer, signal or condition", n.Element, to.Element)
 		case len(to.In) > 1:
 			r.Report(to.Position, "%s follows %s, so it may have no other incoming flow", to.Element, n.Element)

@@ -10,37 +10,35 @@ import (
 
 func danglingFlow() rule {
 	return rule{
-		Info:  broken("dangling-flow", "A sequence flow connects two flow nodes.", `<task id="a"/><sequenceFlow id="f" sourceRef="a" targetRef="gone"/>`, "flows"),
+		Info:  broken("dangling-flow", "A sequence flow connects two flow nodes.", "flows"),
 		Check: problems(bpmn.DanglingFlow),
 	}
 }
 
 func crossingFlow() rule {
 	return rule{
-		Info: broken("crossing-flow", "A sequence flow stays within one process or sub-process.",
-			`<task id="a"/><subProcess id="s"><task id="b"/></subProcess><sequenceFlow id="f" sourceRef="a" targetRef="b"/>`, "flows"),
+		Info:  broken("crossing-flow", "A sequence flow stays within one process or sub-process.", "flows"),
 		Check: problems(bpmn.CrossingFlow),
 	}
 }
 
 func ambiguousID() rule {
 	return rule{
-		Info:  broken("ambiguous-id", "No two flow nodes of one scope share an id.", `<task id="a"/><task id="a"/>`, "references"),
+		Info:  broken("ambiguous-id", "No two flow nodes of one scope share an id.", "references"),
 		Check: problems(bpmn.AmbiguousID),
 	}
 }
 
 func unattachedEvent() rule {
 	return rule{
-		Info: broken("unattached-event", "A boundary event is attached to an activity.",
-			`<boundaryEvent id="b" attachedToRef="gone"><timerEventDefinition/></boundaryEvent>`, "events"),
+		Info:  broken("unattached-event", "A boundary event is attached to an activity.", "events"),
 		Check: problems(bpmn.Unattached),
 	}
 }
 
 func noProcess() rule {
 	return rule{
-		Info: broken("no-process", "The file has a process with something in it.", `<laneSet id="lanes"/>`, "references"),
+		Info: broken("no-process", "The file has a process with something in it.", "references"),
 		Check: func(d *bpmn.Definitions, r *lint.Reporter) {
 			if slices.ContainsFunc(d.Processes, func(p *bpmn.Process) bool { return len(p.Nodes) > 0 }) {
 				return
@@ -56,28 +54,26 @@ func noProcess() rule {
 
 func referenceRules() []rule {
 	return []rule{{
-		Info:  broken("duplicate-id", "Every id is unique in its file.", `<task id="a"/><dataObject id="a"/>`, "references"),
+		Info:  broken("duplicate-id", "Every id is unique in its file.", "references"),
 		Check: problems(bpmn.DuplicateID),
 	}, {
-		Info:  broken("unresolved-reference", "A reference names an element of the right kind.", `<sendTask id="a" messageRef="gone"/>`, "references"),
-		Check: problems(bpmn.Unresolved),
+		Info:  broken("unresolved-reference", "A reference names an element of the right kind.", "references"),
+		Check: problems(bpmn.Unresolved, bpmn.BareCode),
 	}, {
-		Info: broken("misplaced-element", "A sequence flow or boundary event is written in the scope that it belongs to, and a flow has ends.",
-			`<subProcess id="s"><task id="a"/><task id="b"/></subProcess><sequenceFlow id="f" sourceRef="a" targetRef="b"/>`, "flows"),
+		Info:  broken("misplaced-element", "A sequence flow or boundary event is written in the scope that it belongs to, and a flow has ends.", "flows"),
 		Check: problems(bpmn.Misplaced, bpmn.EmptyFlow),
 	}, {
-		Info:  suspect("stale-flow-list", "The incoming and outgoing children of a node name its sequence flows.", `<task id="a"><outgoing>gone</outgoing></task>`, "flows"),
+		Info:  suspect("stale-flow-list", "The incoming and outgoing children of a node name its sequence flows.", "flows"),
 		Check: problems(bpmn.StaleReference),
 	}, {
-		Info: suspect("missing-call-target", "A called process is in the file, beside it or on an import path.", `<callActivity id="a" calledElement="gone"/>`, "references"),
+		Info: suspect("missing-call-target", "A called process is in the file, beside it or on an import path.", "references"),
 		Check: eachNode(func(n *bpmn.Node, r *lint.Reporter) {
 			if n.Call != nil && n.Call.Missing != "" {
 				r.Report(n.Position, "%s is not followed: %s", n.Element, n.Call.Missing)
 			}
 		}),
 	}, {
-		Info: broken("message-flow-ends", "A message flow leads from something that can send to something that can receive, in another pool.",
-			`<task id="a"/><task id="b"/></process><collaboration><messageFlow id="m" sourceRef="a" targetRef="b"/></collaboration><process>`, "flows"),
+		Info:  broken("message-flow-ends", "A message flow leads from something that can send to something that can receive, in another pool.", "flows"),
 		Check: messageFlowEnds,
 	}}
 }

@@ -5,6 +5,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/internal/lint"
@@ -26,7 +27,14 @@ func table() lint.Table[*bpmn.Definitions] {
 func Check(d *bpmn.Definitions) []diag.Finding { return table().Run(d) }
 
 // Infos describes the rules.
-func Infos() []lint.Info { return table().Infos() }
+func Infos() []lint.Info {
+	infos, all := table().Infos(), examples()
+	for i := range infos {
+		e := all[infos[i].ID]
+		infos[i].Example, infos[i].Mended = e.text, strings.Replace(e.text, e.mistake, e.correction, 1)
+	}
+	return infos
+}
 
 // Fatal returns the first finding that leaves no meaningful net, in the file or
 // in one that it calls.
@@ -49,19 +57,23 @@ func firstError(t lint.Table[*bpmn.Definitions], d *bpmn.Definitions) error {
 	return nil
 }
 
-func broken(id, meaning, example string, tags ...string) lint.Info {
-	return lint.Info{ID: id, Severity: diag.SeverityError, Meaning: meaning, Example: example, Tags: tags}
+func broken(id, meaning string, tags ...string) lint.Info {
+	return lint.Info{ID: id, Severity: diag.SeverityError, Meaning: meaning, Tags: tags}
 }
 
-func suspect(id, meaning, example string, tags ...string) lint.Info {
-	return lint.Info{ID: id, Severity: diag.SeverityWarning, Meaning: meaning, Example: example, Tags: tags}
+func suspect(id, meaning string, tags ...string) lint.Info {
+	return lint.Info{ID: id, Severity: diag.SeverityWarning, Meaning: meaning, Tags: tags}
 }
 
 // problems returns a check that reports what the reader has found.
 func problems(kinds ...bpmn.ProblemKind) func(*bpmn.Definitions, *lint.Reporter) {
 	return func(d *bpmn.Definitions, r *lint.Reporter) {
 		for _, p := range d.Problems {
-			if slices.Contains(kinds, p.Kind) {
+			switch {
+			case !slices.Contains(kinds, p.Kind):
+			case p.Kind == bpmn.BareCode:
+				r.Warn(p.Position, "%s", p.Message)
+			default:
 				r.Report(p.Position, "%s", p.Message)
 			}
 		}

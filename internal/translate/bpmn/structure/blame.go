@@ -68,28 +68,32 @@ func (t *Tokens) findDoubler(v int) *bpmn.Node {
 func (t *Tokens) Feeder(loops []Loop, f *bpmn.Flow) *Loop {
 	if t.feeder == nil {
 		t.feeder = make([]*Loop, len(t.succ))
-		for i, l := range slices.Backward(loops) {
-			for _, n := range l.Nodes {
-				t.feeder[t.index[n.Element]] = &loops[i]
-			}
-			for _, f := range l.Flows {
-				t.feeder[t.index[f.Element]] = &loops[i]
-			}
-		}
-		for _, v := range t.order {
-			for _, p := range t.pred[v] {
-				if l := t.feeder[p]; l != nil && !t.feeds(t.feeder[v], v) {
-					t.feeder[v] = l
-				}
+		for i, l := range loops {
+			if slices.ContainsFunc(l.Nodes, forks) {
+				t.feed(&loops[i])
 			}
 		}
 	}
-	if v := t.index[f.Element]; t.feeds(t.feeder[v], v) {
-		return t.feeder[v]
-	}
-	return nil
+	return t.feeder[t.index[f.Element]]
 }
 
-func (t *Tokens) feeds(l *Loop, v int) bool {
-	return l != nil && t.concurrent(t.index[l.Head.Element], v)
+// feed enters l for what it leads to and runs beside, unless another loop does.
+func (t *Tokens) feed(l *Loop) {
+	var queue []int
+	for _, n := range l.Nodes {
+		queue = append(queue, t.index[n.Element])
+	}
+	for head := t.index[l.Head.Element]; len(queue) > 0; queue = queue[1:] {
+		for _, w := range t.succ[queue[0]] {
+			if t.feeder[w] == nil && t.concurrent(head, w) {
+				t.feeder[w], queue = l, append(queue, w)
+			}
+		}
+	}
+}
+
+// forks reports whether one token at n can become several.
+func forks(n *bpmn.Node) bool {
+	return len(n.Out) > 1 && n.Type != bpmn.ExclusiveGateway && n.Type != bpmn.EventBasedGateway || n.CompletionQuantity > 1 ||
+		n.Host != nil && !n.Interrupting || slices.ContainsFunc(n.Boundaries, func(b *bpmn.Node) bool { return !b.Interrupting })
 }

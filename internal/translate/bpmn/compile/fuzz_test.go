@@ -1,0 +1,47 @@
+package compile_test
+
+import (
+	"testing"
+
+	"github.com/petrel/petrel/check"
+	"github.com/petrel/petrel/internal/patterns"
+	"github.com/petrel/petrel/internal/translate/bpmn"
+	bt "github.com/petrel/petrel/internal/translate/bpmn/bpmntest"
+	"github.com/petrel/petrel/internal/translate/bpmn/compile"
+	"github.com/petrel/petrel/internal/translate/bpmn/rules"
+)
+
+// survive takes any text as far as it goes. Errors are fine until the net exists, but no panic is.
+func survive(t *testing.T, text string) {
+	d, err := bt.Read(text)
+	if err != nil {
+		return
+	}
+	if rules.Check(d); rules.Fatal(d) != nil {
+		return
+	}
+	_, _ = compile.Driven(d, patterns.Options{}, compile.Driver{Throws: func(*bpmn.Node) string { return "" }})
+	if m, err := compile.Definitions(d, patterns.Options{}); err == nil {
+		if _, err := check.Properties(t.Context(), m, check.Defaults(m), check.Options{MaxStates: 500, Threads: 1}); err != nil {
+			t.Fatalf("%v\n%s", err, text)
+		}
+	}
+}
+
+func FuzzText(f *testing.F) {
+	for _, info := range rules.Infos() {
+		f.Add(bt.Single("", info.Mended))
+	}
+	for seed := range uint64(8) {
+		f.Add(bt.Random(seed))
+	}
+	f.Fuzz(survive)
+}
+
+// FuzzGraph gets further than [FuzzText], since each of its files is well-formed.
+func FuzzGraph(f *testing.F) {
+	for seed := range uint64(150) {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, seed uint64) { survive(t, bt.Arbitrary(seed)) })
+}
