@@ -171,12 +171,11 @@ func (r *reader) warn() {
 	for _, slip := range r.Slips {
 		warn("line %d: %s", slip.Position.Line, slip.Text)
 	}
-	missing := r.MissingImports()
-	for _, i := range missing {
+	for _, i := range r.MissingImports() {
 		warn("the import of %q at %s was not read (%v)", i.Location, i.Position(), i.Err)
 	}
-	if len(missing) == 0 && slices.ContainsFunc(r.Scope.PartnerLinks, func(l *PartnerLink) bool { return l.Type == nil && l.TypeName.Local != "" }) {
-		warn("not all of the WSDL was found, so some operations are taken as the process uses them, with no declared faults")
+	if slices.ContainsFunc(r.Scope.PartnerLinks, func(l *PartnerLink) bool { return l.Type == nil && l.TypeName.Local != "" }) {
+		warn("not all of the WSDL was found, so some operations are taken to have no declared faults, and to need a reply only if the process has one")
 	}
 	if !slices.ContainsFunc(r.Activities, CreatesInstance) {
 		warn("the process has no start activity, and is taken to start by itself")

@@ -54,6 +54,7 @@ func TestLocations(t *testing.T) {
 	for location, found := range map[string]bool{
 		"my types/a.wsdl": true, "my%20types/a.wsdl": true, `my types\a.wsdl`: true, "file://" + dir + "/my%20types/a.wsdl": true,
 		"b.wsdl": true, "../elsewhere/b.wsdl": true, "oramds:/apps/b.wsdl": true, "https://example.invalid/b.wsdl": true, "": true,
+		"file:my%20types/a.wsdl": true, "https://example.invalid/services/b?WSDL": true,
 		"a.wsdl": false, "my types": false, "https://example.invalid/c.wsdl": false,
 	} {
 		if i, _ := load(dir, location, nil, library); (i.File != nil) != found || errors.Is(i.Err, wsdl.ErrNotFound) == found {

@@ -21,9 +21,13 @@ var ErrNotFound = errors.New("no such file")
 func Locate(location, from string, searchPaths []string) (string, error) {
 	location = strings.ReplaceAll(location, `\`, "/")
 	names := []string{location}
-	if u, err := url.Parse(location); err == nil && u.Path != "" {
+	// "file:a.wsdl" is a relative path to the tools that write it.
+	if u, err := url.Parse(strings.TrimPrefix(location, "file:")); err == nil && u.Path != "" {
+		if strings.EqualFold(u.RawQuery, "wsdl") { // the description of a running service
+			u.Path += ".wsdl"
+		}
 		names = append(names, u.Path)
-		if u.Scheme != "" && u.Scheme != "file" {
+		if u.Scheme != "" {
 			names = []string{strings.TrimPrefix(u.Path, "/"), path.Base(u.Path)}
 		}
 	}

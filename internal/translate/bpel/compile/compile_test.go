@@ -3,6 +3,7 @@ package compile_test
 import (
 	"bytes"
 	"encoding/xml"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -136,17 +137,45 @@ func TestAHugeNetIsRefused(t *testing.T) {
 	}
 }
 
-func TestEqualProcessesGiveEqualNets(t *testing.T) {
-	export := func(text string) []byte {
-		var b bytes.Buffer
-		if err := lola.Write(&b, translate(t, text, all).Model.Net); err != nil {
-			t.Fatal(err)
-		}
-		return b.Bytes()
+func export(t *testing.T, text string) []byte {
+	t.Helper()
+	var b bytes.Buffer
+	if err := lola.Write(&b, translate(t, text, all).Model.Net); err != nil {
+		t.Fatal(err)
 	}
+	return b.Bytes()
+}
+
+func TestEqualProcessesGiveEqualNets(t *testing.T) {
 	for seed := range uint64(20) {
-		if text := bpeltest.Random(seed, 20); !bytes.Equal(export(text), export(text)) {
+		if text := bpeltest.Random(seed, 20); !bytes.Equal(export(t, text), export(t, text)) {
 			t.Errorf("seed %d gives two different nets", seed)
 		}
+	}
+}
+
+func TestSpellingDoesNotChangeTheNet(t *testing.T) {
+	plain := bpeltest.Large(1, bpeltest.Shape{Activities: 60, Branches: 2})
+	prefixed := regexp.MustCompile(`<(/?)(\w)`).ReplaceAllString(plain, "<${1}bpel:$2")
+	for name, text := range map[string]string{
+		"prefixes":  strings.Replace(prefixed, `xmlns="`+bpel.Namespace20+`"`, "", 1),
+		"CDATA":     strings.ReplaceAll(plain, "$x > 0", "\r\n <![CDATA[$x >]]><!-- ] --> 0<documentation>or not</documentation>"),
+		"comments":  strings.ReplaceAll(plain, "><", "><!-- <exit/> --><?editor x?><"),
+		"Latin-1":   "<?xml version = \"1.0\" encoding='ISO-8859-1'?><!-- \xe9 -->" + plain,
+		"byte mark": "\ufeff" + plain,
+	} {
+		if !bytes.Equal(export(t, text), export(t, plain)) {
+			t.Errorf("%s: the net differs", name)
+		}
+	}
+}
+
+func TestNestedRecordsGrowQuadratically(t *testing.T) {
+	transitions := func(depth int) int {
+		nest := strings.Repeat("<scope>", depth) + "<compensationHandler>[u]</compensationHandler>[a]" + strings.Repeat("</scope>", depth)
+		return translate(t, expand("<flow>"+nest+"[^f]</flow>"), none).Model.Net.NumTransitions()
+	}
+	if shallow, deep := transitions(20), transitions(40); deep > 5*shallow {
+		t.Errorf("20 scopes take %d transitions, and 40 take %d", shallow, deep)
 	}
 }
