@@ -77,6 +77,7 @@ lint error; 2 bad usage or unreadable input; 3 something is unknown.`,
 		a.oracleCommand(),
 		a.conformCommand(),
 		a.generateCommand(),
+		a.reportCommand(),
 		a.mccCommand(),
 	)
 	return root
