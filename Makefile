@@ -1,6 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 
-.PHONY: build test lint bench dist test-install docs fuzz
+.PHONY: build test lint bench dist test-install docs fuzz conformance
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.release=$(VERSION)' -o bin/petrel ./cmd/petrel
@@ -31,3 +31,7 @@ docs:
 # FUZZTIME is the time for each target, such as FUZZTIME=10m.
 fuzz:
 	scripts/fuzz $(FUZZTIME)
+
+# Runs betsy's suites on real engines, or on some, such as ENGINES='camunda flowable'.
+conformance: build
+	scripts/conformance $(ENGINES)
