@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash"
 	"maps"
 	"net"
 	"net/netip"
@@ -21,17 +22,18 @@ import (
 
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/internal/oracle/suite"
-	"github.com/petrel/petrel/petri"
 )
 
 // Version is the newest version of engine files.
 const Version = 1
 
+const defaultStart = 3 * time.Minute
+
 // A File says how to run and reach an engine. Its variables have been replaced.
 type File struct {
 	// Path is as it was given, and Dir is its folder as an absolute path.
 	Path, Dir string
-	// Digest tells this content of the file from others.
+	// Digest covers the file and the environment variables that it uses.
 	Digest  string
 	Name    string
 	Adapter Adapter
@@ -71,106 +73,89 @@ func Read(path string, adapters []Adapter) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	var root yaml.Node
-	if err := yaml.Load(data, &root); err != nil {
-		if cause, ok := errors.AsType[*yaml.LoadError](err); ok && cause.Mark.Line > 0 {
-			return nil, diag.Errorf(petri.Position{File: path, Line: cause.Mark.Line, Column: cause.Mark.Column}, "not valid YAML: %s", cause.Message)
-		}
-		return nil, diag.Errorf(petri.Position{File: path}, "not valid YAML: %v", err)
+	settings, root, err := suite.ParseSettings(path, data)
+	if err != nil {
+		return nil, err
 	}
-	r := &reader{file: &File{Path: path, Dir: dir, Digest: fmt.Sprintf("%x", sha256.Sum256(data)), Options: map[string]string{}}}
-	if root.Kind == yaml.DocumentNode {
-		root = *root.Content[0]
+	r := &reader{Settings: settings, file: &File{Path: path, Dir: dir, Options: map[string]string{}}, digest: sha256.New()}
+	r.digest.Write(data)
+	if r.read(root, adapters); r.Err() != nil {
+		return nil, r.Err()
 	}
-	if r.read(&root, adapters); r.err != nil {
-		return nil, r.err
-	}
+	r.file.Digest = fmt.Sprintf("%x", r.digest.Sum(nil))
 	return r.file, nil
 }
 
-// A reader keeps the first error and goes on with zero values.
 type reader struct {
-	file *File
-	port string
-	err  error
+	*suite.Settings
+	file   *File
+	port   string
+	digest hash.Hash
 }
 
-func (r *reader) failf(n *yaml.Node, format string, args ...any) {
-	if r.err == nil {
-		r.err = diag.Errorf(petri.Position{File: r.file.Path, Line: n.Line, Column: n.Column}, format, args...)
-	}
-}
+// fields are the values of a mapping.
+type fields = map[string]*yaml.Node
 
 func (r *reader) read(root *yaml.Node, adapters []Adapter) {
-	f := r.file
-	keys := r.fields(root, "an engine file", "version", "name", "adapter", "url", "start", "stop", "reset", "logs", "command", "options", "timeouts", "partners")
+	const what = "an engine file"
+	r.Version(root, what, Version)
+	f, keys := r.file, r.Fields(root, what, "version", "name", "adapter", "url", "start", "stop", "reset", "logs", "command", "options", "timeouts", "partners")
 	var names []string
+	name := r.text(keys["adapter"], "adapter")
 	for _, a := range adapters {
-		if names = append(names, a.Name); a.Name == r.text(keys["adapter"]) {
+		if names = append(names, a.Name); a.Name == name {
 			f.Adapter = a
 		}
 	}
 	if keys["adapter"] == nil {
-		r.failf(root, `an engine file needs the key "adapter"`)
+		r.Failf(root, `%s needs the key "adapter"`, what)
 	} else if f.Adapter.Name == "" {
-		r.failf(keys["adapter"], "there is no adapter %q; %s", r.text(keys["adapter"]), suite.Suggest(r.text(keys["adapter"]), names))
+		r.Failf(keys["adapter"], "there is no adapter %q; %s", name, suite.Suggest(name, names))
 	}
-	f.Name = cmp.Or(r.text(keys["name"]), strings.TrimSuffix(filepath.Base(f.Path), filepath.Ext(f.Path)))
-	f.URL = strings.TrimRight(r.text(keys["url"]), "/")
+	f.Name = cmp.Or(r.text(keys["name"], "name"), strings.TrimSuffix(filepath.Base(f.Path), filepath.Ext(f.Path)))
+	f.URL = strings.TrimRight(r.text(keys["url"], "url"), "/")
 	if u, err := url.Parse(f.URL); keys["url"] != nil && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
-		r.failf(keys["url"], "expected a URL such as http://127.0.0.1:8080/engine")
+		r.Failf(keys["url"], "expected a URL such as http://127.0.0.1:8080/engine")
 	}
-	f.Start, f.Stop, f.Reset = r.command(keys["start"]), r.command(keys["stop"]), r.command(keys["reset"])
-	f.Logs, f.Command = r.command(keys["logs"]), r.command(keys["command"])
-	options := r.fields(keys["options"], `"options"`, f.Adapter.Options...)
+	f.Start, f.Stop, f.Reset = r.command(keys, "start"), r.command(keys, "stop"), r.command(keys, "reset")
+	f.Logs, f.Command = r.command(keys, "logs"), r.command(keys, "command")
+	options := r.Fields(keys["options"], "options", f.Adapter.Options...)
 	for _, name := range slices.Sorted(maps.Keys(options)) {
-		f.Options[name] = r.text(options[name])
+		f.Options[name] = r.text(options[name], name)
 	}
 	for _, key := range f.Adapter.Required {
 		if keys[key] == nil && options[key] == nil {
-			r.failf(root, "the adapter %s needs %q", f.Adapter.Name, key)
+			r.Failf(root, "the adapter %s needs %q", f.Adapter.Name, key)
 		}
 	}
-	times := r.fields(keys["timeouts"], `"timeouts"`, "start", "deploy", "answer", "settle")
-	f.Timeouts = Timeouts{cmp.Or(r.duration(times["start"]), 3*time.Minute), r.duration(times["deploy"]), r.duration(times["answer"]), r.duration(times["settle"])}
-	partners := r.fields(keys["partners"], `"partners"`, "listen", "host")
-	f.PartnerListen, _ = netip.ParseAddr(cmp.Or(r.text(partners["listen"]), "127.0.0.1"))
-	f.PartnerHost = cmp.Or(r.text(partners["host"]), f.PartnerListen.String())
+	times := r.Fields(keys["timeouts"], "timeouts", "start", "deploy", "answer", "settle")
+	timeout := func(key string) time.Duration { return r.Duration(times[key], key) }
+	f.Timeouts = Timeouts{cmp.Or(timeout("start"), defaultStart), timeout("deploy"), timeout("answer"), timeout("settle")}
+	r.partners(r.Fields(keys["partners"], "partners", "listen", "host"))
 }
 
-func (r *reader) fields(n *yaml.Node, what string, known ...string) map[string]*yaml.Node {
-	fields := map[string]*yaml.Node{}
-	if n == nil {
-		return fields
+func (r *reader) partners(keys fields) {
+	listen, err := netip.ParseAddr(cmp.Or(r.text(keys["listen"], "listen"), "127.0.0.1"))
+	switch {
+	case err != nil:
+		r.Failf(keys["listen"], "listen: expected an IP address of this machine, without a port")
+	case listen.IsUnspecified() && keys["host"] == nil:
+		r.Failf(keys["listen"], `the engine cannot call %s; say under "host" how it reaches this machine`, listen)
 	}
-	if n.Kind != yaml.MappingNode {
-		r.failf(n, "%s: expected keys with values", what)
-		return fields
-	}
-	for i := 0; i+1 < len(n.Content); i += 2 {
-		key := n.Content[i]
-		if !slices.Contains(known, key.Value) {
-			r.failf(key, "%s has no key %q; %s", what, key.Value, suite.Suggest(key.Value, known))
-		}
-		fields[key.Value] = n.Content[i+1]
-	}
-	return fields
+	r.file.PartnerListen, r.file.PartnerHost = listen, cmp.Or(r.text(keys["host"], "host"), listen.String())
 }
 
 var variable = regexp.MustCompile(`\$?\$\{[^}]*\}`)
 
 // text returns a scalar with its variables replaced.
-func (r *reader) text(n *yaml.Node) string {
-	if n == nil {
-		return ""
-	}
-	return variable.ReplaceAllStringFunc(n.Value, func(use string) string {
+func (r *reader) text(n *yaml.Node, what string) string {
+	return variable.ReplaceAllStringFunc(r.Text(n, what), func(use string) string {
 		if strings.HasPrefix(use, "$$") {
 			return use[1:]
 		}
 		value, err := r.lookUp(use[2 : len(use)-1])
 		if err != nil {
-			r.failf(n, "%s: %v", use, err)
+			r.Failf(n, "%s: %v", use, err)
 		}
 		return value
 	})
@@ -191,6 +176,7 @@ func (r *reader) lookUp(use string) (string, error) {
 	case name == "PORT":
 		return r.port, nil
 	case os.Getenv(name) != "" || hasFallback:
+		fmt.Fprintln(r.digest, os.Getenv(name))
 		return cmp.Or(os.Getenv(name), fallback), nil
 	case name == "PETREL_ENGINES":
 		cache, err := os.UserCacheDir()
@@ -199,23 +185,12 @@ func (r *reader) lookUp(use string) (string, error) {
 	return "", errors.New("this environment variable is not set")
 }
 
-func (r *reader) command(n *yaml.Node) (c Command) {
-	if n == nil {
-		return nil
+func (r *reader) command(keys fields, key string) (c Command) {
+	if n := keys[key]; n != nil && n.Kind == yaml.ScalarNode {
+		r.Failf(n, `%s: expected a program and its arguments as a list, such as [./start, --port, "${PORT}"]`, key)
 	}
-	if n.Kind != yaml.SequenceNode || len(n.Content) == 0 {
-		r.failf(n, "expected a program and its arguments as a list, such as [./start, --port, \"${PORT}\"]")
-	}
-	for _, word := range n.Content {
-		c = append(c, r.text(word))
+	for _, word := range r.List(keys[key], key) {
+		c = append(c, r.text(word, key))
 	}
 	return c
-}
-
-func (r *reader) duration(n *yaml.Node) time.Duration {
-	d, err := time.ParseDuration(r.text(n))
-	if n != nil && (err != nil || d <= 0) {
-		r.failf(n, "expected a duration with a unit, such as 500ms or 2m")
-	}
-	return d
 }

@@ -95,7 +95,7 @@ func read(path string, in io.Reader) (*File, error) {
 // was being written. A file of any other kind must never pass for that.
 func (f *File) torn(text []byte) bool {
 	const start = `{"run":{"version":`
-	return len(text) > 0 && !json.Valid(text) && (f.Version > 0 || bytes.HasPrefix(text, []byte(start)))
+	return len(text) > 0 && !json.Valid(text) && (f.Version > 0 || bytes.HasPrefix(text, []byte(start)[:min(len(text), len(start))]))
 }
 
 func (f *File) add(text []byte) error {
