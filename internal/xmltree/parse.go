@@ -18,8 +18,12 @@ import (
 	"github.com/petrel/petrel/petri"
 )
 
-// MaxDepth is the deepest nesting of elements that is read.
-const MaxDepth = 2000
+const (
+	// MaxDepth is the deepest nesting of elements that is read.
+	MaxDepth = 2000
+	// MaxAttributes is the most that one element may have. They are searched linearly.
+	MaxAttributes = 1000
+)
 
 // A Document is a well-formed XML file. It is safe for concurrent reading.
 type Document struct {
@@ -73,6 +77,8 @@ type loader struct {
 	top     *etree.Document
 	open    *etree.Element
 	depth   int
+	// pending collects adjacent text and CDATA sections, which XPath sees as one node.
+	pending []byte
 }
 
 // transcode keeps the converted text, which the decoder's offsets refer to.
@@ -132,6 +138,10 @@ func (l *loader) finish() error {
 }
 
 func (l *loader) add(token xml.Token) error {
+	if _, isText := token.(xml.CharData); !isText && len(l.pending) > 0 {
+		l.open.CreateText(string(l.pending))
+		l.pending = l.pending[:0]
+	}
 	switch t := token.(type) {
 	case xml.StartElement:
 		return l.start(t)
@@ -155,21 +165,12 @@ func (l *loader) add(token xml.Token) error {
 	return nil
 }
 
-// text keeps adjacent text and CDATA sections in one node, as XPath sees them.
 func (l *loader) text(data []byte) error {
-	if l.depth == 0 {
-		if len(bytes.TrimSpace(data)) > 0 {
-			return l.errorf("text outside the root element")
-		}
-		return nil
+	if l.depth > 0 {
+		l.pending = append(l.pending, data...)
+	} else if len(bytes.TrimSpace(data)) > 0 {
+		return l.errorf("text outside the root element")
 	}
-	if n := len(l.open.Child); n > 0 {
-		if previous, ok := l.open.Child[n-1].(*etree.CharData); ok {
-			previous.SetData(previous.Data + string(data))
-			return nil
-		}
-	}
-	l.open.CreateText(string(data))
 	return nil
 }
 
@@ -179,6 +180,9 @@ func (l *loader) start(t xml.StartElement) error {
 	}
 	if l.depth == MaxDepth {
 		return diag.Errorf(l.cursor.at.in(l.doc.File), "elements nest deeper than the limit of %d", MaxDepth)
+	}
+	if len(t.Attr) > MaxAttributes {
+		return diag.Errorf(l.cursor.at.in(l.doc.File), "<%s> has more attributes than the limit of %d", rawName(t.Name), MaxAttributes)
 	}
 	e := l.open.CreateElement(rawName(t.Name))
 	l.open, l.depth = e, l.depth+1

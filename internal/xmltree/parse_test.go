@@ -47,6 +47,7 @@ func TestMalformedInputIsRefusedWithItsPosition(t *testing.T) {
 		`<a p:x="1"/>`:             "the prefix of the attribute p:x is not declared",
 		"<a>\n\xe9</a>":            "save the file as UTF-8",
 		strings.Repeat("<a>", 3e3): "nest deeper than the limit of 2000",
+		"<a" + strings.Repeat(` x=""`, 2e3) + "/>":             "more attributes than the limit of 1000",
 		`<!DOCTYPE a [<!ENTITY e SYSTEM "secret">]><a>&e;</a>`: "invalid character entity &e;",
 		`<?xml version="1.0" encoding="runes"?><a/>`:           `unsupported charset: "runes"`,
 	} {
