@@ -239,10 +239,10 @@ func (p *planner) to(c *bpel.Copy) func(*txn, xpath.Value) error {
 		if target.Root().Element != root {
 			return standardFault("selectionFailure", "the to-spec selects a node outside %s", l.label)
 		}
-		if root, err = p.replace(l, root, target, source, c.KeepSrcElementName); err == nil {
-			l.write(t, root)
+		if root, err = p.replace(l, root, target, source, c.KeepSrcElementName); err != nil {
+			return err
 		}
-		return err
+		return l.write(t, root)
 	}
 }
 

@@ -18,14 +18,6 @@ import (
 	"github.com/petrel/petrel/internal/translate/wsdl"
 )
 
-// Limits on data. Past them a case is unknown.
-const (
-	// MaxValueNodes is the largest number of elements in one value.
-	MaxValueNodes = 200_000
-	// MaxValueBytes is the total size of the distinct values in the stored states of a case.
-	MaxValueBytes = 512 << 20
-)
-
 // A cell is the immutable content of a slot. All cells of one slot have the same
 // type, except that an instance ends with a [*fault] or as [exited].
 type cell interface {
@@ -136,14 +128,15 @@ func (k *keyWriter) message(m wire.Message) {
 type interner struct {
 	byAddress map[*etree.Element]int
 	byText    map[string]int
-	bytes     int
-	rules     map[*suite.Rule]int
+	// bytes is the size of byText, and alive that of the trees in byAddress.
+	bytes, alive int
+	rules        map[*suite.Rule]int
 	// err is set once the values take too much room.
 	err error
 }
 
-// maxAddresses bounds the trees that an interner keeps alive.
-const maxAddresses = 1 << 12
+// Bounds on the number and the bytes of the trees that an interner keeps alive.
+const maxAddresses, maxAlive = 1 << 12, 16 << 20
 
 func (in *interner) number(e *etree.Element) int {
 	if e == nil {
@@ -155,10 +148,11 @@ func (in *interner) number(e *etree.Element) int {
 	if in.byText == nil {
 		in.byText, in.byAddress = map[string]int{}, map[*etree.Element]int{}
 	}
-	if len(in.byAddress) == maxAddresses {
-		clear(in.byAddress)
-	}
 	text := serialise(e)
+	if in.alive += len(text); len(in.byAddress) == maxAddresses || in.alive > maxAlive {
+		clear(in.byAddress)
+		in.alive = len(text)
+	}
 	if in.byText[text] == 0 {
 		in.byText[text] = len(in.byText) + 1
 		if in.bytes += len(text); in.bytes > MaxValueBytes {
@@ -173,21 +167,4 @@ func serialise(e *etree.Element) string {
 	var text strings.Builder
 	e.WriteTo(&text, &etree.WriteSettings{CanonicalText: true, CanonicalAttrVal: true})
 	return text.String()
-}
-
-func checkSize(e *etree.Element) error {
-	if countElements(e) > MaxValueNodes {
-		return dataerr.Unsupportedf("a value of more than %d elements", MaxValueNodes)
-	}
-	return nil
-}
-
-func countElements(e *etree.Element) int {
-	count := 1
-	for _, child := range e.Child {
-		if child, ok := child.(*etree.Element); ok {
-			count += countElements(child)
-		}
-	}
-	return count
 }

@@ -73,6 +73,8 @@ type deployment struct {
 	// requests is indexed by step.
 	requests []*request
 	values   interner
+	// written counts towards MaxWrittenNodes.
+	written int
 }
 
 // A request is the message of a send step.

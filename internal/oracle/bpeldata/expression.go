@@ -124,6 +124,7 @@ func (p *planner) reference(e *expression, source *bpel.Expression, name string)
 	if err != nil {
 		return failing[xpath.Value](err)
 	}
+	typed := source.Language == bpel.XPath2 && l.simple == stringKind && p.schemas.numeric(l.kind)
 	// The standard gives a simple value no node, but a path from it can mean nothing else.
 	for term := range e.expr.Terms() {
 		if path, ok := term.(*xpath.Path); ok {
@@ -146,7 +147,12 @@ func (p *planner) reference(e *expression, source *bpel.Expression, name string)
 		if err != nil {
 			return nil, err
 		}
-		return l.manifest(held), nil
+		manifest := l.manifest(held)
+		// XPath 2.0 has a type for every number, so the wider ones need not be strings.
+		if typed && xpath.Number(manifest.Number()).String() == manifest.String() {
+			return xpath.Number(manifest.Number()), nil
+		}
+		return manifest, nil
 	}
 }
 

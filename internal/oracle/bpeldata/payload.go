@@ -64,7 +64,7 @@ func (p *planner) outgoing(payload bpel.Payload, m *wsdl.Message) func(*txn) (wi
 			if err != nil {
 				return nil, err
 			}
-			if message[part.index], err = p.overwrite(part, nil, from.source(held)); err != nil {
+			if message[part.index], err = p.valueOf(part, from.source(held)); err != nil {
 				return nil, err
 			}
 		}
@@ -90,11 +90,13 @@ func (p *planner) incoming(payload bpel.Payload, m *wsdl.Message) func(*txn, wir
 	return func(t *txn, message wire.Message) error {
 		for _, pair := range pairs {
 			part, to := pair[0], pair[1]
-			e, err := p.overwrite(to, nil, part.source(message[part.index]))
+			e, err := p.valueOf(to, part.source(message[part.index]))
+			if err == nil {
+				err = to.write(t, e)
+			}
 			if err != nil {
 				return err
 			}
-			to.write(t, e)
 		}
 		return err
 	}

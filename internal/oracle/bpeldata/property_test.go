@@ -44,7 +44,7 @@ func (w *writer) activity(depth int) string {
 	}
 	a, b := w.activity(depth-1), w.activity(w.IntN(depth))
 	w.names++
-	switch w.IntN(13) {
+	switch w.IntN(16) {
 	case 0, 1:
 		return `<sequence>` + a + b + `</sequence>`
 	case 2, 3, 4:
@@ -64,6 +64,14 @@ func (w *writer) activity(depth int) string {
 		return forEach([]string{`parallel="yes"`, `parallel="no"`}[w.IntN(2)], "0", "$n mod 3", branches, w.activity(min(1, depth-1)))
 	case 10:
 		return `<pick><onMessage partnerLink="client" operation="open" variable="pair">` + a + `</onMessage><onAlarm><for>'PT1S'</for>` + b + `</onAlarm></pick>`
+	case 12:
+		// Stated numbers, on both sides of what a net counts.
+		branches := []string{"", "<branches>2</branches>", `<branches successfulBranchesOnly="yes">2</branches>`}[w.IntN(3)]
+		return forEach(`parallel="no"`, "1", []string{"2", "3", "18"}[w.IntN(3)], branches, caught+w.basic())
+	case 13:
+		return `<repeatUntil>` + sequence(w.basic(), `{$n := $n + 1}`) + `<condition>$n &gt; 1</condition></repeatUntil>`
+	case 14:
+		return `<scope><eventHandlers><onEvent partnerLink="client" operation="open" messageType="t:pair" variable="v"><scope>` + w.basic() + `</scope></onEvent></eventHandlers>` + a + `</scope>`
 	case 11:
 		return `<scope><eventHandlers><onAlarm><for>'PT1S'</for><scope>` + w.basic() + `</scope></onAlarm></eventHandlers>` + a + `</scope>`
 	}

@@ -38,7 +38,7 @@ func (p *program) replace(l location, root *etree.Element, target xpath.Node, so
 		parent.InsertChildAt(at, replacement)
 		replacement = root
 	}
-	return replacement, checkSize(replacement)
+	return replacement, nil
 }
 
 // elementOf returns the element that a source is, or nil. A document stands for its element.
@@ -88,11 +88,8 @@ func replaceContent(target xpath.Node, source xpath.Value) error {
 	return nil
 }
 
-// overwrite copies a source onto the whole of a value of l, which may be nil.
-func (p *program) overwrite(l location, old *etree.Element, source xpath.Value) (*etree.Element, error) {
+// valueOf returns what copying a source onto the whole of l gives if l has no value.
+func (p *program) valueOf(l location, source xpath.Value) (*etree.Element, error) {
 	root := wire.NewElement(l.name)
-	if old != nil {
-		root = old.Copy()
-	}
 	return p.replace(l, root, xpath.NodeOf(root), source, false)
 }

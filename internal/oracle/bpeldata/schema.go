@@ -77,7 +77,7 @@ func (p *Process) validateElement(e *etree.Element, kind wsdl.Type) error {
 		}
 		return memo{err: p.schemas.ValidateAs(e, kind.Schema)}
 	}
-	if countElements(e) < largeValue {
+	if count, _ := measure(e); count < largeValue {
 		return validate().err
 	}
 	return p.cache.remember(validate, "validate", p.Source.Document.File, expanded(kind.Schema), serialise(e)).err

@@ -23,6 +23,10 @@ func TestValues(t *testing.T) {
 	queried := func(query string) string {
 		return asked(order + copying(`<from variable="e"><query>`+query+`</query></from>`, `<to variable="s"/>`))
 	}
+	wide := func(n string) string {
+		return `<scope><variables><variable name="v" type="xsd:long"><from>'` + n + `'</from></variable></variables>` +
+			copying(`<from expressionLanguage="urn:oasis:names:tc:wsbpel:2.0:sublang:xpath2.0">$v + 1</from>`, `<to variable="s"/>`) + `</scope>`
+	}
 	check(t, map[string]scenario{
 		"attribute is normalised": {body: asked(order + `{$e/@id := 'a&#10;b'}{say $e/@id}`), want: "a b"},
 		"text node as target":     {body: asked(order + `{$e/t:item[1]/text() := 9}{say $e}`), want: "92"},
@@ -40,8 +44,21 @@ func TestValues(t *testing.T) {
 		"nothing to validate":     {body: asked(`<validate variables="unset"/>`), want: "fault uninitializedVariable"},
 		"invalid is undone":       {body: asked(`<scope>` + caught + `<assign validate="yes"><copy><from>'a'</from><to>$n</to></copy></assign></scope>{say $n}`), want: "!0"},
 		"valid in the end":        {body: asked(`<assign validate="yes"><copy><from>'a'</from><to>$n</to></copy><copy><from>3</from><to>$n</to></copy></assign>{say $n}`), want: "3"},
+		"wide number in 2.0":      {body: asked(wide("41")), want: "42"},
+		"too wide for a double":   {body: asked(wide("9007199254740993")), want: "unknown: XPath 2.0"},
 		"initialisers in order": {body: asked(`<scope><variables><variable name="v" type="xsd:int"><from>2</from></variable>` +
 			`<variable name="w" element="t:text"><from>$v * 2</from></variable></variables>{say $w}</scope>`), want: "4"},
+	})
+}
+
+func TestLargeValues(t *testing.T) {
+	const forEver = `<while><condition>true()</condition>`
+	large := copying(`<from><literal><t:order>`+strings.Repeat(`<t:item>1</t:item>`, 50)+`</t:order></literal></from>`, `<to variable="e"/>`)
+	validated := `<scope>` + caught + sequence(`{$e/t:item[40] := substring('1x', $i mod 2 + 1, 1)}<validate variables="e"/>{say 'v'}`) + `</scope>`
+	check(t, map[string]scenario{
+		"remembered validations": {body: asked(large + forEach(`parallel="no"`, "1", "12", "", validated)), want: strings.Repeat("!v", 6)},
+		"ever longer":            {body: asked(forEver + `{$s := concat($s, $s, 1)}</while>`), want: "unknown: 16 MiB"},
+		"ever deeper":            {body: asked(order + forEver + `{$e/t:item[1] := $e}</while>`), want: "unknown: 200 levels"},
 	})
 }
 
@@ -83,6 +100,8 @@ func TestScopesInTime(t *testing.T) {
 		"isolated and shared": {body: asked(`<flow>` + isolated(`{say 1}{say 2}`) + isolated(`{say 3}{say 4}`) + `</flow>`), want: "1234 | 3412"},
 		"counter is a copy":   {body: asked(forEach(serial, "1", "3", "", sequence(`{say $i}{$i := 9}`))), want: "123"},
 		"bounds are fixed":    {body: asked(`{$n := 2}` + forEach(serial, "1", "$n", "", sequence(`{say $i}{$n := 9}`))), want: "12"},
+		"many stated rounds":  {body: asked(forEach(serial, "1", "100", "", `{$n := $n + $i}`) + `{say $n}`), want: "5050"},
+		"many needed rounds":  {body: asked(forEach(serial, "1", "100", "<branches>20</branches>", `{$n := $n + $i}`) + `{say $n}`), want: "210"},
 		"late branch is ended": {body: asked(forEach(`parallel="yes"`, "1", "3", "<branches>2</branches>",
 			`<terminationHandler>{say 't'}</terminationHandler>`+sequence(`<wait><for>concat('PT', $i, 'S')</for></wait>{say $i}`))), want: "12t"},
 		"alarm faults its scope": {body: alarmed(`<for>'PT1S'</for>`, thrown, sequence(waiting(2), `{say 1}`)), want: "!"},

@@ -124,10 +124,11 @@ func (l location) edit(t *txn) *etree.Element {
 	return wire.NewElement(l.name)
 }
 
-func (l location) write(t *txn, e *etree.Element) {
+func (l location) write(t *txn, e *etree.Element) error {
 	parts := slices.Clone(l.all(t))
 	parts[l.index] = e
 	l.store(t, parts)
+	return t.checkSize(e)
 }
 
 // manifest returns the value e of l as XPath sees it (section 8.2.2).

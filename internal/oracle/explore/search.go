@@ -128,6 +128,8 @@ func (s *search) advance(ctx context.Context) error {
 	}
 	if alternative != nil {
 		top.pending = append([]move{*alternative}, top.pending...)
+	} else if len(top.pending) == 0 {
+		top.state, s.bytes = nil, s.bytes-s.size(top.state)
 	}
 	return s.follow(ctx, current, top.id)
 }

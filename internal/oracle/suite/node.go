@@ -112,6 +112,8 @@ func (d *decoder) fields(n *yaml.Node, what string, known ...string) fields {
 	f := fields{}
 	for _, e := range d.entries(n, what) {
 		switch blank := isNull(e.value) && e.value.Value == ""; {
+		case e.name == "value" && isNull(e.value) && !blank:
+			d.failf(e.value, `value is null; leave the key out, or put a text in quotes`)
 		case slices.Contains(known, e.name):
 		case blank && n.Style == yaml.FlowStyle:
 			d.failf(e.key, "%s has no key %q; put a text with a comma in quotes, and a space after each colon", what, e.name)
