@@ -132,7 +132,8 @@ func TestOutcomes(t *testing.T) {
 			start("n: 0"), "", "n=3"},
 		{"callee shares variables", calling, start("n: 1"), "", "n=2"},
 		{"recursion", bt.Single("start>inc>xor>[n < 5]call>a; xor>[n >= 5]b", bt.Element("callActivity", "call", `calledElement="p"`)), start("n: 0"), "", "a a a a b"},
-		{"malformed condition", bt.Single("start>a>[n >]b"), start(""), "", "!deployment"},
+		{"malformed condition", bt.Single("start>a>[n >]b"), start(""), "", "!deployment | !runtime"},
+		{"invalid file without the assumption", bt.Single("start>a>[n >]b"), start(""), bpmndata.InvalidFilesFail, "unknown: malformed"},
 
 		{"unsupported condition", bt.Single("start>a>[${order.isLate()}]b"), start(""), "", `unknown: "${order.isLate()}"`},
 		{"variable without a value", choice, start(""), "", `unknown: "${n > 0}"`},

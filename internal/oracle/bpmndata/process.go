@@ -25,6 +25,7 @@ const (
 	KeptMessages      = "kept-messages"
 	TasksComplete     = "tasks-complete"
 	SharedVariables   = "shared-variables"
+	InvalidFilesFail  = "invalid-files-fail"
 )
 
 // Assumptions returns those that only BPMN needs.
@@ -35,6 +36,7 @@ func Assumptions() []explore.Assumption {
 		{Name: KeptMessages, Meaning: "A message of the test that nothing awaits yet is kept until something does."},
 		{Name: TasksComplete, Meaning: "A task without an entry in the scripts table completes at once and changes no variable."},
 		{Name: SharedVariables, Meaning: "A called process reads and writes the variables of its caller."},
+		{Name: InvalidFilesFail, Meaning: "An engine refuses an invalid BPMN file on deployment, or fails to start it, before any script has logged."},
 	}
 }
 
@@ -45,7 +47,7 @@ type process struct {
 }
 
 // New returns the file as the explorer runs it. One that cannot be deployed
-// runs too: all that a test observes of it is the refusal.
+// runs too: all that a test observes of it is the refusal, or that it fails to start.
 func New(d *bpmn.Definitions) explore.Process {
 	return process{d, rules.Undeployable(d)}
 }

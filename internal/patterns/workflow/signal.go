@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 )
@@ -94,7 +95,8 @@ func (b *bus) draw() {
 	}
 }
 
-// deliver visits outer interruptions first, so that nothing inside them reacts.
+// deliver visits outer interruptions first, so that nothing inside them reacts,
+// and all of them before any other listener goes on.
 func (b *bus) deliver(f Frame, s *signal) {
 	slices.SortStableFunc(s.listeners, func(x, y listener) int { return cmp.Compare(x.rank(), y.rank()) })
 	at := s.first
@@ -116,14 +118,14 @@ func (b *bus) deliver(f Frame, s *signal) {
 }
 
 func (l listener) rank() int {
-	rank := 1
-	if l.Interrupts {
-		rank = 0
+	if !l.Interrupts {
+		return math.MaxInt
 	}
+	depth := 0
 	for r := l.frame.region; r != nil; r = r.owner.region {
-		rank += 2
+		depth++
 	}
-	return rank
+	return depth
 }
 
 // absences returns the reasons for which l may not be waiting.

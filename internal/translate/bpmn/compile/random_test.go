@@ -186,8 +186,8 @@ func difference(a, b *behaviour) string {
 
 func TestNetsAgreeWithTheTokenGame(t *testing.T) {
 	counts := map[string]int{}
-	// In the last two, a signal is in flight while its thrower is interrupted.
-	for _, seed := range append(span(*firstSeed, *seeds), 763, 853) {
+	// In the last three, other steps could overtake a signal in flight.
+	for _, seed := range append(span(*firstSeed, *seeds), 763, 853, 1556) {
 		text := bpmntest.Random(seed)
 		d := read(t, text)
 		g := &game{definitions: d, tasksRaise: seed%2 == 0}
