@@ -45,3 +45,36 @@ func FuzzGraph(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, seed uint64) { survive(t, bt.Arbitrary(seed)) })
 }
+
+// Without pruning, the net has every copy, bystander and room for a second
+// token that the analyses of structure otherwise leave out.
+func TestShortcutsKeepTheVerdicts(t *testing.T) {
+	compared := 0
+	for _, seed := range span(*firstSeed, *seeds) {
+		text := bt.Arbitrary(seed)
+		d := read(t, text)
+		if rules.Fatal(d) != nil {
+			continue
+		}
+		var results [2][]check.Result
+		for i, options := range []patterns.Options{{}, {NoPrune: true}} {
+			m, err := compile.Definitions(d, options)
+			if err != nil || m.Net.NumTransitions() > 1500 {
+				break
+			}
+			if results[i], err = check.Properties(t.Context(), m, check.Defaults(m), check.Options{MaxStates: 1000, Threads: 1}); err != nil {
+				t.Fatalf("seed %d: %v", seed, err)
+			}
+		}
+		for i, full := range results[1] {
+			if short := results[0][i]; short.Verdict != check.Unknown && full.Verdict != check.Unknown {
+				if compared++; short.Verdict != full.Verdict {
+					t.Errorf("seed %d: %s is %s %v, but %s %v without pruning\n%s", seed, full.Name, short.Verdict, short.Culprits, full.Verdict, full.Culprits, text)
+				}
+			}
+		}
+	}
+	if compared < int(*seeds) {
+		t.Errorf("only %d verdicts were compared", compared)
+	}
+}
