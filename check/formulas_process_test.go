@@ -27,40 +27,47 @@ import (
 
 var formulaSeeds = flag.Uint64("formula-seeds", 60, "the number of random processes on which formulas are compared")
 
-// A subject is a random process, with some activities for formulas to speak of.
+// A subject is a process, with some activities for formulas to speak of.
 type subject struct {
 	*petri.Model
 	*rand.Rand
 	file    string
 	options translate.Options
-	// graph is nil if it is large.
-	graph *nettest.Graph
+	graph   *nettest.Graph
 }
 
-// eachSubject tests BPEL and BPMN processes in turn.
+// eachSubject tests random BPEL and BPMN processes in turn.
 func eachSubject(t *testing.T, count uint64, test func(*subject)) {
 	file := filepath.Join(t.TempDir(), "process")
 	for seed := range count {
-		s := &subject{Rand: rand.New(rand.NewPCG(seed, 8)), file: file}
 		text := bpmntest.Random(seed)
 		if seed%2 == 0 {
-			text = bpeltest.Random(seed, 2+s.IntN(5))
+			text = bpeltest.Random(seed, 2+int(seed/2%5))
 		}
 		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		s.options.Instances = 1 + s.IntN(2)
-		all := s.translate(t, s.options).Process.Activities
-		for i := 0; i < 2 && len(all) > 0; i++ {
-			s.options.Observe = append(s.options.Observe, activityName(all[s.IntN(len(all))]))
+		if testSubject(t, file, seed, test); t.Failed() {
+			t.Fatalf("seed %d:\n%s", seed, text)
 		}
-		s.Model = s.translate(t, s.options)
-		if s.graph = nettest.Explore(s.Net, 120); s.graph != nil && len(all) > 0 {
-			test(s)
+	}
+}
+
+// testSubject picks activities of a process, and tests it if it is small.
+func testSubject(t *testing.T, file string, seed uint64, test func(*subject)) {
+	s := &subject{Rand: rand.New(rand.NewPCG(seed, 8)), file: file}
+	s.options.Instances = 1 + s.IntN(2)
+	all := s.translate(t, s.options).Process.Activities
+	for i := 0; i < 2 && len(all) > 0; i++ {
+		a := all[s.IntN(len(all))]
+		namesake := func(b petri.Activity) bool { return b.Element != a.Element && activityName(b) == activityName(a) }
+		if activityName(a) != "" && !slices.ContainsFunc(all, namesake) {
+			s.options.Observe = append(s.options.Observe, activityName(a))
 		}
-		if t.Failed() {
-			t.Fatalf("seed %d, %+v:\n%s", seed, s.options, text)
-		}
+	}
+	s.Model = s.translate(t, s.options)
+	if s.graph = nettest.Explore(s.Net, 120); s.graph != nil && s.options.Observe != nil {
+		test(s)
 	}
 }
 
@@ -147,42 +154,71 @@ func (s *subject) meetsBound() bool {
 	return slices.ContainsFunc(s.Process.Limits, func(l petri.Limit) bool { return s.graph.Where(l.Reached) != nil })
 }
 
-func TestFormulasOnProcessesAgreeWithNaiveChecker(t *testing.T) {
-	verdicts := map[check.Verdict]int{}
-	eachSubject(t, *formulaSeeds, func(s *subject) {
-		for i := range 8 {
-			e, histories := s.formula(i%2 == 0)
-			fair := i%4 < 2
-			want := ltltest.NewNaive(s.remembering(histories, fair)).Holds(e)
-			for _, reduce := range []check.Reductions{check.Auto, check.NoReduction, check.Stubborn} {
-				got, err := tryFormula(t.Context(), s.Model, e.String(), check.Options{Reduce: reduce, Fair: fair})
-				verdicts[got.Verdict]++
-				if err != nil || got.Verdict == check.Unknown && !s.meetsBound() || got.Verdict != check.Unknown && (got.Verdict == check.Holds) != want {
-					t.Errorf("%v, fair %v, reductions %v: got %+v, %v, want %v", e, fair, reduce, got, err, want)
-				}
+// compareWithNaive counts the verdicts on random formulas.
+func (s *subject) compareWithNaive(t *testing.T, verdicts map[check.Verdict]int) {
+	for i := range 8 {
+		e, histories := s.formula(i%2 == 0)
+		fair := i%4 < 2
+		want := ltltest.NewNaive(s.remembering(histories, fair)).Holds(e)
+		for _, reduce := range []check.Reductions{check.Auto, check.NoReduction, check.Stubborn} {
+			got, err := tryFormula(t.Context(), s.Model, e.String(), check.Options{Reduce: reduce, Fair: fair})
+			verdicts[got.Verdict]++
+			if err != nil || got.Verdict == check.Unknown && !s.meetsBound() || got.Verdict != check.Unknown && (got.Verdict == check.Holds) != want {
+				t.Errorf("%s, %v, fair %v, reductions %v: got %+v, %v, want %v", s.file, e, fair, reduce, got, err, want)
 			}
 		}
-	})
+	}
+}
+
+// expectLaws checks that the atoms fit together, for which the naive checker
+// takes the translation's word.
+func (s *subject) expectLaws(t *testing.T) {
+	for _, law := range []string{
+		"AG (done(A) || running(A) || faulted(A) -> started(A))",
+		"AG (ended -> DEADLOCK && !running(A))",
+		"G (!started(A) && X started(A) -> X running(A))",
+		"G (!done(A) && X done(A) -> running(A))",
+	} {
+		text := strings.ReplaceAll(law, "(A)", fmt.Sprintf("(%q)", s.options.Observe[0]))
+		if got, err := tryFormula(t.Context(), s.Model, text, check.Options{}); err != nil || got.Verdict == check.Violated {
+			t.Errorf("%s, %s: got %+v, %v", s.file, text, got, err)
+		}
+	}
+}
+
+func expectBothVerdicts(t *testing.T, verdicts map[check.Verdict]int) {
 	if verdicts[check.Holds] < 100 || verdicts[check.Violated] < 100 {
 		t.Errorf("too few verdicts: %v", verdicts)
 	}
 }
 
-// The comparison above takes the translation's word for what the atoms mean.
-func TestProcessAtomsFitTogether(t *testing.T) {
+func TestFormulasOnRandomProcesses(t *testing.T) {
+	verdicts := map[check.Verdict]int{}
 	eachSubject(t, *formulaSeeds, func(s *subject) {
-		for _, law := range []string{
-			"AG (done(A) || running(A) || faulted(A) -> started(A))",
-			"AG (ended -> DEADLOCK && !running(A))",
-			"G (!started(A) && X started(A) -> X running(A))",
-			"G (!done(A) && X done(A) -> running(A))",
-		} {
-			text := strings.ReplaceAll(law, "(A)", fmt.Sprintf("(%q)", s.options.Observe[0]))
-			if got, err := tryFormula(t.Context(), s.Model, text, check.Options{}); err != nil || got.Verdict == check.Violated {
-				t.Errorf("%s: got %+v, %v", text, got, err)
-			}
-		}
+		s.compareWithNaive(t, verdicts)
+		s.expectLaws(t)
 	})
+	expectBothVerdicts(t, verdicts)
+}
+
+// These have constructs that the random processes lack.
+func TestFormulasOnConformanceProcesses(t *testing.T) {
+	files, err := filepath.Glob(testenv.Corpus(t, "betsy/bp*/*/*.bp[em][ln]"))
+	if err != nil || len(files) == 0 {
+		t.Fatal(files, err)
+	}
+	verdicts := map[check.Verdict]int{}
+	for seed := range *formulaSeeds {
+		const stride = 37
+		file := files[seed*stride%uint64(len(files))]
+		if _, err := translate.File(file, translate.Options{}); err == nil {
+			testSubject(t, file, seed, func(s *subject) {
+				s.compareWithNaive(t, verdicts)
+				s.expectLaws(t)
+			})
+		}
+	}
+	expectBothVerdicts(t, verdicts)
 }
 
 func TestVerdictsThatAssumeNoBoundSurviveMoreInstances(t *testing.T) {

@@ -144,18 +144,28 @@ func TestLongChainsAreFlat(t *testing.T) {
 func FuzzParseFile(f *testing.F) {
 	f.Add(`n: AG!(a==1&&2*c-d>=-1 -> E(done("x") U FIREABLE(t))); { c } MAX(a) # d`)
 	f.Add("x=1 > 0 : /* c */ AGEF oo # a\nIMPOSSIBLE running(a b)")
-	f.Add(contest("x", "<exists-path><until><before><true/></before><reach><deadlock/></reach></until></exists-path>"))
-	f.Fuzz(func(t *testing.T, text string) {
-		formulas, err := ParseFile("f", []byte(text))
-		if _, positioned := errors.AsType[*diag.Error](err); err != nil && !positioned {
-			t.Fatal(err)
+	f.Fuzz(expectFormulasOrPosition)
+}
+
+// The frame stays intact, or few mutations would get past the XML parser.
+func FuzzContestFormula(f *testing.F) {
+	f.Add("<exists-path><until><before><true/></before><reach><deadlock/></reach></until></exists-path>")
+	f.Add("<all-paths><next><negation><is-fireable><transition>t</transition></is-fireable></negation></next></all-paths>")
+	f.Add("<integer-le><integer-difference><integer-constant>1</integer-constant><tokens-count><place>a</place></tokens-count></integer-difference><integer-sum/></integer-le>")
+	f.Add("<place-bound><place>a</place></place-bound>")
+	f.Fuzz(func(t *testing.T, formula string) { expectFormulasOrPosition(t, contest("x", formula)) })
+}
+
+func expectFormulasOrPosition(t *testing.T, text string) {
+	formulas, err := ParseFile("f", []byte(text))
+	if _, positioned := errors.AsType[*diag.Error](err); err != nil && !positioned {
+		t.Fatal(err)
+	}
+	for _, formula := range formulas {
+		formula.Activities()
+		_, relaxed := formula.Tree(noPlace)
+		if _, strict := formula.Tree(anyPlace); relaxed != nil && strict != nil {
+			t.Fatalf("%q was accepted, but cannot be read again: %v", formula.text, relaxed)
 		}
-		for _, formula := range formulas {
-			formula.Activities()
-			_, relaxed := formula.Tree(noPlace)
-			if _, strict := formula.Tree(anyPlace); relaxed != nil && strict != nil {
-				t.Fatalf("%q was accepted, but cannot be read again: %v", formula.text, relaxed)
-			}
-		}
-	})
+	}
 }
