@@ -155,6 +155,13 @@ func TestFormulasOnAnUnboundedNet(t *testing.T) {
 	}
 }
 
+func TestFormulasGiveUpOnAnEndlessSearch(t *testing.T) {
+	got, err := tryFormula(t.Context(), lolaModel(t, pumpingNet), "G (pile > 0 -> X pile > 0)", check.Options{Reduce: check.NoReduction})
+	if err != nil || got.Verdict != check.Unknown || !strings.Contains(got.Reason, "infinite") {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestTermsThatOverflowAreUnknown(t *testing.T) {
 	const net = "PLACE fuel, p, q; MARKING fuel:%d, q; TRANSITION t CONSUME fuel; PRODUCE p:2147483647; TRANSITION u CONSUME q; PRODUCE;"
 	for _, reduce := range []check.Reductions{check.Auto, check.NoReduction} {
@@ -178,6 +185,28 @@ func TestCancelledFormulasAreUnknown(t *testing.T) {
 			t.Errorf("%s: got %+v, %v", text, got, err)
 		}
 	}
+}
+
+// Whatever text gets a verdict gets the same one with and without reductions.
+func FuzzFormulas(f *testing.F) {
+	f.Add("G (a + 2 * b >= c - 1 -> F (FIREABLE(t) U X DEADLOCK))")
+	f.Add("AG EF (INITIAL XOR E(a = 1 R AX c # 2)) <-> EF c = oo")
+	f.Add("MAX(3 * (c - a) + 9007199254740992)")
+	m, err := lola.Read("net", []byte(`PLACE a, b, c, d; MARKING a, d:3;
+		TRANSITION t WEAK FAIR CONSUME a; PRODUCE b; TRANSITION u CONSUME b; PRODUCE a;
+		TRANSITION v STRONG FAIR CONSUME b, d; PRODUCE a, c:2; TRANSITION w CONSUME a, c:5; PRODUCE;`))
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		plain, err := tryFormula(t.Context(), m, text, check.Options{Reduce: check.NoReduction, MaxStates: 1e4})
+		reduced, reducedErr := tryFormula(t.Context(), m, text, check.Options{MaxStates: 1e4})
+		decided := plain.Verdict != check.Unknown && reduced.Verdict != check.Unknown
+		if strings.Contains(fmt.Sprint(err, reducedErr, plain.Reason, reduced.Reason), "internal error") && !strings.Contains(text, "internal") ||
+			decided && (plain.Verdict != reduced.Verdict || !reflect.DeepEqual(plain.Value, reduced.Value)) {
+			t.Errorf("got %+v, %v without reductions and %+v, %v with them", plain, err, reduced, reducedErr)
+		}
+	})
 }
 
 func TestFormulaErrors(t *testing.T) {

@@ -1,11 +1,7 @@
 package reach
 
 import (
-	"fmt"
-	"math"
 	"slices"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/petrel/petrel/internal/check/budget"
 	"github.com/petrel/petrel/internal/check/packed"
@@ -29,9 +25,6 @@ const (
 	// starts again if they promise to save more than they cost.
 	symmetryAfter    = 20_000_000
 	minSymmetryOrder = 16
-	// endlessAfter is the number of states from which a search that has no
-	// deadline ends if it is running along a pump.
-	endlessAfter = 500_000
 )
 
 // A search stores the states that it visits, so it can show that a goal is
@@ -123,19 +116,6 @@ func (s *search) advance(open []bool, effort int64) (findings []finding, err err
 		return findings, errSpent
 	}
 	return findings, s.endless()
-}
-
-// endless returns an error if the search would most likely go on until it has
-// filled the memory.
-func (s *search) endless() error {
-	if _, limited := s.Budget.Context().Deadline(); limited || s.space.Len() < max(endlessAfter, 2*s.watched) {
-		return nil
-	}
-	s.watched = s.space.Len()
-	if _, cycle := firstPump(s.net, s.path()); cycle == nil {
-		return nil
-	}
-	return fmt.Errorf("the state space is infinite; %s states were searched", humanize.Comma(int64(s.watched)))
 }
 
 func (s *search) cost(successors int) int64 {
@@ -308,27 +288,4 @@ func (s *search) enqueue(state packed.State, t petri.Transition) error {
 	}
 	s.queue.push(newEntry(rank, state))
 	return nil
-}
-
-// distance estimates how far m is from meeting p, in tokens (Jensen and others,
-// "TAPAAL and Reachability Analysis of P/T Nets", 2016).
-func distance(p *packed.Predicate, m petri.Marking) int {
-	total := 0
-	switch p.Operator {
-	case packed.AtMost:
-		for _, term := range p.Sum {
-			total += term.Weight * m[term.Place]
-		}
-		total = max(0, total-p.Bound)
-	case packed.All:
-		for i := range p.Operands {
-			total += distance(&p.Operands[i], m)
-		}
-	case packed.Any:
-		total = math.MaxInt32
-		for i := 0; i < len(p.Operands) && total > 0; i++ {
-			total = min(total, distance(&p.Operands[i], m))
-		}
-	}
-	return min(total, math.MaxInt32)
 }

@@ -33,14 +33,7 @@ func shorten(n *packed.Net, path []petri.Transition, goal petri.Predicate) ([]pe
 
 // replay returns the marking after path, or nil if it is no run.
 func replay(n *packed.Net, path []petri.Transition) petri.Marking {
-	m := n.Initial()
-	for _, t := range path {
-		if !n.Enabled(m, t) {
-			return nil
-		}
-		linear.Shift(m, n.Effect(t), 1)
-	}
-	return m
+	return linear.Replay(n.Net, n.Initial(), path...)
 }
 
 // withoutLoops cuts out what lies between two visits of a marking. It goes by

@@ -6,6 +6,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/petrel/petrel/internal/check/packed"
+	"github.com/petrel/petrel/internal/petri/linear"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -48,14 +49,14 @@ func (f fairness) wronged(net *petri.Net, r *Run) []petri.Transition {
 	}
 	times := make([]int, len(f))
 	m := r.After(net)
-	for i := range r.Cycle {
+	for i, step := range r.Cycle {
 		suspects = slices.DeleteFunc(suspects, func(t petri.Transition) bool {
 			if net.Enabled(m, t) {
 				times[t]++
 			}
 			return f[t] == petri.WeakFair && times[t] <= i
 		})
-		fire(net, m, r.Cycle[i:i+1])
+		linear.Shift(m, net.Effect(step), 1)
 	}
 	return slices.DeleteFunc(suspects, func(t petri.Transition) bool { return times[t] == 0 })
 }

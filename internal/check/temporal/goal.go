@@ -1,10 +1,12 @@
 package temporal
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/petrel/petrel/internal/check/budget"
 	"github.com/petrel/petrel/internal/check/packed"
+	"github.com/petrel/petrel/internal/check/reach"
 	"github.com/petrel/petrel/internal/check/stubborn"
 	"github.com/petrel/petrel/internal/ltl/buchi"
 	"github.com/petrel/petrel/internal/ltl/logic"
@@ -28,6 +30,8 @@ type goal struct {
 	// fair is nil if fairness has no bearing on the formula.
 	fair       fairness
 	refinement refinement
+	// watched is set once the net has been examined for infinitely many states.
+	watched bool
 	// err says why the goal has been given up.
 	err error
 }
@@ -66,9 +70,9 @@ func (t *task) pursue(g *goal) result {
 	defer meter.Close()
 	whole, run := t.sharedGraph(), t.pool.AsRun(g.formula)
 	if run == nil && whole == nil && g.fair != nil {
-		var err error
-		if whole, err = t.wholeGraph(t.fuel); whole == nil {
-			return result{err: err}
+		var r result
+		if whole, r.states, r.err = t.wholeGraph(t.fuel); whole == nil {
+			return r
 		}
 	}
 	switch {
@@ -88,6 +92,15 @@ func (t *task) pursue(g *goal) result {
 		r.run.Path, r.run.Cycle = g.shrunk.Lasso(r.run.Path, r.run.Cycle)
 	}
 	return r
+}
+
+// endless returns an error if the searches for a goal have grown large on an unbounded net.
+func (t *task) endless(g *goal, states int64) error {
+	if g.watched || states < reach.EndlessAfter {
+		return nil
+	}
+	g.watched = true
+	return reach.Endless(cmp.Or(g.reduced, g).net.Net, states, t.Budget)
 }
 
 // prepare shrinks the net for a goal.

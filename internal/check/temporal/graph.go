@@ -3,7 +3,6 @@ package temporal
 import (
 	"math"
 	"sync"
-	"unsafe"
 
 	"github.com/bits-and-blooms/bitset"
 
@@ -119,35 +118,6 @@ func (g *graph) fail(err error) bool {
 	return g.err != nil
 }
 
-// push appends to a slice at the expense of a meter. If that cannot pay, push
-// sets *failure and returns false.
-func push[E any](m *budget.Meter, s *[]E, element E, failure *error) bool {
-	if err := budget.Reserve(m, s, 1); err != nil {
-		*failure = err
-		return false
-	}
-	*s = append(*s, element)
-	return true
-}
-
-// reserved returns what a slice that grew by [push] has cost.
-func reserved[E any](s []E) int64 {
-	var element E
-	return 2 * int64(cap(s)) * int64(unsafe.Sizeof(element))
-}
-
-// cover extends a slice with zero values until it has index i.
-func cover[E any](m *budget.Meter, s *[]E, i state, failure *error) bool {
-	if missing := int(i) + 1 - len(*s); missing > 0 {
-		if err := budget.Reserve(m, s, missing); err != nil {
-			*failure = err
-			return false
-		}
-		*s = (*s)[:i+1]
-	}
-	return true
-}
-
 // explore completes the graph breadth first, or stops once it has more than maxEdges edges.
 func (g *graph) explore(maxEdges int64) bool {
 	for g.err == nil && int64(len(g.edges)) <= maxEdges && !g.complete {
@@ -178,38 +148,6 @@ func (g *graph) where(predicates []*logic.Formula) []*bitset.BitSet {
 		}
 	}
 	return sets
-}
-
-// A test evaluates a predicate at the cursor of a space. It asks the cursor for
-// DEADLOCK, which would otherwise cost a look at every transition.
-type test struct {
-	live *packed.Predicate
-	dead *packed.Predicate // nil if DEADLOCK does not occur
-}
-
-func newTest(net *packed.Net, f *logic.Formula) *test {
-	pool := logic.NewPool()
-	given := func(dead bool) *logic.Formula {
-		return pool.Substitute(f, func(atom petri.Predicate) petri.Predicate {
-			if _, ok := atom.(petri.Deadlock); ok {
-				return petri.Const(dead)
-			}
-			return atom
-		})
-	}
-	live, dead := given(false), given(true)
-	t := &test{live: net.Predicate(live.Predicate())}
-	if dead != live {
-		t.dead = net.Predicate(dead.Predicate())
-	}
-	return t
-}
-
-func (t *test) holds(space *packed.Space) bool {
-	if t.dead != nil && len(space.Enabled()) == 0 {
-		return t.dead.Holds(space.Marking())
-	}
-	return t.live.Holds(space.Marking())
 }
 
 func (g *graph) holds(t *test, s state) bool {

@@ -51,9 +51,7 @@ func (s *simplifier) isCovered(goal *logic.Formula) bool {
 func (s *simplifier) candidate(counts []int) petri.Marking {
 	m := s.net.Initial()
 	for t, count := range counts {
-		for _, a := range s.net.Effect(petri.Transition(t)) {
-			m[a.Place] += count * a.Weight
-		}
+		linear.Shift(m, s.net.Effect(petri.Transition(t)), count)
 	}
 	if slices.ContainsFunc(m, func(tokens int) bool { return tokens < 0 }) {
 		return nil
@@ -70,14 +68,14 @@ func (s *simplifier) region(m petri.Marking, path []petri.Transition, goal *pack
 	need := func(a petri.AtMost) {
 		conditions = append(conditions, linear.Inequality(a.Sum, a.Bound-linear.Weigh(a.Sum, now)+linear.Weigh(a.Sum, m)))
 	}
-	for i, t := range path {
+	for _, t := range path {
 		for _, a := range s.net.Pre(t) {
 			need(linear.AtLeast([]petri.Arc{{Place: a.Place, Weight: 1}}, a.Weight))
 		}
 		for _, a := range s.net.Inhibitors(t) {
 			need(petri.AtMost{Sum: []petri.Arc{{Place: a.Place, Weight: 1}}, Bound: a.Weight - 1})
 		}
-		fire(s.net.Net, now, path[i:i+1])
+		linear.Shift(now, s.net.Effect(t), 1)
 	}
 	for work := []packed.Predicate{*goal}; len(work) > 0; work = work[1:] {
 		switch p := work[0]; p.Operator {

@@ -102,6 +102,9 @@ func (t *task) attempt(leaf *logic.Formula, g *goal) {
 		if t.round >= preparedRound || !t.Shortcuts || t.Budget.Context().Err() != nil {
 			g.err = result.err
 		}
+		if g.err == nil {
+			g.err = t.endless(g, result.states)
+		}
 		return
 	}
 	for _, name := range result.used {
@@ -164,7 +167,7 @@ func (t *task) sharedGraph() *wholeGraph {
 	if !t.sharing || t.round < preparedRound {
 		return nil
 	}
-	whole, _ := t.wholeGraph(sharedEdges) // the searches report a limit, if they meet it too
+	whole, _, _ := t.wholeGraph(sharedEdges) // the searches report a limit, if they meet it too
 	return whole
 }
 

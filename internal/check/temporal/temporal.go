@@ -135,20 +135,19 @@ func (s *solver) exchange(unfinished *task) *task {
 	return next
 }
 
-// wholeGraph returns the reachability graph if it has at most maxEdges edges.
-// Each call carries on where the last one stopped.
-func (s *solver) wholeGraph(maxEdges int64) (*wholeGraph, error) {
+// wholeGraph returns the reachability graph if it has at most maxEdges edges,
+// and the states stored so far. Each call carries on where the last one stopped.
+func (s *solver) wholeGraph(maxEdges int64) (_ *wholeGraph, states int64, err error) {
 	s.exploring.Lock()
 	defer s.exploring.Unlock()
 	if s.explored == nil {
 		s.explored = newGraph(s.net, s.Budget.Open())
 	}
-	var err error
 	if s.whole == nil {
 		s.whole, err = exploreWhole(s.explored, maxEdges)
 	}
-	if s.whole == nil || int64(len(s.whole.edges)) > maxEdges {
-		return nil, err
+	if states = int64(s.explored.size()); s.whole == nil || int64(len(s.whole.edges)) > maxEdges {
+		return nil, states, err
 	}
-	return s.whole, nil
+	return s.whole, states, nil
 }

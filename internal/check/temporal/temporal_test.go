@@ -227,7 +227,7 @@ func TestEveryStateAgreesWithLabelling(t *testing.T) {
 	for seed := range *seeds * 2 {
 		r, net := rand.New(rand.NewPCG(seed, 5)), nettest.Varied(seed)
 		s := newSolver(net, Options{Budget: budget.New(t.Context(), budget.Limits{})})
-		whole, _ := s.wholeGraph(2000)
+		whole, _, _ := s.wholeGraph(2000)
 		for i := 0; i < 5 && whole != nil; i++ {
 			e := randomFormula(r, net, true)
 			task := newTask(s, 0, e.Build(logic.NewPool()))

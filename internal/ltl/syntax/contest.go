@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/beevik/etree"
@@ -107,48 +108,43 @@ func (r *contestReader) apply(e *etree.Element, kind Kind, arity int, read func(
 
 func (r *contestReader) formula(e *etree.Element) *Node {
 	switch e.Tag {
-	case "true":
-		return r.apply(e, True, 0, r.formula)
-	case "false":
-		return r.apply(e, False, 0, r.formula)
-	case "deadlock":
-		return r.apply(e, Deadlock, 0, r.formula)
 	case "is-fireable":
 		return r.names(e, Or, Fireable, "transition")
-	case "integer-lt":
-		return r.apply(e, Less, 2, r.term)
-	case "integer-le":
-		return r.apply(e, AtMost, 2, r.term)
-	case "integer-eq":
-		return r.apply(e, Equal, 2, r.term)
-	case "integer-ne":
-		return r.apply(e, Unequal, 2, r.term)
-	case "integer-ge":
-		return r.apply(e, AtLeast, 2, r.term)
-	case "integer-gt":
-		return r.apply(e, Greater, 2, r.term)
-	case "negation":
-		return r.apply(e, Not, 1, r.formula)
-	case "conjunction":
-		return r.apply(e, And, several, r.formula)
-	case "disjunction":
-		return r.apply(e, Or, several, r.formula)
-	case "all-paths":
-		r.quantifiers++
-		return r.apply(e, All, 1, r.formula)
-	case "exists-path":
-		r.quantifiers++
-		return r.apply(e, Exists, 1, r.formula)
-	case "next":
-		return r.apply(e, Next, 1, r.formula)
-	case "finally":
-		return r.apply(e, Finally, 1, r.formula)
-	case "globally":
-		return r.apply(e, Globally, 1, r.formula)
 	case "until":
 		return r.until(e)
+	case "all-paths", "exists-path":
+		r.quantifiers++
+	}
+	if kind, ok := comparisonElement(e.Tag); ok {
+		return r.apply(e, kind, 2, r.term)
+	}
+	if kind, arity, ok := operatorElement(e.Tag); ok {
+		return r.apply(e, kind, arity, r.formula)
 	}
 	return r.fail(e, "expected a formula, found <%s>", e.Tag)
+}
+
+func comparisonElement(tag string) (Kind, bool) {
+	i := slices.Index([]string{"integer-lt", "integer-le", "integer-eq", "integer-ne", "integer-ge", "integer-gt"}, tag)
+	return Less + Kind(i), i >= 0
+}
+
+func operatorElement(tag string) (_ Kind, arity int, ok bool) {
+	for _, o := range [...]struct {
+		tag   string
+		kind  Kind
+		arity int
+	}{
+		{"true", True, 0}, {"false", False, 0}, {"deadlock", Deadlock, 0},
+		{"negation", Not, 1}, {"conjunction", And, several}, {"disjunction", Or, several},
+		{"all-paths", All, 1}, {"exists-path", Exists, 1},
+		{"next", Next, 1}, {"finally", Finally, 1}, {"globally", Globally, 1},
+	} {
+		if o.tag == tag {
+			return o.kind, o.arity, true
+		}
+	}
+	return 0, 0, false
 }
 
 func (r *contestReader) until(e *etree.Element) *Node {

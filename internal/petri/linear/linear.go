@@ -100,6 +100,17 @@ func Shift(m petri.Marking, effect []petri.Arc, times int) {
 	}
 }
 
+// Replay fires path in m, and returns m or, if path is no run from there, nil.
+func Replay(n *petri.Net, m petri.Marking, path ...petri.Transition) petri.Marking {
+	for _, t := range path {
+		if !n.Enabled(m, t) {
+			return nil
+		}
+		Shift(m, n.Effect(t), 1)
+	}
+	return m
+}
+
 // Collect returns sum sorted by place, with one term a place and no zeros.
 func Collect(sum []petri.Arc) []petri.Arc {
 	terms := slices.Clone(sum)
