@@ -155,6 +155,17 @@ func TestFormulasOnAnUnboundedNet(t *testing.T) {
 	}
 }
 
+// The net has five billion states.
+func TestRecurrenceIsSimplifiedBeforeALongSearch(t *testing.T) {
+	m := lolaModel(t, `PLACE a, b, c; MARKING a:100000; TRANSITION t CONSUME a; PRODUCE b; TRANSITION u CONSUME b; PRODUCE c;
+		TRANSITION v CONSUME c; PRODUCE a;`)
+	for text, got := range expectVerdicts(t, m, check.Options{}, "holds AG EF NOT FIREABLE(t)") {
+		if got.States > 100_000 {
+			t.Errorf("%s: got %+v", text, got)
+		}
+	}
+}
+
 func TestFormulasGiveUpOnAnEndlessSearch(t *testing.T) {
 	got, err := tryFormula(t.Context(), lolaModel(t, pumpingNet), "G (pile > 0 -> X pile > 0)", check.Options{Reduce: check.NoReduction})
 	if err != nil || got.Verdict != check.Unknown || !strings.Contains(got.Reason, "infinite") {

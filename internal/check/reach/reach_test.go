@@ -2,6 +2,7 @@ package reach
 
 import (
 	"context"
+	"flag"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -16,6 +17,8 @@ import (
 	"github.com/petrel/petrel/petri"
 )
 
+var firstSeed = flag.Uint64("first-seed", 0, "the seed of the first random net")
+
 // A sample is a random net with goals. Its graph is nil if that is large or infinite.
 type sample struct {
 	seed  uint64
@@ -25,9 +28,12 @@ type sample struct {
 }
 
 func newSample(seed uint64) sample {
+	seed += *firstSeed
 	s := sample{seed: seed, net: nettest.Random(seed, nettest.Shape{})}
 	if seed%3 == 0 {
 		s.net = nettest.Replicated(seed / 3)
+	} else if seed%3 == 1 {
+		s.net = nettest.Varied(seed)
 	}
 	s.graph = nettest.Explore(s.net, 400)
 	r := rand.New(rand.NewPCG(seed, 0))
@@ -167,6 +173,37 @@ func TestUnboundedNetsGetRightAnswersOrNone(t *testing.T) {
 	}
 	if counts[No] < 20 || counts[Unknown] > counts[No]/2 {
 		t.Errorf("verdicts by kind: %v", counts)
+	}
+}
+
+func TestLimitsYieldNoWrongAnswer(t *testing.T) {
+	cut := 0
+	for _, s := range finiteSamples(600) {
+		r, o := rand.New(rand.NewPCG(s.seed, 1)), combinations()[s.seed%16]
+		limits := budget.Limits{States: 1 + r.Int64N(int64(len(s.graph.Markings)))}
+		if r.IntN(2) == 0 {
+			limits = budget.Limits{Memory: 1 + r.Int64N(1<<(10+r.IntN(8)))}
+		}
+		o.Budget = budget.New(t.Context(), limits)
+		definite := func(a Answer) bool {
+			if a.Verdict == Unknown {
+				cut++
+			}
+			return a.Verdict != Unknown
+		}
+		for goal, a := range FindAll(t.Context(), s.net, s.goals, o) {
+			if definite(a) {
+				s.verify(t, goal, a)
+			}
+		}
+		Recurrent(t.Context(), s.net, s.goals, o, func(goal int, a Answer) {
+			if definite(a) {
+				s.verifyRecurrent(t, s.goals[goal], a)
+			}
+		})
+	}
+	if cut < 50 {
+		t.Errorf("only %d searches were cut", cut)
 	}
 }
 

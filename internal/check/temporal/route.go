@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/petrel/petrel/internal/check/reach"
@@ -104,18 +105,47 @@ func sums(f *logic.Formula) (all [][]petri.Arc) {
 	return all
 }
 
-// askRecurrent decides AG EF. The search for it needs a finite graph, so what it
-// leaves open may still yield to simplification.
+// quickStates limits the first search for AG EF.
+const quickStates = 20_000
+
+// askRecurrent decides AG EF. What a short search leaves open is simplified
+// before the long one, which needs a finite graph and may use up all the time.
 func askRecurrent(net *petri.Net, formulas []*logic.Formula, questions []question, o Options, report func(int, Answer)) {
+	if !o.Shortcuts {
+		ask(reach.Recurrent, net, questions, reach.No, o, report)
+		return
+	}
+	quick, open := o, map[int]bool{}
+	quick.Budget = o.Budget.Capped(quickStates + 2*int64(net.NumTransitions()))
+	ask(reach.Recurrent, net, questions, reach.No, quick, func(i int, a Answer) {
+		if open[i] = a.Err != nil; !open[i] {
+			report(i, a)
+		}
+	})
 	s := newSolver(net, o)
 	defer s.close()
+	// The long search may still find a witness for a refutation.
+	refuted := map[int]Answer{}
+	questions = slices.DeleteFunc(questions, func(q question) bool {
+		if !open[q.index] {
+			return true
+		}
+		t := newTask(s, q.index, formulas[q.index])
+		t.round, t.fuel = preparedRound, firstFuel*growth*growth
+		if t.simplify(); !t.formula.IsConstant() {
+			return false
+		}
+		a := Answer{Holds: t.formula.Op == logic.True, Technique: t.used.String()}
+		if a.Holds == q.negated && !o.SkipPaths {
+			refuted[q.index] = a
+			return false
+		}
+		report(q.index, a)
+		return true
+	})
 	ask(reach.Recurrent, net, questions, reach.No, o, func(i int, a Answer) {
-		if a.Err != nil && o.Shortcuts {
-			t := newTask(s, i, formulas[i])
-			t.round, t.fuel = preparedRound, firstFuel*growth*growth
-			if t.simplify(); t.formula.IsConstant() {
-				a = Answer{Holds: t.formula.Op == logic.True, Technique: t.used.String(), States: a.States}
-			}
+		if simplified, ok := refuted[i]; ok && a.Err != nil {
+			a = simplified
 		}
 		report(i, a)
 	})

@@ -26,24 +26,42 @@ type simplifier struct {
 	fuel  int64
 	// regions limits the steps of a proof by [simplifier.isCovered].
 	regions int
+	// lookAhead spells out X, which makes predicates as large as the net.
+	lookAhead bool
 	// used names what has helped.
 	used    techniques
 	refuted map[*logic.Formula]bool
 }
 
-func (s *simplifier) simplify(f *logic.Formula) *logic.Formula {
-	return s.pool.Rewrite(f, func(g *logic.Formula) *logic.Formula {
-		switch {
-		case g.IsConstant():
-		case s.isValid(g):
-			return s.pool.Constant(true)
-		case s.isValid(g.Not()):
-			return s.pool.Constant(false)
-		case g.Op == logic.Until && s.isStable(g.Last().Not()), g.Op == logic.Release && s.isStable(g.Last()):
-			return g.Last()
-		}
-		return g
-	})
+func (s *simplifier) simplify(f *logic.Formula) *logic.Formula { return s.pool.Rewrite(f, s.outermost) }
+
+// outermost simplifies a formula whose operands are simple.
+func (s *simplifier) outermost(f *logic.Formula) *logic.Formula {
+	switch {
+	case f.IsConstant():
+		return f
+	case s.isValid(f):
+		return s.pool.Constant(true)
+	case s.isValid(f.Not()):
+		return s.pool.Constant(false)
+	case f.Op == logic.Release:
+		return s.until(f.Not()).Not()
+	case f.Op == logic.Until:
+		return s.until(f)
+	}
+	return f
+}
+
+// until simplifies (a U b) if b cannot become true, or if a holds wherever b does not.
+func (s *simplifier) until(f *logic.Formula) *logic.Formula {
+	a, b := f.Operands[0], f.Last()
+	switch {
+	case s.isStable(b.Not()):
+		return b
+	case a.Op != logic.True && s.isValid(s.pool.Or(a, b)):
+		return s.outermost(s.pool.Finally(f.Quantifier, b))
+	}
+	return f
 }
 
 func (s *simplifier) isValid(f *logic.Formula) bool {
@@ -52,6 +70,8 @@ func (s *simplifier) isValid(f *logic.Formula) bool {
 		return false
 	case s.isUnreachable(s.pool.Necessary(f.Not())):
 		return true
+	case s.lookAhead && f.HasNext() && s.isUnreachable(s.necessary(f.Not())):
+		return s.used.note(true, "preimages")
 	case !f.IsFinally(f.Quantifier):
 		return false
 	}
@@ -60,7 +80,8 @@ func (s *simplifier) isValid(f *logic.Formula) bool {
 		return s.isInevitable(goal)
 	}
 	sufficient := s.pool.Necessary(goal.Not()).Not()
-	return s.canBeDrained(goal.Not()) || s.isAlwaysPossible(f) || s.isInevitable(goal) || s.isCovered(sufficient)
+	return s.canBeDrained(goal.Not()) || s.isAlwaysPossible(f) || s.isInevitable(goal) || s.isCovered(sufficient) ||
+		s.lookAhead && goal.HasNext() && s.used.note(s.isCovered(s.necessary(goal.Not()).Not()), "preimages")
 }
 
 // isStable reports whether f is a predicate that no transition can make false.

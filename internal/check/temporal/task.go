@@ -180,7 +180,7 @@ func (t *task) newSimplifier(net *packed.Net) *simplifier {
 func (t *task) simplify() {
 	s := t.newSimplifier(t.net)
 	if s.outlook = t.firstOutlook(); t.round >= thoroughRound {
-		s.outlook = t.secondOutlook()
+		s.outlook, s.lookAhead = t.secondOutlook(), true
 	}
 	if t.fair == nil {
 		meter := t.Budget.Open()

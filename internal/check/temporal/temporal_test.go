@@ -43,6 +43,7 @@ func plans() []plan {
 		{Options: Options{Shortcuts: true}, round: 1, fuel: 7},
 		{Options: Options{Stubborn: true, Shortcuts: true}, round: 1, fuel: firstFuel},
 		{Options: all, round: preparedRound, fuel: firstFuel},
+		{Options: all, round: thoroughRound, fuel: firstFuel},
 		{Options: all, fuel: 1},
 	}
 }
@@ -107,7 +108,7 @@ func TestLTLAgreesWithNaiveChecker(t *testing.T) {
 
 func TestCTLAgreesWithNaiveChecker(t *testing.T) {
 	differential(t, true, false, "local CTL search", "CTL labelling", "Büchi product", "stubborn sets", "structural reduction",
-		"state equation", "termination", "home space")
+		"state equation", "termination", "home space", "preimages")
 }
 
 func TestFairLTLAgreesWithNaiveChecker(t *testing.T) {
@@ -232,7 +233,7 @@ func TestEveryStateAgreesWithLabelling(t *testing.T) {
 			e := randomFormula(r, net, true)
 			task := newTask(s, 0, e.Build(logic.NewPool()))
 			f := task.formula
-			task.round = preparedRound
+			task.round = []int{preparedRound, thoroughRound}[i%2]
 			if task.simplify(); task.formula != f {
 				simplified++
 			}

@@ -62,10 +62,16 @@ func (p *Pool) Stationary(f *Formula) *Formula {
 
 // Necessary returns a predicate that holds in the first marking wherever f holds.
 func (p *Pool) Necessary(f *Formula) *Formula {
+	return p.NecessaryAhead(f, func(Quantifier, *Formula) *Formula { return p.truth })
+}
+
+// NecessaryAhead is like [Pool.Necessary], and asks before for a predicate that
+// holds wherever X of another does.
+func (p *Pool) NecessaryAhead(f *Formula, before func(Quantifier, *Formula) *Formula) *Formula {
 	return rebuild(f, func(g *Formula, operands []*Formula) *Formula {
 		switch g.Op {
 		case Next:
-			return p.truth
+			return before(g.Quantifier, operands[0])
 		case Until:
 			return p.Or(operands...)
 		case Release, Path:
