@@ -14,13 +14,16 @@ import (
 )
 
 // A bpmnSpace has a move for each process, message, signal and pause, and a
-// knob for each variable that an expression reads.
+// knob for each variable, or property of one, that an expression reads.
 type bpmnSpace struct {
 	steps     []stepMove
 	variables []knob
 	// values has the typed values of each variable's knob.
 	values [][]suite.Value
 }
+
+// pathSeparator joins a variable and its properties into the name of a knob. No name contains it.
+const pathSeparator = "\x00"
 
 type stepMove struct {
 	step *suite.Step
@@ -48,8 +51,12 @@ func newBPMNSpace(d *bpmn.Definitions) *bpmnSpace {
 	for _, wait := range waitsFor(timers) {
 		s.addMove(suite.Step{Kind: suite.Wait, Duration: wait}, move{continues: true, waits: true})
 	}
-	for _, name := range slices.Sorted(maps.Keys(candidates)) {
-		s.addVariable(name, candidates[name])
+	names := slices.Sorted(maps.Keys(candidates))
+	for i, name := range names {
+		// What has properties is an object, and they follow it in this order.
+		if i+1 == len(names) || !strings.HasPrefix(names[i+1], name+pathSeparator) {
+			s.addVariable(name, candidates[name])
+		}
 	}
 	return s
 }
@@ -106,11 +113,12 @@ func addCandidates(candidates map[string][]suite.Value, n *bpmn.Node) {
 			}
 		}
 		for _, c := range parsed.Comparisons() {
-			candidates[c.Variable] = append(candidates[c.Variable], near(c.Constant)...)
+			name := strings.Join(append([]string{c.Variable}, c.Path...), pathSeparator)
+			candidates[name] = append(candidates[name], near(c.Constant)...)
 		}
 	}
 	if n.Loop != nil && n.Loop.Collection != "" {
-		name := strings.Trim(n.Loop.Collection, "=$#{} ")
+		name := strings.ReplaceAll(strings.Trim(n.Loop.Collection, "=$#{} "), ".", pathSeparator)
 		candidates[name] = append(candidates[name], suite.Value{Kind: suite.List, Items: typed(suite.Number, "1", "2")}, suite.Value{Kind: suite.List})
 	}
 }
@@ -171,12 +179,26 @@ func (s *bpmnSpace) script(p plan) script {
 		step := *s.steps[m].step
 		for k, variable := range s.variables {
 			if i == 0 || step.Kind == suite.Start {
-				step.Variables = append(step.Variables, suite.Variable{Name: variable.name, Value: s.values[k][p.settings[k]]})
+				step.Variables = withValue(step.Variables, variable.name, s.values[k][p.settings[k]])
 			}
 		}
 		steps = append(steps, &step)
 	}
 	return script{steps: append(steps, &suite.Step{Kind: suite.Observe})}
+}
+
+// withValue adds a variable or a property of one. Those of one object must come in a row.
+func withValue(variables []suite.Variable, path string, v suite.Value) []suite.Variable {
+	name, rest, nested := strings.Cut(path, pathSeparator)
+	if !nested {
+		return append(variables, suite.Variable{Name: name, Value: v})
+	}
+	if len(variables) == 0 || variables[len(variables)-1].Name != name {
+		variables = append(variables, suite.Variable{Name: name, Value: suite.Value{Kind: suite.Object}})
+	}
+	object := &variables[len(variables)-1].Value
+	object.Fields = withValue(object.Fields, rest, v)
+	return variables
 }
 
 // loggingScripts makes every task log its id, which is what a case can see of it.

@@ -106,6 +106,15 @@ func TestReachesWhatNeedsCorrelationConstantsTimeAndFaults(t *testing.T) {
 	}
 }
 
+func TestVariesTheFieldsOfAnObject(t *testing.T) {
+	condition := strings.NewReplacer("total &gt; 1000", "order.price.net &gt; 1000 and order.country == 'CH'")
+	result := generated(t, rewrite(t, testenv.Path(t, "examples/bpmn/order.bpmn"), condition.Replace))
+	wantConfirmed(t, result.Suite)
+	if written := text(t, result.Suite); len(result.Unreached) > 0 || !bytes.Contains(written, []byte("order.price.net = 1000")) {
+		t.Errorf("not reached: %v\n%s", result.Unreached, written)
+	}
+}
+
 func TestSaysWhyNoCaseIsDecided(t *testing.T) {
 	original := testenv.Path(t, "examples/bpmn/order.bpmn")
 	path := rewrite(t, original, strings.NewReplacer("total &gt; 1000", "rating.of(customer)").Replace)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/petrel/petrel/internal/oracle/explore"
 	"github.com/petrel/petrel/internal/oracle/suite"
@@ -198,7 +199,8 @@ func (s *search) keepBoundaries(ctx context.Context, k knob, trials map[string]*
 		}
 		s.boundaries[value] = true
 		below, above = s.finish(ctx, below), s.finish(ctx, above)
-		below.reason, above.reason = "at the boundary "+k.name+" = "+value, "at the boundary "+k.name+" = "+next
+		at := "at the boundary " + strings.ReplaceAll(k.name, pathSeparator, ".") + " = "
+		below.reason, above.reason = at+value, at+next
 		s.keep(below)
 		s.keep(above)
 	}
