@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"slices"
 	"testing"
 
@@ -25,16 +24,8 @@ Preißinger and Wirtz (SOCA 2014); which rule has which tag is model-labelled.
 `
 
 func TestRulesPageIsCurrent(t *testing.T) {
-	path := testenv.Path(t, "docs/rules.md")
 	want := rulesIntroduction + lint.Markdown(bpelrules.Infos()) + "\n## BPMN\n\n" + lint.Markdown(bpmnrules.Infos())
-	if os.Getenv("PETREL_UPDATE") != "" {
-		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if got, err := os.ReadFile(path); err != nil || string(got) != want {
-		t.Errorf("docs/rules.md is not current (%v); run PETREL_UPDATE=1 go test ./cmd/petrel -run RulesPage", err)
-	}
+	testenv.Generated(t, "docs/rules.md", []byte(want))
 }
 
 // The flags take a rule's name without its language.
