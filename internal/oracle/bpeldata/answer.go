@@ -73,7 +73,8 @@ func partnerFault(t *txn, f wire.Fault) error {
 		name := xmltree.Name(f.Detail[0])
 		return &fault{name: name, kind: wsdl.Type{Element: name}, data: f.Detail, reason: "the WSDL does not declare this fault"}
 	}
-	return &fault{name: engineFault("undeclaredFault"), reason: "the WSDL does not declare the partner's fault"}
+	// The standard names only the faults of the WSDL (section 10.3). To any other it gives no more meaning than to a broken answer.
+	return failedCall("the WSDL does not declare the partner's fault")
 }
 
 // hasStrayContent reports whether an envelope or its body holds text, or
