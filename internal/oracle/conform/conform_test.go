@@ -116,6 +116,15 @@ func TestRejectionsArePaired(t *testing.T) {
 	}
 }
 
+func TestAProcessThatBreaksARuleMayBeRefused(t *testing.T) {
+	t.Parallel()
+	got := mustRun(t, workspace(t), &fake{refuses: []string{"valid", "warned"}}, Options{},
+		sends("valid", "echo", "value: x"), sends("warned", "dubious", "fault: invalidExpressionValue"))
+	if outcomes(got) != "not-deployed allowed" || got[1].Met || !strings.Contains(got[1].Reason, "SA00074") {
+		t.Errorf("got %s: %s", outcomes(got), got[1].Reason)
+	}
+}
+
 func TestBPMNCaseMayExpectARefusal(t *testing.T) {
 	t.Parallel()
 	got := mustRun(t, workspace(t), &fake{refuses: []string{"t"}}, Options{},

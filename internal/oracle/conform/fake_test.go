@@ -146,6 +146,7 @@ func workspace(t *testing.T) string {
 		"throw":   `<throw faultName="a:trouble" faultVariable="message"/>`,
 		"exit":    "<exit/>",
 		"invalid": "<rethrow/>" + answer,
+		"dubious": `<forEach counterName="k" parallel="no"><startCounterValue>-1</startCounterValue><finalCounterValue>1</finalCounterValue><scope><empty/></scope></forEach>` + answer,
 		"timer":   "<wait><for>'PT0.6S'</for></wait>" + answer,
 		"call": `<scope><faultHandlers><catchAll>` + set("failed") + `</catchAll></faultHandlers>` +
 			`<invoke partnerLink="helper" operation="echo" inputVariable="message" outputVariable="message"/></scope>` + answer,

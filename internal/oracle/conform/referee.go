@@ -120,11 +120,17 @@ func (r *referee) decideRefusal(c *results.Case) {
 			seen[k] = suite.Observation{Kind: suite.History, Errors: []suite.ErrorKind{suite.DeploymentError}}
 		}
 	}
+	findings := r.process.Findings()
+	doubtful := slices.IndexFunc(findings, judge.JustifiesRefusal)
 	switch {
 	case r.process.Language == petri.BPMN && r.Case.Expects() && r.Case.FirstUnmet(seen) < 0:
 		c.Outcome, c.Met = results.Passed, true
 	case r.defect() != nil:
 		c.Outcome, c.Reason = results.Allowed, "refused, and "+describeDefect(r.defect())
+	case doubtful >= 0:
+		f := findings[doubtful]
+		c.Outcome = results.Allowed
+		c.Reason = fmt.Sprintf("refused, as it may be for %s (line %d: %s); the engine says: %s", f.Rule, f.Position.Line, f.Message, c.Refusal)
 	default:
 		c.Outcome, c.Reason = results.NotDeployed, c.Refusal
 	}

@@ -37,8 +37,7 @@ func (j *Judge) rejection(r *Result) error {
 		if rejection.Rule != "" {
 			return !strings.EqualFold(f.Rule, rejection.Rule)
 		}
-		// The standard has engines check its own rules, even where Petrel only warns.
-		return !isError(f) && !strings.HasPrefix(f.Rule, "SA")
+		return !JustifiesRefusal(f)
 	})
 	k := slices.IndexFunc(r.Findings, isError)
 	other := slices.IndexFunc(findings, isError)
@@ -72,6 +71,10 @@ func (j *Judge) flawOf(t *suite.Test) (*diag.Finding, error) {
 	}
 	return nil, nil
 }
+
+// JustifiesRefusal reports whether an engine may refuse a process for a finding.
+// The standard has engines check its own rules, even where Petrel only warns.
+func JustifiesRefusal(f diag.Finding) bool { return isError(f) || strings.HasPrefix(f.Rule, "SA") }
 
 func isError(f diag.Finding) bool { return f.Severity == diag.SeverityError }
 
