@@ -91,7 +91,7 @@ func parseYAML(file string, text []byte) (*yaml.Node, error) {
 	}
 	switch len(roots) {
 	case 0:
-		return nil, diag.Errorf(petri.Position{File: file}, "the file is empty; a suite needs a list of tests")
+		return nil, diag.Errorf(petri.Position{File: file}, "the file is empty, apart from any comments")
 	case 1:
 		return roots[0], nil
 	}

@@ -91,11 +91,14 @@ func read(path string, in io.Reader) (*File, error) {
 	}
 }
 
+// opening is how each file begins.
+const opening = `{"run":{"version":`
+
 // torn reports whether a last line without a line feed is a part of one that
 // was being written. A file of any other kind must never pass for that.
 func (f *File) torn(text []byte) bool {
-	const start = `{"run":{"version":`
-	return len(text) > 0 && !json.Valid(text) && (f.Version > 0 || bytes.HasPrefix(text, []byte(start)[:min(len(text), len(start))]))
+	cut := json.NewDecoder(bytes.NewReader(text)).Decode(new(json.RawMessage)) == io.ErrUnexpectedEOF
+	return cut && (f.Version > 0 || bytes.HasPrefix(text, []byte(opening)[:min(len(text), len(opening))]))
 }
 
 func (f *File) add(text []byte) error {
@@ -109,6 +112,8 @@ func (f *File) add(text []byte) error {
 		return fmt.Errorf("the results have version %d, and this release reads up to version %d", l.Run.Version, Version)
 	case err == nil && l.Run != nil && l.Run.Version > 0:
 		f.Run = *l.Run
+	case err != nil && bytes.HasPrefix(text, []byte(opening)):
+		return fmt.Errorf("the line that describes the run is damaged: %w", err)
 	case f.Version == 0:
 		return errors.New("this is not a file that `petrel conform --results` has written")
 	case err != nil:

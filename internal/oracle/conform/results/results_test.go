@@ -99,6 +99,7 @@ func TestOtherFilesAreLeftAlone(t *testing.T) {
 		`{"tests": []}`:                                        "r.jsonl:1: this is not a file",
 		`{"run":{"version":2,"plan":7}}` + "\n":                "r.jsonl:1: the results have version 2",
 		strings.Replace(good, `"millis":10}}`, `"mil`, 1):      "r.jsonl:3: this line is damaged",
+		strings.ReplaceAll(good, "\n", "\r"):                   "r.jsonl:1: the line that describes the run is damaged",
 		strings.ReplaceAll(good, "Engine 1", "Engine 2"):       `results of the suite "shop" on "Engine 2"`,
 		strings.ReplaceAll(good, `"shop"`, `"bank"`) + `{"cas`: `results of the suite "bank"`,
 	} {
