@@ -55,6 +55,7 @@ func TestWitnessIsSteppedThroughInABrowser(t *testing.T) {
 	flags := []string{
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
 		"--disable-component-update", "--disable-sync", "--user-data-dir=" + filepath.Join(dir, "profile"), "--dump-dom",
+		"--host-resolver-rules=MAP * ~NOTFOUND", // the page must work offline
 	}
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox") // Chromium does not start as root otherwise

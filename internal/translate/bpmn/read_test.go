@@ -196,3 +196,17 @@ func TestSchedules(t *testing.T) {
 		}
 	}
 }
+
+func FuzzSchedule(f *testing.F) {
+	for _, text := range []string{"R3/2030-01-31T10:00:00.5+01:00/P1M", "R/PT10S", "P2W", "-P1Y2M3DT4H5M6.7S", "2030-02-28Z"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, timing := range []bpmn.Timing{bpmn.Date, bpmn.Duration, bpmn.Cycle} {
+			s, err := bpmn.ParseSchedule(timing, text)
+			if err == nil && (s.Times < bpmn.Forever || timing != bpmn.Cycle && (s.Times != 1 || (s.Start != nil) != (timing == bpmn.Date))) {
+				t.Errorf("%q gives %+v", text, s)
+			}
+		}
+	})
+}
