@@ -98,8 +98,7 @@ func (d *deployment) bind(step *suite.Step) (*request, error) {
 	r := &request{Request: bound, channel: channel{bound.PartnerLink.Name, step.Name}}
 	r.invalid = d.breaksSchema(bound.Operation.Input.Message, bound.Message)
 	for _, a := range d.receives[r.channel] {
-		joins := slices.ContainsFunc(a.receiver.correlators, func(c correlator) bool { return c.Initiate == bpel.InitiateJoin })
-		r.creates, r.joins = r.creates || a.receiver.creates, r.joins || a.receiver.creates && joins
+		r.creates, r.joins = r.creates || a.receiver.creates, r.joins || a.receiver.joins()
 	}
 	return r, nil
 }

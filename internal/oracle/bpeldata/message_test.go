@@ -49,6 +49,7 @@ func TestMessages(t *testing.T) {
 		"new instance":      {body: reopened, steps: sending("open 1 a", "open 1 b", "close 1 c"), without: "running-instance-first", want: "no answer | id = 1, word = a+c"},
 		"not yet ready":     {body: reopened, steps: sending("open 1 a", "open 1 b", "close 1 c"), without: "engine-settles", want: "no answer | id = 1, word = a+c"},
 		"rendezvous":        {body: joined, steps: sending("tell 1 a", "open 1 b", "close 1 c"), without: "engine-settles", want: "id = 1, word = bothc"},
+		"joins in any case": {body: joined, steps: sending("tell 1 a", "open 1 b", "close 1 c"), without: "running-instance-first", want: "id = 1, word = bothc"},
 		"event handlers":    {body: handled, steps: sending("open 1 a", "tell 1 4", "tell 1 3", "tell 1 2", "tell 1 1", "close 1 z"), want: "id = 1, word = a1234z"},
 		"not initiated":     {body: asked(told), want: "fault correlationViolation"},
 		"two open requests": {body: opened + exchanges("x", "y"), steps: overlapping, want: "id = 1, word = aa; id = 1, word = ba"},

@@ -29,6 +29,11 @@ type receiver struct {
 	err error
 }
 
+// joins reports whether r is a start activity that meets others in one instance.
+func (r *receiver) joins() bool {
+	return r.creates && slices.ContainsFunc(r.correlators, func(c correlator) bool { return c.Initiate == bpel.InitiateJoin })
+}
+
 func messageOf(e bpel.Endpoint, parameter func(*wsdl.Operation) *wsdl.Parameter) (*wsdl.Message, error) {
 	if e.Operation == nil {
 		return nil, dataerr.Unsupportedf("the operation %q, whose WSDL was not found", e.OperationName)

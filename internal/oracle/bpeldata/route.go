@@ -71,11 +71,13 @@ func (d *data) send(w *explore.World, step *suite.Step) error {
 		d.answer(w, m.step, suite.Observation{Kind: suite.Fault, Fault: expanded(engineFault("invalidMessage"))})
 		return nil
 	}
-	awaited, err := d.awaited(w, m)
+	taker, err := d.taker(w, m)
+	awaited := taker != nil
 	switch {
 	case err != nil:
 		return err
-	case awaited && (!r.creates || assume(RunningInstanceWins)):
+	case awaited && (!r.creates || taker.joins() || assume(RunningInstanceWins)):
+		// Only for start activities does the standard promise the running instance (section 10.4).
 	case r.joins && !awaited && w.Without(explore.Settles):
 		// An instance that is still starting may come to await it; Settle decides.
 	case r.creates:
@@ -101,20 +103,23 @@ func (d *data) spawn(w *explore.World) int {
 	return w.Spawn().ID
 }
 
-// awaited reports whether a running instance would take m now.
-func (d *data) awaited(w *explore.World, m delivery) (bool, error) {
+// taker returns an activity of a running instance that would take m now, or nil.
+// It prefers one that joins.
+func (d *data) taker(w *explore.World, m delivery) (found *receiver, err error) {
 	for _, i := range w.Instances() {
 		t := &txn{world: w, data: d, instance: i, cells: d.instances[i.ID].cells}
 		for _, a := range d.receives[d.requests[m.step].channel] {
-			if !t.waits(a) {
+			if !t.waits(a) || found != nil && !a.receiver.joins() {
 				continue
 			}
-			if ok, err := a.receiver.accepts(t, m); ok || err != nil {
-				return ok, dataerr.At(a.element.Position, err)
+			if ok, err := a.receiver.accepts(t, m); err != nil {
+				return nil, dataerr.At(a.element.Position, err)
+			} else if ok {
+				found = a.receiver
 			}
 		}
 	}
-	return false, nil
+	return found, nil
 }
 
 // take removes the message that the action a of an instance has received.
