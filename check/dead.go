@@ -101,4 +101,3 @@ func (c *checker) noneDead(q *search.Query, suspects []suspect, activities bool)
 		return result
 	}
 }
-

@@ -57,22 +57,33 @@ func definitions(m *petri.Model, g *nettest.Graph) map[check.Property]definition
 	holds := func(p petri.Predicate) func(int) bool {
 		return func(s int) bool { return p.Holds(g.Net, g.Markings[s]) }
 	}
-	var atLimit, hazardous, unsafe petri.Or
+	var atLimit, unsafe petri.Or
 	for _, limit := range m.Process.Limits {
 		atLimit = append(atLimit, limit.Reached)
 	}
-	var hazards, deadActivities, deadTransitions, deadPlaces int
+	var deadActivities, deadTransitions, deadPlaces int
 	count := func(counter *int, yes bool) {
 		if yes {
 			*counter++
 		}
 	}
-	for _, h := range m.Process.Hazards {
-		hazardous = append(hazardous, h.When)
-		count(&hazards, g.Where(h.When) != nil)
+	avoids := func(p check.Property) (d definition) {
+		var hazardous petri.Or
+		for _, h := range m.Process.Hazards {
+			if h.Property == string(p) {
+				hazardous = append(hazardous, h.When)
+				count(&d.culprits, g.Where(h.When) != nil)
+			}
+		}
+		d.bad = holds(hazardous)
+		return d
 	}
 	for _, a := range m.Process.Activities {
-		count(&deadActivities, g.Where(petri.Or{petri.Fireable(a.Starts[0]), petri.Fireable(a.Starts[1])}) == nil)
+		var starts petri.Or
+		for _, start := range a.Starts {
+			starts = append(starts, petri.Fireable(start))
+		}
+		count(&deadActivities, g.Where(starts) == nil)
 	}
 	for u := range g.Net.NumTransitions() {
 		count(&deadTransitions, g.Where(petri.Fireable(u)) == nil)
@@ -92,13 +103,14 @@ func definitions(m *petri.Model, g *nettest.Graph) map[check.Property]definition
 		}
 	}
 	return map[check.Property]definition{
-		check.Terminates:        {bad: func(s int) bool { return !hopeful[s] }, doubtful: slices.Contains(g.CanReach(m.Process.Ended), false)},
-		check.DeadlockFree:      {bad: holds(petri.And{petri.Deadlock{}, petri.Not{Operand: atLimit}})},
-		check.Safe:              {bad: holds(unsafe)},
-		check.Replies:           {bad: holds(hazardous), culprits: hazards},
-		check.NoDeadActivities:  {culprits: deadActivities},
-		check.NoDeadTransitions: {culprits: deadTransitions},
-		check.NoDeadPlaces:      {culprits: deadPlaces},
+		check.Terminates:           {bad: func(s int) bool { return !hopeful[s] }, doubtful: slices.Contains(g.CanReach(m.Process.Ended), false)},
+		check.DeadlockFree:         {bad: holds(petri.And{petri.Deadlock{}, petri.Not{Operand: atLimit}})},
+		check.Safe:                 {bad: holds(unsafe)},
+		check.Replies:              avoids(check.Replies),
+		check.NoConflictingReceive: avoids(check.NoConflictingReceive),
+		check.NoDeadActivities:     {culprits: deadActivities},
+		check.NoDeadTransitions:    {culprits: deadTransitions},
+		check.NoDeadPlaces:         {culprits: deadPlaces},
 	}
 }
 
@@ -163,7 +175,7 @@ func TestEveryReductionAgreesWithTheFullGraph(t *testing.T) {
 			}
 		}
 	}
-	if len(verdicts) != 2*7+1 {
+	if len(verdicts) != 2*7+2 { // terminates can be unknown, and receives never conflict
 		t.Errorf("some verdict never occurred: %v", verdicts)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/petrel/petrel/internal/check/budget"
 	"github.com/petrel/petrel/internal/check/schedule"
 	"github.com/petrel/petrel/internal/check/search"
+	"github.com/petrel/petrel/petri"
 )
 
 // A question adds a property to a query, and returns the function that reads
@@ -36,6 +37,24 @@ func (c *checker) question(p Property, thorough bool) question {
 	return c.hazards(p)
 }
 
+// A reader returns the result for a property, given what a technique has found.
+type reader func(p Property, f *search.Findings, technique string) Result
+
+// query puts the questions of several properties together.
+func (c *checker) query(properties []Property, thorough bool) (q search.Query, read reader) {
+	readers := map[Property]func(*search.Findings) Result{}
+	for _, p := range properties {
+		readers[p] = c.question(p, thorough)(&q)
+	}
+	return q, func(p Property, f *search.Findings, technique string) Result {
+		result := readers[p](f)
+		if result.Technique == "" {
+			result.Technique, result.States = technique, f.States
+		}
+		return result
+	}
+}
+
 // Properties share a search of up to so many states, plus some for each
 // transition. Stubborn sets that preserve them all are larger than those for
 // each, so beyond that they part.
@@ -58,17 +77,10 @@ func (c *checker) search(properties []Property) []Result {
 	}
 	// ask returns the properties that too many states have left open.
 	ask := func(b *budget.Budget, thorough bool, asked ...Property) (open []Property) {
-		var query search.Query
-		var readers []func(*search.Findings) Result
-		for _, p := range asked {
-			readers = append(readers, c.question(p, thorough)(&query))
-		}
+		query, read := c.query(asked, thorough)
 		findings, technique := c.explore(b, query)
-		for i, p := range asked {
-			result := readers[i](findings)
-			if result.Technique == "" {
-				result.Technique, result.States = technique, findings.States
-			}
+		for _, p := range asked {
+			result := read(p, findings, technique)
 			if result.Verdict == Unknown && (budget.IsExceeded(findings.Err, budget.States) || findings.Pump != nil) {
 				open = append(open, p)
 			}
@@ -92,8 +104,21 @@ func (c *checker) search(properties []Property) []Result {
 	if c.opts.Reduce == Auto && slices.Contains(open, Safe) { // most searches are over before invariants would be known
 		open = ask(c.budget.Capped(probeStates+transitions), false, open...)
 	}
+	tryDiagrams := sync.OnceFunc(func() {
+		for p, result := range c.searchDiagrams(open) {
+			record(p, result)
+			open = slices.DeleteFunc(open, func(other Property) bool { return other == p })
+		}
+	})
+	diagrams := c.opts.Reduce == Auto && c.model.Language == petri.BPEL && len(open) > 0
+	if diagrams && c.stopsMuch() {
+		open = ask(c.budget.Capped(probeStates+transitions), false, open...)
+		tryDiagrams()
+	}
 	if len(open) > 1 && c.method().Stubborn || c.opts.Reduce == Auto && slices.Contains(open, Terminates) {
-		open = ask(c.budget.Capped(sharedStates+statesPerTransition*transitions), true, open...)
+		if open = ask(c.budget.Capped(sharedStates+statesPerTransition*transitions), true, open...); diagrams {
+			tryDiagrams()
+		}
 	} else if len(open) > 1 {
 		ask(c.budget, true, open...)
 		open = nil
