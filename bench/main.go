@@ -32,9 +32,12 @@ func sections() []section {
 		{"speed", "Full state spaces beside LoLA and verifypn", (*bench).speed},
 		{"scaling", "From 10 million to 100 million states", (*bench).scaling},
 		{"sweep", "Memory with and without the sweep line", (*bench).sweep},
-		{"betsy", "The slowest checks of betsy's BPEL processes", (*bench).betsy},
+		{"deadlock", "States stored to decide deadlock freedom", (*bench).deadlock},
+		{"contest", "Formulas on nets of over a billion states", (*bench).contest},
+		{"corpora", "Whole corpora", (*bench).corpora},
 		{"translate", "Translation of generated BPEL processes", (*bench).translate},
 		{"bpel", "Default properties of generated BPEL processes", (*bench).bpel},
+		{"bpmn", "Default properties of generated BPMN processes", (*bench).bpmn},
 	}
 }
 

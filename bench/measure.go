@@ -92,10 +92,12 @@ type report struct {
 	}
 }
 
+// exitUnknown is the highest exit status of Petrel.
+const exitUnknown = 3
+
 // ask measures a command of Petrel on one input.
 func (b *bench) ask(args ...string) (measurement, report, error) {
-	const unknown = 3 // the highest exit status
-	m, err := measure(patience, unknown, b.petrel, append(args, "--format", "json")...)
+	m, err := measure(patience, exitUnknown, b.petrel, append(args, "--format", "json")...)
 	if err != nil {
 		return m, report{}, err
 	}

@@ -19,7 +19,7 @@ func (b *bench) speed() error {
 	var logSpeedups [2]float64
 	compared := 0.0
 	for _, model := range models {
-		want, err := consensus(filepath.Join(filepath.Dir(model), "expected.txt"))
+		want, err := consensus(model, "StateSpace")
 		if err != nil {
 			return err
 		}
@@ -55,18 +55,6 @@ func (b *bench) speed() error {
 	return nil
 }
 
-// consensus returns the contest's answers to the StateSpace examination.
-func consensus(path string) (map[string]string, error) {
-	text, err := os.ReadFile(path)
-	answers := map[string]string{}
-	for line := range strings.Lines(string(text)) {
-		if fields := strings.Fields(line); len(fields) == 3 && fields[0] == "StateSpace" {
-			answers[fields[1]] = fields[2]
-		}
-	}
-	return answers, err
-}
-
 // lola is told the true bound, without which it stores 32 bits for each place.
 func (b *bench) lola(model, bound string) (measurement, error) {
 	export, err := measure(patience, 0, b.petrel, "translate", model, "--to", "lola")
@@ -79,6 +67,36 @@ func (b *bench) lola(model, bound string) (measurement, error) {
 	}
 	// Without --nolog, LoLA reports each run to its makers' server.
 	return peer(patience, 0, "lola", "--nolog", "--check=full", "--stubborn=off", net)
+}
+
+// deadlock shows how few states stubborn sets need, alone and in the portfolio.
+func (b *bench) deadlock() error {
+	header("Net", "Verdicts", "States with `--reduce stubborn`", "States by default", "Time by default")
+	for _, name := range []string{"hard/Kanban-PT-00200", "hard/FMS-PT-00200", "speed/Peterson-PT-3"} {
+		models, err := b.find("mcc/" + name + "/model.pnml")
+		if err != nil {
+			return err
+		}
+		text, err := os.ReadFile(models[0])
+		if err != nil {
+			return err
+		}
+		// The contest's instances with 20 tokens differ only in the marking.
+		net, err := b.write("net.pnml", strings.ReplaceAll(string(text), "<text>200</text>", "<text>20</text>"))
+		if err != nil {
+			return err
+		}
+		_, stubborn, err := b.ask("check", net, "-p", "deadlock-free", "--reduce", "stubborn")
+		if err != nil {
+			return err
+		}
+		m, auto, err := b.ask("check", net, "-p", "deadlock-free")
+		if err != nil {
+			return err
+		}
+		row(strings.Replace(filepath.Base(name), "00200", "00020", 1), auto.verdicts(), humanize.Comma(stubborn.stored()), humanize.Comma(auto.stored()), m.time())
+	}
+	return nil
 }
 
 func (b *bench) scaling() error {

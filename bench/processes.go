@@ -1,11 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"io/fs"
 	"path/filepath"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -30,36 +27,6 @@ func (b *bench) sweep() error {
 			return err
 		}
 		row(reduce, humanize.Comma(r.stored()), m.time(), m.memory(), r.verdicts())
-	}
-	return nil
-}
-
-func (b *bench) betsy() error {
-	roots, err := b.find("betsy")
-	if err != nil {
-		return err
-	}
-	type timed struct {
-		name string
-		measurement
-		report
-	}
-	var checks []timed
-	err = filepath.WalkDir(roots[0], func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || filepath.Ext(path) != ".bpel" {
-			return err
-		}
-		m, r, err := b.ask("check", path)
-		checks = append(checks, timed{filepath.Base(path), m, r})
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	slices.SortFunc(checks, func(a, b timed) int { return cmp.Compare(b.wall, a.wall) })
-	header(fmt.Sprintf("Process (of %d)", len(checks)), "States", "Time")
-	for _, c := range checks[:min(3, len(checks))] {
-		row(c.name, humanize.Comma(c.stored()), c.time())
 	}
 	return nil
 }
