@@ -50,7 +50,7 @@ class Deployment {
   }
 
   fail(error) {
-    console.error(String(error));
+    console.error(error.stack ?? String(error));
     const uncaught = error.type === 'BpmnError' || error.inner?.type === 'BpmnError';
     this.observed.errors.push(uncaught ? 'uncaught' : 'runtime');
   }

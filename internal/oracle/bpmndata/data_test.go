@@ -81,6 +81,11 @@ func TestOutcomes(t *testing.T) {
 	choice := bt.Single("start>xor>[${n > 0}]a; xor>[= n > 1]b; xor>[$n = -1]c")
 	deadline := bt.Single("start>race>m>a; race>late>b", bt.Catch("m", paid), bt.Catch("late", bt.Timer("P2W")))
 	escalating := bt.Single("start>s; e>b", bt.Sub("s", "start1>up>a", bt.Throw("up", bt.Event(bpmn.Escalation, ""))), bt.Boundary("e", "s", true, bt.Event(bpmn.Escalation, "")))
+	signalling := bt.Single("start>s>c; e>b", bt.Sub("s", "start1>up>a", bt.Throw("up", alarm)), bt.Boundary("e", "s", true, alarm))
+	failing := bt.Single("start>and>bad; and>slow", bt.End("bad", bt.Event(bpmn.Error, "E")))
+	adHoc := func(attributes string, content ...string) string {
+		return bt.Single("start>s>c", bt.Element("adHocSubProcess", "s", attributes, bt.Graph("a; b", content...)))
+	}
 	early := bt.Single("start>slow>m>a", bt.Catch("m", paid))
 	calling := bt.File(bt.Process("p", "start>call>show", bt.Element("callActivity", "call", `calledElement="q"`)), bt.Process("q", "start2>inc"))
 	for _, c := range []struct{ name, file, steps, without, want string }{
@@ -111,6 +116,15 @@ func TestOutcomes(t *testing.T) {
 			start("n: 1") + ",{wait: 1m}", "", "a a slow"},
 		{"prompt escalation", escalating, start(""), "", "b"},
 		{"late escalation", escalating, start(""), bpmndata.PromptEscalations, "a b | b"},
+		{"prompt signal", signalling, start(""), "", "b"},
+		{"late signal", signalling, start(""), bpmndata.PromptSignals, "a b | b"},
+		{"late signals in a loop all arrive", bt.Single("start>s; e>b", bt.Sub("s", "start1>xor1>inc>up>xor2>[n < 3]xor1; xor2>[n >= 3]show", bt.Throw("up", alarm)), bt.Boundary("e", "s", false, alarm)),
+			start("n: 0"), bpmndata.PromptSignals, "b b b n=3"},
+		{"uncaught error", failing, start("") + ",{wait: 1m}", "", "!uncaught"},
+		{"uncaught error is unspecified", failing, start("") + ",{wait: 1m}", bpmndata.UncaughtErrorsFail, " | !runtime | !uncaught | slow | slow !runtime | slow !uncaught"},
+		{"performers do everything", adHoc(""), start(""), "", "a b c"},
+		{"performers may stop", adHoc(""), start(""), bpmndata.PerformersAct, " | a | a b c | b"},
+		{"neglected activities are dropped", adHoc(`cancelRemainingInstances="false" ordering="Sequential"`, bt.Text("completionCondition", "true")), start(""), bpmndata.PerformersAct, " | a c | b c"},
 		{"script error is caught", bt.Single("start>fail>a; e>b", task("fail"), bt.Boundary("e", "fail", true, bt.Event(bpmn.Error, "E"))), start(""), "", "b"},
 		{"script error is not", bt.Single("start>fail>a; e>b", task("fail"), bt.Boundary("e", "fail", true, bt.Event(bpmn.Error, "F"))), start(""), "", "!uncaught"},
 		{"compensation runs backwards", bt.Single("start>x>y>undo>show", task("x"), task("y"), bt.Compensation("x", "inc"), bt.Compensation("y", "double"), bt.Throw("undo", compensate)),
@@ -142,6 +156,7 @@ func TestOutcomes(t *testing.T) {
 		{"missing callee", bt.Single("start>x", bt.Element("callActivity", "x", `calledElement="gone"`)), start(""), "", `unknown: "gone"`},
 		{"callee without shared variables", calling, start("n: 1"), bpmndata.SharedVariables, "unknown: called process"},
 		{"task that need not complete", bt.Single("start>x"), start(""), bpmndata.TasksComplete, "unknown: not assumed to complete"},
+		{"script error that need not end the instance", bt.Single("start>fail"), start(""), bpmndata.UncaughtErrorsFail, "unknown: not assumed to end"},
 		{"unknown process", choice, "{start: {process: pp}}", "", `error: "p"`},
 		{"unknown message", deadline, "{message: payd}", "", `error: "paid"`},
 	} {

@@ -24,11 +24,30 @@ func (d *data) Fire(w *explore.World, i *explore.Instance, t petri.Transition) e
 	}
 	switch ins.Fails {
 	case compile.Uncaught:
-		d.fail(suite.UncaughtError)
+		if err := d.reportUncaught(w, ins); err != nil {
+			return err
+		}
 	case compile.NoFlow:
 		d.fail(suite.RuntimeError)
 	}
 	return d.follow(w, ins.Watch, effect)
+}
+
+// reportUncaught records an error that nothing catches. The standard leaves
+// unspecified what an engine then does (table 10.88), so it need not tell.
+func (d *data) reportUncaught(w *explore.World, ins *compile.Inscription) error {
+	if w.Assume(UncaughtErrorsFail) {
+		d.fail(suite.UncaughtError)
+		return nil
+	}
+	if ins.Op == compile.Perform {
+		return unsupported(ins.Node.Position, "what follows the error of %s, which nothing catches and which is not assumed to end the instance", ins.Node.Element)
+	}
+	reports := []suite.ErrorKind{suite.UncaughtError, suite.RuntimeError}
+	if i := w.Choose(len(reports) + 1); i < len(reports) {
+		d.fail(reports[i])
+	}
+	return nil
 }
 
 func (d *data) apply(w *explore.World, ins *compile.Inscription, instance *compile.Instance) error {

@@ -15,7 +15,7 @@ func (d *data) Guard(w *explore.World, _ *explore.Instance, t petri.Transition) 
 		return d.due(w, ins.Watch)
 	}
 	holds, err := d.holds(w, ins)
-	return explore.Guard{Holds: holds}, err
+	return explore.Guard{Holds: holds, Chooses: ins.Fails == compile.Uncaught && w.Without(UncaughtErrorsFail)}, err
 }
 
 func (d *data) holds(w *explore.World, ins *compile.Inscription) (bool, error) {
@@ -39,6 +39,12 @@ func (d *data) holds(w *explore.World, ins *compile.Inscription) (bool, error) {
 		return again == ins.Value, err
 	case compile.Escalate:
 		return w.Assume(PromptEscalations) == ins.Value, nil
+	case compile.Delay:
+		return !w.Assume(PromptSignals), nil
+	case compile.Ignore:
+		return !w.Assume(UncaughtErrorsFail), nil
+	case compile.Neglect:
+		return !w.Assume(PerformersAct), nil
 	case compile.Exhaust:
 		if met, err := at.condition(ins.Condition); err != nil || met {
 			return true, err

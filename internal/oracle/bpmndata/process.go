@@ -20,12 +20,15 @@ import (
 
 // The names of the assumptions about BPMN engines.
 const (
-	FlowsInOrder      = "flows-in-order"
-	PromptEscalations = "prompt-escalations"
-	KeptMessages      = "kept-messages"
-	TasksComplete     = "tasks-complete"
-	SharedVariables   = "shared-variables"
-	InvalidFilesFail  = "invalid-files-fail"
+	FlowsInOrder       = "flows-in-order"
+	PromptEscalations  = "prompt-escalations"
+	PromptSignals      = "prompt-signals"
+	UncaughtErrorsFail = "uncaught-errors-fail"
+	PerformersAct      = "performers-act"
+	KeptMessages       = "kept-messages"
+	TasksComplete      = "tasks-complete"
+	SharedVariables    = "shared-variables"
+	InvalidFilesFail   = "invalid-files-fail"
 )
 
 // Assumptions returns those that only BPMN needs.
@@ -33,6 +36,9 @@ func Assumptions() []explore.Assumption {
 	return []explore.Assumption{
 		{Name: FlowsInOrder, Meaning: "An exclusive gateway takes the first flow whose condition holds, in the order in which they are listed."},
 		{Name: PromptEscalations, Meaning: "An escalation is caught in the step that throws it, before the thrower goes on."},
+		{Name: PromptSignals, Meaning: "A signal reaches those who await it before its thrower goes on."},
+		{Name: UncaughtErrorsFail, Meaning: "An error that nothing catches ends the instance, and the engine reports it as such."},
+		{Name: PerformersAct, Meaning: "The performers of an ad-hoc sub-process pick each activity that is enabled."},
 		{Name: KeptMessages, Meaning: "A message of the test that nothing awaits yet is kept until something does."},
 		{Name: TasksComplete, Meaning: "A task without an entry in the scripts table completes at once and changes no variable."},
 		{Name: SharedVariables, Meaning: "A called process reads and writes the variables of its caller."},

@@ -38,7 +38,7 @@ func (r *refusal) Fire(*explore.World, *explore.Instance, petri.Transition) erro
 // Perform allows either way to fail, since the standard prescribes no checks on deployment.
 func (r *refusal) Perform(w *explore.World, step *suite.Step) error {
 	if !w.Assume(InvalidFilesFail) {
-		return fmt.Errorf("the standard does not say what an engine does with an invalid file: %w", r.reason)
+		return fmt.Errorf("the standard does not say what an engine does with an invalid file: %v", r.reason) // not wrapped, or the input would count as unreadable
 	}
 	if r.failure == "" {
 		r.failure = suite.DeploymentError

@@ -38,12 +38,21 @@ func (s *scope) drawActivity(n *bpmn.Node, inputs []*workflow.Place, received bo
 			ways[i] = workflow.Join(claims[i], ways[i])
 		}
 	}
+	drop := func(waiting *workflow.Place) {
+		if s.gate.Closed != nil {
+			f.Step("drop", workflow.Take(waiting), workflow.Read(s.gate.Closed))
+		}
+	}
 	for _, in := range inputs {
 		for _, way := range ways {
 			f.Step("start", workflow.Take(in).Times(n.StartQuantity), s.gate.Enter, workflow.Tagged(&a.starts), way).Label(l)
 		}
-		if s.gate.Closed != nil {
-			f.Step("drop", workflow.Take(in), workflow.Read(s.gate.Closed))
+		drop(in)
+		// It is a performer who picks the next activity, and not the engine (13.3.5).
+		if s.driver != nil && s.isAdHoc() {
+			neglected := f.Place("neglected")
+			f.Step("neglect", workflow.Take(in), workflow.Put(neglected)).Label(s.inscribe(label{Step: "is picked by no performer"}, Inscription{Op: Neglect}))
+			drop(neglected)
 		}
 	}
 }

@@ -78,6 +78,12 @@ const (
 	Hear
 	// Escalate throws an escalation, which is caught in the same step if Value is set.
 	Escalate
+	// Delay lets the thrower of a signal go on before it is delivered, Ignore
+	// treats an error that nothing catches as a plain end, and Neglect leaves an
+	// activity of an ad-hoc sub-process undone. The standard rules out none of them.
+	Delay
+	Ignore
+	Neglect
 	// Occur is the timer or condition of Watch.
 	Occur
 	// Perform ends the task of Watch, with the effects of its script.

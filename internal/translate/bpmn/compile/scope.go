@@ -157,7 +157,7 @@ func (s *scope) called() arcs {
 }
 
 func (s *scope) complete(l label, final arcs) {
-	if owner := s.model.Owner; owner != nil && owner.Type == bpmn.AdHocSubProcess && !owner.Condition.Blank() {
+	if owner := s.model.Owner; s.isAdHoc() && !owner.Condition.Blank() {
 		l = s.inscribe(l, Inscription{Op: Exhaust, Site: s.Site, Node: owner, Condition: owner.Condition})
 	}
 	s.pattern.Complete(l, final, s.heirs())
@@ -169,11 +169,15 @@ func (s *scope) inner(ctx context) context {
 	return ctx
 }
 
+func (s *scope) isAdHoc() bool {
+	return s.model.Owner != nil && s.model.Owner.Type == bpmn.AdHocSubProcess
+}
+
 func (s *scope) drawAdHoc() {
-	owner := s.model.Owner
-	if owner == nil || owner.Type != bpmn.AdHocSubProcess {
+	if !s.isAdHoc() {
 		return
 	}
+	owner := s.model.Owner
 	pattern := workflow.AdHoc{Sequential: owner.Sequential, CancelRemaining: owner.CancelRemaining}
 	if !owner.Condition.Blank() {
 		pattern.Met, pattern.Unmet = s.completionTest(owner.Condition, Inscription{Op: Test, Site: s.Site, Node: owner})

@@ -65,10 +65,15 @@ func (s *scope) result(f workflow.Frame, ctx context, n *bpmn.Node, e *bpmn.Even
 	switch e.Trigger {
 	case bpmn.Signal:
 		if len(s.hearers[e.Subject.Key()]) > 0 {
-			return []option{{Arcs: workflow.Broadcast(e.Subject.Key(), s.inscribe(l, Inscription{Op: Signal}))(f, then)}}
+			return s.broadcast(f, n, e, then, l)
 		}
 	case bpmn.Error:
-		return s.raise(ctx, n, e, then, l, Inscription{})
+		options := s.raise(ctx, n, e, then, l, Inscription{})
+		if s.driver != nil && n.Type.Throws() && ctx.catchers.find(e.Trigger, e.Subject.Key()) == nil {
+			l.Step += ", which has no effect"
+			options = append(options, option{Label: s.inscribe(l, Inscription{Op: Ignore, Fails: Uncaught}), Arcs: then})
+		}
+		return options
 	case bpmn.Escalation:
 		return s.escalate(f, ctx, n, e, then, l)
 	case bpmn.Compensate:
@@ -92,6 +97,18 @@ func (s *scope) result(f workflow.Frame, ctx context, n *bpmn.Node, e *bpmn.Even
 		l = label{}
 	}
 	return []option{{Label: l, Arcs: then}}
+}
+
+// broadcast delivers a signal before its thrower goes on. The standard does not
+// promise that, so in a run with data an event can also leave the signal on its way.
+func (s *scope) broadcast(f workflow.Frame, n *bpmn.Node, e *bpmn.Event, then arcs, l label) []option {
+	pattern := workflow.Broadcast(e.Subject.Key(), s.inscribe(l, Inscription{Op: Signal}))
+	options := []option{{Arcs: pattern(f, then)}}
+	if s.driver != nil && n.Type.Throws() {
+		onItsWay := pattern(f.Part("delayed").Holding(workflow.AtMost(1)), arcs{})
+		options = append(options, option{Label: s.inscribe(label{}, Inscription{Op: Delay}), Arcs: workflow.Join(then, onItsWay)})
+	}
+	return options
 }
 
 // escalate catches an escalation in the step that throws it. The standard does
