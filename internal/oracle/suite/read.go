@@ -78,8 +78,8 @@ func parseYAML(file string, text []byte) (*yaml.Node, error) {
 				at.Line = 1 + bytes.Count(text[:min(cause.Mark.Index, len(text))], []byte("\n"))
 			}
 		}
-		if lines := bytes.Split(text, []byte("\n")); at.Line > 0 && at.Line <= len(lines) && bytes.HasPrefix(bytes.TrimLeft(lines[at.Line-1], " "), []byte("\t")) {
-			message = "the line is indented with a tab; use spaces"
+		if line, cause := invisibleCause(text, at.Line); cause != "" {
+			at.Line, at.Column, message = line, 1, cause
 		}
 		return nil, diag.Errorf(at, "not valid YAML: %s", message)
 	}
@@ -96,6 +96,20 @@ func parseYAML(file string, text []byte) (*yaml.Node, error) {
 		return roots[0], nil
 	}
 	return nil, diag.Errorf(position(file, roots[1]), "a second YAML document begins here; a file holds one suite")
+}
+
+// invisibleCause looks for white space that explains an error. The parser may notice it a line late.
+func invisibleCause(text []byte, near int) (line int, cause string) {
+	lines := strings.Split(string(text), "\n")
+	for line = min(near, len(lines)); line >= max(near-1, 1); line-- {
+		switch content := strings.TrimLeft(lines[line-1], " -"); {
+		case line == near && strings.HasPrefix(content, "\t"):
+			return line, "the line is indented with a tab; use spaces"
+		case strings.HasPrefix(content, "\u00a0") || strings.Contains(content, ":\u00a0"):
+			return line, "the line has a no-break space where a plain one belongs"
+		}
+	}
+	return 0, ""
 }
 
 func checkSize(file string, n *yaml.Node, depth int, budget *int) error {
