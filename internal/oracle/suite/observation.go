@@ -103,8 +103,27 @@ func (o Observation) String() string {
 	return "nothing"
 }
 
+// describeTrace counts an entry that a sorted trace has many times, as after a runaway loop.
+func describeTrace(trace []string) string {
+	const mostListed = 5
+	var words []string
+	for len(trace) > 0 {
+		n := 1
+		for n < len(trace) && trace[n] == trace[0] {
+			n++
+		}
+		if n > mostListed {
+			words = append(words, fmt.Sprintf("%s (%d times)", trace[0], n))
+		} else {
+			words = append(words, trace[:n]...)
+		}
+		trace = trace[n:]
+	}
+	return strings.Join(words, ", ")
+}
+
 func (o Observation) describeHistory() string {
-	clauses := []string{"trace [" + strings.Join(o.Trace, ", ") + "]"}
+	clauses := []string{"trace [" + describeTrace(o.Trace) + "]"}
 	for _, name := range slices.Sorted(maps.Keys(o.Marks)) {
 		clauses = append(clauses, fmt.Sprintf("mark %s = %s", name, o.Marks[name]))
 	}

@@ -256,6 +256,13 @@ func TestMet(t *testing.T) {
 	}
 }
 
+func TestLongTracesAreCounted(t *testing.T) {
+	seen := Observation{Kind: History, Trace: strings.Fields("c a c" + strings.Repeat(" b", 900))}
+	if got, want := seen.String(), "trace [a, b (900 times), c, c]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestPartners(t *testing.T) {
 	test := mustParse(t, "s", everything).Tests[0]
 	shipper, backup := test.Partners[0], test.Partners[1]
