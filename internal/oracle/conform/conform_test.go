@@ -134,6 +134,16 @@ func TestBPMNCaseMayExpectARefusal(t *testing.T) {
 	}
 }
 
+func TestATaskWithoutAScriptHidesNoViolation(t *testing.T) {
+	t.Parallel()
+	dir := workspace(t)
+	write(t, dir, "plain.bpmn", `<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL"><process id="p"><userTask id="approve"/><task id="LOG"/></process></definitions>`)
+	got := mustRun(t, dir, always(history()), Options{}, "{process: plain.bpmn, cases: [{steps: [{start: {process: p}}, {expect: {trace: [ran]}}]}]}")
+	if outcomes(got) != "violation" {
+		t.Errorf("got %s: %s", outcomes(got), got[0].Reason)
+	}
+}
+
 func TestBPMNIsPolled(t *testing.T) {
 	t.Parallel()
 	const test = "{process: log.bpmn, cases: [{steps: [{start: {process: aptitude}}, {expect: {trace: [ran]}}]}]}"

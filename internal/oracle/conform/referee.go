@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/oracle/bpmndata"
 	"github.com/petrel/petrel/internal/oracle/conform/results"
 	"github.com/petrel/petrel/internal/oracle/explore"
 	"github.com/petrel/petrel/internal/oracle/judge"
@@ -173,8 +174,8 @@ func (r *referee) decideRun(ctx context.Context, c *results.Case) {
 
 // account looks for an allowed run that explains the observations, dropping as
 // few assumptions as it takes: an engine need not share any of them. The runner
-// itself makes sure that the engine settles, so that one stays. If doubt is not
-// empty, it says why the oracle cannot tell.
+// itself makes sure that the engine settles and that tasks complete, so those
+// stay. If doubt is not empty, it says why the oracle cannot tell.
 func (r *referee) account(ctx context.Context, seen []suite.Observation) (x explanation, without []string, doubt string) {
 	if r.Runs == nil {
 		return x, nil, r.Reason
@@ -186,7 +187,7 @@ func (r *referee) account(ctx context.Context, seen []suite.Observation) (x expl
 	// A result names the assumptions that ruled something out, and dropping those may bring up more.
 	for !x.complete(seen) {
 		more := slices.DeleteFunc(slices.Clone(runs.Assumptions), func(name string) bool {
-			return name == explore.Settles || slices.Contains(without, name)
+			return name == explore.Settles || name == bpmndata.TasksComplete || slices.Contains(without, name)
 		})
 		if len(more) == 0 {
 			break
