@@ -23,6 +23,7 @@ func sending(messages ...string) string {
 func TestMessages(t *testing.T) {
 	opened, told := receiving("open", `createInstance="yes"`, "yes"), receiving("tell", "", "no")
 	closed := receiving("close", "", "no") + `{$pair.word := $s}<reply partnerLink="client" operation="close" variable="pair"/>`
+	anyClosed := `<receive partnerLink="client" operation="close" variable="pair"/><reply partnerLink="client" operation="close" variable="pair"/>`
 	pause := `<wait><for>'PT1S'</for></wait>`
 	reopened := opened + `<pick><onMessage partnerLink="client" operation="open" variable="pair"><correlations><correlation set="c"/></correlations>{say '+'}</onMessage></pick>` + closed
 	joined := `<flow><sequence>` + receiving("open", `createInstance="yes"`, "join") + `</sequence><sequence>` + receiving("tell", `createInstance="yes"`, "join") + `</sequence></flow>{$s := 'both'}` + closed
@@ -41,20 +42,23 @@ func TestMessages(t *testing.T) {
 	check(t, map[string]scenario{
 		"two instances": {body: opened + told + closed, steps: sending("open 1 a", "open 2 b", "tell 2 c", "tell 01 d", "close 1 e", "close 2 f"),
 			want: "id = 1, word = ade; id = 2, word = bcf", assumes: "engine-settles"},
-		"nobody's":          {body: opened + closed, steps: sending("open 1 a", "close 2 b"), want: "no answer"},
-		"early":             {body: opened + pause + told + told + closed, steps: sending("open 1 a", "tell 1 b", "tell 1 c", "close 1 d"), want: "id = 1, word = abcd", assumes: "early-messages-wait engine-settles instant-computation messages-in-order"},
-		"out of order":      {body: opened + pause + told + told + closed, steps: sending("open 1 a", "tell 1 b", "tell 1 c", "close 1 d"), without: "messages-in-order", want: "id = 1, word = abcd | id = 1, word = acbd"},
-		"lost":              {body: opened + pause + closed, steps: sending("open 1 a", "close 1 b"), without: "early-messages-wait", want: "fault unexpectedMessage | no answer | id = 1, word = ab"},
-		"running first":     {body: reopened, steps: sending("open 1 a", "open 1 b", "close 1 c"), want: "id = 1, word = a+c"},
-		"new instance":      {body: reopened, steps: sending("open 1 a", "open 1 b", "close 1 c"), without: "running-instance-first", want: "no answer | id = 1, word = a+c"},
-		"not yet ready":     {body: reopened, steps: sending("open 1 a", "open 1 b", "close 1 c"), without: "engine-settles", want: "no answer | id = 1, word = a+c"},
-		"rendezvous":        {body: joined, steps: sending("tell 1 a", "open 1 b", "close 1 c"), without: "engine-settles", want: "id = 1, word = bothc"},
-		"joins in any case": {body: joined, steps: sending("tell 1 a", "open 1 b", "close 1 c"), without: "running-instance-first", want: "id = 1, word = bothc"},
-		"event handlers":    {body: handled, steps: sending("open 1 a", "tell 1 4", "tell 1 3", "tell 1 2", "tell 1 1", "close 1 z"), want: "id = 1, word = a1234z"},
-		"not initiated":     {body: asked(told), want: "fault correlationViolation"},
-		"two open requests": {body: opened + exchanges("x", "y"), steps: overlapping, want: "id = 1, word = aa; id = 1, word = ba"},
-		"one exchange":      {body: opened + exchanges("x", "x"), steps: overlapping, want: "fault conflictingRequest; fault conflictingRequest"},
-		"wrong reply":       {body: opened + receiving("close", "", "no") + `{$pair.id := 2}<reply partnerLink="client" operation="close" variable="pair"><correlations><correlation set="c"/></correlations></reply>`, steps: sending("open 1 a", "close 1 b"), want: "fault correlationViolation"},
+		"nobody's":             {body: opened + closed, steps: sending("open 1 a", "close 2 b"), want: "no answer"},
+		"early":                {body: opened + pause + told + told + closed, steps: sending("open 1 a", "tell 1 b", "tell 1 c", "close 1 d"), want: "id = 1, word = abcd", assumes: "early-messages-wait engine-settles instant-computation messages-in-order"},
+		"out of order":         {body: opened + pause + told + told + closed, steps: sending("open 1 a", "tell 1 b", "tell 1 c", "close 1 d"), without: "messages-in-order", want: "id = 1, word = abcd | id = 1, word = acbd"},
+		"lost":                 {body: opened + pause + closed, steps: sending("open 1 a", "close 1 b"), without: "early-messages-wait", want: "fault unexpectedMessage | no answer | id = 1, word = ab"},
+		"uncorrelated":         {body: opened + anyClosed, steps: sending("open 1 a", "close 2 b"), want: "id = 2, word = b", assumes: "engine-settles implicit-correlation"},
+		"uncorrelated, lost":   {body: opened + anyClosed, steps: sending("open 1 a", "close 2 b"), without: "implicit-correlation", want: "fault unexpectedMessage | no answer | id = 2, word = b"},
+		"correlated, not lost": {body: opened + closed, steps: sending("open 1 a", "close 1 b"), without: "implicit-correlation", want: "id = 1, word = ab"},
+		"running first":        {body: reopened, steps: sending("open 1 a", "open 1 b", "close 1 c"), want: "id = 1, word = a+c"},
+		"new instance":         {body: reopened, steps: sending("open 1 a", "open 1 b", "close 1 c"), without: "running-instance-first", want: "no answer | id = 1, word = a+c"},
+		"not yet ready":        {body: reopened, steps: sending("open 1 a", "open 1 b", "close 1 c"), without: "engine-settles", want: "no answer | id = 1, word = a+c"},
+		"rendezvous":           {body: joined, steps: sending("tell 1 a", "open 1 b", "close 1 c"), without: "engine-settles", want: "id = 1, word = bothc"},
+		"joins in any case":    {body: joined, steps: sending("tell 1 a", "open 1 b", "close 1 c"), without: "running-instance-first", want: "id = 1, word = bothc"},
+		"event handlers":       {body: handled, steps: sending("open 1 a", "tell 1 4", "tell 1 3", "tell 1 2", "tell 1 1", "close 1 z"), want: "id = 1, word = a1234z"},
+		"not initiated":        {body: asked(told), want: "fault correlationViolation"},
+		"two open requests":    {body: opened + exchanges("x", "y"), steps: overlapping, want: "id = 1, word = aa; id = 1, word = ba"},
+		"one exchange":         {body: opened + exchanges("x", "x"), steps: overlapping, want: "fault conflictingRequest; fault conflictingRequest"},
+		"wrong reply":          {body: opened + receiving("close", "", "no") + `{$pair.id := 2}<reply partnerLink="client" operation="close" variable="pair"><correlations><correlation set="c"/></correlations></reply>`, steps: sending("open 1 a", "close 1 b"), want: "fault correlationViolation"},
 		"parts": {body: `<receive partnerLink="client" operation="close" createInstance="yes"><fromParts><fromPart part="id" toVariable="n"/></fromParts></receive>{say $n + 1}` +
 			`<reply partnerLink="client" operation="close"><toParts><toPart part="id" fromVariable="n"/><toPart part="word" fromVariable="s"/></toParts></reply>`,
 			steps: `{send: {operation: close, body: "<close><id>4</id><word/></close>"}}`, want: "id = 4, word = 5"},

@@ -25,6 +25,7 @@ const (
 	EarlyMessagesWait    = "early-messages-wait"
 	MessagesInOrder      = "messages-in-order"
 	RunningInstanceWins  = "running-instance-first"
+	ImplicitCorrelation  = "implicit-correlation"
 	DeployedEndpoints    = "deployed-endpoints"
 	WSAddressing         = "ws-addressing"
 	FailedCallsFault     = "failed-calls-fault"
@@ -42,6 +43,7 @@ func Assumptions() []explore.Assumption {
 		{Name: EarlyMessagesWait, Meaning: "A message that no activity awaits yet is kept until one does."},
 		{Name: MessagesInOrder, Meaning: "Of several waiting messages, an activity takes the oldest."},
 		{Name: RunningInstanceWins, Meaning: "A message that a running instance awaits does not start a new one."},
+		{Name: ImplicitCorrelation, Meaning: "A message finds the instance that awaits it although no correlation set identifies that."},
 		{Name: DeployedEndpoints, Meaning: "Deployment gives a partner link its partner unless initializePartnerRole forbids that."},
 		{Name: WSAddressing, Meaning: "The engine's endpoint references are those of WS-Addressing or WSDL, and no others."},
 		{Name: FailedCallsFault, Meaning: "A call that fails in transport, or whose answer cannot be read, raises a fault that only catchAll takes."},

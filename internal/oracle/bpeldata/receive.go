@@ -34,6 +34,11 @@ func (r *receiver) joins() bool {
 	return r.creates && slices.ContainsFunc(r.correlators, func(c correlator) bool { return c.Initiate == bpel.InitiateJoin })
 }
 
+// identifies reports whether a correlation set tells which instance a message for r is meant for.
+func (r *receiver) identifies() bool {
+	return slices.ContainsFunc(r.correlators, func(c correlator) bool { return c.Initiate != bpel.InitiateYes })
+}
+
 func messageOf(e bpel.Endpoint, parameter func(*wsdl.Operation) *wsdl.Parameter) (*wsdl.Message, error) {
 	if e.Operation == nil {
 		return nil, dataerr.Unsupportedf("the operation %q, whose WSDL was not found", e.OperationName)

@@ -76,6 +76,10 @@ func (d *data) send(w *explore.World, step *suite.Step) error {
 	switch {
 	case err != nil:
 		return err
+	case awaited && !r.creates && !taker.identifies() && !assume(ImplicitCorrelation):
+		// The standard leaves routing without correlation sets to the engine, which may want a session header.
+		d.drop(w, m, "the message carries no correlation")
+		return nil
 	case awaited && (!r.creates || taker.joins() || assume(RunningInstanceWins)):
 		// Only for start activities does the standard promise the running instance (section 10.4).
 	case r.joins && !awaited && w.Without(explore.Settles):
@@ -83,9 +87,7 @@ func (d *data) send(w *explore.World, step *suite.Step) error {
 	case r.creates:
 		m.starts = d.spawn(w)
 	case w.Without(EarlyMessagesWait) && w.Choose(2) == 1:
-		if w.Notef("nothing awaits the message, and the engine drops it"); !oneWay && w.Choose(2) == 1 {
-			d.answer(w, m.step, suite.Observation{Kind: suite.Fault, Fault: expanded(engineFault("unexpectedMessage"))})
-		}
+		d.drop(w, m, "nothing awaits the message")
 		return nil
 	default:
 		w.Notef("nothing awaits the message yet")
@@ -95,6 +97,13 @@ func (d *data) send(w *explore.World, step *suite.Step) error {
 	}
 	d.inbox = append(slices.Clip(d.inbox), m)
 	return nil
+}
+
+// drop loses a message. The sender of a request may be told.
+func (d *data) drop(w *explore.World, m delivery, why string) {
+	if w.Notef("%s, and the engine drops it", why); d.requests[m.step].Operation.Output != nil && w.Choose(2) == 1 {
+		d.answer(w, m.step, suite.Observation{Kind: suite.Fault, Fault: expanded(engineFault("unexpectedMessage"))})
+	}
 }
 
 func (d *data) spawn(w *explore.World) int {
