@@ -55,15 +55,21 @@ func (g *Graph) AddEdge(from, to *Node) *Edge {
 
 // Arrange places the nodes and routes the edges, and returns the box around them.
 func (g *Graph) Arrange() (Box, error) {
-	switch size := len(g.Nodes) + len(g.Edges); {
-	case size == 0:
+	switch {
+	case g.size() == 0:
 		return Box{}, nil
-	case g.nested && size > maxCompoundSize:
+	case g.nested && g.size() > maxCompoundSize:
 		return g.arrangeNested()
-	case size > MaxLayoutSize:
-		return Box{}, fmt.Errorf("%d nodes and edges are too many to lay out; the limit is %d", size, MaxLayoutSize)
+	case g.size() > MaxLayoutSize:
+		return Box{}, tooLarge(g.size())
 	}
 	return g.arrangeLayers()
+}
+
+func (g *Graph) size() int { return len(g.Nodes) + len(g.Edges) }
+
+func tooLarge(size int) error {
+	return fmt.Errorf("%d nodes and edges are too many to lay out in one piece; the limit is %d", size, MaxLayoutSize)
 }
 
 func (g *Graph) arrangeLayers() (Box, error) {

@@ -27,6 +27,13 @@ func (g *Graph) arrangeNested() (Box, error) {
 			levels[from.Parent].AddEdge(standIn[from], standIn[to])
 		}
 	}
+	largest := 0
+	for _, level := range levels {
+		largest = max(largest, level.size())
+	}
+	if largest > MaxLayoutSize { // before time goes into the others
+		return Box{}, tooLarge(largest)
+	}
 	// Parents were added before their children.
 	origins := map[*Node]Point{}
 	for i := len(g.Nodes) - 1; i >= 0; i-- {
