@@ -20,6 +20,8 @@ import (
 const (
 	// lookahead is the number of transitions within which a choice is expected to close.
 	lookahead = 256
+	// horizon is the number of transitions among which to look for one that is awaited.
+	horizon = 4096
 	// maxCandidates is the number of ready transitions that are compared.
 	maxCandidates = 96
 	// sampleRuns is the number of random runs that tell which places are optional.
@@ -68,7 +70,13 @@ func Ranks(n *packed.Net) []int32 {
 	}
 	for len(ready) > 0 {
 		start := len(p.order)
-		p.run(p.choose(ready))
+		t, steps, doubt := p.choose(ready)
+		if doubt > p.doubt {
+			if awaited := p.awaited(); awaited != nil {
+				t, steps, _ = p.choose(awaited)
+			}
+		}
+		p.run(t, steps)
 		ready = slices.DeleteFunc(append(ready, p.queue...), func(t petri.Transition) bool { return p.planned[t] })
 		for _, t := range p.order[start:] {
 			p.deepen(t)
@@ -150,8 +158,8 @@ func (p *planner) findOptional() {
 
 // choose returns the ready transition, and the number of steps from it, that
 // leave the least doubt. It takes the first that adds none.
-func (p *planner) choose(ready []petri.Transition) (best petri.Transition, steps int) {
-	start, before, least := len(p.order), p.doubt, 0
+func (p *planner) choose(ready []petri.Transition) (best petri.Transition, steps, least int) {
+	start, before := len(p.order), p.doubt
 	for _, t := range ready[:min(len(ready), maxCandidates)] {
 		p.queue = append(p.queue[:0], t)
 		for next := 0; len(p.order)-start < lookahead && p.step(&next); {
@@ -171,7 +179,33 @@ func (p *planner) choose(ready []petri.Transition) (best petri.Transition, steps
 			break
 		}
 	}
-	return best, steps
+	return best, steps, least
+}
+
+// awaited returns the ready transition that is closest to settling a place in doubt, or
+// nil. Where more doubt cannot be avoided, it should at least help to end some: a branch
+// that lags would otherwise leave link after link unread.
+func (p *planner) awaited() []petri.Transition {
+	var queue []petri.Transition
+	for i := range p.places {
+		if p.places[i].inDoubt() {
+			queue = append(queue, p.net.Decreasers(petri.Place(i))...)
+		}
+	}
+	for seen := map[petri.Transition]bool{}; len(queue) > 0 && len(seen) < horizon; queue = queue[1:] {
+		t := queue[0]
+		if seen[t] || p.planned[t] {
+			continue
+		} else if seen[t] = true; p.missing[t] == 0 {
+			return queue[:1]
+		}
+		for _, a := range p.net.Pre(t) {
+			if at := p.places[a.Place]; at.produced < at.producers {
+				queue = append(queue, p.net.Increasers(a.Place)...)
+			}
+		}
+	}
+	return nil
 }
 
 // run plans so many transitions from t on. Those that became ready are in the queue.
