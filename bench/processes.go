@@ -48,8 +48,11 @@ func (b *bench) translate() error {
 }
 
 func (b *bench) bpel() error {
-	header("Activities", "Branches", "Places", "Transitions", "States", "Time", "Memory", "Verdicts")
-	for _, shape := range []bpeltest.Shape{{Activities: 1_000, Branches: 20}, {Activities: 10_000, Branches: 20}} {
+	header("Activities", "Branches", "That can stop all", "Places", "Transitions", "States", "Time", "Memory", "Verdicts")
+	for _, shape := range []bpeltest.Shape{
+		{Activities: 1_000, Branches: 20}, {Activities: 10_000, Branches: 20},
+		{Activities: 1_000, Branches: 20, Escapes: 20}, {Activities: 10_000, Branches: 20, Escapes: 20},
+	} {
 		process, err := b.process(shape)
 		if err != nil {
 			return err
@@ -58,7 +61,7 @@ func (b *bench) bpel() error {
 		if err != nil {
 			return err
 		}
-		row(humanize.Comma(int64(shape.Activities)), fmt.Sprint(shape.Branches), humanize.Comma(r.Net.Places), humanize.Comma(r.Net.Transitions),
+		row(humanize.Comma(int64(shape.Activities)), fmt.Sprint(shape.Branches), fmt.Sprint(shape.Escapes), humanize.Comma(r.Net.Places), humanize.Comma(r.Net.Transitions),
 			humanize.Comma(r.stored()), m.time(), m.memory(), r.verdicts())
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -29,11 +28,21 @@ func translateBPEL(t *testing.T, text string, options translate.Options) (*petri
 	return translate.File(file, options)
 }
 
-// damage makes a few transitions of m wait for ever, so that it may get stuck.
+// damage makes a few transitions of m wait for ever, so that it may get stuck. Half
+// of the time it takes those that reset links, if there are any.
 func damage(m *petri.Model, seed uint64) {
 	b, r := m.Net.Edit(), rand.New(rand.NewPCG(seed, 9))
+	var all, resets []petri.Transition
+	for t := range petri.Transition(b.NumTransitions()) {
+		if all = append(all, t); m.Net.TransitionOrigin(t).Role == "reset" {
+			resets = append(resets, t)
+		}
+	}
+	if resets != nil && r.IntN(2) == 0 {
+		all = resets
+	}
 	for range 1 + r.IntN(3) {
-		b.Consume(petri.Transition(r.IntN(b.NumTransitions())), b.AddPlace("never", petri.Origin{}), 1)
+		b.Consume(all[r.IntN(len(all))], b.AddPlace("never", petri.Origin{}), 1)
 	}
 	m.Net = b.Build()
 }
@@ -46,6 +55,9 @@ func agree(t *testing.T, m *petri.Model, g *nettest.Graph, results map[check.Pro
 		if p == check.NoDeadActivities && atLimit && defined[p].culprits > 0 && r.Verdict != check.Holds {
 			continue // the limit may be to blame
 		}
+		if r.Witness != nil && nettest.Replay(m.Net, m.Net.Initial(), r.Witness.Path) == nil {
+			return fmt.Errorf("%s: the witness %v is no run", p, r.Witness)
+		}
 		if err := defined[p].judge(g, r); err != nil {
 			return fmt.Errorf("%s: %w", p, err)
 		}
@@ -56,7 +68,11 @@ func agree(t *testing.T, m *petri.Model, g *nettest.Graph, results map[check.Pro
 			}
 		}
 		if p == check.Terminates && r.Verdict == check.Holds {
-			if full, _ := check.States(t.Context(), m, check.Options{Threads: 1}); !reflect.DeepEqual(r.Endings, full.Endings) {
+			full, _ := check.States(t.Context(), m, check.Options{Threads: 1})
+			if !slices.EqualFunc(r.Endings, full.Endings, func(got, want check.Ending) bool {
+				mayCountFewer := strings.HasPrefix(r.Technique, "stubborn sets up to") && 0 < got.States && got.States < want.States
+				return slices.Equal(got.Outcomes, want.Outcomes) && (got.States == want.States || mayCountFewer)
+			}) {
 				return fmt.Errorf("got endings %v, want %v", r.Endings, full.Endings)
 			}
 		}

@@ -13,7 +13,7 @@ import (
 
 // A sketch is a process written as transitions such as "start: a -> b c". The
 // first place is marked, the process has ended when "end" is, and each transition
-// is an activity.
+// is an activity. Places named like "link.set" belong to one link.
 type sketch struct {
 	*petri.Model
 	places map[string]petri.Place
@@ -22,9 +22,14 @@ type sketch struct {
 func newSketch(transitions ...string) sketch {
 	var b petri.Builder
 	s := sketch{&petri.Model{Language: petri.BPEL, Process: &petri.Process{}}, map[string]petri.Place{}}
+	link := &petri.Element{Kind: "link"}
 	place := func(name string) petri.Place {
 		if _, ok := s.places[name]; !ok {
-			s.places[name] = b.AddPlace(name, petri.Origin{})
+			var origin petri.Origin
+			if strings.HasPrefix(name, "link.") {
+				origin.Element = link
+			}
+			s.places[name] = b.AddPlace(name, origin)
 		}
 		return s.places[name]
 	}

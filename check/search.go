@@ -37,22 +37,31 @@ func (c *checker) question(p Property, thorough bool) question {
 	return c.hazards(p)
 }
 
-// A reader returns the result for a property, given what a technique has found.
-type reader func(p Property, f *search.Findings, technique string) Result
+// A query holds the questions of several properties.
+type query struct {
+	search.Query
+	readers map[Property]func(*search.Findings) Result
+	// goalsFor and groupsFor tell which property asks for each.
+	goalsFor, groupsFor []Property
+}
 
-// query puts the questions of several properties together.
-func (c *checker) query(properties []Property, thorough bool) (q search.Query, read reader) {
-	readers := map[Property]func(*search.Findings) Result{}
+func (c *checker) query(properties []Property, thorough bool) *query {
+	q := &query{readers: map[Property]func(*search.Findings) Result{}}
 	for _, p := range properties {
-		readers[p] = c.question(p, thorough)(&q)
+		q.readers[p] = c.question(p, thorough)(&q.Query)
+		q.goalsFor = append(q.goalsFor, slices.Repeat([]Property{p}, len(q.Goals)-len(q.goalsFor))...)
+		q.groupsFor = append(q.groupsFor, slices.Repeat([]Property{p}, len(q.Groups)-len(q.groupsFor))...)
 	}
-	return q, func(p Property, f *search.Findings, technique string) Result {
-		result := readers[p](f)
-		if result.Technique == "" {
-			result.Technique, result.States = technique, f.States
-		}
-		return result
+	return q
+}
+
+// read returns the result for a property, given what a technique has found.
+func (q *query) read(p Property, f *search.Findings, technique string) Result {
+	result := q.readers[p](f)
+	if result.Technique == "" {
+		result.Technique, result.States = technique, f.States
 	}
+	return result
 }
 
 // Properties share a search of up to so many states, plus some for each
@@ -63,6 +72,10 @@ const (
 	sharedStates        = 30_000
 	statesPerTransition = 12
 )
+
+func (c *checker) sharedBudget() *budget.Budget {
+	return c.budget.Capped(sharedStates + statesPerTransition*int64(c.net.NumTransitions()))
+}
 
 // search decides properties by exploring the state space.
 func (c *checker) search(properties []Property) []Result {
@@ -77,10 +90,10 @@ func (c *checker) search(properties []Property) []Result {
 	}
 	// ask returns the properties that too many states have left open.
 	ask := func(b *budget.Budget, thorough bool, asked ...Property) (open []Property) {
-		query, read := c.query(asked, thorough)
-		findings, technique := c.explore(b, query)
+		q := c.query(asked, thorough)
+		findings, technique := c.explore(b, q.Query)
 		for _, p := range asked {
-			result := read(p, findings, technique)
+			result := q.read(p, findings, technique)
 			if result.Verdict == Unknown && (budget.IsExceeded(findings.Err, budget.States) || findings.Pump != nil) {
 				open = append(open, p)
 			}
@@ -112,11 +125,13 @@ func (c *checker) search(properties []Property) []Result {
 	})
 	diagrams := c.opts.Reduce == Auto && c.model.Language == petri.BPEL && len(open) > 0
 	if diagrams && c.stopsMuch() {
-		open = ask(c.budget.Capped(probeStates+transitions), false, open...)
+		if transitions < largeNet {
+			open = ask(c.budget.Capped(probeStates+transitions), false, open...)
+		}
 		tryDiagrams()
 	}
 	if len(open) > 1 && c.method().Stubborn || c.opts.Reduce == Auto && slices.Contains(open, Terminates) {
-		if open = ask(c.budget.Capped(sharedStates+statesPerTransition*transitions), true, open...); diagrams {
+		if open = ask(c.sharedBudget(), true, open...); diagrams {
 			tryDiagrams()
 		}
 	} else if len(open) > 1 {

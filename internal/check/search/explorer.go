@@ -131,6 +131,10 @@ func (e *explorer) enter(state packed.State) error {
 	e.nodes[state].order = uint32(len(e.unfinished))
 
 	e.space.Goto(state)
+	if e.Halt != nil && e.Halt(e.space.Marking(), func() []petri.Transition { return e.pathTo(state) }) {
+		e.nodes[state].expanded = true
+		return e.pushChosen(e.newFrame(state), nil)
+	}
 	enabled := e.space.Enabled()
 	e.testGoals(e.trail[e.nodes[state].step].via)
 	e.noteEnabled(enabled)
@@ -156,17 +160,26 @@ func (e *explorer) noteTerminal(state packed.State) {
 // push puts a state on the search path, with a stubborn set or all that is enabled.
 func (e *explorer) push(state packed.State, reduce bool) error {
 	e.space.Goto(state)
-	f, enabled := frame{state: state, todo: int32(len(e.todo))}, e.space.Enabled()
+	f, enabled := e.newFrame(state), e.space.Enabled()
 	chosen := enabled
-	if e.sets != nil {
-		f.mark = int32(e.sets.Mark())
-	}
 	if reduce {
 		if chosen = e.sets.Descend(e.space.Marking(), enabled); slices.ContainsFunc(chosen, e.needsCompany) {
 			chosen = enabled
 		}
 	}
 	e.nodes[state].expanded = len(chosen) == len(enabled)
+	return e.pushChosen(f, chosen)
+}
+
+func (e *explorer) newFrame(state packed.State) frame {
+	f := frame{state: state, todo: int32(len(e.todo))}
+	if e.sets != nil {
+		f.mark = int32(e.sets.Mark())
+	}
+	return f
+}
+
+func (e *explorer) pushChosen(f frame, chosen []petri.Transition) error {
 	if len(e.todo) > math.MaxInt32-len(chosen) {
 		return e.meter.Exceeded(budget.States, e.found.States)
 	}

@@ -44,6 +44,10 @@ type Query struct {
 	// one of them, and whole says that nothing of it is missing. Bottom needs a
 	// search without the sweep line.
 	Bottom func(path func() []petri.Transition, members iter.Seq[petri.Marking], whole bool) (stop bool)
+	// Halt, if not nil, is shown each marking first. One that it accepts answers no
+	// question and is not left, but is a way out of a livelock. With stubborn sets,
+	// what lies beside it may then be missed.
+	Halt func(m petri.Marking, path func() []petri.Transition) bool
 	// Exhaustive keeps the search going when no question is left, and however
 	// many tokens pile up.
 	Exhaustive bool

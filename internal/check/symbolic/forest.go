@@ -30,7 +30,8 @@ type node struct {
 type forest struct {
 	table
 	nodes []node
-	// places has the place of level k at k-1, and levels is its inverse.
+	// places has the place of level k at k-1, and levels is its inverse. A place
+	// without a level is hidden: arcs on it are ignored, and it counts as empty.
 	places []petri.Place
 	levels []int32
 	// actions holds the lists of all relations.
@@ -39,8 +40,8 @@ type forest struct {
 	sums, relations int32
 }
 
-func newForest(meter *budget.Meter, order []petri.Place) *forest {
-	f := &forest{table: table{meter: meter}, actions: []action{{}}, places: order, levels: make([]int32, len(order))}
+func newForest(meter *budget.Meter, places int, order []petri.Place) *forest {
+	f := &forest{table: table{meter: meter}, actions: []action{{}}, places: order, levels: make([]int32, places)}
 	f.nodes = []node{empty: {}, unit: {}, everything: {children: [2]set{everything, everything}}}
 	for i, p := range order {
 		f.levels[p] = int32(i + 1)
@@ -64,6 +65,30 @@ func (f *forest) make(level int32, children [2]set) set {
 	return f.put(k, set(len(f.nodes)-1))
 }
 
+// isLandmark reports whether a walk that only passes through n should remember its
+// result. Most nodes have one child, and are cheaper to pass again.
+func (n node) isLandmark() bool { return n.level%8 == 0 || min(n.children[0], n.children[1]) != empty }
+
+// recall is [table.get] for such a walk through n, the first set of k.
+func (f *forest) recall(n node, k key) (result set, known bool) {
+	if n.isLandmark() {
+		return f.get(k)
+	}
+	return empty, false
+}
+
+// rebuild returns the result of the walk, which gives n other children.
+func (f *forest) rebuild(n node, k key, children [2]set) set {
+	s := set(k.sets >> 32)
+	if children != n.children {
+		s = f.make(n.level, children)
+	}
+	if n.isLandmark() {
+		return f.put(k, s)
+	}
+	return s
+}
+
 func (f *forest) singleton(m petri.Marking) set {
 	s := unit
 	for i, p := range f.places {
@@ -82,14 +107,18 @@ func (f *forest) contains(s set, m petri.Marking) bool {
 	return s == unit
 }
 
-// markings yields the members of s. Each is valid until the next is asked for.
+// markings yields the members of s, as long as the budget lasts for the nodes on the
+// way. Each is valid until the next is asked for.
 func (f *forest) markings(s set) iter.Seq[petri.Marking] {
 	return func(yield func(petri.Marking) bool) {
-		m := make(petri.Marking, len(f.places))
+		m := make(petri.Marking, len(f.levels))
+		work := f.size
 		var visit func(set) bool
 		visit = func(s set) bool {
 			if s <= unit {
 				return s == empty || yield(m)
+			} else if work++; f.fail(f.meter.Tick(work)) {
+				return false
 			}
 			n := f.nodes[s]
 			for tokens, child := range n.children {

@@ -37,23 +37,30 @@ type relation struct {
 	fired  []bool    // by transition
 }
 
-// newRelation needs a net whose arcs have weight 1.
-func (f *forest) newRelation(n *petri.Net, backwards bool, wanted func(petri.Transition) bool) *relation {
+// A direction says whether transitions are fired or taken back.
+type direction bool
+
+const (
+	forwards  direction = false
+	backwards direction = true
+)
+
+// newRelation needs a net whose arcs have weight 1. It ignores those on the constant
+// places, which may be nil, and leaves out a transition that has no other.
+func (f *forest) newRelation(n *petri.Net, d direction, transitions []petri.Transition, constant []bool) *relation {
 	f.relations++
 	r := &relation{forest: f, id: f.relations, events: make([][]event, len(f.places)+1), fired: make([]bool, n.NumTransitions())}
 	index := map[action]int32{}
 	var list []action
-	for t := range petri.Transition(n.NumTransitions()) {
-		if !wanted(t) {
-			continue
-		}
+	for _, t := range transitions {
 		var possible bool
 		if list, possible = f.appendActions(list[:0], n, t); !possible {
 			continue
 		}
+		list = slices.DeleteFunc(list, func(a action) bool { return a.level == 0 || constant != nil && constant[f.places[a.level-1]] })
 		var next int32
 		for i, a := range list {
-			if a.next = next; backwards {
+			if a.next = next; d == backwards {
 				a.from, a.to, a.free = a.to, a.from, false
 			}
 			if i == len(list)-1 {
@@ -82,7 +89,7 @@ func (f *forest) appendActions(list []action, n *petri.Net, t petri.Transition) 
 	}
 	slices.SortStableFunc(list, func(a, b action) int { return cmp.Compare(a.level, b.level) })
 	for i := 1; i < len(list); i++ {
-		if list[i].level == list[i-1].level && list[i].from != list[i-1].from {
+		if list[i].level > 0 && list[i].level == list[i-1].level && list[i].from != list[i-1].from {
 			return list, false
 		}
 	}
@@ -116,16 +123,34 @@ func (r *relation) closure(s, within set) set {
 		}
 		// All events of the level fire before anything is closed. Or else each case of
 		// a choice would be followed through the levels below on its own.
-		fresh = [2]set{}
-		for _, e := range r.events[n.level] {
-			if reached := r.act(e.action, closed); reached != empty {
-				r.fired[e.transition], fresh[e.to] = true, r.union(fresh[e.to], reached)
-			}
-		}
+		fresh = r.fire(n.level, closed, [2]set{})
 	}
 	found := r.make(n.level, closed)
 	r.put(keyOf(opSaturate, r.id, found, within), found)
 	return r.put(k, found)
+}
+
+// step returns what one event leads to from s.
+func (r *relation) step(s set) set {
+	if s <= unit {
+		return empty
+	}
+	k := keyOf(opStep, r.id, s, empty)
+	if found, known := r.get(k); known {
+		return found
+	}
+	n := r.nodes[s]
+	return r.put(k, r.make(n.level, r.fire(n.level, n.children, [2]set{r.step(n.children[0]), r.step(n.children[1])})))
+}
+
+// fire returns sum and what the events of a level make of the children of a node there.
+func (r *relation) fire(level int32, children, sum [2]set) [2]set {
+	for _, e := range r.events[level] {
+		if reached := r.act(e.action, children); reached != empty {
+			r.fired[e.transition], sum[e.to] = true, r.union(sum[e.to], reached)
+		}
+	}
+	return sum
 }
 
 // act returns what a list of actions leads to below the level of the first.
@@ -141,18 +166,17 @@ func (f *forest) image(s set, list int32) set {
 	if s == empty || list == 0 {
 		return s
 	}
-	k := keyOf(opImage, list, s, empty)
-	if found, known := f.get(k); known {
+	n, k := f.nodes[s], keyOf(opImage, list, s, empty)
+	if found, known := f.recall(n, k); known {
 		return found
 	}
 	var children [2]set
-	n := f.nodes[s]
 	if a := f.actions[list]; a.level == n.level {
 		children[a.to] = f.act(a, n.children)
 	} else {
 		children = [2]set{f.image(n.children[0], list), f.image(n.children[1], list)}
 	}
-	return f.put(k, f.make(n.level, children))
+	return f.rebuild(n, k, children)
 }
 
 // terminal returns the markings of s that enable no event.
@@ -177,14 +201,15 @@ func (r *relation) disabling(s set, list int32) set {
 	if s == empty || list == 0 {
 		return empty
 	}
-	k := keyOf(opDisabling, list, s, empty)
-	if found, known := r.get(k); known {
+	n, k := r.nodes[s], keyOf(opDisabling, list, s, empty)
+	if found, known := r.recall(n, k); known {
 		return found
 	}
-	n := r.nodes[s]
+	children := n.children
 	if a := r.actions[list]; a.level == n.level {
-		n.children[a.from] = r.disabling(n.children[a.from], a.next)
-		return r.put(k, r.make(n.level, n.children))
+		children[a.from] = r.disabling(children[a.from], a.next)
+	} else {
+		children = [2]set{r.disabling(children[0], list), r.disabling(children[1], list)}
 	}
-	return r.put(k, r.make(n.level, [2]set{r.disabling(n.children[0], list), r.disabling(n.children[1], list)}))
+	return r.rebuild(n, k, children)
 }

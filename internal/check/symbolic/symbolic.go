@@ -38,7 +38,7 @@ type explorer struct {
 	retreating []petri.Transition
 }
 
-// Explore answers q, apart from Bottom, in full or with an error. It counts as a
+// Explore answers q, apart from Bottom and Halt, in full or with an error. It counts as a
 // state each node and each result that it stores.
 func Explore(b *budget.Budget, n *packed.Net, q search.Query) (*search.Findings, error) {
 	meter := b.Capped(maxEntries).Open()
@@ -69,11 +69,20 @@ func newExplorer(meter *budget.Meter, n *packed.Net) (*explorer, error) {
 	if !isPlain(n.Net) {
 		return nil, errUnsuited
 	}
-	e := &explorer{forest: newForest(meter, order(n.Net)), net: n}
-	all := func(petri.Transition) bool { return true }
-	e.forwards, e.backwards = e.newRelation(n.Net, false, all), e.newRelation(n.Net, true, all)
+	e := &explorer{forest: newForest(meter, n.NumPlaces(), order(n.Net)), net: n}
+	all := transitionsWhere(n.Net, func(petri.Transition) bool { return true })
+	e.forwards, e.backwards = e.newRelation(n.Net, forwards, all, nil), e.newRelation(n.Net, backwards, all, nil)
 	e.reachable = e.forwards.closure(e.singleton(n.Initial()), everything)
 	return e, e.err
+}
+
+func transitionsWhere(n *petri.Net, wanted func(petri.Transition) bool) (transitions []petri.Transition) {
+	for t := range petri.Transition(n.NumTransitions()) {
+		if wanted(t) {
+			transitions = append(transitions, t)
+		}
+	}
+	return transitions
 }
 
 // isPlain reports whether n starts safe, and each transition has arcs and all weigh 1.
@@ -103,11 +112,7 @@ func (e *explorer) findGoals(q search.Query, f *search.Findings) {
 
 // judgeTerminal looks at the terminal markings one by one, until one is bad.
 func (e *explorer) judgeTerminal(terminal set, q search.Query, f *search.Findings) {
-	work := e.size
 	for m := range e.markings(terminal) {
-		if work += int64(len(m)); e.fail(e.meter.Tick(work)) {
-			return
-		}
 		if q.Classify != nil {
 			f.Classes[q.Classify(m)]++
 		}
@@ -139,7 +144,9 @@ func (e *explorer) without(s, part set) set { return e.minus(s, e.backwards.clos
 // bottom returns a terminal component within s, out of which nothing may lead, and one of its markings.
 func (e *explorer) bottom(s set) (m petri.Marking, component set) {
 	for s != empty && e.err == nil {
-		m = e.pick(s)
+		if m = e.pick(s); m == nil {
+			break
+		}
 		start := e.singleton(m)
 		component = e.forwards.closure(start, everything)
 		s = e.without(component, start)

@@ -17,6 +17,7 @@ const (
 	opAtMost
 	opSaturate
 	opImage
+	opStep
 	opDisabling
 	opTerminal
 )

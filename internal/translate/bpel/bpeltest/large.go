@@ -7,8 +7,11 @@ type Shape struct {
 	// Branches is the number of concurrent branches; 0 means 20.
 	Branches int
 	// Escapes is the number of branches that may throw a fault which no scope of
-	// theirs catches, and which therefore stops all the others.
+	// theirs catches, and which therefore stops all the others. Each may do so after
+	// about every fourth block, from within a scope, and at its end.
 	Escapes int
+	// Undo makes the handler of that fault compensate what the branches have completed.
+	Undo bool
 }
 
 // Large returns a process that takes a request, runs long concurrent branches
@@ -30,6 +33,9 @@ func Large(seed uint64, shape Shape) string {
 	for stage := 0; stage == 0 || g.activities < shape.Activities; stage++ {
 		for i, branch := range flow.children {
 			block := g.block(3)
+			if i < shape.Escapes && g.oneIn(4) {
+				block = g.activity("scope", "", g.activity("sequence", "", block, g.mayThrow("t:fatal")))
+			}
 			branch.children = append(branch.children, block)
 			if other := g.IntN(shape.Branches); stage > 0 && other != i && g.oneIn(4) {
 				g.link(flow, flow.children[other].children[stage-1], block, []string{"", "", "$x > 0"}[g.IntN(3)])
@@ -44,7 +50,11 @@ func Large(seed uint64, shape Shape) string {
 	if shape.Escapes == 0 {
 		return process(main)
 	}
-	return process(part("faultHandlers", "", part("catch", ` faultName="t:fatal"`, g.activity("reply", request))), main)
+	handler := g.activity("reply", request)
+	if shape.Undo {
+		handler = g.activity("sequence", "", g.activity("compensate", ""), handler)
+	}
+	return process(part("faultHandlers", "", part("catch", ` faultName="t:fatal"`, handler)), main)
 }
 
 func (g *generator) assign() *node {
