@@ -58,7 +58,7 @@ func (c *Conformance) allowed() []string {
 	if more := len(c.Allowed) - shownOutcomes; more > 0 {
 		line += "; and " + Count(more, "other")
 	}
-	if c.Met {
+	if c.Met && c.Steps[c.Step-1].Expected != "" {
 		return []string{line, "the test expects this too, so it is wrong by the standard"}
 	}
 	return []string{line}
