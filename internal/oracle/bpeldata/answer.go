@@ -3,6 +3,7 @@ package bpeldata
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/beevik/etree"
@@ -42,9 +43,10 @@ func (p *program) receiveAnswer(t *txn, operation *wsdl.Operation, c *call, answ
 		return wire.Reply(operation, answer, c.request)
 	}
 	switch problem := failure(rule); {
-	case problem != "":
+	case problem != "" && (rule.Transport != "" || !t.world.Without(FailedCallsFault) || t.choose(2) == 0):
+		// Else the engine goes by the message and ignores its status, of which the standard knows nothing.
 		return nil, failedCall(problem)
-	case rule.Status == http.StatusNoContent || rule.Status == http.StatusResetContent:
+	case rule.Status/100 == 1 || slices.Contains([]int{http.StatusNoContent, http.StatusResetContent, http.StatusNotModified}, rule.Status):
 		return nil, failedCall(fmt.Sprintf("HTTP status %d has no body", rule.Status))
 	case rule.Fault != nil:
 		bound, err := wire.BindFault(operation, rule.Fault)
