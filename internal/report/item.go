@@ -102,4 +102,3 @@ func groupItems(items []Item) []*testGroup {
 func (c *testCase) Lead() Item {
 	return slices.MaxFunc(c.Items, func(a, b Item) int { return cmp.Compare(a.Status, b.Status) })
 }
-
