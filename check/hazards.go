@@ -14,6 +14,8 @@ import (
 type hazard struct {
 	when    *packed.Predicate
 	culprit func() petri.Remark
+	// steps lists the transitions of which it only says that one is enabled.
+	steps []petri.Transition
 }
 
 func (c *checker) declaredHazards(p Property) []hazard {
@@ -21,11 +23,31 @@ func (c *checker) declaredHazards(p Property) []hazard {
 	if c.model.Process != nil {
 		for _, h := range c.model.Process.Hazards {
 			if h.Property == string(p) {
-				hazards = append(hazards, hazard{c.net.Predicate(h.When), func() petri.Remark { return h.Remark }})
+				hazards = append(hazards, hazard{c.net.Predicate(h.When), func() petri.Remark { return h.Remark }, offendingSteps(h.When)})
 			}
 		}
 	}
 	return hazards
+}
+
+func offendingSteps(p petri.Predicate) (steps []petri.Transition) {
+	switch p := p.(type) {
+	case petri.Fireable:
+		return []petri.Transition{petri.Transition(p)}
+	case petri.Or:
+		for _, operand := range p {
+			steps = append(steps, offendingSteps(operand)...)
+		}
+	}
+	return steps
+}
+
+// takeStep ends a witness of h with the offending step, if there is one.
+func (c *checker) takeStep(w *Witness, h hazard) {
+	m := c.after(w.Path)
+	if i := slices.IndexFunc(h.steps, func(t petri.Transition) bool { return c.net.Enabled(m, t) }); i >= 0 {
+		w.Path = append(slices.Clip(w.Path), h.steps[i])
+	}
 }
 
 // hazards asks for every hazard that the process declares under p.
@@ -38,7 +60,7 @@ func (c *checker) safe(thorough bool) question {
 	if len(hazards) == 0 && c.model.Language != petri.BPMN {
 		for p := range petri.Place(c.net.NumPlaces()) {
 			twice := &packed.Predicate{Sum: []petri.Arc{{Place: p, Weight: -1}}, Bound: -2}
-			hazards = append(hazards, hazard{twice, func() petri.Remark { return remark(c.placeElement(p), "%v can hold more than one token") }})
+			hazards = append(hazards, hazard{twice, func() petri.Remark { return remark(c.placeElement(p), "%v can hold more than one token") }, nil})
 		}
 	}
 	// Each place that stubborn sets have to watch makes them larger.
@@ -80,6 +102,8 @@ func (c *checker) avoid(hazards []hazard, overflows bool) question {
 					result.Witness = c.witnessTo(h.when, run, f)
 					if overflows {
 						c.addPump(result.Witness, h.when)
+					} else {
+						c.takeStep(result.Witness, h)
 					}
 				}
 			}

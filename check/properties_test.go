@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/petrel/petrel/check"
@@ -47,6 +48,8 @@ func randomProcess(seed uint64) *petri.Model {
 type definition struct {
 	// bad reports whether a state shows a violation.
 	bad func(state int) bool
+	// steps, if any, are those of which a witness must take one from such a state.
+	steps []petri.Transition
 	// culprits counts the culprits, where all must be named.
 	culprits int
 	// doubtful is set if a limit stands in the way of a proof.
@@ -73,6 +76,11 @@ func definitions(m *petri.Model, g *nettest.Graph) map[check.Property]definition
 			if h.Property == string(p) {
 				hazardous = append(hazardous, h.When)
 				count(&d.culprits, g.Where(h.When) != nil)
+			}
+		}
+		for t := range petri.Transition(g.Net.NumTransitions()) {
+			if o := g.Net.TransitionOrigin(t); p == check.Replies && o.Role == "report" || p != check.Replies && strings.Contains(o.Step, "conflictingReceive") {
+				d.steps = append(d.steps, t)
 			}
 		}
 		d.bad = holds(hazardous)
@@ -131,7 +139,13 @@ func (d definition) judge(g *nettest.Graph, r check.Result) error {
 	case d.culprits > 0 && len(r.Culprits) != d.culprits:
 		return fmt.Errorf("got culprits %v, want %d", r.Culprits, d.culprits)
 	case violated && d.bad != nil:
-		end := nettest.Replay(g.Net, g.Net.Initial(), r.Witness.Path)
+		path := r.Witness.Path
+		if len(path) > 0 && slices.Contains(d.steps, path[len(path)-1]) {
+			path = path[:len(path)-1]
+		} else if d.steps != nil {
+			return fmt.Errorf("the witness %v lacks the offending step", r.Witness)
+		}
+		end := nettest.Replay(g.Net, g.Net.Initial(), path)
 		if !d.bad(slices.IndexFunc(g.Markings, func(m petri.Marking) bool { return slices.Equal(m, end) })) {
 			return fmt.Errorf("the witness %v shows nothing", r.Witness)
 		}
