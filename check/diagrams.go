@@ -16,8 +16,7 @@ const (
 	// more have rarely escaped the product of the branches.
 	diagramEntries       = 5_000_000
 	entriesPerTransition = 500
-	// largeNet is the number of transitions from which a split comes before a short
-	// search and exact diagrams, as those then cost more than it does.
+	// largeNet is the number of transitions from which even a short search is too slow to come before the split.
 	largeNet = 2_000
 )
 
@@ -27,27 +26,11 @@ func (c *checker) stopsMuch() bool {
 	return 8*readers > c.net.NumTransitions()
 }
 
-// searchDiagrams returns the results of those properties that decision diagrams can settle.
-func (c *checker) searchDiagrams(properties []Property) map[Property]Result {
-	techniques := []func([]Property) map[Property]Result{c.byDiagrams}
-	if c.stopsMuch() {
-		if techniques = append(techniques, c.bySplit); c.net.NumTransitions() >= largeNet {
-			slices.Reverse(techniques)
-		}
-	}
-	results := map[Property]Result{}
-	for _, technique := range techniques {
-		if open := slices.DeleteFunc(slices.Clone(properties), func(p Property) bool { return results[p].Verdict != "" }); len(open) > 0 {
-			maps.Copy(results, technique(open))
-		}
-	}
-	return results
-}
-
 func (c *checker) diagramBudget() *budget.Budget {
 	return c.budget.Capped(diagramEntries + entriesPerTransition*int64(c.net.NumTransitions()))
 }
 
+// byDiagrams returns exact results for all properties, or none.
 func (c *checker) byDiagrams(properties []Property) map[Property]Result {
 	q := c.query(properties, false)
 	f, err := symbolic.Explore(c.diagramBudget(), c.net, q.Query)
@@ -61,7 +44,7 @@ func (c *checker) byDiagrams(properties []Property) map[Property]Result {
 	return results
 }
 
-// bySplit leaves out the properties that stay in doubt.
+// bySplit divides the runs at the fault that stops most. It leaves out the properties that stay in doubt.
 func (c *checker) bySplit(properties []Property) map[Property]Result {
 	properties = slices.DeleteFunc(slices.Clone(properties), func(p Property) bool { return p == DeadlockFree })
 	if len(properties) == 0 {

@@ -117,22 +117,35 @@ func (c *checker) search(properties []Property) []Result {
 	if c.opts.Reduce == Auto && slices.Contains(open, Safe) { // most searches are over before invariants would be known
 		open = ask(c.budget.Capped(probeStates+transitions), false, open...)
 	}
-	tryDiagrams := sync.OnceFunc(func() {
-		for p, result := range c.searchDiagrams(open) {
+	try := func(technique func([]Property) map[Property]Result) {
+		if len(open) == 0 {
+			return
+		}
+		for p, result := range technique(open) {
 			record(p, result)
 			open = slices.DeleteFunc(open, func(other Property) bool { return other == p })
 		}
-	})
-	diagrams := c.opts.Reduce == Auto && c.model.Language == petri.BPEL && len(open) > 0
+	}
+	diagrams := c.opts.Reduce == Auto && c.model.Language == petri.BPEL
 	if diagrams && c.stopsMuch() {
-		if transitions < largeNet {
-			open = ask(c.budget.Capped(probeStates+transitions), false, open...)
+		probe := func() {
+			if len(open) > 0 {
+				open = ask(c.budget.Capped(probeStates+transitions), false, open...)
+			}
 		}
-		tryDiagrams()
+		if transitions < largeNet {
+			probe()
+			try(c.bySplit)
+		} else {
+			try(c.bySplit)
+			probe()
+		}
+		try(c.byDiagrams)
+		diagrams = false
 	}
 	if len(open) > 1 && c.method().Stubborn || c.opts.Reduce == Auto && slices.Contains(open, Terminates) {
 		if open = ask(c.sharedBudget(), true, open...); diagrams {
-			tryDiagrams()
+			try(c.byDiagrams)
 		}
 	} else if len(open) > 1 {
 		ask(c.budget, true, open...)

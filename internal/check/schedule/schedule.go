@@ -192,16 +192,17 @@ func (p *planner) awaited() []petri.Transition {
 			queue = append(queue, p.net.Decreasers(petri.Place(i))...)
 		}
 	}
-	for seen := map[petri.Transition]bool{}; len(queue) > 0 && len(seen) < horizon; queue = queue[1:] {
-		t := queue[0]
-		if seen[t] || p.planned[t] {
+	seen := map[petri.Place]bool{}
+	for i := 0; i < min(len(queue), horizon); i++ {
+		t := queue[i]
+		if p.planned[t] {
 			continue
-		} else if seen[t] = true; p.missing[t] == 0 {
-			return queue[:1]
+		} else if p.missing[t] == 0 {
+			return queue[i : i+1]
 		}
 		for _, a := range p.net.Pre(t) {
-			if at := p.places[a.Place]; at.produced < at.producers {
-				queue = append(queue, p.net.Increasers(a.Place)...)
+			if at := p.places[a.Place]; at.produced < at.producers && !seen[a.Place] {
+				seen[a.Place], queue = true, append(queue, p.net.Increasers(a.Place)...)
 			}
 		}
 	}

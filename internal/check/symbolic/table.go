@@ -43,7 +43,11 @@ type table struct {
 	err error
 }
 
-const firstTableWords = 1 << 10
+// A table grows fourfold while it is small, and then twofold.
+const (
+	firstTableWords = 1 << 11
+	smallTableWords = 1 << 21
+)
 
 // fail keeps the first error, and reports whether there is one.
 func (t *table) fail(err error) bool {
@@ -94,7 +98,7 @@ func (t *table) store(k key, result set) (fresh bool) {
 
 func (t *table) grow() error {
 	old := t.words
-	words, err := t.meter.Words(max(firstTableWords, 2*len(old)))
+	words, err := t.meter.Words(max(firstTableWords, 2*len(old), 4*min(len(old), smallTableWords)))
 	if err != nil {
 		return err
 	}
