@@ -98,9 +98,7 @@ func (s *set) insertWords(segment []uint64, i uint64, key []uint64, shared bool)
 		slot := segment[int(i&(s.slots-1))*len(key):][:len(key)]
 		switch found := atomic.LoadUint64(&slot[0]); {
 		case found == 0 && !shared:
-			for w, word := range key {
-				slot[w] = word
-			}
+			copy(slot, key)
 			return true
 		case found == 0:
 			if atomic.CompareAndSwapUint64(&slot[0], 0, busy) {
