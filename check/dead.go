@@ -1,8 +1,12 @@
 package check
 
 import (
+	"math/rand/v2"
 	"slices"
 
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/petrel/petrel/internal/check/packed"
 	"github.com/petrel/petrel/internal/check/search"
 	"github.com/petrel/petrel/internal/petri/invariant"
 	"github.com/petrel/petrel/petri"
@@ -62,9 +66,41 @@ func (c *checker) placeElement(p petri.Place) *petri.Element {
 	return c.nodeElement("place", c.model.PlaceLabel(p), origin)
 }
 
+// walkSteps limits all the runs of [checker.walk] together.
+const walkSteps = 50_000
+
+// walk clears the suspects that fire in some random run. A depth-first search
+// may be long in coming back to the other branches of an early choice.
+func (c *checker) walk() {
+	random, length := rand.New(rand.NewPCG(1, 1)), c.net.NumTransitions()
+	c.fired = bitset.New(uint(length))
+	cursor := packed.NewCursor(c.net)
+	var run []petri.Transition
+	for range walkSteps {
+		if t, ok := cursor.Pick(random); ok && len(run) < length {
+			cursor.Fire(t)
+			c.fired.Set(uint(t))
+			run = append(run, t)
+			continue
+		}
+		for _, t := range slices.Backward(run) {
+			cursor.Undo(t)
+		}
+		run = run[:0]
+	}
+}
+
 // noneDead asks that no suspect is dead. Suspects that are activities stand for
 // the process and not for its net, so an instance bound must not be to blame.
 func (c *checker) noneDead(q *search.Query, suspects []suspect, activities bool) func(*search.Findings) Result {
+	if c.fired != nil {
+		suspects = slices.DeleteFunc(suspects, func(s suspect) bool {
+			return slices.ContainsFunc(s.transitions, func(t petri.Transition) bool { return c.fired.Test(uint(t)) })
+		})
+		if len(suspects) == 0 {
+			return func(*search.Findings) Result { return Result{Verdict: Holds, Technique: "random walk"} }
+		}
+	}
 	empty, first := invariant.NeverMarked(c.model.Net, func(petri.Transition) bool { return true }), len(q.Groups)
 	starved := func(t petri.Transition) bool {
 		return slices.ContainsFunc(c.net.Pre(t), func(a petri.Arc) bool { return empty[a.Place] })

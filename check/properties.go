@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/petrel/petrel/internal/check/budget"
 	"github.com/petrel/petrel/internal/check/packed"
 	"github.com/petrel/petrel/petri"
@@ -108,6 +110,8 @@ type checker struct {
 	net    *packed.Net
 	opts   Options
 	budget *budget.Budget
+	// fired, if not nil, has the transitions that [checker.walk] has seen fire.
+	fired *bitset.BitSet
 }
 
 func newChecker(ctx context.Context, m *petri.Model, opts Options) *checker {
@@ -118,7 +122,7 @@ func newChecker(ctx context.Context, m *petri.Model, opts Options) *checker {
 	if opts.Progress != nil {
 		limits.Progress = func(states, bytes int64) { opts.Progress(Progress{states, bytes}) }
 	}
-	return &checker{m, packed.Compile(m.Net), opts, budget.New(ctx, limits)}
+	return &checker{model: m, net: packed.Compile(m.Net), opts: opts, budget: budget.New(ctx, limits)}
 }
 
 // decide sends each property to the technique for it.

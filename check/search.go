@@ -115,7 +115,9 @@ func (c *checker) search(properties []Property) []Result {
 	}
 	transitions := int64(c.net.NumTransitions())
 	if c.opts.Reduce == Auto && slices.Contains(open, Safe) { // most searches are over before invariants would be known
-		open = ask(c.budget.Capped(probeStates+transitions), false, open...)
+		if open = ask(c.budget.Capped(probeStates+transitions), false, open...); slices.Contains(open, NoDeadActivities) {
+			c.walk()
+		}
 	}
 	try := func(technique func([]Property) map[Property]Result) {
 		if len(open) == 0 {

@@ -64,7 +64,7 @@ func (c *checker) terminatesReduced() Result {
 	for i, field := range fields {
 		*field = reduction.Predicates[i]
 	}
-	small := &checker{&petri.Model{Net: reduction.Net, Language: c.model.Language, Process: process}, packed.Compile(reduction.Net), c.opts, c.budget}
+	small := &checker{model: &petri.Model{Net: reduction.Net, Language: c.model.Language, Process: process}, net: packed.Compile(reduction.Net), opts: c.opts, budget: c.budget}
 
 	var query search.Query
 	read := small.terminates(&query)
