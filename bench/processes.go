@@ -33,7 +33,7 @@ func (b *bench) sweep() error {
 
 func (b *bench) translate() error {
 	header("Activities", "Time", "Memory")
-	for _, activities := range []int{5_000, 50_000} {
+	for _, activities := range []int{1_000, 5_000, 10_000} {
 		process, err := b.process(bpeltest.Shape{Activities: activities})
 		if err != nil {
 			return err

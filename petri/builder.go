@@ -22,15 +22,23 @@ type Builder struct {
 // AddPlace adds an empty place. If the name is taken, [Builder.Build] appends
 // a number to it.
 func (b *Builder) AddPlace(name string, origin Origin) Place {
-	b.places = append(b.places, place{name: name, origin: origin})
+	b.places = append(roomy(b.places), place{name: name, origin: origin})
 	return Place(len(b.places) - 1)
 }
 
 // AddTransition adds a transition without arcs. If the name is taken,
 // [Builder.Build] appends a number to it.
 func (b *Builder) AddTransition(name string, origin Origin) Transition {
-	b.transitions = append(b.transitions, transition{name: name, origin: origin})
+	b.transitions = append(roomy(b.transitions), transition{name: name, origin: origin})
 	return Transition(len(b.transitions) - 1)
+}
+
+// roomy doubles a full list. Nodes are large, and append alone would copy each about four times.
+func roomy[E any](list []E) []E {
+	if len(list) < cap(list) {
+		return list
+	}
+	return slices.Grow(list, len(list))
 }
 
 // NumPlaces returns the number of places added so far.

@@ -15,10 +15,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/petrel/petrel/internal/check/budget"
 	"github.com/petrel/petrel/internal/report"
 )
 
 func main() {
+	if len(os.Args) > 1 && os.Args[1] != "states" { // which would gain no time, and lose memory
+		budget.PrepareHeap()
+	}
 	// The first signal winds the work down to partial results; a second one kills.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)

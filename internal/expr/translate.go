@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/internal/xpath"
@@ -49,7 +50,9 @@ type printer struct {
 	expressible bool
 }
 
-var identifier = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
+var identifier = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
+})
 
 func (p *printer) print(t *term) string {
 	var args []any
@@ -60,7 +63,7 @@ func (p *printer) print(t *term) string {
 	case constant:
 		return p.literal(t.value)
 	case variable:
-		p.expressible = p.expressible && identifier.MatchString(t.name)
+		p.expressible = p.expressible && identifier().MatchString(t.name)
 		return t.name
 	case negate:
 		return fmt.Sprintf("-%s", args...)

@@ -3,6 +3,7 @@ package xmltree
 import (
 	"encoding/xml"
 	"strings"
+	"unicode"
 
 	"github.com/beevik/etree"
 )
@@ -82,7 +83,12 @@ func Attr(e *etree.Element, name string) string {
 }
 
 // Collapse trims s and replaces each run of white space by one space.
-func Collapse(s string) string { return strings.Join(strings.Fields(s), " ") }
+func Collapse(s string) string {
+	if !strings.ContainsFunc(s, unicode.IsSpace) {
+		return s
+	}
+	return strings.Join(strings.Fields(s), " ")
+}
 
 // Children returns the child elements of e with the given namespace and local name.
 func Children(e *etree.Element, space, local string) []*etree.Element {

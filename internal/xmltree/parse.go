@@ -59,7 +59,7 @@ func Parse(file string, data []byte) (*Document, error) {
 	doc := &Document{
 		File:      file,
 		Text:      bytes.TrimPrefix(data, []byte("\uFEFF")),
-		positions: map[*etree.Element]lineColumn{},
+		positions: make(map[*etree.Element]lineColumn, min(bytes.Count(data, []byte("<"))/2, 1<<16)),
 	}
 	l := &loader{doc: doc, top: etree.NewDocument(), cursor: newCursor(), decoder: xml.NewDecoder(bytes.NewReader(doc.Text))}
 	l.open = &l.top.Element

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/beevik/etree"
 
@@ -19,13 +20,15 @@ import (
 // picture matches the patterns of format-number() that have plain text around the
 // digits: the text before, the optional and required whole digits, those of the
 // fraction, and the text after.
-var picture = regexp.MustCompile(`^([^#0-9.,;'%‰¤E-]*)([#,]*)([0,]*)(?:\.(0*)(#*))?(%?[^#0-9.,;'%‰¤E-]*)$`)
+var picture = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([^#0-9.,;'%‰¤E-]*)([#,]*)([0,]*)(?:\.(0*)(#*))?(%?[^#0-9.,;'%‰¤E-]*)$`)
+})
 
 // formatNumber is format-number() with the default decimal format (section 12.3).
 // It refuses what the versions of Java's DecimalFormat, which defines it, disagree on.
 func formatNumber(args []xpath.Value) (xpath.Value, error) {
 	n, pattern := args[0].Number(), args[1].String()
-	m := picture.FindStringSubmatch(pattern)
+	m := picture().FindStringSubmatch(pattern)
 	if m == nil || len(pattern) > 100 || m[2]+m[3] == "" || strings.HasSuffix(m[2]+m[3], ",") || strings.Contains(pattern, ".") && m[4]+m[5] == "" {
 		return nil, dataerr.Unsupportedf("the pattern %.60q of format-number()", pattern)
 	}
@@ -64,12 +67,14 @@ func isTie(n float64, places int) bool {
 }
 
 // numeral matches the formats of xsl:number that are decimal, with punctuation around them.
-var numeral = regexp.MustCompile(`^([^\pL\pN{}]*)(0*1)([^\pL\pN{}]*)$`)
+var numeral = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([^\pL\pN{}]*)(0*1)([^\pL\pN{}]*)$`)
+})
 
 // number compiles xsl:number for a value, or for the position of the current
 // element among the siblings of its name (section 7.7).
 func (c *compiler) number(e *etree.Element) instruction {
-	format := numeral.FindStringSubmatch(cmp.Or(e.SelectAttrValue("format", ""), "1"))
+	format := numeral().FindStringSubmatch(cmp.Or(e.SelectAttrValue("format", ""), "1"))
 	if format == nil {
 		c.unsupported(e, "the format %q of xsl:number", xmltree.Attr(e, "format"))
 		return nil

@@ -32,10 +32,10 @@ func Open(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if lola.Recognises(data) {
-		return &File{Path: path, Language: petri.LoLA, Data: data}, nil
-	}
 	if !bytes.HasPrefix(bytes.TrimLeft(data, "\uFEFF \t\r\n"), []byte("<")) {
+		if lola.Recognises(data) {
+			return &File{Path: path, Language: petri.LoLA, Data: data}, nil
+		}
 		return nil, wrongKind(petri.Position{File: path}, describeData(data))
 	}
 	doc, err := xmltree.Parse(path, data)
