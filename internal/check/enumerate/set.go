@@ -59,9 +59,9 @@ func (s *set) grow(meter *budget.Meter, threads int) error {
 		group = 3
 	}
 	groups := slices.Collect(slices.Chunk(s.segments, group))
-	// Each helper needs room for the keys of a group, which is much for a small set.
+	// Each helper needs room for the keys of a segment, which is much for a small set.
 	threads = min(threads, 1+len(groups)/groupsPerHelper)
-	scratch, err := meter.Words(threads * group * size)
+	scratch, err := meter.Words(threads * size)
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (s *set) grow(meter *budget.Meter, threads int) error {
 	}
 	var next atomic.Int64
 	var helpers sync.WaitGroup
-	for keys := range slices.Chunk(scratch, group*size) {
+	for keys := range slices.Chunk(scratch, size) {
 		helpers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(groups); i = int(next.Add(1)) - 1 {
 				s.spread(groups[i], fresh[i*size:][:size], keys)
@@ -89,15 +89,15 @@ func (s *set) grow(meter *budget.Meter, threads int) error {
 
 const groupsPerHelper = 8
 
-// spread deals the keys of some segments out to them and a fresh one.
+// spread deals the keys of some segments out to them and a fresh one. A key stays
+// in its segment or moves to the next, so going backwards needs room for only one.
 func (s *set) spread(segments [][]uint64, fresh, keys []uint64) {
-	n := 0
-	for _, segment := range segments {
-		n += s.gather(keys[n:], segment)
-		clear(segment)
-	}
 	clear(fresh) // a fresh page that is read first faults twice
-	s.reinsert(keys[:n])
+	for _, segment := range slices.Backward(segments) {
+		n := s.gather(keys, segment)
+		clear(segment)
+		s.reinsert(keys[:n])
+	}
 }
 
 func (s *set) growSegment(meter *budget.Meter) error {
