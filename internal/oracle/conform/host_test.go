@@ -10,12 +10,14 @@ import (
 	"time"
 
 	"github.com/petrel/petrel/internal/oracle/conform/engine"
+	"github.com/petrel/petrel/internal/testenv"
 )
 
 func shell(script string) engine.Command { return engine.Command{"sh", "-c", script} }
 
 func TestCommandsRunInOrder(t *testing.T) {
 	t.Parallel()
+	testenv.Program(t, "sleep")
 	dir := workspace(t)
 	file := (&fake{perform: echo}).file()
 	file.Dir, file.Reset = dir, shell("echo reset >> events")
@@ -31,6 +33,7 @@ func TestCommandsRunInOrder(t *testing.T) {
 
 func TestFailedStartSaysWhy(t *testing.T) {
 	t.Parallel()
+	testenv.Program(t, "sleep")
 	for _, c := range []struct {
 		start   engine.Command
 		timeout time.Duration
