@@ -74,7 +74,8 @@ func TestGallery(t *testing.T) {
 		} else {
 			source = fmt.Sprintf(bpmnFrame, withFlows(content))
 		}
-		path := filepath.Join(t.TempDir(), example.Name)
+		dir := t.TempDir()
+		path := filepath.Join(dir, example.Name)
 		if err := os.WriteFile(path, []byte(source), 0o644); err != nil {
 			t.Fatal(err)
 		}
@@ -88,7 +89,8 @@ func TestGallery(t *testing.T) {
 		}
 		file := fmt.Sprintf("patterns/%s-%s.svg", language, name)
 		fmt.Fprintf(page, "![%d places and %d transitions](%s)\n", model.Net.NumPlaces(), model.Net.NumTransitions(), file)
-		testenv.Regenerate(t, "docs/"+file, picture.Bytes())
+		// A picture tells where each element stands, and the folder differs from run to run.
+		testenv.Regenerate(t, "docs/"+file, bytes.ReplaceAll(picture.Bytes(), []byte(dir+string(filepath.Separator)), nil))
 	}
 	testenv.Generated(t, "docs/patterns.md", page.Bytes())
 }
