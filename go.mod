@@ -14,6 +14,8 @@ require (
 	golang.org/x/text v0.45.0
 )
 
+require github.com/orisano/gosax v1.1.4
+
 require (
 	github.com/BurntSushi/toml v1.4.1-0.20240526193622-a339e1f7089c // indirect
 	github.com/agnivade/levenshtein v1.2.2

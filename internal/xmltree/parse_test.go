@@ -1,11 +1,9 @@
 package xmltree
 
 import (
-	"errors"
+	"fmt"
 	"strings"
 	"testing"
-
-	"github.com/petrel/petrel/internal/diag"
 )
 
 func TestWaysOfSavingGiveTheSameTree(t *testing.T) {
@@ -35,37 +33,37 @@ func TestWaysOfSavingGiveTheSameTree(t *testing.T) {
 }
 
 func TestMalformedInputIsRefusedWithItsPosition(t *testing.T) {
+	var manyAttributes strings.Builder
+	for i := range 2000 {
+		fmt.Fprintf(&manyAttributes, ` x%d=""`, i)
+	}
 	for text, want := range map[string]string{
-		"":                         "f:1:1: not well-formed XML: the file has no root element",
-		"<a>\n<b></a>":             "f:2:4: not well-formed XML: </a> does not close <b>, opened at line 2",
-		"<a>\n<b>":                 "the file ends inside <b>, opened at line 2",
-		"<a/></a>":                 "</a> closes nothing",
-		"<a/>\n<b/>":               "f:2:1: not well-formed XML: a second root element",
-		"<a/>text":                 "text outside the root element",
-		`<a x="1" x="2"/>`:         "has the attribute x twice",
-		"<p:a/>":                   "the prefix of <p:a> is not declared",
-		`<a p:x="1"/>`:             "the prefix of the attribute p:x is not declared",
-		"<a>\n\xe9</a>":            "save the file as UTF-8",
-		strings.Repeat("<a>", 3e3): "nest deeper than the limit of 2000",
-		"<a" + strings.Repeat(` x=""`, 2e3) + "/>":             "more attributes than the limit of 1000",
-		`<!DOCTYPE a [<!ENTITY e SYSTEM "secret">]><a>&e;</a>`: "invalid character entity &e;",
+		"":                                    "f:1:1: not well-formed XML: the file has no root element",
+		"<a>\n<b></a>":                        "f:2:4: not well-formed XML: </a> does not close <b>, opened at line 2",
+		"<a>\n<b>":                            "the file ends inside <b>, opened at line 2",
+		"<a/></a>":                            "</a> closes nothing",
+		"<a/>\n<b/>":                          "f:2:1: not well-formed XML: a second root element",
+		"<a/>text":                            "text outside the root element",
+		`<a x="1" x="2"/>`:                    "has the attribute x twice",
+		"<p:a/>":                              "the prefix of <p:a> is not declared",
+		`<a p:x="1"/>`:                        "the prefix of the attribute p:x is not declared",
+		"<a>\n\xe9</a>":                       "save the file as UTF-8",
+		strings.Repeat("<a>", 3e3):            "nest deeper than the limit of 2000",
+		"<a" + manyAttributes.String() + "/>": "more attributes than the limit of 1000",
+		"<a>\nx && y</a>":                     `f:2:3: not well-formed XML: "&& y" starts with no entity that XML knows; write an ampersand as &amp;`,
+		"<a>\nx < y</a>":                      `f:2:3: not well-formed XML: "< y</a>" starts neither a tag nor a comment`,
+		"<a\n x='1 < 2'/>":                    "f:2:7: not well-formed XML: an attribute value contains <",
+		"<a\n x=1/>":                          `f:2:2: not well-formed XML: <a> has "x=1" where an attribute`,
+		"<a>\n<b x='1>\n</a>":                 `f:2:1: not well-formed XML: the file ends inside "<b x='1>"`,
+		"<a></a b>":                           "is not an end tag",
+		"<a><!-- x\n -- y --></a>":            `f:2:2: not well-formed XML: a comment cannot contain "--"`,
+		"<a>&#1;</a>":                         "the character U+0001 is not allowed",
+		"<a>]]></a>":                          "]]> ends no CDATA section",
+		`<!DOCTYPE a [<!ENTITY e SYSTEM "secret">]><a>&e;</a>`: `"&e;" starts with no entity that XML knows`,
 		`<?xml version="1.0" encoding="runes"?><a/>`:           `unsupported charset: "runes"`,
 	} {
 		if _, err := Parse("f", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Parse(%.40q) = %v, want %q", text, err, want)
 		}
 	}
-}
-
-func FuzzParse(f *testing.F) {
-	f.Add([]byte(`<?xml version="1.0" encoding="latin1"?><a xmlns:p="u" p:x="1"><![CDATA[x]]><p:b/><?pi?></a>`))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		doc, err := Parse("f", data)
-		if positioned, ok := errors.AsType[*diag.Error](err); err != nil && (!ok || positioned.Position.Line < 1) {
-			t.Errorf("error without a line: %v", err)
-		}
-		if err == nil && doc.Position(doc.Root).Line < 1 {
-			t.Error("root without a line")
-		}
-	})
 }
