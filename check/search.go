@@ -73,6 +73,10 @@ const (
 	statesPerTransition = 12
 )
 
+func (c *checker) probeBudget() *budget.Budget {
+	return c.budget.Capped(probeStates + int64(c.net.NumTransitions()))
+}
+
 func (c *checker) sharedBudget() *budget.Budget {
 	return c.budget.Capped(sharedStates + statesPerTransition*int64(c.net.NumTransitions()))
 }
@@ -113,9 +117,8 @@ func (c *checker) search(properties []Property) []Result {
 	if slices.Contains(open, Terminates) { // the two disagree on which terminal markings are bad
 		part(DeadlockFree)
 	}
-	transitions := int64(c.net.NumTransitions())
 	if c.opts.Reduce == Auto && slices.Contains(open, Safe) { // most searches are over before invariants would be known
-		if open = ask(c.budget.Capped(probeStates+transitions), false, open...); slices.Contains(open, NoDeadActivities) {
+		if open = ask(c.probeBudget(), false, open...); slices.Contains(open, NoDeadActivities) {
 			c.walk()
 		}
 	}
@@ -132,10 +135,10 @@ func (c *checker) search(properties []Property) []Result {
 	if diagrams && c.stopsMuch() {
 		probe := func() {
 			if len(open) > 0 {
-				open = ask(c.budget.Capped(probeStates+transitions), false, open...)
+				open = ask(c.probeBudget(), false, open...)
 			}
 		}
-		if transitions < largeNet {
+		if c.net.NumTransitions() < largeNet {
 			probe()
 			try(c.bySplit)
 		} else {
@@ -171,12 +174,21 @@ func (c *checker) method() search.Method {
 	return search.Method{Stubborn: r == Auto || r&Stubborn != 0, Sweep: r&Sweep != 0}
 }
 
+// ranks orders the steps of a process for a search. A schedule takes longer to
+// make than a probe takes, and only BPEL's links need one so early.
+func (c *checker) ranks(b *budget.Budget) []int32 {
+	if c.model.Language == petri.BPMN && b.MaxStates() <= c.probeBudget().MaxStates() {
+		return schedule.AsNumbered(c.net)
+	}
+	return schedule.Ranks(c.net)
+}
+
 // depthFirst answers a query and names the technique. The sweep line costs time, so
 // unless it is asked for it is kept for when memory runs out.
 func (c *checker) depthFirst(b *budget.Budget, query search.Query) (*search.Findings, string) {
 	method := c.method()
 	if method.Stubborn && c.model.Process != nil {
-		method.Ranks = schedule.Ranks(c.net)
+		method.Ranks = c.ranks(b)
 	}
 	findings := search.Explore(b, c.net, query, method)
 	if c.opts.Reduce == Auto && budget.IsExceeded(findings.Err, budget.Memory) {

@@ -59,6 +59,15 @@ func (p *place) inDoubt() bool {
 	return p.optional || p.consumed > 0 || p.produced < p.producers
 }
 
+// AsNumbered returns ranks that leave the transitions in the order of the net.
+func AsNumbered(n *packed.Net) []int32 {
+	ranks := make([]int32, n.NumTransitions())
+	for t := range ranks {
+		ranks[t] = int32(t)
+	}
+	return ranks
+}
+
 // Ranks returns for each transition its position in the order.
 func Ranks(n *packed.Net) []int32 {
 	p := newPlanner(n)
