@@ -20,9 +20,6 @@ import (
 )
 
 func main() {
-	if len(os.Args) > 1 && os.Args[1] != "states" { // which would gain no time, and lose memory
-		budget.PrepareHeap()
-	}
 	// The first signal winds the work down to partial results; a second one kills.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
@@ -68,9 +65,10 @@ lint error; 2 bad usage or unreadable input; 3 something is unknown.`,
 		Example: `  petrel check order.bpel
   petrel lint processes/
   petrel translate order.bpmn --to svg -o order.svg`,
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Version:          version(),
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(*cobra.Command, []string) { budget.PrepareHeap() },
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.AddCommand(

@@ -25,6 +25,8 @@ The count is of the full reachability graph, unless --reduce names reductions.`,
 		Example: `  petrel states order.bpel
   petrel states kanban.pnml --reduce stubborn --max-memory 2GB`,
 		Args: needs(1, 0, "at least one file or directory"),
+		// Preparing the heap, as the other commands do, would gain no time and cost memory.
+		PersistentPreRun: func(*cobra.Command, []string) {},
 	}
 	batch := a.newBatch(cmd, "file")
 	addTranslationFlags(cmd, &translation)

@@ -4,4 +4,6 @@ package budget
 
 func adviseHugePages([]byte) {}
 
+func prefault([]byte) func() { return func() {} }
+
 func containerMemory() uint64 { return 0 }
