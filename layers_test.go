@@ -16,7 +16,7 @@ const module = "github.com/petrel/petrel/"
 // mayImport is the table of docs/architecture.md. A layer may also import itself.
 var mayImport = map[string][]string{
 	"petri":     {"support"},
-	"patterns":  {"petri"},
+	"patterns":  {"petri", "support"},
 	"translate": {"patterns", "petri", "support"},
 	"ltl":       {"petri", "support"},
 	"check":     {"petri", "ltl", "support"},

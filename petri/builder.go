@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+
+	"github.com/petrel/petrel/internal/slab"
 )
 
 // A Builder assembles a [Net]. The zero value is an empty net.
@@ -15,30 +17,26 @@ type Builder struct {
 	// Name becomes the name of the net.
 	Name string
 
-	places      []place
-	transitions []transition
+	places      []*place
+	transitions []*transition
+
+	placeSlab      slab.Slab[place]
+	transitionSlab slab.Slab[transition]
+	arcSlab        slab.Slab[Arc]
 }
 
 // AddPlace adds an empty place. If the name is taken, [Builder.Build] appends
 // a number to it.
 func (b *Builder) AddPlace(name string, origin Origin) Place {
-	b.places = append(roomy(b.places), place{name: name, origin: origin})
+	b.places = append(b.places, b.placeSlab.New(place{name: name, origin: origin}))
 	return Place(len(b.places) - 1)
 }
 
 // AddTransition adds a transition without arcs. If the name is taken,
 // [Builder.Build] appends a number to it.
 func (b *Builder) AddTransition(name string, origin Origin) Transition {
-	b.transitions = append(roomy(b.transitions), transition{name: name, origin: origin})
+	b.transitions = append(b.transitions, b.transitionSlab.New(transition{name: name, origin: origin}))
 	return Transition(len(b.transitions) - 1)
-}
-
-// roomy doubles a full list. Nodes are large, and append alone would copy each about four times.
-func roomy[E any](list []E) []E {
-	if len(list) < cap(list) {
-		return list
-	}
-	return slices.Grow(list, len(list))
 }
 
 // NumPlaces returns the number of places added so far.
@@ -54,12 +52,12 @@ func (b *Builder) Mark(p Place, tokens int) {
 
 // Consume makes t take tokens from p.
 func (b *Builder) Consume(t Transition, p Place, tokens int) {
-	b.transitions[t].pre = append(b.transitions[t].pre, b.arc(p, tokens))
+	b.transitions[t].pre = b.arcSlab.Append(b.transitions[t].pre, b.arc(p, tokens))
 }
 
 // Produce makes t put tokens on p.
 func (b *Builder) Produce(t Transition, p Place, tokens int) {
-	b.transitions[t].post = append(b.transitions[t].post, b.arc(p, tokens))
+	b.transitions[t].post = b.arcSlab.Append(b.transitions[t].post, b.arc(p, tokens))
 }
 
 // Read makes t need tokens on p without taking them.
@@ -74,7 +72,7 @@ func (b *Builder) Inhibit(t Transition, p Place, tokens int) {
 	if tokens == 0 {
 		panic("petri: inhibitor arc of weight zero")
 	}
-	b.transitions[t].inhibitors = append(b.transitions[t].inhibitors, b.arc(p, tokens))
+	b.transitions[t].inhibitors = b.arcSlab.Append(b.transitions[t].inhibitors, b.arc(p, tokens))
 }
 
 // SetFairness declares the fairness of t.
@@ -92,38 +90,51 @@ func (b *Builder) arc(p Place, weight int) Arc {
 
 // Build returns the net. The builder stays usable and shares nothing with it.
 func (b *Builder) Build() *Net {
-	n := &Net{name: b.Name, places: slices.Clone(b.places), transitions: slices.Clone(b.transitions)}
-	distinguish(len(n.places), func(i int) *string { return &n.places[i].name })
-	distinguish(len(n.transitions), func(i int) *string { return &n.transitions[i].name })
+	n := &Net{name: b.Name, places: make([]place, len(b.places)), transitions: make([]transition, len(b.transitions))}
+	for i, p := range b.places {
+		n.places[i] = *p
+	}
+	var (
+		arcs       slab.Slab[Arc]
+		neighbours slab.Slab[Transition]
+		buffer     []Arc
+	)
+	merged := func(list []Arc, combine func(a, b int) int) []Arc {
+		buffer = append(buffer[:0], list...)
+		return arcs.Clone(merge(buffer, combine))
+	}
 	sum := func(a, b int) int { return a + b }
+	var effect []Arc
 	for i := range n.transitions {
 		t := &n.transitions[i]
-		t.pre = merge(slices.Clone(t.pre), sum)
-		t.post = merge(slices.Clone(t.post), sum)
-		t.inhibitors = merge(slices.Clone(t.inhibitors), func(a, b int) int { return min(a, b) })
-		t.effect = append(make([]Arc, 0, len(t.pre)+len(t.post)), t.post...)
+		*t = *b.transitions[i]
+		t.pre, t.post = merged(t.pre, sum), merged(t.post, sum)
+		t.inhibitors = merged(t.inhibitors, func(a, b int) int { return min(a, b) })
+		effect = append(effect[:0], t.post...)
 		for _, a := range t.pre {
-			t.effect = append(t.effect, Arc{a.Place, -a.Weight})
+			effect = append(effect, Arc{a.Place, -a.Weight})
 		}
-		t.effect = merge(t.effect, sum)
-		n.index(Transition(i))
+		t.effect = merged(effect, sum)
+		n.index(Transition(i), &neighbours)
 	}
+	distinguish(len(n.places), func(i int) *string { return &n.places[i].name })
+	distinguish(len(n.transitions), func(i int) *string { return &n.transitions[i].name })
 	return n
 }
 
 // index enters t into the adjacency lists of its places.
-func (n *Net) index(t Transition) {
+func (n *Net) index(t Transition, lists *slab.Slab[Transition]) {
 	for _, a := range n.Pre(t) {
-		n.places[a.Place].postset = append(n.places[a.Place].postset, t)
+		n.places[a.Place].postset = lists.Append(n.places[a.Place].postset, t)
 	}
 	for _, a := range n.Inhibitors(t) {
-		n.places[a.Place].inhibited = append(n.places[a.Place].inhibited, t)
+		n.places[a.Place].inhibited = lists.Append(n.places[a.Place].inhibited, t)
 	}
 	for _, a := range n.Effect(t) {
 		if p := &n.places[a.Place]; a.Weight > 0 {
-			p.increasers = append(p.increasers, t)
+			p.increasers = lists.Append(p.increasers, t)
 		} else {
-			p.decreasers = append(p.decreasers, t)
+			p.decreasers = lists.Append(p.decreasers, t)
 		}
 	}
 }
@@ -139,7 +150,7 @@ func merge(arcs []Arc, combine func(a, b int) int) []Arc {
 			merged = append(merged, a)
 		}
 	}
-	return slices.Clip(slices.DeleteFunc(merged, func(a Arc) bool { return a.Weight == 0 }))
+	return slices.DeleteFunc(merged, func(a Arc) bool { return a.Weight == 0 })
 }
 
 // distinguish makes n names unique. The first bearer of a name keeps it.
@@ -147,10 +158,9 @@ func distinguish(n int, name func(int) *string) {
 	bearers := make(map[string]int, n)
 	var repeated []int
 	for i := range n {
-		if bearers[*name(i)] > 0 {
+		if bearers[*name(i)] = 1; len(bearers)+len(repeated) == i {
 			repeated = append(repeated, i)
 		}
-		bearers[*name(i)] = 1
 	}
 	for _, i := range repeated {
 		base := *name(i)
@@ -164,7 +174,10 @@ func distinguish(n int, name func(int) *string) {
 
 // Edit returns a builder that holds a copy of n under the same node numbers.
 func (n *Net) Edit() *Builder {
-	b := &Builder{Name: n.name, transitions: slices.Clone(n.transitions)}
+	b := &Builder{Name: n.name}
+	for _, t := range n.transitions {
+		b.transitions = append(b.transitions, b.transitionSlab.New(t))
+	}
 	for _, p := range n.places {
 		b.Mark(b.AddPlace(p.name, p.origin), p.initial)
 	}

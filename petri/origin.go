@@ -1,6 +1,9 @@
 package petri
 
-import "fmt"
+import (
+	"fmt"
+	"strconv"
+)
 
 // A Position is a point in a source file. Line and Column count from 1, in
 // characters, and are 0 where unknown.
@@ -58,7 +61,7 @@ func (e *Element) String() string {
 	if e.Name == "" && e.ID == "" {
 		return e.Label()
 	}
-	return fmt.Sprintf("%s %q", e.Kind, e.Label())
+	return e.Kind + " " + strconv.Quote(e.Label())
 }
 
 // An Origin says what a node of a net stands for.

@@ -1,6 +1,7 @@
 package diag
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -25,12 +26,15 @@ func ReadFile(path string) ([]byte, error) {
 		return fail(err)
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
-	if err != nil {
+	var data bytes.Buffer
+	if info, err := file.Stat(); err == nil {
+		data.Grow(int(min(info.Size(), MaxFileSize)) + bytes.MinRead)
+	}
+	if _, err := data.ReadFrom(io.LimitReader(file, MaxFileSize+1)); err != nil {
 		return fail(err)
 	}
-	if len(data) > MaxFileSize {
+	if data.Len() > MaxFileSize {
 		return nil, Errorf(petri.Position{File: path}, "the file is larger than the limit of %d MiB", MaxFileSize>>20)
 	}
-	return data, nil
+	return data.Bytes(), nil
 }

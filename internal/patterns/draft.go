@@ -2,9 +2,11 @@ package patterns
 
 import (
 	"iter"
+	"maps"
 	"slices"
 	"strconv"
 
+	"github.com/petrel/petrel/internal/slab"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -25,6 +27,10 @@ type Draft struct {
 	excess      *petri.Element
 	siblings    map[siteKey]int
 	facts       facts
+
+	siteSlab       slab.Slab[site]
+	transitionSlab slab.Slab[Transition]
+	arcSlab        slab.Slab[Place]
 }
 
 // A Place is a place of a [Draft]. Zero stands for no place, and arcs to it are ignored.
@@ -42,6 +48,15 @@ type place struct {
 // New returns an empty draft of a net with the given name.
 func New(name string, options Options) *Draft {
 	return &Draft{Options: options, name: name, places: make([]place, 1), siblings: map[siteKey]int{}}
+}
+
+// Expect makes room for the nodes of about so many elements.
+func (d *Draft) Expect(elements int) {
+	d.places = slices.Grow(d.places, elements)
+	d.transitions = slices.Grow(d.transitions, elements)
+	siblings := make(map[siteKey]int, elements)
+	maps.Copy(siblings, d.siblings)
+	d.siblings = siblings
 }
 
 // TooLarge reports whether the draft has outgrown [MaxSize]. [Draft.Build]
@@ -98,12 +113,11 @@ type siteKey struct {
 }
 
 func (d *Draft) addSite(parent *site, element *petri.Element, label string) *site {
-	key := siteKey{parent, label}
-	d.siblings[key]++
-	if n := d.siblings[key]; n > 1 {
-		label += "_" + strconv.Itoa(n)
+	key, known := siteKey{parent, label}, len(d.siblings)
+	if d.siblings[key]++; len(d.siblings) == known {
+		label += "_" + strconv.Itoa(d.siblings[key])
 	}
-	return &site{element: element, parent: parent, label: label}
+	return d.siteSlab.New(site{element: element, parent: parent, label: label})
 }
 
 // maxPath is the length beyond which a path drops its outer steps, so that
@@ -111,16 +125,28 @@ func (d *Draft) addSite(parent *site, element *petri.Element, label string) *sit
 const maxPath = 200
 
 // name returns a stable path such as "shipping/invoke.stopped".
-func (s *site) name(role string) string { return s.fullPath() + "." + role }
+func (s *site) name(role string) string {
+	if outer := s.outerPath(); outer != "" {
+		return outer + "/" + s.label + "." + role
+	}
+	return s.label + "." + role
+}
 
-func (s *site) fullPath() string {
-	if s.path == "" {
-		s.path = s.label
-		if s.parent != nil && s.parent.parent != nil && len(s.parent.fullPath()) < maxPath {
-			s.path = s.parent.fullPath() + "/" + s.label
+func (s *site) outerPath() string {
+	p := s.parent
+	if p == nil || p.parent == nil {
+		return ""
+	}
+	if p.path == "" {
+		p.path = p.label
+		if outer := p.outerPath(); outer != "" {
+			p.path = outer + "/" + p.label
 		}
 	}
-	return s.path
+	if len(p.path) >= maxPath {
+		return ""
+	}
+	return p.path
 }
 
 // A Transition is a transition of a [Draft]. Its methods return it, so that a
@@ -176,10 +202,9 @@ func (t *Transition) connect(arcs *[]Place, places []Place) *Transition {
 	if t.draft.TooLarge() {
 		return t
 	}
-	*arcs = slices.Grow(*arcs, len(places))
 	for _, p := range places {
 		if p != 0 {
-			*arcs = append(*arcs, p)
+			*arcs = t.draft.arcSlab.Append(*arcs, p)
 		}
 	}
 	return t

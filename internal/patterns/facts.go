@@ -237,15 +237,13 @@ func never(p petri.Predicate) bool {
 // groupBy partitions items by key, in the order in which the keys first occur.
 func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 	var groups [][]T
-	index := map[K]int{}
-	for _, item := range items {
-		i, known := index[key(item)]
-		if !known {
-			i = len(groups)
-			index[key(item)] = i
-			groups = append(groups, nil)
+	index := make(map[K]int, len(items))
+	for i, item := range items {
+		if group, known := index[key(item)]; known {
+			groups[group] = append(groups[group], item)
+		} else {
+			index[key(item)], groups = len(groups), append(groups, items[i:i+1:i+1])
 		}
-		groups[i] = append(groups[i], item)
 	}
 	return groups
 }

@@ -92,7 +92,9 @@ func (f Fragment) merge(p, into Place) {
 // Transition adds a transition that fires whether or not a region has stopped.
 // It suits bookkeeping; whatever an observer could notice is a [Fragment.Step].
 func (f Fragment) Transition(role string) *Transition {
-	t := &Transition{draft: f.draft, index: len(f.draft.transitions), site: f.site, strand: f.strand, source: f.strand, region: f.Region, role: role}
+	t := f.draft.transitionSlab.New(Transition{
+		draft: f.draft, index: len(f.draft.transitions), site: f.site, strand: f.strand, source: f.strand, region: f.Region, role: role,
+	})
 	f.draft.size++
 	f.draft.transitions = append(f.draft.transitions, t)
 	return t

@@ -1,6 +1,10 @@
 package patterns
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/petrel/petrel/internal/slab"
+)
 
 // A usage over-approximates which parts of a draft a run can use: a transition
 // counts as usable once each place that it needs can be marked.
@@ -30,11 +34,12 @@ func analyse(d *Draft) *usage {
 		needers:  make([][]int32, len(d.places)),
 		dormant:  map[*Region][]*Transition{},
 	}
+	var lists slab.Slab[int32]
 	for i, t := range d.transitions {
 		for _, needs := range [][]Place{t.from, t.reads} {
 			for _, p := range needs {
 				p = d.resolve(p)
-				u.needers[p] = append(u.needers[p], int32(i))
+				u.needers[p] = lists.Append(u.needers[p], int32(i))
 				u.missing[i]++
 			}
 		}

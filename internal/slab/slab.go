@@ -29,8 +29,8 @@ func (s *Slab[T]) Make(n int) []T {
 	return made
 }
 
-// New returns a pointer to a zero value.
-func (s *Slab[T]) New() *T { return &s.Make(1)[:1][0] }
+// New returns a pointer to a copy of value.
+func (s *Slab[T]) New(value T) *T { return &append(s.Make(1), value)[0] }
 
 // Clone returns a copy of values, which is nil if there are none.
 func (s *Slab[T]) Clone(values []T) []T {

@@ -19,11 +19,9 @@ func TestListsDoNotOverwriteEachOther(t *testing.T) {
 		case 1:
 			got[i], want[i] = s.Make(random.IntN(2*lastBlock)), nil
 		case 2:
-			p := s.New()
-			if *p != 0 {
+			if p := s.New(-1); *p != -1 {
 				t.Fatalf("a new value is %d", *p)
 			}
-			*p = -1
 		case 3, 4, 5:
 			got[i], want[i] = append(got[i], values...), append(want[i], values...)
 		default:

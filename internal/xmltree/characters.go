@@ -11,7 +11,7 @@ import (
 
 // This file knows which characters XML 1.0 allows where (sections 2.2 to 2.4).
 
-const whiteSpace = " \t\n"
+func isWhiteSpace(r rune) bool { return r == ' ' || r == '\t' || r == '\n' }
 
 // A class is a set of the following. The first three say where a byte needs a closer look.
 type class uint8
@@ -53,15 +53,22 @@ var (
 
 // nameLength returns the length in bytes of the name that text starts with, or 0.
 func nameLength(text string) int {
-	wanted := startsName
-	for i, r := range text {
-		if r < utf8.RuneSelf && classes[r]&wanted == 0 ||
-			r >= utf8.RuneSelf && !unicode.Is(nameStarts, r) && (i == 0 || !unicode.Is(nameMarks, r)) {
-			return i
+	i := 0
+	for wanted := startsName; i < len(text); wanted = continuesName {
+		if classes[text[i]]&wanted != 0 {
+			i++
+			continue
 		}
-		wanted = continuesName
+		if text[i] < utf8.RuneSelf {
+			break
+		}
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if !unicode.Is(nameStarts, r) && (i == 0 || !unicode.Is(nameMarks, r)) {
+			break
+		}
+		i += size
 	}
-	return len(text)
+	return i
 }
 
 // splitName reports false unless name has a local part and at most one prefix.

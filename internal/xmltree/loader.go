@@ -119,9 +119,8 @@ func (l *loader) addText(text string) error {
 
 func (l *loader) markup(kind uint8) error {
 	if len(l.pending) > 0 {
-		text := l.texts.New()
-		text.Data, l.pending = strings.Join(l.pending, ""), l.pending[:0]
-		l.open.AddChild(text)
+		l.open.AddChild(l.texts.New(etree.CharData{Data: strings.Join(l.pending, "")}))
+		l.pending = l.pending[:0]
 	}
 	switch kind {
 	case gosax.EventStart:
@@ -153,7 +152,7 @@ func (l *loader) instruction() error {
 		return l.misplaced()
 	}
 	if target != "xml" {
-		l.open.CreateProcInst(target, strings.TrimLeft(content[len(target):], whiteSpace))
+		l.open.CreateProcInst(target, strings.TrimLeftFunc(content[len(target):], isWhiteSpace))
 	}
 	return nil
 }
@@ -165,9 +164,9 @@ func (l *loader) start() error {
 		content = content[:len(content)-1]
 	}
 	name := l.str(content)[:nameLength(l.str(content))]
-	e, at := l.elements.New(), l.position(l.offset)
-	var ok bool
-	switch e.Space, e.Tag, ok = splitName(name); {
+	space, tag, ok := splitName(name)
+	e, at := l.elements.New(etree.Element{Space: space, Tag: tag}), l.position(l.offset)
+	switch {
 	case !ok:
 		return l.misplaced()
 	case l.depth == 0 && l.doc.Root != nil:
@@ -204,7 +203,7 @@ func (l *loader) attributes(e *etree.Element, rest []byte) error {
 			name = l.str(a.Key)
 		}
 		if _, _, ok := splitName(name); !ok || nameLength(name) < len(name) || len(a.Value) < len(`""`) {
-			text := strings.TrimLeft(l.str(rest), whiteSpace)
+			text := strings.TrimLeftFunc(l.str(rest), isWhiteSpace)
 			return l.errorAt(l.offsetOf(rest)+len(rest)-len(text), `<%s> has %s where an attribute like name="value" is expected`, e.FullTag(), excerpt(text))
 		}
 		value, err := l.decode(a.Value[1:len(a.Value)-1], inAttribute)
@@ -242,18 +241,16 @@ func (l *loader) checkPrefixes(e *etree.Element) error {
 
 func (l *loader) end() error {
 	content := l.str(l.token[len("</") : len(l.token)-len(">")])
-	name := content[:nameLength(content)]
-	space, tag, ok := splitName(name)
-	e := l.open
-	switch {
-	case !ok || strings.TrimLeft(content[len(name):], whiteSpace) != "":
+	name, e := strings.TrimRightFunc(content, isWhiteSpace), l.open
+	switch space, tag, ok := splitName(name); {
+	case ok && space == e.Space && tag == e.Tag:
+		l.open, l.depth = e.Parent(), l.depth-1
+		l.childBuffers[l.depth], e.Child = e.Child, l.children.Clone(e.Child)
+		return nil
+	case !ok || nameLength(name) < len(name):
 		return l.errorAt(l.offset, "%s is not an end tag like </name>", excerpt(l.str(l.token)))
 	case l.depth == 0:
 		return l.errorAt(l.offset, "</%s> closes nothing", name)
-	case space != e.Space || tag != e.Tag:
-		return l.errorAt(l.offset, "</%s> does not close <%s>, opened at line %d", name, e.FullTag(), l.doc.positions[e].line)
 	}
-	l.open, l.depth = e.Parent(), l.depth-1
-	l.childBuffers[l.depth], e.Child = e.Child, l.children.Clone(e.Child)
-	return nil
+	return l.errorAt(l.offset, "</%s> does not close <%s>, opened at line %d", name, e.FullTag(), l.doc.positions[e].line)
 }

@@ -3,7 +3,7 @@ package xmltree
 import (
 	"encoding/xml"
 	"strings"
-	"unicode"
+	"unicode/utf8"
 
 	"github.com/beevik/etree"
 )
@@ -54,6 +54,16 @@ func Name(e *etree.Element) xml.Name {
 	return xml.Name{Space: uri, Local: e.Tag}
 }
 
+// InParentSpace reports whether e, which is not the root, is in the namespace of its parent.
+func InParentSpace(e *etree.Element) bool {
+	same := e.Space == e.Parent().Space
+	for i := range e.Attr {
+		_, declaration := declares(&e.Attr[i])
+		same = same && !declaration
+	}
+	return same || Name(e).Space == Name(e.Parent()).Space
+}
+
 // QName expands a qualified name written at e. It reports false if the prefix
 // is not declared, and still returns the local part.
 func QName(e *etree.Element, text string) (xml.Name, bool) {
@@ -84,10 +94,12 @@ func Attr(e *etree.Element, name string) string {
 
 // Collapse trims s and replaces each run of white space by one space.
 func Collapse(s string) string {
-	if !strings.ContainsFunc(s, unicode.IsSpace) {
-		return s
+	for i := range len(s) {
+		if s[i] <= ' ' || s[i] >= utf8.RuneSelf {
+			return strings.Join(strings.Fields(s), " ")
+		}
 	}
-	return strings.Join(strings.Fields(s), " ")
+	return s
 }
 
 // Children returns the child elements of e with the given namespace and local name.

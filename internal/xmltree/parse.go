@@ -40,6 +40,9 @@ func (d *Document) Position(e *etree.Element) petri.Position {
 	return d.positions[e].in(d.File)
 }
 
+// Size returns the number of elements.
+func (d *Document) Size() int { return len(d.positions) }
+
 // Errorf returns a [*diag.Error] at the position of e.
 func (d *Document) Errorf(e *etree.Element, format string, args ...any) error {
 	return diag.Errorf(d.Position(e), format, args...)

@@ -34,6 +34,11 @@ type Net struct {
 // Compile prepares n for firing, in time linear in its size.
 func Compile(n *petri.Net) *Net {
 	c := &Net{Net: n, starts: make([]struct{ guards, effects int32 }, n.NumTransitions()+1)}
+	guards, effects := 0, 0
+	for t := range petri.Transition(n.NumTransitions()) {
+		guards, effects = guards+len(n.Pre(t))+len(n.Inhibitors(t)), effects+len(n.Effect(t))
+	}
+	c.guards, c.effects = make([]Guard, 0, guards), make([]petri.Arc, 0, effects)
 	dependents := func(g Guard) int { return len(n.Postset(g.Place)) + len(n.Inhibited(g.Place)) }
 	for t := range petri.Transition(n.NumTransitions()) {
 		for _, a := range n.Pre(t) {

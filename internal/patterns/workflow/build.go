@@ -94,12 +94,11 @@ func (n *Net) findTests() {
 
 // complete gives p its tokens, and its complement if it needs one.
 func (n *Net) complete(p *Place) {
-	fragment := p.frame.fragment
 	for range p.initial {
 		n.Draft.Mark(p.id)
 	}
 	if p.room == 0 && (p.tested || p.capacity.enforced) {
-		p.room = fragment.Status(p.role+"-room", false)
+		p.room = p.fragment.Status(p.role+"-room", false)
 		for range p.capacity.Max - p.initial {
 			n.Draft.Mark(p.room)
 		}
@@ -114,9 +113,8 @@ type use struct {
 
 func (u use) needs() int { return max(u.take, u.read) }
 
-// tally fills in the uses of the places of s, and returns those places.
-func (s *Step) tally() []*Place {
-	var places []*Place
+// tally fills in the uses of the places of s, and appends those to places.
+func (s *Step) tally(places []*Place) []*Place {
 	each := func(list []*Place, count func(*use)) {
 		for _, p := range list {
 			if !p.use.listed {
@@ -137,8 +135,8 @@ func (s *Step) tally() []*Place {
 }
 
 func (n *Net) lower(s *Step) {
-	s.transition = s.frame.fragment.Step(s.role).Label(s.label)
-	places := s.tally()
+	s.transition = s.fragment.Step(s.role).Label(s.label)
+	places := s.tally(make([]*Place, 0, 16))
 	for _, p := range places {
 		connect(s.transition, p)
 		if p.observed != 0 && p.use.put != p.use.take && s.label.Inscription == 0 {

@@ -71,7 +71,7 @@ func (f Frame) Status(role string, c Capacity) *Place {
 }
 
 func (f Frame) add(role string, id patterns.Place, c Capacity) *Place {
-	p := &Place{id: id, capacity: c, frame: f, role: role}
+	p := f.net.placeSlab.New(Place{id: id, capacity: c, fragment: f.fragment, role: role})
 	f.net.places = append(f.net.places, p)
 	f.net.size++
 	for r := f.region; r != nil; r = r.owner.region {
@@ -82,7 +82,7 @@ func (f Frame) add(role string, id patterns.Place, c Capacity) *Place {
 
 // Step adds a step with all the given arcs.
 func (f Frame) Step(role string, arcs ...Arcs) *Step {
-	s := &Step{Arcs: Join(arcs...), frame: f, role: role}
+	s := f.net.stepSlab.New(Step{Arcs: Join(arcs...), fragment: f.fragment, role: role})
 	for _, tag := range s.Tags {
 		tag.steps = append(tag.steps, s)
 	}

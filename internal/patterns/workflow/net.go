@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/internal/patterns"
+	"github.com/petrel/petrel/internal/slab"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -40,6 +41,9 @@ type Net struct {
 	// interrupted lists the regions that can be.
 	interrupted []*Region
 	size        int
+
+	placeSlab slab.Slab[Place]
+	stepSlab  slab.Slab[Step]
 }
 
 // New returns an empty net. Its root frame stands for the given element.
@@ -97,7 +101,7 @@ const (
 type Place struct {
 	id, room patterns.Place
 	capacity Capacity
-	frame    Frame
+	fragment patterns.Fragment
 	role     string
 	control  bool
 	initial  int
@@ -200,9 +204,9 @@ type Label = patterns.Label
 // A Step is a transition. It cannot fire while a region around it is stopped.
 type Step struct {
 	Arcs
-	frame Frame
-	role  string
-	label Label
+	fragment patterns.Fragment
+	role     string
+	label    Label
 	// delivers marks the steps of a broadcast, for which others wait.
 	delivers   bool
 	transition *patterns.Transition

@@ -50,7 +50,7 @@ func (r *Region) drain() {
 			return
 		}
 		f := r.owner
-		f.fragment = p.frame.fragment.In(r.owner.fragment.Region)
+		f.fragment = p.fragment.In(r.owner.fragment.Region)
 		f.Step(p.role+"-drain", Read(r.stop), Take(p), Empty(places[max(0, i-drainWindow):i]...))
 	}
 }

@@ -18,7 +18,7 @@ func (r *reader) connect() {
 	}
 	for _, n := range r.written {
 		if n.Type != BoundaryEvent || n.Host != nil {
-			n.Scope.Nodes = append(n.Scope.Nodes, n.Node)
+			n.Vertex, n.Scope.Nodes = len(n.Scope.Nodes), append(n.Scope.Nodes, n.Node)
 		}
 	}
 	flows := make(map[string]*Flow, len(r.flows))
@@ -81,9 +81,9 @@ func (r *reader) connectFlow(f writtenFlow) bool {
 		if home != f.scope {
 			r.problem(Misplaced, f.xml, "%s is written in %s, but both its ends are in %s", f.Element, f.scope.Container(), home.Container())
 		}
-		home.Flows = append(home.Flows, f.Flow)
-		f.Source.Out = append(f.Source.Out, f.Flow)
-		f.Target.In = append(f.Target.In, f.Flow)
+		f.Vertex, home.Flows = len(home.Nodes)+len(home.Flows), append(home.Flows, f.Flow)
+		f.Source.Out = r.flowLists.Append(f.Source.Out, f.Flow)
+		f.Target.In = r.flowLists.Append(f.Target.In, f.Flow)
 		return true
 	}
 	return false
@@ -100,7 +100,7 @@ func (r *reader) dangling(f writtenFlow, end, ref string) {
 // order sorts the outgoing flows as the node lists them, which is the order in
 // which an exclusive gateway tries them. A list that is incomplete is ignored.
 func (r *reader) order(n writtenNode, flows map[string]*Flow) {
-	var listed []*Flow
+	listed := make([]*Flow, 0, 8)
 	for e := range r.children(n.xml) {
 		if e.Tag != "incoming" && e.Tag != "outgoing" {
 			continue
@@ -113,7 +113,7 @@ func (r *reader) order(n writtenNode, flows map[string]*Flow) {
 			r.problem(StaleReference, e, "%s lists %q as %s, but has no such sequence flow; the entry is ignored", n.Element, ref, e.Tag)
 		}
 	}
-	if len(n.Out) < 2 || len(listed) != len(n.Out) {
+	if len(listed) != len(n.Out) || slices.Equal(listed, n.Out) {
 		return
 	}
 	distinct := map[*Flow]bool{}
@@ -121,7 +121,7 @@ func (r *reader) order(n writtenNode, flows map[string]*Flow) {
 		distinct[f] = true
 	}
 	if len(distinct) == len(n.Out) {
-		n.Out = listed
+		copy(n.Out, listed)
 	}
 }
 

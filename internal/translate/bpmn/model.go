@@ -111,6 +111,8 @@ func (s *Scope) StartEvents() []*Node {
 type Flow struct {
 	*petri.Element
 	Source, Target *Node
+	// Vertex continues the numbers of the nodes: see [Node.Vertex].
+	Vertex int
 	// Condition is nil for an unconditional flow.
 	Condition *Expression
 }

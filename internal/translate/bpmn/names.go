@@ -40,6 +40,9 @@ func (d *Definitions) locate() {
 			}
 		}
 	}
+	for n := range d.Nodes() {
+		n.mention = n.Mention()
+	}
 	for _, p := range d.Processes {
 		if p.Name == "" && strings.Count(p.ID, "-") >= 4 { // users know a process by its id, unless that is a UUID
 			p.Whereabouts = atLine(p.Element)
@@ -88,7 +91,10 @@ func (n *Node) surroundings() iter.Seq[string] {
 
 // Mention names n in a sentence where its kind does not matter.
 func (n *Node) Mention() string {
-	if n.Whereabouts != "" {
+	switch {
+	case n.mention != "":
+		return n.mention
+	case n.Whereabouts != "":
 		return "the " + n.String()
 	}
 	return strconv.Quote(n.Label())

@@ -53,6 +53,8 @@ type Node struct {
 	*petri.Element
 	Type  Type
 	Scope *Scope
+	// Vertex numbers the nodes of a scope from 0, and after them its flows.
+	Vertex int
 	// In and Out are its sequence flows; Out is in the order of evaluation.
 	In, Out []*Flow
 	// Default is one of Out, or nil.
@@ -96,6 +98,9 @@ type Node struct {
 	Handler *Node
 	// LinkTarget is the catch event at which a link throw event continues.
 	LinkTarget *Node
+
+	// mention keeps the result of [Node.Mention] once the whereabouts are known.
+	mention string
 }
 
 // Event returns the first definition of the given kind, or nil.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/beevik/etree"
 
+	"github.com/petrel/petrel/internal/slab"
 	"github.com/petrel/petrel/internal/xmltree"
 	"github.com/petrel/petrel/petri"
 )
@@ -50,6 +51,11 @@ type reader struct {
 	messageFlows []writtenMessageFlow
 	// later holds the references that need all nodes to be known.
 	later []func()
+
+	elementSlab slab.Slab[petri.Element]
+	nodeSlab    slab.Slab[Node]
+	flowSlab    slab.Slab[Flow]
+	flowLists   slab.Slab[*Flow]
 }
 
 type writtenNode struct {
@@ -69,13 +75,14 @@ type writtenMessageFlow struct {
 }
 
 func readFile(doc *xmltree.Document) (*Definitions, error) {
+	ids := doc.Size() / 2 // a guess: the other half lists flows, or draws
 	r := &reader{
 		Definitions: &Definitions{
-			doc: doc, nodes: map[string]*Node{}, globalTasks: map[string]*Node{},
+			doc: doc, nodes: make(map[string]*Node, ids/2), globalTasks: map[string]*Node{},
 		},
 		space:     xmltree.Name(doc.Root).Space,
 		language:  xmltree.Attr(doc.Root, "expressionLanguage"),
-		byID:      map[string]*etree.Element{},
+		byID:      make(map[string]*etree.Element, ids),
 		kinds:     map[string]string{},
 		subjects:  map[string]*Subject{},
 		namesakes: map[string][]*Node{},
@@ -92,11 +99,11 @@ func readFile(doc *xmltree.Document) (*Definitions, error) {
 	return r.Definitions, nil
 }
 
-// children yields the child elements in the namespace of BPMN.
+// children yields the child elements in the namespace of BPMN, which parent is in.
 func (r *reader) children(parent *etree.Element) iter.Seq[*etree.Element] {
 	return func(yield func(*etree.Element) bool) {
 		for _, child := range parent.Child {
-			if e, ok := child.(*etree.Element); ok && xmltree.Name(e).Space == r.space && !yield(e) {
+			if e, ok := child.(*etree.Element); ok && xmltree.InParentSpace(e) && !yield(e) {
 				return
 			}
 		}
@@ -188,7 +195,7 @@ func (r *reader) content(parent *etree.Element, s *Scope, depth int) {
 		case isNode(e):
 			r.node(e, s, depth)
 		case e.Tag == "sequenceFlow":
-			flow := &Flow{Element: r.element(e, s.Container()), Condition: r.expression(e, "conditionExpression")}
+			flow := r.flowSlab.New(Flow{Element: r.element(e, s.Container()), Condition: r.expression(e, "conditionExpression")})
 			r.flows = append(r.flows, writtenFlow{flow, s, e})
 		default:
 			r.artifact(e, s.Container())
@@ -218,13 +225,14 @@ func (r *reader) artifact(e *etree.Element, parent *petri.Element) {
 }
 
 func (r *reader) element(e *etree.Element, parent *petri.Element) *petri.Element {
-	if r.kinds[e.Tag] == "" {
-		r.kinds[e.Tag] = words(e.Tag)
+	kind := r.kinds[e.Tag]
+	if kind == "" {
+		kind = words(e.Tag)
+		r.kinds[e.Tag] = kind
 	}
-	element := &petri.Element{
-		Kind: r.kinds[e.Tag], Name: xmltree.Attr(e, "name"), ID: xmltree.Attr(e, "id"),
-		Position: r.doc.Position(e), Parent: parent,
-	}
+	element := r.elementSlab.New(petri.Element{
+		Kind: kind, Name: xmltree.Attr(e, "name"), ID: xmltree.Attr(e, "id"), Position: r.doc.Position(e), Parent: parent,
+	})
 	r.Elements = append(r.Elements, element)
 	return element
 }

@@ -56,7 +56,7 @@ func isNode(e *etree.Element) bool {
 }
 
 func (r *reader) node(e *etree.Element, s *Scope, depth int) {
-	n := &Node{Element: r.element(e, s.Container()), Scope: s, StartQuantity: 1, CompletionQuantity: 1}
+	n := r.nodeSlab.New(Node{Element: r.element(e, s.Container()), Scope: s, StartQuantity: 1, CompletionQuantity: 1})
 	n.Type, _ = nodeType(e.Tag)
 	n.Instantiate = r.flag(e, "instantiate", false)
 	r.written = append(r.written, writtenNode{n, e})

@@ -12,7 +12,7 @@ import (
 // them, on any input (13.3.2). If received is set, those tokens bring the
 // message that n would wait for.
 func (s *scope) drawActivity(n *bpmn.Node, inputs []*workflow.Place, received bool) {
-	f, a := s.nodes[n].frame, s.track(n.Element)
+	f, a := s.nodes[n.Vertex].frame, s.track(n.Element)
 	if n.StartQuantity > 1 {
 		gathered := f.Place("gathered")
 		workflow.Exclusive(f, inputs, option{Arcs: workflow.Put(gathered)})
@@ -30,7 +30,7 @@ func (s *scope) drawActivity(n *bpmn.Node, inputs []*workflow.Place, received bo
 	case isTask(n) && n.Loop == nil && len(armed(n)) == 0 && n.Type != bpmn.Transaction:
 		ways = []arcs{s.drawHost(inside, n, received, s.gate.Leave, final)} // its instances are tokens on one place
 	default:
-		slots, cut := s.copies(n, s.Load(n.Element))
+		slots, cut := s.copies(n, s.Load(n.Vertex))
 		claims := workflow.Slots(inside, slots, cut, func(f workflow.Frame, release arcs) {
 			ways = append(ways, s.drawHost(f, n, received, workflow.Join(s.gate.Leave, release), final))
 		})
@@ -59,7 +59,7 @@ func (s *scope) drawActivity(n *bpmn.Node, inputs []*workflow.Place, received bo
 
 // received returns the arcs that start n with its message in hand.
 func (s *scope) received(n *bpmn.Node) arcs {
-	drawn := s.nodes[n]
+	drawn := &s.nodes[n.Vertex]
 	if drawn.early == nil {
 		drawn.early = drawn.frame.Place("received")
 		s.drawActivity(n, []*workflow.Place{drawn.early}, true)

@@ -44,7 +44,7 @@ func (s *scope) drawBystander(ctx context, n, start *bpmn.Node) {
 	entries, _ := structure.Entries(s.model)
 	ran := f.Status("ran", workflow.AtMost(1))
 	for _, first := range entries {
-		r := workflow.Reaction{Armed: workflow.Read(s.nodes[first].arrival), Ways: []arcs{workflow.Join(entry, workflow.Put(ran))}}
+		r := workflow.Reaction{Armed: workflow.Read(s.nodes[first.Vertex].arrival), Ways: []arcs{workflow.Join(entry, workflow.Put(ran))}}
 		s.catch(s.pattern.Body.For(start.Element), s.Site, start, s.pattern.Open, r, nil)
 	}
 	for inner := range n.Content.All() {

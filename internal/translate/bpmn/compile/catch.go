@@ -52,7 +52,7 @@ func (c *compiler) sends(n *bpmn.Node) arcs {
 // drawCatch draws a start event, whose trigger has occurred already, or an
 // intermediate catch event, which waits from the moment a token is in it (13.5.2).
 func (s *scope) drawCatch(n *bpmn.Node, inputs []*workflow.Place) {
-	f := s.nodes[n].frame
+	f := s.nodes[n.Vertex].frame
 	if n.Type != bpmn.CatchEvent || n.Has(bpmn.Link) || len(awaits(n)) == 0 {
 		workflow.Exclusive(f, inputs, option{Arcs: s.exit(n)})
 		return

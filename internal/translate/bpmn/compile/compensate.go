@@ -141,7 +141,7 @@ func (s *scope) compensate(f workflow.Frame, ctx context, ledgers []ledger, only
 func (c *census) precedes(a, b []*bpmn.Node) bool {
 	for i := range min(len(a), len(b)) {
 		if a[i] != b[i] {
-			return c.layout(a[i].Scope).After(a[i]).Has(b[i].Element)
+			return a[i].Scope == b[i].Scope && c.layout(a[i].Scope).After(a[i]).Has(b[i].Vertex)
 		}
 	}
 	return false

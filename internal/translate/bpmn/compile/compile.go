@@ -90,7 +90,7 @@ func newCompiler(d *bpmn.Definitions, options patterns.Options, driver *Driver) 
 		census:     takeCensus(d, options, driver),
 		net:        workflow.New(name, options, root),
 		program:    Program{Inscriptions: []Inscription{none: {}, passing: {}}},
-		activities: map[*petri.Element]*activity{},
+		activities: make(map[*petri.Element]*activity, len(d.Elements)/2),
 		channels:   map[*bpmn.MessageFlow]*workflow.Place{},
 		mishaps:    map[petri.Remark]*workflow.Place{},
 		awaited:    map[string]bool{},
@@ -98,6 +98,7 @@ func newCompiler(d *bpmn.Definitions, options patterns.Options, driver *Driver) 
 }
 
 func (c *compiler) compile() (*Program, error) {
+	c.net.Draft.Expect(len(c.main.Elements))
 	for _, d := range c.files {
 		c.net.Draft.Elements(d.Elements...)
 		for n := range d.Nodes() {
@@ -153,15 +154,18 @@ func (c *compiler) warnings() []petri.Remark {
 }
 
 func (c *compiler) track(e *petri.Element) *activity {
-	if c.activities[e] == nil {
-		c.activities[e] = &activity{}
+	a := c.activities[e]
+	if a == nil {
+		a = &activity{}
+		c.activities[e] = a
 	}
-	return c.activities[e]
+	return a
 }
 
 // describeActivities lists every activity of the file. Those of other files
 // count only where a call leads to them, and a process where a formula names it.
 func (c *compiler) describeActivities(built *workflow.Result) {
+	built.Process.Activities = slices.Grow(built.Process.Activities, len(c.activities))
 	list := func(e *petri.Element, evenIfDead bool) {
 		a := c.track(e)
 		entry := petri.Activity{Element: e, Starts: built.Tagged(&a.starts), Completions: built.Tagged(&a.completions), Faults: built.Tagged(&a.faults)}

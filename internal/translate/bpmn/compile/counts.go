@@ -62,20 +62,19 @@ func (c *census) suffices(n *bpmn.Node) bool {
 	return c.driver == nil && !c.options.NoPrune && len(c.options.Observe) == 0 && c.isContained(n)
 }
 
-// capacity returns the room for tokens at a node or flow of s. The arcs there
-// have weights of up to the given sum.
-func (c *census) capacity(s *bpmn.Scope, e *petri.Element, weight int) workflow.Capacity {
-	l := c.layout(s)
-	load := int(l.Load(e))
-	if c.options.NoPrune {
+// capacity returns the room for tokens at a node or flow of s, with the given
+// vertex. The arcs there have weights of up to the given sum.
+func (s *scope) capacity(e *petri.Element, vertex, weight int) workflow.Capacity {
+	load := int(s.Load(vertex))
+	if s.options.NoPrune {
 		load = max(load, 2) // leave the proof of safeness to the checker
 	}
 	if load < int(structure.Many) {
 		return workflow.Exactly(load)
 	}
-	bound := max(c.options.Bound(e), 2)
-	cut := &workflow.Cut{Element: s.Container(), Kind: workflow.Harmless, Bound: bound}
-	if l.entangled.Has(e) {
+	bound := max(s.options.Bound(e), 2)
+	cut := &workflow.Cut{Element: s.model.Container(), Kind: workflow.Harmless, Bound: bound}
+	if s.entangled.Has(vertex) {
 		cut = &workflow.Cut{Element: e, Kind: workflow.Overflow, Bound: max(2*bound, weight)}
 	}
 	return workflow.CutAt(max(cut.Bound, weight), cut)
@@ -144,7 +143,7 @@ func (c *census) runs(n *bpmn.Node) structure.Count {
 		}
 		return sum
 	}
-	return c.layout(n.Scope).Passes(n.Element).Times(c.iterations(n))
+	return c.layout(n.Scope).Passes(n.Vertex).Times(c.iterations(n))
 }
 
 // total bounds how often the body of n runs at all.

@@ -18,7 +18,7 @@ const (
 
 // forbidSecondToken adds the hazards of a flow that its structure does not show to be safe.
 func (s *scope) forbidSecondToken(f *bpmn.Flow, place *workflow.Place) {
-	if s.Load(f.Element) == 1 && !s.options.NoPrune {
+	if s.Load(f.Vertex) == 1 && !s.options.NoPrune {
 		return
 	}
 	s.net.Draft.Hazard(safe, f.Element, f.Describe(nil)+" can hold two tokens"+s.secondToken(f), place.AtLeast(2))
@@ -41,12 +41,12 @@ func (s *scope) secondToken(f *bpmn.Flow) string {
 
 // countArrival returns the arcs that count a token at an end event, if a second can come.
 func (s *scope) countArrival(n *bpmn.Node) arcs {
-	passes := s.Passes(n.Element)
+	passes := s.Passes(n.Vertex)
 	if passes == 1 && !s.options.NoPrune || s.driver != nil || slices.ContainsFunc(n.Events, ends) {
 		return arcs{}
 	}
 	var reached *workflow.Place
-	if f := s.nodes[n].frame; passes == 2 {
+	if f := s.nodes[n.Vertex].frame; passes == 2 {
 		reached = f.Status("reached", workflow.Exactly(2))
 	} else {
 		reached = f.Tally("reached", 2, nil)
@@ -63,10 +63,10 @@ func (s *scope) countArrival(n *bpmn.Node) arcs {
 func (s *scope) placesOf(part structure.Part) []*workflow.Place {
 	var places []*workflow.Place
 	for _, f := range part.Flows {
-		places = append(places, s.flows[f])
+		places = append(places, s.flow(f))
 	}
 	for _, n := range part.Nodes {
-		places = append(places, s.nodes[n].tokens.Places...)
+		places = append(places, s.nodes[n.Vertex].tokens.Places...)
 	}
 	return places
 }
@@ -88,14 +88,14 @@ func (s *scope) explain() {
 // explainJoin blames the node that sent the missing token elsewhere, unless a token is still on its way.
 func (s *scope) explainJoin(n *bpmn.Node) {
 	some := workflow.Marked(s.inputs(n)...)
-	surplus := slices.ContainsFunc(n.In, func(f *bpmn.Flow) bool { return s.Load(f.Element) > 1 })
+	surplus := slices.ContainsFunc(n.In, func(f *bpmn.Flow) bool { return s.Load(f.Vertex) > 1 })
 	for _, f := range n.In {
 		text := n.String() + " waits for " + f.Describe(n)
-		starved := petri.And{some, petri.Not{Operand: workflow.Marked(s.flows[f])}}
+		starved := petri.And{some, petri.Not{Operand: workflow.Marked(s.flow(f))}}
 		decider, way := s.Decider(f)
 		if surplus {
 			text += ", which has brought fewer tokens than another"
-		} else if decider == nil && !s.Reachable().Has(f.Element) {
+		} else if decider == nil && !s.Reachable().Has(f.Vertex) {
 			text += ", to which no path leads from the start"
 		}
 		if decider == nil || surplus {
@@ -124,7 +124,7 @@ func (s *scope) explainNonLocalJoin(n *bpmn.Node, inputs []*workflow.Place) {
 	if n.Type == bpmn.ComplexGateway {
 		text = n.String() + " waits for its activation condition, or for a token that could still reach it"
 	}
-	s.net.Draft.Wait(n.Element, text, workflow.Marked(slices.Concat(inputs, s.nodes[n].tokens.Places)...))
+	s.net.Draft.Wait(n.Element, text, workflow.Marked(slices.Concat(inputs, s.nodes[n.Vertex].tokens.Places)...))
 }
 
 func (s *scope) explainQuantity(n *bpmn.Node, gathered *workflow.Place) {

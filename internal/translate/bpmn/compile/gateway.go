@@ -13,7 +13,7 @@ import (
 const subsetsUpTo = 4
 
 func (s *scope) drawGateway(n *bpmn.Node, inputs []*workflow.Place) {
-	f := s.nodes[n].frame
+	f := s.nodes[n.Vertex].frame
 	switch {
 	case n.Type == bpmn.ExclusiveGateway:
 		workflow.Exclusive(f, inputs, s.routes(n)...)
@@ -34,7 +34,7 @@ func (s *scope) drawGateway(n *bpmn.Node, inputs []*workflow.Place) {
 
 // put returns the arcs that send a token down f.
 func (s *scope) put(f *bpmn.Flow) arcs {
-	return arcs{Put: []*workflow.Place{s.flows[f]}, Tags: s.leaves[f]}.Times(f.Source.CompletionQuantity)
+	return arcs{Put: []*workflow.Place{s.flow(f)}, Tags: s.leaves[f]}.Times(f.Source.CompletionQuantity)
 }
 
 // routes returns the ways through an exclusive gateway (13.4.2). Its conditions
@@ -78,7 +78,7 @@ func (s *scope) noFlow(n *bpmn.Node, op Op) option {
 
 // exit returns the arcs by which a token leaves n, for every node but a choice.
 func (s *scope) exit(n *bpmn.Node) arcs {
-	drawn := s.nodes[n]
+	drawn := &s.nodes[n.Vertex]
 	if drawn.exit == nil {
 		drawn.exit = new(s.split(n, n.Out, GatewayState{Complex: n.Type == bpmn.ComplexGateway}))
 	}
@@ -91,7 +91,7 @@ func (s *scope) exit(n *bpmn.Node) arcs {
 func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs {
 	inclusive := n.Type == bpmn.InclusiveGateway || n.Type == bpmn.ComplexGateway
 	sketched := inclusive && s.driver == nil && len(flows) > 1 && !slices.ContainsFunc(flows, func(f *bpmn.Flow) bool { return f.Condition != nil })
-	var always []arcs
+	always := make([]arcs, 0, 4)
 	var branches []workflow.Branch
 	fallback := n.Default
 	for _, f := range flows {
@@ -126,13 +126,13 @@ func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs
 	if len(branches) == 0 && otherwise.Label == (label{}) {
 		return workflow.Join(append(always, otherwise.Arcs)...)
 	}
-	return workflow.Join(append(always, workflow.Split(s.nodes[n].frame, branches, otherwise, &s.nodes[n].deciding))...)
+	return workflow.Join(append(always, workflow.Split(s.nodes[n.Vertex].frame, branches, otherwise, &s.nodes[n.Vertex].deciding))...)
 }
 
 // drawNonLocalJoin draws an inclusive or complex gateway with several inputs.
 func (s *scope) drawNonLocalJoin(n *bpmn.Node, inputs []*workflow.Place) {
 	upstream, separate := s.upstream(n)
-	f := s.nodes[n].frame
+	f := s.nodes[n.Vertex].frame
 	switch {
 	case n.Type == bpmn.InclusiveGateway && separate && len(inputs) > subsetsUpTo:
 		workflow.SeparateJoin(f, inputs, upstream, label{Step: "joins"}, s.exit(n))
@@ -151,20 +151,20 @@ func (s *scope) drawNonLocalJoin(n *bpmn.Node, inputs []*workflow.Place) {
 // token is bound for one input, and no input gets two.
 func (s *scope) upstream(join *bpmn.Node) (upstream []workflow.Upstream, separate bool) {
 	parts, splitting := s.Upstream(join)
-	separate = !slices.ContainsFunc(join.In, func(f *bpmn.Flow) bool { return s.Load(f.Element) > 1 })
+	separate = !slices.ContainsFunc(join.In, func(f *bpmn.Flow) bool { return s.Load(f.Vertex) > 1 })
 	for _, part := range parts {
 		separate = separate && len(part.Inputs) == 1
 		flows := &workflow.Group{}
 		for _, f := range part.Flows {
-			flows.Places = append(flows.Places, s.flows[f])
+			flows.Places = append(flows.Places, s.flow(f))
 		}
 		upstream = append(upstream, workflow.Upstream{Places: flows, Inputs: part.Inputs})
 		for _, n := range part.Nodes {
-			upstream = append(upstream, workflow.Upstream{Places: &s.nodes[n].tokens, Inputs: part.Inputs})
+			upstream = append(upstream, workflow.Upstream{Places: &s.nodes[n.Vertex].tokens, Inputs: part.Inputs})
 		}
 	}
 	for _, n := range splitting {
-		upstream = append(upstream, workflow.Upstream{Places: &s.nodes[n].deciding})
+		upstream = append(upstream, workflow.Upstream{Places: &s.nodes[n.Vertex].deciding})
 	}
 	return upstream, separate
 }
@@ -185,7 +185,7 @@ func (s *scope) drawComplex(n *bpmn.Node, inputs []*workflow.Place, upstream []w
 			}
 			return s.inscribe(decides("fires"), Inscription{Op: Test, Site: s.Site, Node: n, Condition: n.Condition, Gateway: state, Value: true}), true
 		},
-	}.Draw(s.nodes[n].frame)
+	}.Draw(s.nodes[n.Vertex].frame)
 }
 
 // defers reports whether the source of f waits for the trigger of its target.
@@ -199,7 +199,7 @@ func hasTrigger(n *bpmn.Node) bool {
 
 // drawDeferredChoice draws an event-based gateway (13.4.4): the first trigger to occur decides.
 func (s *scope) drawDeferredChoice(n *bpmn.Node, inputs []*workflow.Place) {
-	f := s.nodes[n].frame
+	f := s.nodes[n.Vertex].frame
 	if len(n.Out) == 0 {
 		workflow.Exclusive(f, inputs, option{})
 		return
@@ -212,7 +212,7 @@ func (s *scope) drawDeferredChoice(n *bpmn.Node, inputs []*workflow.Place) {
 			continue
 		}
 		r := workflow.Reaction{Armed: workflow.Take(waiting), Ways: []arcs{s.triggered(flow)}}
-		s.catch(s.nodes[flow.Target].frame, s.Site, flow.Target, waiting, r, nil)
+		s.catch(s.nodes[flow.Target.Vertex].frame, s.Site, flow.Target, waiting, r, nil)
 		s.explainWait(n, flow.Target, waiting)
 	}
 }

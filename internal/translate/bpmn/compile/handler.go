@@ -34,7 +34,7 @@ func (s *scope) drawHost(f workflow.Frame, n *bpmn.Node, received bool, leave, f
 			return []arcs{workflow.Join(host.Interrupt("interrupted", workflow.Join(leave, s.exit(b))), s.faulting(n.Element, b))}
 		})
 		ctx.catchers.add(b, ways)
-		s.listen(inside, b, host.Active, workflow.Read(host.Active), ways, !s.entangled.Has(b.Element))
+		s.listen(inside, b, host.Active, workflow.Read(host.Active), ways, !s.entangled.Has(b.Vertex))
 	}
 	if n.Type == bpmn.Transaction {
 		// Without a cancel event, a cancelled transaction ends with no token.

@@ -38,8 +38,9 @@ type scope struct {
 	model   *bpmn.Scope
 	pattern *workflow.Scope
 
-	flows  map[*bpmn.Flow]*workflow.Place
-	nodes  map[*bpmn.Node]*node
+	// nodes and flows are in the order of the model's.
+	nodes  []node
+	flows  []*workflow.Place
 	ledger ledger
 	gate   workflow.Gate
 	// leaves holds the tags of the loops that a flow leads out of.
@@ -62,7 +63,7 @@ type node struct {
 func (c *compiler) drawScope(ctx context, model *bpmn.Scope, f workflow.Frame) *scope {
 	s := &scope{
 		compiler: c, context: ctx, layout: c.layout(model), model: model, staysOpen: true,
-		flows: make(map[*bpmn.Flow]*workflow.Place, len(model.Flows)), nodes: make(map[*bpmn.Node]*node, len(model.Nodes)),
+		flows: make([]*workflow.Place, len(model.Flows)), nodes: make([]node, len(model.Nodes)),
 		leaves:  map[*bpmn.Flow][]*workflow.Tag{},
 		listens: slices.ContainsFunc(model.Nodes, func(n *bpmn.Node) bool { return n.Type == bpmn.EventSubProcess }),
 	}
@@ -83,23 +84,25 @@ func (c *compiler) drawScope(ctx context, model *bpmn.Scope, f workflow.Frame) *
 }
 
 func (s *scope) drawPlaces() {
-	for _, n := range s.model.Nodes {
-		drawn := &node{}
-		drawn.frame = s.pattern.Body.For(n.Element).Holding(s.capacity(s.model, n.Element, n.StartQuantity)).Collecting(&drawn.tokens)
-		s.nodes[n] = drawn
+	for i, n := range s.model.Nodes {
+		drawn := &s.nodes[i]
+		drawn.frame = s.pattern.Body.For(n.Element).Holding(s.capacity(n.Element, n.Vertex, n.StartQuantity)).Collecting(&drawn.tokens)
 	}
 	entries, _ := structure.Entries(s.model)
 	for _, n := range entries {
-		s.nodes[n].arrival = s.nodes[n].frame.Place("arrived")
+		s.nodes[n.Vertex].arrival = s.nodes[n.Vertex].frame.Place("arrived")
 	}
 	for _, n := range s.model.Nodes {
-		if target := s.nodes[n.LinkTarget]; target != nil && target.arrival == nil {
+		if n.LinkTarget == nil {
+			continue
+		}
+		if target := &s.nodes[n.LinkTarget.Vertex]; target.arrival == nil {
 			target.arrival = target.frame.Place("linked")
 		}
 	}
-	for _, f := range s.model.Flows {
-		place := s.pattern.Body.For(f.Element).Holding(s.capacity(s.model, f.Element, f.Source.CompletionQuantity+1)).Place("flow")
-		s.flows[f] = place
+	for i, f := range s.model.Flows {
+		place := s.pattern.Body.For(f.Element).Holding(s.capacity(f.Element, f.Vertex, f.Source.CompletionQuantity+1)).Place("flow")
+		s.flows[i] = place
 		s.forbidSecondToken(f, place)
 	}
 	for _, l := range s.layout.loops {
@@ -111,16 +114,19 @@ func (s *scope) drawPlaces() {
 	}
 }
 
+// flow returns the place of f.
+func (s *scope) flow(f *bpmn.Flow) *workflow.Place { return s.flows[f.Vertex-len(s.nodes)] }
+
 // inputs returns the places from which n takes its tokens. An exclusive
 // event-based gateway does not use its flows: it passes the trigger on as well.
 func (s *scope) inputs(n *bpmn.Node) []*workflow.Place {
 	var places []*workflow.Place
 	for _, f := range n.In {
 		if !defers(f) {
-			places = append(places, s.flows[f])
+			places = append(places, s.flow(f))
 		}
 	}
-	if arrival := s.nodes[n].arrival; arrival != nil {
+	if arrival := s.nodes[n.Vertex].arrival; arrival != nil {
 		places = append(places, arrival)
 	}
 	return places
@@ -130,7 +136,7 @@ func (s *scope) inputs(n *bpmn.Node) []*workflow.Place {
 func (s *scope) arrive(entries ...*bpmn.Node) arcs {
 	var a arcs
 	for _, n := range entries {
-		a.Put = append(a.Put, s.nodes[n].arrival)
+		a.Put = append(a.Put, s.nodes[n.Vertex].arrival)
 	}
 	return a
 }

@@ -10,7 +10,7 @@ import (
 
 // drawThrow draws an intermediate throw event or an end event (13.5.6).
 func (s *scope) drawThrow(n *bpmn.Node, inputs []*workflow.Place) {
-	f := s.nodes[n].frame
+	f := s.nodes[n.Vertex].frame
 	then := s.exit(n)
 	if n.LinkTarget != nil {
 		then = workflow.Join(then, s.arrive(n.LinkTarget))

@@ -82,7 +82,7 @@ func unreachable(s *bpmn.Scope, r *lint.Reporter) {
 	}
 	for _, n := range s.Nodes {
 		switch {
-		case reached.Has(n.Element) || len(n.In) > 0:
+		case reached.Has(n.Vertex) || len(n.In) > 0:
 		case n.Type == bpmn.CatchEvent && n.Has(bpmn.Link) && !linked[n]:
 			r.Report(n.Position, "%s catches the link %q, which no event of %s throws", n.Element, n.LinkName(), s.Container())
 		case n.Type == bpmn.CatchEvent && !n.NeedsNoInput():
@@ -92,7 +92,7 @@ func unreachable(s *bpmn.Scope, r *lint.Reporter) {
 		}
 	}
 	for _, l := range g.Loops() {
-		if !reached.Has(l.Head.Element) && len(l.Head.In) < 2 {
+		if !reached.Has(l.Head.Vertex) && len(l.Head.In) < 2 {
 			r.Report(l.Head.Position, "nothing leads into the loop through %s", l.Names())
 		}
 	}

@@ -15,8 +15,8 @@ func (g *Graph) Decider(f *bpmn.Flow) (decider *bpmn.Node, way Part) {
 	if g.dominator == nil {
 		g.findDominators()
 	}
-	join := g.index[f.Target.Element]
-	for v := g.index[f.Element]; v != g.dominator[join] && v != join && g.dominator[v] >= 0; v = g.dominator[v] {
+	join := f.Target.Vertex
+	for v := f.Vertex; v != g.dominator[join] && v != join && g.dominator[v] >= 0; v = g.dominator[v] {
 		g.add(&way, v)
 		above := g.node(g.dominator[v])
 		if above != nil && len(g.pred[v]) == 1 && g.diverts(above, v) {
@@ -31,15 +31,15 @@ func (g *Graph) diverts(n *bpmn.Node, v int) bool {
 	if g.node(v) != nil {
 		return g.node(v).Host == n
 	}
-	here := g.component[g.index[n.Element]]
+	here := g.component[n.Vertex]
 	// A token that stays in a loop comes back, and may leave by v next time.
 	elsewhere := func(w int) bool { return w != v && (g.component[w] != here || g.component[v] == here) }
 	if slices.ContainsFunc(n.Boundaries, func(b *bpmn.Node) bool {
-		return b.Interrupting && !b.Has(bpmn.Compensate) && elsewhere(g.index[b.Element])
+		return b.Interrupting && !b.Has(bpmn.Compensate) && elsewhere(b.Vertex)
 	}) {
 		return true
 	}
-	return Chooses(g.flow(v)) && slices.ContainsFunc(g.succ[g.index[n.Element]], elsewhere)
+	return Chooses(g.flow(v)) && slices.ContainsFunc(g.succ[n.Vertex], elsewhere)
 }
 
 // Doubler returns the node at which the second token on f must have its origin,
@@ -51,7 +51,7 @@ func (t *Tokens) Doubler(f *bpmn.Flow) *bpmn.Node {
 			t.doubler[v] = t.findDoubler(v)
 		}
 	}
-	return t.doubler[t.index[f.Element]]
+	return t.doubler[f.Vertex]
 }
 
 func (t *Tokens) findDoubler(v int) *bpmn.Node {
@@ -74,16 +74,16 @@ func (t *Tokens) Feeder(loops []Loop, f *bpmn.Flow) *Loop {
 			}
 		}
 	}
-	return t.feeder[t.index[f.Element]]
+	return t.feeder[f.Vertex]
 }
 
 // feed enters l for what it leads to and runs beside, unless another loop does.
 func (t *Tokens) feed(l *Loop) {
 	var queue []int
 	for _, n := range l.Nodes {
-		queue = append(queue, t.index[n.Element])
+		queue = append(queue, n.Vertex)
 	}
-	for head := t.index[l.Head.Element]; len(queue) > 0; queue = queue[1:] {
+	for head := l.Head.Vertex; len(queue) > 0; queue = queue[1:] {
 		for _, w := range t.succ[queue[0]] {
 			if t.feeder[w] == nil && t.concurrent(head, w) {
 				t.feeder[w], queue = l, append(queue, w)

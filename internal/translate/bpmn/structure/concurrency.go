@@ -5,6 +5,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"github.com/petrel/petrel/internal/slab"
 	"github.com/petrel/petrel/internal/translate/bpmn"
 )
 
@@ -33,9 +34,10 @@ func (t *Tokens) findConcurrency() {
 	t.beside = make([]bitset.BitSet, classes)
 	r := relation{beside: t.beside, moves: t.moves(), consumers: make([][]int, classes), markable: make([]bool, classes)}
 	r.queued = make([]bool, len(r.moves))
+	var lists slab.Slab[int]
 	for i, m := range r.moves {
 		for _, c := range m.from {
-			r.consumers[c] = append(r.consumers[c], i)
+			r.consumers[c] = lists.Append(r.consumers[c], i)
 		}
 		if len(m.from) == 0 {
 			r.enqueue(i)
@@ -80,31 +82,42 @@ func (t *Tokens) passesOn(v, w int) bool {
 }
 
 func (t *Tokens) moves() []move {
-	var moves []move
-	add := func(from, to []int, excludes *bitset.BitSet) {
-		m := move{excludes: excludes}
-		for _, v := range from {
-			m.from = append(m.from, t.class[v])
-		}
-		for _, w := range to {
-			m.to = t.arrive(m.to, w)
-		}
-		if len(m.to) > 0 && !slices.Equal(m.from, m.to) {
-			moves = append(moves, m)
-		}
-	}
+	s := &skeleton{Tokens: t}
 	if _, together := Entries(t.scope); together {
-		add(nil, t.entries(), nil)
+		s.add(nil, t.entries(), nil)
 	} else {
 		for _, v := range t.entries() {
-			add(nil, []int{v}, nil)
+			s.add(nil, []int{v}, nil)
 		}
 	}
 	for v, n := range t.scope.Nodes {
-		t.enter(v, n, add)
-		t.leave(v, n, add)
+		s.enter(v, n)
+		s.leave(v, n)
 	}
-	return moves
+	return s.found
+}
+
+// A skeleton collects the moves.
+type skeleton struct {
+	*Tokens
+	found []move
+	// next is the move being added, of which most turn out to stay within a class.
+	next  move
+	lists slab.Slab[int]
+}
+
+func (s *skeleton) add(from, to []int, excludes *bitset.BitSet) {
+	m := &s.next
+	m.from, m.to = m.from[:0], m.to[:0]
+	for _, v := range from {
+		m.from = append(m.from, s.class[v])
+	}
+	for _, w := range to {
+		m.to = s.arrive(m.to, w)
+	}
+	if len(m.to) > 0 && !slices.Equal(m.from, m.to) {
+		s.found = append(s.found, move{s.lists.Clone(m.from), s.lists.Clone(m.to), excludes})
+	}
 }
 
 // arrive appends the classes that a token marks when it comes to v. A
@@ -114,26 +127,24 @@ func (t *Tokens) arrive(classes []int, v int) []int {
 	if n := t.node(v); n != nil {
 		for _, b := range n.Boundaries {
 			if !b.Interrupting && !b.Has(bpmn.Compensate) {
-				classes = append(classes, slices.Repeat([]int{t.class[t.index[b.Element]]}, int(min(t.firings(b), 2)))...)
+				classes = append(classes, slices.Repeat([]int{t.class[b.Vertex]}, int(min(t.firings(b), 2)))...)
 			}
 		}
 	}
 	return classes
 }
 
-type addMove func(from, to []int, excludes *bitset.BitSet)
-
-func (t *Tokens) enter(v int, n *bpmn.Node, add addMove) {
+func (s *skeleton) enter(v int, n *bpmn.Node) {
 	if n.Type == bpmn.ParallelGateway && len(n.In) > 0 {
-		add(t.pred[v], []int{v}, nil)
+		s.add(s.pred[v], []int{v}, nil)
 		return
 	}
 	for i, f := range n.In {
 		var excludes *bitset.BitSet
 		if n.Type == bpmn.InclusiveGateway && looksUpstream(n) {
-			excludes = t.awaited(n, i)
+			excludes = s.awaited(n, i)
 		}
-		add([]int{t.index[f.Element]}, []int{v}, excludes)
+		s.add([]int{f.Vertex}, []int{v}, excludes)
 	}
 }
 
@@ -152,27 +163,27 @@ func (t *Tokens) awaited(join *bpmn.Node, input int) *bitset.BitSet {
 			classes.Clear(uint(c))
 		}
 	}
-	return classes.Clear(uint(t.class[t.index[join.Element]]))
+	return classes.Clear(uint(t.class[join.Vertex]))
 }
 
-func (t *Tokens) leave(v int, n *bpmn.Node, add addMove) {
-	var flows []int
-	for _, w := range t.succ[v] {
-		if to := t.node(w); to == nil || to.Host == nil {
+func (s *skeleton) leave(v int, n *bpmn.Node) {
+	flows := make([]int, 0, 8)
+	for _, w := range s.succ[v] {
+		if to := s.node(w); to == nil || to.Host == nil {
 			flows = append(flows, w)
 		} else if to.Interrupting {
-			add([]int{v}, []int{w}, nil)
+			s.add([]int{v}, []int{w}, nil)
 		}
 	}
 	switch {
 	case n.Type == bpmn.ExclusiveGateway, n.Type == bpmn.EventBasedGateway && !n.Parallel:
 		for _, w := range flows {
-			add([]int{v}, []int{w}, nil)
+			s.add([]int{v}, []int{w}, nil)
 		}
 	case n.CompletionQuantity > 1, n.Type == bpmn.ComplexGateway && looksUpstream(n):
-		add([]int{v}, slices.Repeat(flows, 2), nil)
+		s.add([]int{v}, slices.Repeat(flows, 2), nil)
 	default:
-		add([]int{v}, flows, nil)
+		s.add([]int{v}, flows, nil)
 	}
 }
 
@@ -183,6 +194,8 @@ type relation struct {
 	markable  []bool
 	queue     []int
 	queued    []bool
+	// common and fresh are for [relation.fire].
+	common, fresh bitset.BitSet
 }
 
 func (r *relation) enqueue(moves ...int) {
@@ -195,13 +208,13 @@ func (r *relation) enqueue(moves ...int) {
 
 // fire makes the outputs of m concurrent with each other, and with whatever is concurrent with all its inputs.
 func (r *relation) fire(m move) {
-	common := &bitset.BitSet{}
+	common := r.common.ClearAll()
 	for i, c := range m.from {
 		switch {
 		case !r.markable[c]:
 			return
 		case i == 0:
-			common = r.beside[c].Clone()
+			common.InPlaceUnion(&r.beside[c])
 		default:
 			common.InPlaceIntersection(&r.beside[c])
 		}
@@ -214,7 +227,9 @@ func (r *relation) fire(m move) {
 			r.markable[c] = true
 			r.enqueue(r.consumers[c]...)
 		}
-		for d := range common.Difference(&r.beside[c]).EachSet() {
+		common.CopyFull(&r.fresh)
+		r.fresh.InPlaceDifference(&r.beside[c])
+		for d := range r.fresh.EachSet() {
 			r.beside[c].Set(d)
 			r.beside[d].Set(uint(c))
 			r.enqueue(r.consumers[c]...)

@@ -40,12 +40,12 @@ func (g *Graph) mayGo(v int, gone []bool, hangs func(*bpmn.Node) bool) bool {
 	if n == nil || n.LinkTarget != nil {
 		return gone[g.succ[v][0]]
 	}
-	if slices.ContainsFunc(n.Boundaries, func(b *bpmn.Node) bool { return b.Interrupting && !b.Has(bpmn.Compensate) && gone[g.index[b.Element]] }) {
+	if slices.ContainsFunc(n.Boundaries, func(b *bpmn.Node) bool { return b.Interrupting && !b.Has(bpmn.Compensate) && gone[b.Vertex] }) {
 		return true
 	}
 	some := len(n.Out) == 0
 	for _, f := range n.Out {
-		leads := gone[g.index[f.Element]]
+		leads := gone[f.Vertex]
 		if some = some || leads; !leads && !Chooses(f) {
 			return false
 		}

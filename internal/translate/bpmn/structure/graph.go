@@ -13,15 +13,15 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/petrel/petrel/internal/scc"
+	"github.com/petrel/petrel/internal/slab"
 	"github.com/petrel/petrel/internal/translate/bpmn"
-	"github.com/petrel/petrel/petri"
 )
 
-// A Graph has a vertex for each node and each flow of a scope. Its edges follow
+// A Graph has a vertex for each node and each flow of a scope, numbered
+// as [bpmn.Node.Vertex] says. Its edges follow
 // the flows and links, and lead from an activity to its boundary events.
 type Graph struct {
 	scope      *bpmn.Scope
-	index      map[*petri.Element]int // nodes first, then flows
 	succ, pred [][]int
 	// order lists the vertices so that an edge leads backwards only within a component.
 	order, component []int
@@ -36,22 +36,22 @@ type Graph struct {
 func NewGraph(s *bpmn.Scope) *Graph {
 	size := len(s.Nodes) + len(s.Flows)
 	g := &Graph{
-		scope: s, after: map[*bpmn.Node]*bitset.BitSet{}, index: make(map[*petri.Element]int, size),
+		scope: s, after: map[*bpmn.Node]*bitset.BitSet{},
 		succ: make([][]int, size), pred: make([][]int, size), component: make([]int, size), cyclic: make([]bool, size),
+		order: make([]int, 0, size),
 	}
-	for v := range size {
-		g.index[g.element(v)] = v
-	}
-	for _, n := range s.Nodes {
+	var lists slab.Slab[int]
+	connect := func(v, w int) { g.succ[v], g.pred[w] = lists.Append(g.succ[v], w), lists.Append(g.pred[w], v) }
+	for v, n := range s.Nodes {
 		for _, f := range n.Out {
-			g.connect(n.Element, f.Element)
-			g.connect(f.Element, f.Target.Element)
+			connect(v, f.Vertex)
+			connect(f.Vertex, f.Target.Vertex)
 		}
 		if n.LinkTarget != nil {
-			g.connect(n.Element, n.LinkTarget.Element)
+			connect(v, n.LinkTarget.Vertex)
 		}
 		if n.Host != nil && !n.Has(bpmn.Compensate) {
-			g.connect(n.Host.Element, n.Element)
+			connect(n.Host.Vertex, v)
 		}
 	}
 	for members := range scc.Components(size, func(v int) []int { return g.succ[v] }, identity) {
@@ -66,11 +66,6 @@ func NewGraph(s *bpmn.Scope) *Graph {
 
 func identity(v int) int { return v }
 
-func (g *Graph) connect(from, to *petri.Element) {
-	v, w := g.index[from], g.index[to]
-	g.succ[v], g.pred[w] = append(g.succ[v], w), append(g.pred[w], v)
-}
-
 // node returns nil for the vertex of a flow.
 func (g *Graph) node(v int) *bpmn.Node {
 	if v < len(g.scope.Nodes) {
@@ -80,13 +75,6 @@ func (g *Graph) node(v int) *bpmn.Node {
 }
 
 func (g *Graph) flow(v int) *bpmn.Flow { return g.scope.Flows[v-len(g.scope.Nodes)] }
-
-func (g *Graph) element(v int) *petri.Element {
-	if n := g.node(v); n != nil {
-		return n.Element
-	}
-	return g.flow(v).Element
-}
 
 // Entries returns the nodes at which s starts. If together is set they all get
 // a token, as the nodes without inputs do where there is no start event
@@ -142,17 +130,14 @@ func (g *Graph) add(p *Part, v int) {
 }
 
 // A Set is a set of nodes and flows of one graph.
-type Set struct {
-	graph   *Graph
-	members *bitset.BitSet
-}
+type Set struct{ members *bitset.BitSet }
 
-// Has reports whether the node or flow is a member.
-func (s Set) Has(e *petri.Element) bool { return s.members.Test(uint(s.graph.index[e])) }
+// Has reports whether the node or flow with this vertex is a member.
+func (s Set) Has(v int) bool { return s.members.Test(uint(v)) }
 
 // Before returns what leads to a node that matches, and those nodes themselves.
 func (g *Graph) Before(matches func(*bpmn.Node) bool) Set {
-	return Set{g, closure(g.pred, g.where(matches), -1)}
+	return Set{closure(g.pred, g.where(matches), -1)}
 }
 
 // Reachable returns what an entry of the scope leads to.
@@ -160,14 +145,14 @@ func (g *Graph) Reachable() Set {
 	if g.reachable == nil {
 		g.reachable = closure(g.succ, g.entries(), -1)
 	}
-	return Set{g, g.reachable}
+	return Set{g.reachable}
 }
 
 func (g *Graph) entries() []int {
 	nodes, _ := Entries(g.scope)
 	vertices := make([]int, len(nodes))
 	for i, n := range nodes {
-		vertices[i] = g.index[n.Element]
+		vertices[i] = n.Vertex
 	}
 	return vertices
 }
@@ -185,10 +170,10 @@ func (g *Graph) where(matches func(*bpmn.Node) bool) []int {
 // After returns what can follow n but never precede it.
 func (g *Graph) After(n *bpmn.Node) Set {
 	if g.after[n] == nil {
-		v := g.index[n.Element]
+		v := n.Vertex
 		g.after[n] = closure(g.succ, []int{v}, -1).Difference(closure(g.pred, []int{v}, -1))
 	}
-	return Set{g, g.after[n]}
+	return Set{g.after[n]}
 }
 
 // closure returns the vertices that the edges lead to from seeds, by paths that avoid one vertex.

@@ -58,7 +58,7 @@ func (g *Graph) loopsAmong(vertices []int, depth int) []Loop {
 		slices.Sort(members)
 		loop := g.loop(members)
 		loops = append(loops, loop)
-		if head := g.index[loop.Head.Element]; depth < maxLoopNesting {
+		if head := loop.Head.Vertex; depth < maxLoopNesting {
 			loops = append(loops, g.loopsAmong(slices.DeleteFunc(members, func(v int) bool { return v == head }), depth+1)...)
 		}
 	}
@@ -91,7 +91,7 @@ func (g *Graph) loop(members []int) Loop {
 				loop.Exits = append(loop.Exits, g.flow(w))
 			case boundary != nil && boundary.Interrupting:
 				loop.Exits, loop.Endless = append(loop.Exits, boundary.Out...), false
-			case boundary == nil && slices.ContainsFunc(n.Boundaries, func(b *bpmn.Node) bool { return !outside(g.index[b.Element]) }):
+			case boundary == nil && slices.ContainsFunc(n.Boundaries, func(b *bpmn.Node) bool { return !outside(b.Vertex) }):
 				loop.Exits = append(loop.Exits, g.flow(w))
 			}
 		}

@@ -57,7 +57,7 @@ func TestTokenCounts(t *testing.T) {
 		{"start>xor1>and>xor2>xor1; xor2>a; and>z>end", structure.Many, structure.Many},
 	} {
 		a := analyse(t, c.paths)
-		if f := a.flows["z_end"].Element; a.Load(f) != c.load || a.Passes(f) != c.passes {
+		if f := a.flows["z_end"].Vertex; a.Load(f) != c.load || a.Passes(f) != c.passes {
 			t.Errorf("%s: load %d and %d passes, want %d and %d", c.paths, a.Load(f), a.Passes(f), c.load, c.passes)
 		}
 	}

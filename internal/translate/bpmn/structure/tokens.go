@@ -7,7 +7,6 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/petrel/petrel/internal/translate/bpmn"
-	"github.com/petrel/petrel/petri"
 )
 
 // A Count is an upper bound on a number of tokens or instances.
@@ -44,7 +43,7 @@ func NewTokens(g *Graph, firings func(boundary *bpmn.Node) Count) *Tokens {
 	for v, n := range g.scope.Nodes {
 		if looksUpstream(n) {
 			for _, f := range n.In {
-				t.reaches[f] = closure(g.pred, []int{g.index[f.Element]}, v)
+				t.reaches[f] = closure(g.pred, []int{f.Vertex}, v)
 			}
 		}
 	}
@@ -61,12 +60,12 @@ func (t *Tokens) concurrent(v, w int) bool {
 	return t.beside == nil || t.beside[t.class[v]].Test(uint(t.class[w]))
 }
 
-// Passes bounds the tokens that ever pass a node or flow.
-func (t *Tokens) Passes(e *petri.Element) Count { return t.passes[t.index[e]] }
+// Passes bounds the tokens that ever pass the vertex of a node or flow.
+func (t *Tokens) Passes(v int) Count { return t.passes[v] }
 
-// Load bounds the tokens that a node or flow holds at one time.
-func (t *Tokens) Load(e *petri.Element) Count {
-	if v := t.index[e]; t.concurrent(v, v) {
+// Load bounds the tokens that the vertex of a node or flow holds at one time.
+func (t *Tokens) Load(v int) Count {
+	if t.concurrent(v, v) {
 		return t.passes[v]
 	}
 	return 1
@@ -127,7 +126,7 @@ func (t *Tokens) Upstream(join *bpmn.Node) (parts []Upstream, splitting []*bpmn.
 		all.InPlaceUnion(t.reaches[f])
 	}
 	matters := func(v int) bool {
-		return slices.ContainsFunc(join.In, func(f *bpmn.Flow) bool { return t.concurrent(v, t.index[f.Element]) })
+		return slices.ContainsFunc(join.In, func(f *bpmn.Flow) bool { return t.concurrent(v, f.Vertex) })
 	}
 	partOf := map[string]int{}
 	for member := range all.EachSet() {
