@@ -34,22 +34,18 @@ func (b *bench) corpora() error {
 		if err := json.Unmarshal(all.output, &document); err != nil {
 			return err
 		}
-		name, slowest := "", measurement{}
-		for _, r := range document.Results {
-			if !strings.HasPrefix(job.command, "check") {
-				break
+		name, alone := "", ""
+		if strings.HasPrefix(job.command, "check") {
+			var slowest measurement
+			for _, r := range document.Results {
+				m, err := run(r.File)
+				if err != nil {
+					return err
+				}
+				if m.wall > slowest.wall {
+					name, alone, slowest = filepath.Base(r.File), m.time(), m
+				}
 			}
-			m, err := run(r.File)
-			if err != nil {
-				return err
-			}
-			if m.wall > slowest.wall {
-				name, slowest = filepath.Base(r.File), m
-			}
-		}
-		alone := ""
-		if name != "" {
-			alone = slowest.time()
 		}
 		row("`"+job.input+"`", "`"+job.command+"`", fmt.Sprint(len(document.Results)), all.time(), name, alone)
 	}
