@@ -18,12 +18,16 @@ type suspect struct {
 	culprit     func() petri.Remark
 }
 
-func (c *checker) noDeadActivities(q *search.Query) func(*search.Findings) Result {
-	var suspects []suspect
-	for _, a := range c.model.Process.Activities {
+// noDeadActivities is about the process and not about its net, so an instance bound must not be to blame.
+func (c *checker) noDeadActivities(q *search.Query, e effort) func(*search.Findings) Result {
+	suspects := make([]suspect, 0, len(c.model.Process.Activities))
+	for i := range c.model.Process.Activities {
+		a := &c.model.Process.Activities[i]
 		suspects = append(suspects, suspect{a.Starts, func() petri.Remark { return remark(a.Element, "%v can never start") }})
 	}
-	return c.noneDead(q, suspects, true)
+	// What a walk has not cleared is likely dead. But a search without a cap must end once all have started.
+	suspects = c.uncleared(suspects)
+	return c.noneDead(q, suspects, c.doubtLimits(q, c.fired != nil && len(suspects) > 0 && e < utmost))
 }
 
 func (c *checker) noDeadTransitions(q *search.Query) func(*search.Findings) Result {
@@ -33,7 +37,7 @@ func (c *checker) noDeadTransitions(q *search.Query) func(*search.Findings) Resu
 			return remark(c.nodeElement("transition", c.model.TransitionLabel(t), c.net.TransitionOrigin(t)), "%v can never fire")
 		}})
 	}
-	return c.noneDead(q, suspects, false)
+	return c.noneDead(q, c.uncleared(suspects), nil)
 }
 
 func (c *checker) noDeadPlaces(q *search.Query) func(*search.Findings) Result {
@@ -45,7 +49,7 @@ func (c *checker) noDeadPlaces(q *search.Query) func(*search.Findings) Result {
 			}})
 		}
 	}
-	return c.noneDead(q, suspects, false)
+	return c.noneDead(q, c.uncleared(suspects), nil)
 }
 
 // nodeElement returns an element by which a result can name a node of the net.
@@ -90,16 +94,20 @@ func (c *checker) walk() {
 	}
 }
 
-// noneDead asks that no suspect is dead. Suspects that are activities stand for
-// the process and not for its net, so an instance bound must not be to blame.
-func (c *checker) noneDead(q *search.Query, suspects []suspect, activities bool) func(*search.Findings) Result {
-	if c.fired != nil {
-		suspects = slices.DeleteFunc(suspects, func(s suspect) bool {
-			return slices.ContainsFunc(s.transitions, func(t petri.Transition) bool { return c.fired.Test(uint(t)) })
-		})
-		if len(suspects) == 0 {
-			return func(*search.Findings) Result { return Result{Verdict: Holds, Technique: "random walk"} }
-		}
+// uncleared returns the suspects that no walk has seen fire.
+func (c *checker) uncleared(suspects []suspect) []suspect {
+	return slices.DeleteFunc(suspects, func(s suspect) bool {
+		return c.fired != nil && slices.ContainsFunc(s.transitions, func(t petri.Transition) bool { return c.fired.Test(uint(t)) })
+	})
+}
+
+// A doubt returns a reason why suspects that a complete search has not seen fire may not be dead, or nil.
+type doubt func(f *search.Findings, unseen []petri.Remark) error
+
+// noneDead asks that no suspect is dead. The doubt may be nil.
+func (c *checker) noneDead(q *search.Query, suspects []suspect, doubt doubt) func(*search.Findings) Result {
+	if c.fired != nil && len(suspects) == 0 {
+		return func(*search.Findings) Result { return Result{Verdict: Holds, Technique: "random walk"} }
 	}
 	empty, first := invariant.NeverMarked(c.model.Net, func(petri.Transition) bool { return true }), len(q.Groups)
 	starved := func(t petri.Transition) bool {
@@ -118,19 +126,19 @@ func (c *checker) noneDead(q *search.Query, suspects []suspect, activities bool)
 				cutOff = append(cutOff, unseen[len(unseen)-1])
 			}
 		}
-		doubt := f.Err
-		if doubt == nil && activities && len(unseen) > len(cutOff) {
-			doubt = c.doubtLimits(unseen)
+		err := f.Err
+		if err == nil && doubt != nil && len(unseen) > len(cutOff) {
+			err = doubt(f, unseen)
 		}
 		switch {
 		case len(unseen) == 0:
 			return Result{Verdict: Holds}
-		case doubt == nil:
+		case err == nil:
 			return Result{Verdict: Violated, Culprits: unseen}
 		case len(cutOff) > 0:
 			return Result{Verdict: Violated, Culprits: cutOff}
 		}
-		result := c.unknown(doubt)
+		result := c.unknown(err)
 		if f.Err == nil {
 			result.Assumptions = c.withinLimits()
 		}

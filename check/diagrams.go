@@ -32,7 +32,7 @@ func (c *checker) diagramBudget() *budget.Budget {
 
 // byDiagrams returns exact results for all properties, or none.
 func (c *checker) byDiagrams(properties []Property) map[Property]Result {
-	q := c.query(properties, false)
+	q := c.query(properties, quick)
 	f, err := symbolic.Explore(c.diagramBudget(), c.net, q.Query)
 	if err != nil {
 		return nil
@@ -50,7 +50,7 @@ func (c *checker) bySplit(properties []Property) map[Property]Result {
 	if len(properties) == 0 {
 		return nil
 	}
-	q := c.query(properties, false)
+	q := c.query(properties, quick)
 	f := interrupt.Explore(interrupt.Budgets{Search: c.sharedBudget(), Diagrams: c.diagramBudget()}, c.net, q.Query, c.observedAtEnd())
 	if f == nil {
 		return nil

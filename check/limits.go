@@ -70,19 +70,28 @@ func (c *checker) holdsUnless(err error) Result {
 	return Result{Verdict: Holds, Assumptions: c.withinLimits()}
 }
 
-// doubtLimits returns an error unless no limit can be reached, which might be
-// what keeps some activities from starting.
-func (c *checker) doubtLimits(unseen []petri.Remark) error {
+// doubtLimits doubts that activities are dead if a limit can be reached, which might
+// be what keeps them from starting. If dead ones are likely, q looks out for the
+// limits, which makes its stubborn sets larger but spares a second search.
+func (c *checker) doubtLimits(q *search.Query, likely bool) doubt {
 	if len(c.limits(anyLimit)) == 0 {
 		return nil
 	}
-	f, _ := c.explore(c.budget, search.Query{Goals: []search.Goal{{Predicate: c.atLimit(anyLimit)}}})
-	if f.Goals[0] == nil {
-		return f.Err
+	goal, position := search.Goal{Predicate: c.atLimit(anyLimit)}, 0
+	if likely {
+		position, q.Goals = len(q.Goals), append(q.Goals, goal)
 	}
-	who := unseen[0].Element.String()
-	if len(unseen) > 1 {
-		who += fmt.Sprintf(" and %d more", len(unseen)-1)
+	return func(f *search.Findings, unseen []petri.Remark) error {
+		if !likely {
+			f, _ = c.explore(c.budget, search.Query{Goals: []search.Goal{goal}})
+		}
+		if f.Goals[position] == nil {
+			return f.Err
+		}
+		who := unseen[0].Element.String()
+		if len(unseen) > 1 {
+			who += fmt.Sprintf(" and %d more", len(unseen)-1)
+		}
+		return fmt.Errorf("%s cannot start within the bound on instances, which the process reaches", who)
 	}
-	return fmt.Errorf("%s cannot start within the bound on instances, which the process reaches", who)
 }

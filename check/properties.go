@@ -110,6 +110,8 @@ type checker struct {
 	net    *packed.Net
 	opts   Options
 	budget *budget.Budget
+	// probe is the budget of a first search, which decides most models.
+	probe *budget.Budget
 	// fired, if not nil, has the transitions that [checker.walk] has seen fire.
 	fired *bitset.BitSet
 }
@@ -122,7 +124,9 @@ func newChecker(ctx context.Context, m *petri.Model, opts Options) *checker {
 	if opts.Progress != nil {
 		limits.Progress = func(states, bytes int64) { opts.Progress(Progress{states, bytes}) }
 	}
-	return &checker{model: m, net: packed.Compile(m.Net), opts: opts, budget: budget.New(ctx, limits)}
+	c := &checker{model: m, net: packed.Compile(m.Net), opts: opts, budget: budget.New(ctx, limits)}
+	c.probe = c.stage(probeStates)
+	return c
 }
 
 // decide sends each property to the technique for it.

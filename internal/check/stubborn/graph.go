@@ -54,6 +54,8 @@ type Sets struct {
 	// spoilt is the order below which visited nodes lead to a set already judged.
 	spoilt uint64
 	buried []node
+	// enabledAt is the base at which each transition was last enabled.
+	enabledAt []uint64
 
 	frames     []frame
 	stack      []node
@@ -77,6 +79,7 @@ func New(n *packed.Net, goals ...*packed.Predicate) *Sets {
 	s.firstRole = s.firstGoal + node(len(goals))
 	nodes := int(s.firstRole) + int(roles)*n.NumPlaces()
 	s.order, s.starts, s.victims = make([]uint64, nodes), make([]int32, 1, nodes+1), make([]int32, s.firstGoal)
+	s.enabledAt = make([]uint64, s.firstGoal)
 
 	var watchers [][]node // by role
 	if len(goals) > 0 {
@@ -166,8 +169,11 @@ func (s *Sets) SetRanks(ranks []int32) { s.ranks = ranks }
 func (s *Sets) Drop(goal int) { s.goals[goal] = nil }
 
 // begin starts the computation for a marking.
-func (s *Sets) begin(m petri.Marking) {
+func (s *Sets) begin(m petri.Marking, enabled []petri.Transition) {
 	s.clock++
 	s.marking, s.base, s.spoilt = m, s.clock, s.clock
 	s.scratch, s.result = s.scratch[:0], s.result[:0]
+	for _, t := range enabled {
+		s.enabledAt[t] = s.base
+	}
 }

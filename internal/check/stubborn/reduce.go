@@ -53,7 +53,7 @@ func (s *Sets) closure(m petri.Marking, enabled []petri.Transition) []petri.Tran
 	} else if i := slices.IndexFunc(enabled, func(t petri.Transition) bool { return len(s.static(t)) == 0 && !s.isVisible(t) }); i >= 0 {
 		return enabled[i : i+1]
 	}
-	s.begin(m)
+	s.begin(m, enabled)
 	best := enabled
 	for _, t := range seeds {
 		if s.order[t] >= s.base {

@@ -32,7 +32,7 @@ func (s *Sets) cost(r node) int {
 			cost++
 		case order >= s.base:
 			return hopeless
-		case s.net.Enabled(s.marking, t):
+		case s.enabledAt[t] == s.base:
 			cost += enabledCost
 		default:
 			cost += unvisitedCost + s.remoteness(t)

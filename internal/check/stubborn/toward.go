@@ -13,7 +13,7 @@ import (
 // reachable, and by how few steps, with no proviso. An empty result means that
 // it is not. The slice is valid until the next call.
 func (s *Sets) Toward(m petri.Marking, enabled []petri.Transition, goal *packed.Predicate) []petri.Transition {
-	s.begin(m)
+	s.begin(m, enabled)
 	s.helpers(goal)
 	// A member only has to move to the front of a path to the goal, so it does
 	// not matter what can disable it.
@@ -23,7 +23,7 @@ func (s *Sets) Toward(m petri.Marking, enabled []petri.Transition, goal *packed.
 // Around returns, in ascending order, the enabled transitions of a stubborn set
 // that contains the seeds. The slice is valid until the next call.
 func (s *Sets) Around(m petri.Marking, enabled, seeds []petri.Transition) []petri.Transition {
-	s.begin(m)
+	s.begin(m, enabled)
 	return s.gather(seeds, enabled, s.static)
 }
 
