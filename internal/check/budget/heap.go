@@ -23,11 +23,9 @@ func PrepareHeap() {
 	heap := make([]byte, youngHeap-(8<<20))
 	adviseHugePages(heap)
 	mapAhead := prefault(heap[:warmHeap])
-	go func() {
-		runtime.GC()
-		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
-		if runtime.GOMAXPROCS(0) > 1 {
-			mapAhead()
-		}
-	}()
+	runtime.GC()
+	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	if runtime.GOMAXPROCS(0) > 1 {
+		go mapAhead()
+	}
 }
