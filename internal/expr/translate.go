@@ -2,12 +2,11 @@ package expr
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/internal/lazy"
 	"github.com/petrel/petrel/internal/xpath"
 )
 
@@ -50,9 +49,7 @@ type printer struct {
 	expressible bool
 }
 
-var identifier = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
-})
+var identifier = lazy.Regexp(`^[\pL_][\pL\pN_]*$`)
 
 func (p *printer) print(t *term) string {
 	var args []any

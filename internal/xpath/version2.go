@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"math"
 	"math/big"
-	"regexp"
 	"strings"
 
 	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/internal/lazy"
 )
 
 // ParseVersion2 reads an expression that is declared to be XPath 2.0. It and
@@ -183,7 +183,7 @@ func sameComparison(op Operator, x, y operand, holds bool) error {
 	return nil
 }
 
-var doubleSyntax = regexp.MustCompile(`^\s*([+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|-?INF)\s*$`)
+var doubleSyntax = lazy.Regexp(`^\s*([+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|-?INF)\s*$`)
 
 func sameArgument(function string, p parameter, v Value) error {
 	nodes, isNodes := v.(NodeSet)
@@ -206,7 +206,7 @@ func sameArgument(function string, p parameter, v Value) error {
 		return samePrinted(v)
 	case p == text && !isNodes && !isA[String](v):
 		return differs("%s() applied to a %s", function, typeName(v))
-	case p == parsed && math.IsNaN(v.Number()) && doubleSyntax.MatchString(v.String()):
+	case p == parsed && math.IsNaN(v.Number()) && doubleSyntax().MatchString(v.String()):
 		return differs("number(%.40q)", v.String())
 	}
 	return nil

@@ -9,15 +9,15 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/internal/lazy"
 )
 
 // lazyRegexp anchors a pattern, and spares commands that never use it the compilation.
 func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + pattern + `)$`) })
+	return lazy.Regexp(`^(?:` + pattern + `)$`)
 }
 
 const (

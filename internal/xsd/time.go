@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/internal/lazy"
 	"github.com/petrel/petrel/internal/xpath"
 )
 
@@ -18,12 +19,12 @@ const MaxDigits = 10
 // apart. No two fields have opposite signs.
 type Duration struct{ Months, Seconds, Nanoseconds int64 }
 
-var durationSyntax = regexp.MustCompile(`^-?P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)(?:\.(\d+))?S)?)?$`)
+var durationSyntax = lazy.Regexp(`^-?P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)(?:\.(\d+))?S)?)?$`)
 
 // ParseDuration reads an xsd:duration, to the nanosecond.
 func ParseDuration(text string) (Duration, error) {
 	text = xpath.NormalizeSpace(text)
-	m := durationSyntax.FindStringSubmatch(text)
+	m := durationSyntax().FindStringSubmatch(text)
 	if m == nil || strings.HasSuffix(text, "P") || strings.HasSuffix(text, "T") {
 		return Duration{}, notA("duration", text)
 	}

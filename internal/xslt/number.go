@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/beevik/etree"
 
 	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/internal/lazy"
 	"github.com/petrel/petrel/internal/xmltree"
 	"github.com/petrel/petrel/internal/xpath"
 )
@@ -20,9 +19,7 @@ import (
 // picture matches the patterns of format-number() that have plain text around the
 // digits: the text before, the optional and required whole digits, those of the
 // fraction, and the text after.
-var picture = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([^#0-9.,;'%‰¤E-]*)([#,]*)([0,]*)(?:\.(0*)(#*))?(%?[^#0-9.,;'%‰¤E-]*)$`)
-})
+var picture = lazy.Regexp(`^([^#0-9.,;'%‰¤E-]*)([#,]*)([0,]*)(?:\.(0*)(#*))?(%?[^#0-9.,;'%‰¤E-]*)$`)
 
 // formatNumber is format-number() with the default decimal format (section 12.3).
 // It refuses what the versions of Java's DecimalFormat, which defines it, disagree on.
@@ -67,9 +64,7 @@ func isTie(n float64, places int) bool {
 }
 
 // numeral matches the formats of xsl:number that are decimal, with punctuation around them.
-var numeral = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([^\pL\pN{}]*)(0*1)([^\pL\pN{}]*)$`)
-})
+var numeral = lazy.Regexp(`^([^\pL\pN{}]*)(0*1)([^\pL\pN{}]*)$`)
 
 // number compiles xsl:number for a value, or for the position of the current
 // element among the siblings of its name (section 7.7).

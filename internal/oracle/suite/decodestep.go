@@ -133,7 +133,7 @@ func (d *decoder) alternatives(n *yaml.Node, what string, keys []string) *Expect
 func (d *decoder) answerExpectation(e *Expectation, f fields) {
 	e.Part = d.name(f["part"], "part")
 	e.Value, e.AtLeast = d.optionalText(f["value"], "value"), d.optionalText(f["atLeast"], "atLeast")
-	if e.AtLeast != nil && !decimal.MatchString(d.name(f["atLeast"], "atLeast")) {
+	if e.AtLeast != nil && !decimal().MatchString(d.name(f["atLeast"], "atLeast")) {
 		d.expected(f["atLeast"], "atLeast", "a number")
 	}
 	e.Content = d.content(fields{"body": f["body"], "parts": f["parts"]})

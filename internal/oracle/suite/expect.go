@@ -3,10 +3,11 @@ package suite
 import (
 	"fmt"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/petrel/petrel/internal/lazy"
 )
 
 // An Expectation restricts what a step may observe. All its set fields must hold.
@@ -146,7 +147,7 @@ func (e *Expectation) metByHistory(o Observation) bool {
 }
 
 // decimal keeps exponents short, as each is expanded into that many digits.
-var decimal = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$`)
+var decimal = lazy.Regexp(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$`)
 
 // compareNumbers compares exactly, because xsd:long and xsd:decimal hold more
 // digits than a float does.
@@ -154,7 +155,7 @@ func compareNumbers(a, b string) (order int, comparable bool) {
 	var numbers [2]big.Rat
 	for i, text := range []string{a, b} {
 		text = strings.TrimSpace(text)
-		if !decimal.MatchString(text) {
+		if !decimal().MatchString(text) {
 			return 0, false
 		}
 		if _, ok := numbers[i].SetString(text); !ok {

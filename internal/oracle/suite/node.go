@@ -328,4 +328,4 @@ func (d *decoder) value(n *yaml.Node, what string) Value {
 	return Value{Text: n.Value}
 }
 
-func isNumber(text string) bool { return decimal.MatchString(text) && json.Valid([]byte(text)) }
+func isNumber(text string) bool { return decimal().MatchString(text) && json.Valid([]byte(text)) }

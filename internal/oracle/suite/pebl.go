@@ -3,7 +3,6 @@ package suite
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/beevik/etree"
 
+	"github.com/petrel/petrel/internal/lazy"
 	"github.com/petrel/petrel/internal/xmltree"
 )
 
@@ -168,18 +168,18 @@ func (r *peblReader) inside(at *etree.Element, message, tag string) Content {
 }
 
 var (
-	peblDeclaration = regexp.MustCompile(`^\s*declare namespace\s+([^=\s]+)\s*=\s*['"]([^'"]*)['"]\s*;`)
-	peblCast        = regexp.MustCompile(`\s+cast as xs:integer\s*$`)
-	peblGreater     = regexp.MustCompile(`>\s*(\d{1,9})\s*$`)
+	peblDeclaration = lazy.Regexp(`^\s*declare namespace\s+([^=\s]+)\s*=\s*['"]([^'"]*)['"]\s*;`)
+	peblCast        = lazy.Regexp(`\s+cast as xs:integer\s*$`)
+	peblGreater     = lazy.Regexp(`>\s*(\d{1,9})\s*$`)
 )
 
 // query compiles an expression in the XQuery dialect of PEBL's assertions.
 func (r *peblReader) query(at *etree.Element, text string) *Query {
 	namespaces := map[string]string{}
-	for m := peblDeclaration.FindStringSubmatch(text); m != nil; m = peblDeclaration.FindStringSubmatch(text) {
+	for m := peblDeclaration().FindStringSubmatch(text); m != nil; m = peblDeclaration().FindStringSubmatch(text) {
 		namespaces[m[1]], text = m[2], text[len(m[0]):]
 	}
-	query, err := NewQuery(peblCast.ReplaceAllString(text, ""), namespaces)
+	query, err := NewQuery(peblCast().ReplaceAllString(text, ""), namespaces)
 	if err != nil {
 		r.refuse(at, "the expression %q cannot be used: %v", text, err)
 	}
@@ -280,7 +280,7 @@ func (r *peblReader) counterStep(s *Step, e *etree.Element, t *Test) {
 	if s.Name, s.Content = "", nil; s.Expect == nil || s.Expect.Query == nil {
 		return
 	}
-	if m := peblGreater.FindStringSubmatch(s.Expect.Query.Text); m != nil {
+	if m := peblGreater().FindStringSubmatch(s.Expect.Query.Text); m != nil {
 		bound, _ := strconv.Atoi(m[1])
 		s.Expect = &Expectation{AtLeast: new(strconv.Itoa(bound + 1))}
 	}

@@ -12,7 +12,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +20,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/lazy"
 	"github.com/petrel/petrel/internal/oracle/suite"
 )
 
@@ -145,11 +145,11 @@ func (r *reader) partners(keys fields) {
 	r.file.PartnerListen, r.file.PartnerHost = listen, cmp.Or(r.text(keys["host"], "host"), listen.String())
 }
 
-var variable = regexp.MustCompile(`\$?\$\{[^}]*\}`)
+var variable = lazy.Regexp(`\$?\$\{[^}]*\}`)
 
 // text returns a scalar with its variables replaced.
 func (r *reader) text(n *yaml.Node, what string) string {
-	return variable.ReplaceAllStringFunc(r.Text(n, what), func(use string) string {
+	return variable().ReplaceAllStringFunc(r.Text(n, what), func(use string) string {
 		if strings.HasPrefix(use, "$$") {
 			return use[1:]
 		}

@@ -3,13 +3,13 @@ package engine
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/beevik/etree"
 
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/lazy"
 	"github.com/petrel/petrel/internal/translate/wsdl"
 	"github.com/petrel/petrel/internal/xmltree"
 )
@@ -75,8 +75,8 @@ type bundle struct {
 }
 
 var (
-	unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_.-]`)
-	stylesheet   = regexp.MustCompile(`(doXslTransform\s*\(\s*["'])([^"']*)`)
+	unsafeInName = lazy.Regexp(`[^A-Za-z0-9_.-]`)
+	stylesheet   = lazy.Regexp(`(doXslTransform\s*\(\s*["'])([^"']*)`)
 )
 
 // add returns the name of a file's copy.
@@ -89,7 +89,7 @@ func (b *bundle) add(path string) string {
 		b.err = err
 		return ""
 	}
-	s := &Source{Name: unsafeInName.ReplaceAllString(filepath.Base(path), "_"), raw: raw}
+	s := &Source{Name: unsafeInName().ReplaceAllString(filepath.Base(path), "_"), raw: raw}
 	s.Path, _ = filepath.Abs(path)
 	for slices.ContainsFunc(b.sources, func(other *Source) bool { return strings.EqualFold(other.Name, s.Name) }) {
 		s.Name = fmt.Sprintf("%d-%s", len(b.sources), s.Name)
@@ -115,8 +115,8 @@ func (b *bundle) follow(s *Source, e *etree.Element) {
 		case *etree.Element:
 			b.follow(s, child)
 		case *etree.CharData:
-			child.Data = stylesheet.ReplaceAllStringFunc(child.Data, func(call string) string {
-				match := stylesheet.FindStringSubmatch(call)
+			child.Data = stylesheet().ReplaceAllStringFunc(child.Data, func(call string) string {
+				match := stylesheet().FindStringSubmatch(call)
 				return match[1] + b.resolve(s, match[2])
 			})
 		}
@@ -126,7 +126,7 @@ func (b *bundle) follow(s *Source, e *etree.Element) {
 func (b *bundle) resolve(from *Source, location string) string {
 	path, err := wsdl.Locate(strings.TrimSpace(location), from.Path, b.importPaths)
 	if err != nil {
-		return "missing-" + unsafeInName.ReplaceAllString(location, "_")
+		return "missing-" + unsafeInName().ReplaceAllString(location, "_")
 	}
 	return b.add(path)
 }

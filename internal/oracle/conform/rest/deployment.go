@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"sync"
 
 	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/internal/lazy"
 	"github.com/petrel/petrel/internal/oracle/bpmndata"
 	"github.com/petrel/petrel/internal/oracle/conform/engine"
 	"github.com/petrel/petrel/internal/oracle/conform/instrument"
@@ -20,7 +20,7 @@ import (
 
 // Camunda logs an error that nothing catches, unless it is set up to fail with
 // the same words. Flowable fails with the second wording.
-var uncaught = regexp.MustCompile(`throws an error event with errorCode|No catching boundary event found for error|No matching parent execution for error code`)
+var uncaught = lazy.Regexp(`throws an error event with errorCode|No catching boundary event found for error|No matching parent execution for error code`)
 
 type deployment struct {
 	*server
@@ -137,7 +137,7 @@ func (d *deployment) requests() (pending int, broken error) {
 }
 
 func classify(message string) suite.ErrorKind {
-	if uncaught.MatchString(message) {
+	if uncaught().MatchString(message) {
 		return suite.UncaughtError
 	}
 	return suite.RuntimeError
@@ -166,7 +166,7 @@ func (d *deployment) observe(ctx context.Context) (suite.Observation, error) {
 			seen.Errors = append(seen.Errors, classify(job.ExceptionMessage))
 		}
 	}
-	if uncaught.MatchString(d.Log.Since(d.logMark)) {
+	if uncaught().MatchString(d.Log.Since(d.logMark)) {
 		seen.Errors = append(seen.Errors, suite.UncaughtError)
 	}
 	d.mu.Lock()

@@ -6,11 +6,11 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/lazy"
 	"github.com/petrel/petrel/internal/lint"
 	"github.com/petrel/petrel/internal/translate/bpel"
 )
@@ -26,7 +26,7 @@ func Infos() []lint.Info {
 	for _, r := range all() {
 		info := r.info()
 		info.Meaning, info.Checked, info.Tags = r.meaning, r.checked, r.tags
-		info.Example, info.Mended = alternatives.ReplaceAllString(r.example, "$1"), alternatives.ReplaceAllString(r.example, "$2")
+		info.Example, info.Mended = alternatives().ReplaceAllString(r.example, "$1"), alternatives().ReplaceAllString(r.example, "$2")
 		if r.flags&since20 != 0 {
 			info.Checked = strings.TrimSpace(info.Checked + " Not for BPEL 1.1.")
 		}
@@ -35,7 +35,7 @@ func Infos() []lint.Info {
 	return infos
 }
 
-var alternatives = regexp.MustCompile(`\{([^|}]*)\|([^}]*)\}`)
+var alternatives = lazy.Regexp(`\{([^|}]*)\|([^}]*)\}`)
 
 // A rule is a row of the table.
 type rule struct {
