@@ -18,8 +18,8 @@ func Components[E any](n int, edges func(node int) []E, target func(E) int) iter
 	}
 	return func(yield func([]int) bool) {
 		position := make([]int, n) // in live, plus one
-		var live, roots []int
-		var path []frame
+		depth := min(n, 1<<12)     // a process is mostly one long path
+		live, roots, path := make([]int, 0, depth), make([]int, 0, depth), make([]frame, 0, depth)
 		visit := func(node int) {
 			if position[node] == unseen {
 				live, path = append(live, node), append(path, frame{node, edges(node)})

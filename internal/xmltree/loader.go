@@ -51,7 +51,7 @@ func (l *loader) load() error {
 		case err != nil, kind == gosax.EventDocType:
 			return l.misplaced()
 		case kind == gosax.EventEOF && l.depth > 0:
-			return l.errorAt(l.offset, "the file ends inside <%s>, opened at line %d", l.open.FullTag(), l.doc.positions[l.open].line)
+			return l.errorAt(l.offset, "the file ends inside <%s>, opened at line %d", l.open.FullTag(), l.doc.positions.of(l.open).line)
 		case kind == gosax.EventEOF:
 			return nil
 		case kind == gosax.EventText:
@@ -177,7 +177,7 @@ func (l *loader) start() error {
 		l.doc.Root = e
 	}
 	l.open.AddChild(e)
-	l.doc.positions[e] = at
+	l.doc.positions.starts = append(l.doc.positions.starts, start{e, at})
 	if err := l.attributes(e, content[len(name):]); err != nil {
 		return err
 	}
@@ -252,5 +252,5 @@ func (l *loader) end() error {
 	case l.depth == 0:
 		return l.errorAt(l.offset, "</%s> closes nothing", name)
 	}
-	return l.errorAt(l.offset, "</%s> does not close <%s>, opened at line %d", name, e.FullTag(), l.doc.positions[e].line)
+	return l.errorAt(l.offset, "</%s> does not close <%s>, opened at line %d", name, e.FullTag(), l.doc.positions.of(e).line)
 }

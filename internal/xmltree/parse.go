@@ -32,16 +32,16 @@ type Document struct {
 	// Text is the file's content in UTF-8.
 	Text []byte
 
-	positions map[*etree.Element]lineColumn
+	positions *positions
 }
 
 // Position returns where the start tag of e begins.
 func (d *Document) Position(e *etree.Element) petri.Position {
-	return d.positions[e].in(d.File)
+	return d.positions.of(e).in(d.File)
 }
 
 // Size returns the number of elements.
-func (d *Document) Size() int { return len(d.positions) }
+func (d *Document) Size() int { return len(d.positions.starts) }
 
 // Errorf returns a [*diag.Error] at the position of e.
 func (d *Document) Errorf(e *etree.Element, format string, args ...any) error {
@@ -66,7 +66,7 @@ func Parse(file string, data []byte) (*Document, error) {
 	doc := &Document{
 		File:      file,
 		Text:      bytes.TrimPrefix(data, []byte("\uFEFF")),
-		positions: make(map[*etree.Element]lineColumn, min(bytes.Count(data, []byte("<"))/2, 1<<16)),
+		positions: &positions{starts: make([]start, 0, bytes.Count(data, []byte("<"))*2/3)},
 	}
 	top := &etree.NewDocument().Element
 	root, err := doc.prolog(top)

@@ -2,7 +2,10 @@ package xmltree
 
 import (
 	"strings"
+	"sync"
 	"unicode/utf8"
+
+	"github.com/beevik/etree"
 
 	"github.com/petrel/petrel/petri"
 )
@@ -20,6 +23,40 @@ func (l lineColumn) after(text string) lineColumn {
 	}
 	l.column += int32(utf8.RuneCountInString(text))
 	return l
+}
+
+// positions tells where elements start. Most readers ask in the order of the
+// file, and are spared a map.
+type positions struct {
+	starts []start
+
+	mutex sync.Mutex
+	// next is where the search goes on. Once one has failed, there is an index.
+	next  int
+	index map[*etree.Element]lineColumn
+}
+
+type start struct {
+	element *etree.Element
+	at      lineColumn
+}
+
+// of returns the zero position for an element that is not from the file.
+func (p *positions) of(e *etree.Element) lineColumn {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for ; p.next < len(p.starts); p.next++ {
+		if s := p.starts[p.next]; s.element == e {
+			return s.at
+		}
+	}
+	if p.index == nil {
+		p.index = make(map[*etree.Element]lineColumn, len(p.starts))
+		for _, s := range p.starts {
+			p.index[s.element] = s.at
+		}
+	}
+	return p.index[e]
 }
 
 // withLF ends the lines of text as section 2.11 of XML 1.0 prescribes.

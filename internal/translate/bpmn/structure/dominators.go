@@ -46,21 +46,23 @@ func (g *Graph) findDominators() {
 }
 
 func (g *Graph) postorder(entries []int) []int {
-	var order []int
-	seen := make([]bool, len(g.succ))
-	var visit func(int)
-	visit = func(v int) {
-		if seen[v] {
-			return
+	order, path := make([]int, 0, len(g.succ)), make([]int, 0, len(g.succ))
+	// followed counts the edges that the search has taken from a vertex, plus one once it has come there.
+	followed := make([]int, len(g.succ))
+	visit := func(v int) {
+		if followed[v] == 0 {
+			followed[v], path = 1, append(path, v)
 		}
-		seen[v] = true
-		for _, w := range g.succ[v] {
-			visit(w)
-		}
-		order = append(order, v)
 	}
-	for _, v := range entries {
-		visit(v)
+	for _, entry := range entries {
+		for visit(entry); len(path) > 0; {
+			if v := path[len(path)-1]; followed[v] > len(g.succ[v]) {
+				order, path = append(order, v), path[:len(path)-1]
+			} else {
+				followed[v]++
+				visit(g.succ[v][followed[v]-2])
+			}
+		}
 	}
 	return order
 }
