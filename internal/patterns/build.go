@@ -6,6 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/petrel/petrel/internal/slab"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -22,6 +23,7 @@ type Result struct {
 	draft       *Draft
 	places      []petri.Place // by place of the draft, or pruned
 	transitions []petri.Transition
+	names       slab.Strings
 }
 
 const pruned = -1
@@ -61,7 +63,7 @@ func (r *Result) addPlaces(b *petri.Builder, u *usage) {
 		case i == 0, p.aliasOf != 0, !d.Options.NoPrune && !changing[i] && (p.status || p.tokens == 0):
 			r.places[i] = pruned
 		default:
-			r.places[i] = b.AddPlace(p.site.name(p.role), petri.Origin{Element: p.site.element, Role: p.role})
+			r.places[i] = b.AddPlace(p.site.name(p.role, &r.names), petri.Origin{Element: p.site.element, Role: p.role})
 			b.Mark(r.places[i], p.tokens)
 		}
 	}
@@ -93,7 +95,7 @@ func (r *Result) expand(b *petri.Builder, t *Transition, u *usage) int {
 }
 
 func (r *Result) add(b *petri.Builder, t *Transition, guards []Place) {
-	id := b.AddTransition(t.site.name(t.role), petri.Origin{Element: t.site.element, Role: t.role, Step: t.step, Decision: t.decision})
+	id := b.AddTransition(t.site.name(t.role, &r.names), petri.Origin{Element: t.site.element, Role: t.role, Step: t.step, Decision: t.decision})
 	b.Inscribe(id, t.inscription)
 	b.SetFairness(id, t.fairness)
 	connect := func(places []Place, arc func(petri.Transition, petri.Place, int)) {

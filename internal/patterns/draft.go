@@ -125,11 +125,11 @@ func (d *Draft) addSite(parent *site, element *petri.Element, label string) *sit
 const maxPath = 200
 
 // name returns a stable path such as "shipping/invoke.stopped".
-func (s *site) name(role string) string {
+func (s *site) name(role string, names *slab.Strings) string {
 	if outer := s.outerPath(); outer != "" {
-		return outer + "/" + s.label + "." + role
+		return names.Concat(outer, "/", s.label, ".", role)
 	}
-	return s.label + "." + role
+	return names.Concat(s.label, ".", role)
 }
 
 func (s *site) outerPath() string {

@@ -1,13 +1,13 @@
 package xmltree
 
 import (
+	"bytes"
 	"io"
 	"strings"
 
 	"github.com/beevik/etree"
 	"github.com/orisano/gosax"
 
-	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/internal/slab"
 )
 
@@ -21,23 +21,24 @@ type loader struct {
 	// token is the current one, which stands in text at offset.
 	token  []byte
 	offset int
-	// at is the position of the offset located, which lags behind.
-	at      lineColumn
-	located int
 
 	open  *etree.Element
 	depth int
 	// pending collects adjacent text and CDATA sections, which XPath sees as one node.
 	pending []string
-	// Children gather in the buffer of their depth, and attributes in one of
-	// their own, until their number is known.
-	childBuffers [][]etree.Token
-	attrBuffer   []etree.Attr
+	// levels has an entry for each open element, and keeps those of closed ones for reuse.
+	levels []level
 
 	elements slab.Slab[etree.Element]
 	attrs    slab.Slab[etree.Attr]
 	texts    slab.Slab[etree.CharData]
 	children slab.Slab[etree.Token]
+}
+
+type level struct {
+	name string
+	// buffer gathers the children until their number is known.
+	buffer []etree.Token
 }
 
 func (l *loader) load() error {
@@ -73,14 +74,8 @@ func (l *loader) offsetOf(part []byte) int { return l.offset + cap(l.token) - ca
 // str returns a part of the token without copying it.
 func (l *loader) str(part []byte) string { return l.text[l.offsetOf(part):][:len(part)] }
 
-// position must be called with ascending offsets.
-func (l *loader) position(offset int) lineColumn {
-	l.at, l.located = l.at.after(l.text[l.located:offset]), offset
-	return l.at
-}
-
 func (l *loader) errorAt(offset int, format string, args ...any) error {
-	return l.doc.malformed(l.position(offset), format, args...)
+	return l.doc.malformed(l.doc.positions.advance(&cursor{}, offset), format, args...)
 }
 
 func (l *loader) misplaced() error {
@@ -165,34 +160,37 @@ func (l *loader) start() error {
 	}
 	name := l.str(content)[:nameLength(l.str(content))]
 	space, tag, ok := splitName(name)
-	e, at := l.elements.New(etree.Element{Space: space, Tag: tag}), l.position(l.offset)
+	e := l.elements.New(etree.Element{Space: space, Tag: tag})
+	l.doc.positions.starts = append(l.doc.positions.starts, start{e, l.offset})
 	switch {
 	case !ok:
 		return l.misplaced()
 	case l.depth == 0 && l.doc.Root != nil:
 		return l.errorAt(l.offset, "a second root element, <%s>", name)
 	case l.depth == MaxDepth:
-		return diag.Errorf(at.in(l.doc.File), "elements nest deeper than the limit of %d", MaxDepth)
+		return l.doc.Errorf(e, "elements nest deeper than the limit of %d", MaxDepth)
 	case l.depth == 0:
 		l.doc.Root = e
 	}
 	l.open.AddChild(e)
-	l.doc.positions.starts = append(l.doc.positions.starts, start{e, at})
 	if err := l.attributes(e, content[len(name):]); err != nil {
 		return err
 	}
 	if err := l.checkPrefixes(e); err != nil || empty {
 		return err
 	}
-	if l.depth == len(l.childBuffers) {
-		l.childBuffers = append(l.childBuffers, nil)
+	if l.depth == len(l.levels) {
+		l.levels = append(l.levels, level{})
 	}
-	e.Child, l.open, l.depth = l.childBuffers[l.depth][:0], e, l.depth+1
+	l.levels[l.depth].name = name
+	e.Child, l.open, l.depth = l.levels[l.depth].buffer[:0], e, l.depth+1
 	return nil
 }
 
 func (l *loader) attributes(e *etree.Element, rest []byte) error {
-	e.Attr = l.attrBuffer[:0]
+	if len(rest) > 0 {
+		e.Attr = l.attrs.Make(min(bytes.Count(rest, []byte("=")), MaxAttributes))
+	}
 	for len(rest) > 0 {
 		a, further, err := gosax.NextAttribute(rest)
 		if err == nil && a.Key == nil {
@@ -219,7 +217,6 @@ func (l *loader) attributes(e *etree.Element, rest []byte) error {
 		}
 		rest = further
 	}
-	l.attrBuffer, e.Attr = e.Attr, l.attrs.Clone(e.Attr)
 	return nil
 }
 
@@ -240,14 +237,16 @@ func (l *loader) checkPrefixes(e *etree.Element) error {
 }
 
 func (l *loader) end() error {
-	content := l.str(l.token[len("</") : len(l.token)-len(">")])
-	name, e := strings.TrimRightFunc(content, isWhiteSpace), l.open
-	switch space, tag, ok := splitName(name); {
-	case ok && space == e.Space && tag == e.Tag:
+	name, e := l.str(l.token[len("</"):len(l.token)-len(">")]), l.open
+	for name != "" && isWhiteSpace(rune(name[len(name)-1])) {
+		name = name[:len(name)-1]
+	}
+	switch {
+	case l.depth > 0 && name == l.levels[l.depth-1].name:
 		l.open, l.depth = e.Parent(), l.depth-1
-		l.childBuffers[l.depth], e.Child = e.Child, l.children.Clone(e.Child)
+		l.levels[l.depth].buffer, e.Child = e.Child, l.children.Clone(e.Child)
 		return nil
-	case !ok || nameLength(name) < len(name):
+	case name == "" || nameLength(name) < len(name):
 		return l.errorAt(l.offset, "%s is not an end tag like </name>", excerpt(l.str(l.token)))
 	case l.depth == 0:
 		return l.errorAt(l.offset, "</%s> closes nothing", name)

@@ -63,17 +63,15 @@ func Read(path string) (*Document, error) {
 
 // Parse loads data, naming it file in positions. Its errors are [*diag.Error].
 func Parse(file string, data []byte) (*Document, error) {
-	doc := &Document{
-		File:      file,
-		Text:      bytes.TrimPrefix(data, []byte("\uFEFF")),
-		positions: &positions{starts: make([]start, 0, bytes.Count(data, []byte("<"))*2/3)},
-	}
+	doc := &Document{File: file, Text: bytes.TrimPrefix(data, []byte("\uFEFF"))}
 	top := &etree.NewDocument().Element
 	root, err := doc.prolog(top)
 	if err != nil {
 		return nil, err
 	}
-	l := &loader{doc: doc, open: top, text: withLF(doc.Text[root:]), at: doc.positionAt(root)}
+	text := withLF(doc.Text[root:])
+	doc.positions = &positions{text: text, origin: doc.positionAt(root), starts: make([]start, 0, min(strings.Count(text, "<")*2/3, 1<<16))}
+	l := &loader{doc: doc, open: top, text: text}
 	if err := l.load(); err != nil {
 		return nil, err
 	}

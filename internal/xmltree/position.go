@@ -1,6 +1,7 @@
 package xmltree
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -28,17 +29,33 @@ func (l lineColumn) after(text string) lineColumn {
 // positions tells where elements start. Most readers ask in the order of the
 // file, and are spared a map.
 type positions struct {
+	// text starts with the root element, at the position origin.
+	text   string
+	origin lineColumn
 	starts []start
 
 	mutex sync.Mutex
 	// next is where the search goes on. Once one has failed, there is an index.
 	next  int
+	last  cursor
 	index map[*etree.Element]lineColumn
 }
 
 type start struct {
 	element *etree.Element
-	at      lineColumn
+	offset  int
+}
+
+// A cursor remembers the position of an offset, so that lines are counted once.
+type cursor struct {
+	offset int
+	at     lineColumn
+}
+
+// advance returns the position of an offset that is not before c.
+func (p *positions) advance(c *cursor, offset int) lineColumn {
+	*c = cursor{offset, cmp.Or(c.at, p.origin).after(p.text[c.offset:offset])}
+	return c.at
 }
 
 // of returns the zero position for an element that is not from the file.
@@ -47,13 +64,14 @@ func (p *positions) of(e *etree.Element) lineColumn {
 	defer p.mutex.Unlock()
 	for ; p.next < len(p.starts); p.next++ {
 		if s := p.starts[p.next]; s.element == e {
-			return s.at
+			return p.advance(&p.last, s.offset)
 		}
 	}
 	if p.index == nil {
 		p.index = make(map[*etree.Element]lineColumn, len(p.starts))
+		var c cursor
 		for _, s := range p.starts {
-			p.index[s.element] = s.at
+			p.index[s.element] = p.advance(&c, s.offset)
 		}
 	}
 	return p.index[e]

@@ -79,7 +79,7 @@ func New(n *packed.Net, goals ...*packed.Predicate) *Sets {
 	s.firstRole = s.firstGoal + node(len(goals))
 	nodes := int(s.firstRole) + int(roles)*n.NumPlaces()
 	s.order, s.starts, s.victims = make([]uint64, nodes), make([]int32, 1, nodes+1), make([]int32, s.firstGoal)
-	s.enabledAt = make([]uint64, s.firstGoal)
+	s.edges, s.enabledAt = make([]node, 0, nodes), make([]uint64, s.firstGoal)
 
 	var watchers [][]node // by role
 	if len(goals) > 0 {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/petrel/petrel/internal/slab"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -14,7 +15,14 @@ import (
 
 // isNameless reports whether e has no name, and an id like Gateway_0x2nbu7 or a UUID.
 func isNameless(e *petri.Element) bool {
-	return e.Name == "" && (e.ID == "" || strings.ContainsAny(e.ID, "_-") && strings.ContainsAny(e.ID, "0123456789"))
+	if e.Name != "" {
+		return false
+	}
+	separator, digit := false, false
+	for _, c := range []byte(e.ID) {
+		separator, digit = separator || c == '_' || c == '-', digit || '0' <= c && c <= '9'
+	}
+	return e.ID == "" || separator && digit
 }
 
 // locate gives nameless elements their whereabouts: the first description that
@@ -48,6 +56,14 @@ func (d *Definitions) locate() {
 			p.Whereabouts = atLine(p.Element)
 		}
 	}
+	// between describes a flow by its ends, unless one is the edge of a pool.
+	var texts slab.Strings
+	between := func(source, target *Node) string {
+		if source == nil || target == nil {
+			return ""
+		}
+		return texts.Concat("from ", source.Mention(), " to ", target.Mention())
+	}
 	for _, m := range d.MessageFlows {
 		if isNameless(m.Element) {
 			m.Whereabouts = between(m.Source, m.Target)
@@ -60,14 +76,6 @@ func (d *Definitions) locate() {
 			}
 		}
 	}
-}
-
-// between describes a flow by its ends, unless one is the edge of a pool.
-func between(source, target *Node) string {
-	if source == nil || target == nil {
-		return ""
-	}
-	return "from " + source.Mention() + " to " + target.Mention()
 }
 
 func atLine(e *petri.Element) string { return "at line " + strconv.Itoa(e.Position.Line) }

@@ -54,7 +54,7 @@ func (t *Tokens) findConcurrency() {
 func (t *Tokens) contract() int {
 	t.class = slices.Repeat([]int{-1}, len(t.succ))
 	entry := make([]bool, len(t.succ))
-	for _, v := range t.entries() {
+	for _, v := range t.entries {
 		entry[v] = true
 	}
 	continues := func(v int) bool { return !entry[v] && len(t.pred[v]) == 1 && t.passesOn(t.pred[v][0], v) }
@@ -83,10 +83,10 @@ func (t *Tokens) passesOn(v, w int) bool {
 
 func (t *Tokens) moves() []move {
 	s := &skeleton{Tokens: t}
-	if _, together := Entries(t.scope); together {
-		s.add(nil, t.entries(), nil)
+	if t.together {
+		s.add(nil, t.entries, nil)
 	} else {
-		for _, v := range t.entries() {
+		for _, v := range t.entries {
 			s.add(nil, []int{v}, nil)
 		}
 	}

@@ -6,15 +6,14 @@ import "slices"
 // algorithm". Entries and what they do not reach get a negative number.
 func (g *Graph) findDominators() {
 	const root, unknown = -1, -2
-	entries := g.entries()
-	order := g.postorder(entries)
+	order := g.postorder()
 	rank := make([]int, len(g.succ)+1) // shifted by one, for the root
 	for i, v := range order {
 		rank[v+1] = i
 	}
 	rank[0] = len(order)
 	dom := slices.Repeat([]int{unknown}, len(g.succ))
-	for _, v := range entries {
+	for _, v := range g.entries {
 		dom[v] = root
 	}
 	meet := func(a, b int) int {
@@ -45,7 +44,7 @@ func (g *Graph) findDominators() {
 	g.dominator = dom
 }
 
-func (g *Graph) postorder(entries []int) []int {
+func (g *Graph) postorder() []int {
 	order, path := make([]int, 0, len(g.succ)), make([]int, 0, len(g.succ))
 	// followed counts the edges that the search has taken from a vertex, plus one once it has come there.
 	followed := make([]int, len(g.succ))
@@ -54,7 +53,7 @@ func (g *Graph) postorder(entries []int) []int {
 			followed[v], path = 1, append(path, v)
 		}
 	}
-	for _, entry := range entries {
+	for _, entry := range g.entries {
 		for visit(entry); len(path) > 0; {
 			if v := path[len(path)-1]; followed[v] > len(g.succ[v]) {
 				order, path = append(order, v), path[:len(path)-1]

@@ -21,11 +21,10 @@ func (g *Graph) MayEnd(hangs func(*bpmn.Node) bool) bool {
 			}
 		}
 	}
-	entries := g.entries()
-	if _, together := Entries(g.scope); together {
-		return !slices.ContainsFunc(entries, func(v int) bool { return !gone[v] })
+	if g.together {
+		return !slices.ContainsFunc(g.entries, func(v int) bool { return !gone[v] })
 	}
-	return slices.ContainsFunc(entries, func(v int) bool { return gone[v] })
+	return slices.ContainsFunc(g.entries, func(v int) bool { return gone[v] })
 }
 
 // endsScope reports whether n can take other tokens away, or keep them from moving.

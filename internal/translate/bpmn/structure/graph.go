@@ -26,6 +26,9 @@ type Graph struct {
 	// order lists the vertices so that an edge leads backwards only within a component.
 	order, component []int
 	cyclic           []bool
+	// entries and together are the result of [Entries].
+	entries  []int
+	together bool
 	// These are made on demand.
 	dominator []int
 	reachable *bitset.BitSet
@@ -39,6 +42,11 @@ func NewGraph(s *bpmn.Scope) *Graph {
 		scope: s, after: map[*bpmn.Node]*bitset.BitSet{},
 		succ: make([][]int, size), pred: make([][]int, size), component: make([]int, size), cyclic: make([]bool, size),
 		order: make([]int, 0, size),
+	}
+	entries, together := Entries(s)
+	g.together = together
+	for _, n := range entries {
+		g.entries = append(g.entries, n.Vertex)
 	}
 	var lists slab.Slab[int]
 	connect := func(v, w int) { g.succ[v], g.pred[w] = lists.Append(g.succ[v], w), lists.Append(g.pred[w], v) }
@@ -143,18 +151,9 @@ func (g *Graph) Before(matches func(*bpmn.Node) bool) Set {
 // Reachable returns what an entry of the scope leads to.
 func (g *Graph) Reachable() Set {
 	if g.reachable == nil {
-		g.reachable = closure(g.succ, g.entries(), -1)
+		g.reachable = closure(g.succ, slices.Clone(g.entries), -1)
 	}
 	return Set{g.reachable}
-}
-
-func (g *Graph) entries() []int {
-	nodes, _ := Entries(g.scope)
-	vertices := make([]int, len(nodes))
-	for i, n := range nodes {
-		vertices[i] = n.Vertex
-	}
-	return vertices
 }
 
 func (g *Graph) where(matches func(*bpmn.Node) bool) []int {

@@ -75,7 +75,7 @@ func (t *Tokens) Load(v int) Count {
 // waiting for a second, so what never holds two tokens is passed only once.
 func (t *Tokens) countPasses() {
 	t.passes = make([]Count, len(t.succ))
-	for _, v := range t.entries() {
+	for _, v := range t.entries {
 		t.passes[v] = 1
 	}
 	for _, v := range t.order {
