@@ -23,14 +23,14 @@ func (b *bench) bpmn() error {
 		if err != nil {
 			return err
 		}
-		cells := []string{model.name, humanize.Comma(r.stored()), ours.time(), r.verdicts()}
+		cells := []string{model.name, humanize.Comma(r.stored()), ours.times(), r.verdicts()}
 		args := []string{"-f", path, "-p", "safeness,option-to-complete,proper-completion,no-dead-activities"}
 		for _, args := range [][]string{args, append(args, "--por")} {
 			theirs, err := peer(time.Minute, 0, "rust_bpmn_analyzer_cli", args...)
 			if err != nil {
 				return err
 			}
-			cells = append(cells, theirs.time())
+			cells = append(cells, theirs.times())
 		}
 		row(cells...)
 	}

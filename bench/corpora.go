@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 )
 
 // corpora times a command on a whole corpus, and then on each of its files alone.
@@ -23,10 +26,8 @@ func (b *bench) corpora() error {
 		if err != nil {
 			return err
 		}
-		run := func(input string) (measurement, error) {
-			return measure(patience, exitUnknown, b.petrel, append(strings.Fields(job.command), input, "--format", "json")...)
-		}
-		all, err := run(inputs[0])
+		command := append(strings.Fields(job.command), "--format", "json")
+		all, err := measure(patience, exitUnknown, b.petrel, append(command, inputs[0])...)
 		if err != nil {
 			return err
 		}
@@ -35,19 +36,42 @@ func (b *bench) corpora() error {
 			return err
 		}
 		name, alone := "", ""
-		if strings.HasPrefix(job.command, "check") {
-			var slowest measurement
+		if command[0] == "check" {
+			var files []string
 			for _, r := range document.Results {
-				m, err := run(r.File)
-				if err != nil {
-					return err
-				}
-				if m.wall > slowest.wall {
-					name, alone, slowest = filepath.Base(r.File), m.time(), m
-				}
+				files = append(files, r.File)
 			}
+			file, m, err := b.slowest(command, files)
+			if err != nil {
+				return err
+			}
+			name, alone = filepath.Base(file), m.time()
 		}
 		row("`"+job.input+"`", "`"+job.command+"`", fmt.Sprint(len(document.Results)), all.time(), name, alone)
 	}
 	return nil
+}
+
+// slowest runs a command once on each file, and then measures those that took longest.
+func (b *bench) slowest(command, files []string) (file string, slowest measurement, err error) {
+	const finalists = 8
+	took := map[string]time.Duration{}
+	for _, f := range files {
+		m, err := measureOnce(patience, exitUnknown, b.petrel, append(command, f)...)
+		if err != nil {
+			return "", m, err
+		}
+		took[f] = m.wall
+	}
+	slices.SortFunc(files, func(a, b string) int { return cmp.Compare(took[b], took[a]) })
+	for _, f := range files[:min(len(files), finalists)] {
+		m, err := measure(patience, exitUnknown, b.petrel, append(command, f)...)
+		if err != nil {
+			return "", m, err
+		}
+		if m.wall > slowest.wall {
+			file, slowest = f, m
+		}
+	}
+	return file, slowest, nil
 }

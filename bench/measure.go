@@ -14,7 +14,8 @@ import (
 
 // A measurement is one run of a program. The zero value stands for a missing peer.
 type measurement struct {
-	wall time.Duration
+	// fastest is the shortest time among the repetitions.
+	wall, fastest time.Duration
 	// peak is the largest resident size in bytes, or 0 if the system does not tell.
 	peak     int64
 	output   []byte
@@ -22,33 +23,45 @@ type measurement struct {
 }
 
 // A run that is quicker than repeatBelow is repeated, and the median counts.
+// Short runs suffer most from a busy host, and are repeated to fill a time.
 const (
 	repeatBelow = 3 * time.Second
 	repetitions = 3
+	fill        = 5 * time.Second
 )
 
 // measure times a program from its start to its exit. Exit statuses up to
 // highestStatus are answers and not failures.
 func measure(limit time.Duration, highestStatus int, program string, args ...string) (measurement, error) {
 	var runs []measurement
-	for len(runs) == 0 || len(runs) < repetitions && runs[0].wall < repeatBelow {
-		ctx, cancel := context.WithTimeout(context.Background(), limit)
-		cmd := exec.CommandContext(ctx, program, args...)
-		var stdout, stderr bytes.Buffer
-		cmd.Stdout, cmd.Stderr = &stdout, &stderr
-		start := time.Now()
-		err := cmd.Run()
-		m := measurement{wall: time.Since(start), output: stdout.Bytes(), timedOut: ctx.Err() != nil}
-		cancel()
-		exit, exited := errors.AsType[*exec.ExitError](err)
-		if answered := exited && exit.Exited() && exit.ExitCode() <= highestStatus; err != nil && !answered && !m.timedOut {
-			return m, fmt.Errorf("%v: %w: %.300s", cmd, err, stderr.Bytes())
+	for start := time.Now(); len(runs) == 0 || runs[0].wall < repeatBelow && (len(runs) < repetitions || time.Since(start) < fill); {
+		m, err := measureOnce(limit, highestStatus, program, args...)
+		if err != nil {
+			return m, err
 		}
-		m.peak = peakMemory(cmd.ProcessState)
 		runs = append(runs, m)
 	}
 	slices.SortFunc(runs, func(a, b measurement) int { return cmp.Compare(a.wall, b.wall) })
-	return runs[len(runs)/2], nil
+	median := runs[len(runs)/2]
+	median.fastest = runs[0].wall
+	return median, nil
+}
+
+func measureOnce(limit time.Duration, highestStatus int, program string, args ...string) (measurement, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, args...)
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	start := time.Now()
+	err := cmd.Run()
+	m := measurement{wall: time.Since(start), output: stdout.Bytes(), timedOut: ctx.Err() != nil}
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	if answered := exited && exit.Exited() && exit.ExitCode() <= highestStatus; err != nil && !answered && !m.timedOut {
+		return m, fmt.Errorf("%v: %w: %.300s", cmd, err, stderr.Bytes())
+	}
+	m.peak = peakMemory(cmd.ProcessState)
+	return m, nil
 }
 
 // peer is [measure] for a program that may be missing.
@@ -72,6 +85,14 @@ func (m measurement) time() string {
 		return fmt.Sprintf("%d ms", m.wall.Milliseconds())
 	}
 	return fmt.Sprintf("%.2f s", m.wall.Seconds())
+}
+
+// times adds the fastest repetition, which shows how much of the time the host has caused.
+func (m measurement) times() string {
+	if m.wall == 0 || m.timedOut {
+		return m.time()
+	}
+	return m.time() + " (" + measurement{wall: m.fastest}.time() + ")"
 }
 
 func (m measurement) memory() string {
