@@ -3,8 +3,8 @@ package petri
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
+	"github.com/petrel/petrel/internal/petri/naming"
 	"github.com/petrel/petrel/internal/slab"
 )
 
@@ -17,25 +17,29 @@ type Builder struct {
 	// Name becomes the name of the net.
 	Name string
 
-	places      []*place
+	places      []place
 	transitions []*transition
+	names       naming.Lists
+	deferredNames
 
-	placeSlab      slab.Slab[place]
 	transitionSlab slab.Slab[transition]
 	arcSlab        slab.Slab[Arc]
 }
 
+type deferredNames = naming.Slot
+
 // AddPlace adds an empty place. If the name is taken, [Builder.Build] appends
 // a number to it.
 func (b *Builder) AddPlace(name string, origin Origin) Place {
-	b.places = append(b.places, b.placeSlab.New(place{name: name, origin: origin}))
+	b.places, b.names.Places = append(b.places, place{origin: origin}), append(b.names.Places, name)
 	return Place(len(b.places) - 1)
 }
 
 // AddTransition adds a transition without arcs. If the name is taken,
 // [Builder.Build] appends a number to it.
 func (b *Builder) AddTransition(name string, origin Origin) Transition {
-	b.transitions = append(b.transitions, b.transitionSlab.New(transition{name: name, origin: origin}))
+	b.transitions = append(b.transitions, b.transitionSlab.New(transition{origin: origin}))
+	b.names.Transitions = append(b.names.Transitions, name)
 	return Transition(len(b.transitions) - 1)
 }
 
@@ -90,14 +94,14 @@ func (b *Builder) arc(p Place, weight int) Arc {
 
 // Build returns the net. The builder stays usable and shares nothing with it.
 func (b *Builder) Build() *Net {
-	n := &Net{name: b.Name, places: make([]place, len(b.places)), transitions: make([]transition, len(b.transitions))}
-	for i, p := range b.places {
-		n.places[i] = *p
+	n := &Net{
+		name: b.Name, names: naming.NewTable(b.deferredNames, b.names),
+		places: slices.Clone(b.places), neighbours: make([]neighbours, len(b.places)), transitions: make([]transition, len(b.transitions)),
 	}
 	var (
-		arcs       slab.Slab[Arc]
-		neighbours slab.Slab[Transition]
-		buffer     []Arc
+		arcs   slab.Slab[Arc]
+		lists  slab.Slab[Transition]
+		buffer []Arc
 	)
 	merged := func(list []Arc, combine func(a, b int) int) []Arc {
 		buffer = append(buffer[:0], list...)
@@ -115,23 +119,21 @@ func (b *Builder) Build() *Net {
 			effect = append(effect, Arc{a.Place, -a.Weight})
 		}
 		t.effect = merged(effect, sum)
-		n.index(Transition(i), &neighbours)
+		n.index(Transition(i), &lists)
 	}
-	distinguish(len(n.places), func(i int) *string { return &n.places[i].name })
-	distinguish(len(n.transitions), func(i int) *string { return &n.transitions[i].name })
 	return n
 }
 
 // index enters t into the adjacency lists of its places.
 func (n *Net) index(t Transition, lists *slab.Slab[Transition]) {
 	for _, a := range n.Pre(t) {
-		n.places[a.Place].postset = lists.Append(n.places[a.Place].postset, t)
+		n.neighbours[a.Place].postset = lists.Append(n.neighbours[a.Place].postset, t)
 	}
 	for _, a := range n.Inhibitors(t) {
-		n.places[a.Place].inhibited = lists.Append(n.places[a.Place].inhibited, t)
+		n.neighbours[a.Place].inhibited = lists.Append(n.neighbours[a.Place].inhibited, t)
 	}
 	for _, a := range n.Effect(t) {
-		if p := &n.places[a.Place]; a.Weight > 0 {
+		if p := &n.neighbours[a.Place]; a.Weight > 0 {
 			p.increasers = lists.Append(p.increasers, t)
 		} else {
 			p.decreasers = lists.Append(p.decreasers, t)
@@ -153,33 +155,14 @@ func merge(arcs []Arc, combine func(a, b int) int) []Arc {
 	return slices.DeleteFunc(merged, func(a Arc) bool { return a.Weight == 0 })
 }
 
-// distinguish makes n names unique. The first bearer of a name keeps it.
-func distinguish(n int, name func(int) *string) {
-	bearers := make(map[string]int, n)
-	var repeated []int
-	for i := range n {
-		if bearers[*name(i)] = 1; len(bearers)+len(repeated) == i {
-			repeated = append(repeated, i)
-		}
-	}
-	for _, i := range repeated {
-		base := *name(i)
-		for bearers[*name(i)] > 0 {
-			bearers[base]++
-			*name(i) = base + "_" + strconv.Itoa(bearers[base])
-		}
-		bearers[*name(i)] = 1
-	}
-}
-
 // Edit returns a builder that holds a copy of n under the same node numbers.
 func (n *Net) Edit() *Builder {
 	b := &Builder{Name: n.name}
-	for _, t := range n.transitions {
-		b.transitions = append(b.transitions, b.transitionSlab.New(t))
+	for i, t := range n.transitions {
+		*b.transitions[b.AddTransition(n.names.Transition(i), t.origin)] = t
 	}
-	for _, p := range n.places {
-		b.Mark(b.AddPlace(p.name, p.origin), p.initial)
+	for i, p := range n.places {
+		b.Mark(b.AddPlace(n.names.Place(i), p.origin), p.initial)
 	}
 	return b
 }

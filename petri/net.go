@@ -6,7 +6,11 @@
 // must not be modified.
 package petri
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/petrel/petrel/internal/petri/naming"
+)
 
 // A Place identifies a place of one net. Places are numbered from 0.
 type Place int32
@@ -47,20 +51,22 @@ type Inscription uint32
 // other needs, or increases a place that inhibits it.
 type Net struct {
 	name        string
+	names       *naming.Table
 	places      []place
+	neighbours  []neighbours // by place
 	transitions []transition
 }
 
 type place struct {
-	name    string
 	origin  Origin
 	initial int
+}
 
+type neighbours struct {
 	increasers, decreasers, postset, inhibited []Transition
 }
 
 type transition struct {
-	name        string
 	origin      Origin
 	fairness    Fairness
 	inscription Inscription
@@ -78,10 +84,10 @@ func (n *Net) NumPlaces() int { return len(n.places) }
 func (n *Net) NumTransitions() int { return len(n.transitions) }
 
 // PlaceName returns the name of p, which no other place has.
-func (n *Net) PlaceName(p Place) string { return n.places[p].name }
+func (n *Net) PlaceName(p Place) string { return n.names.Place(int(p)) }
 
 // TransitionName returns the name of t, which no other transition has.
-func (n *Net) TransitionName(t Transition) string { return n.transitions[t].name }
+func (n *Net) TransitionName(t Transition) string { return n.names.Transition(int(t)) }
 
 // PlaceOrigin returns what p stands for in the source.
 func (n *Net) PlaceOrigin(p Place) Origin { return n.places[p].origin }
@@ -119,16 +125,16 @@ func (n *Net) EffectOn(t Transition, p Place) int {
 func (n *Net) Inhibitors(t Transition) []Arc { return n.transitions[t].inhibitors }
 
 // Increasers returns the transitions whose effect on p is positive.
-func (n *Net) Increasers(p Place) []Transition { return n.places[p].increasers }
+func (n *Net) Increasers(p Place) []Transition { return n.neighbours[p].increasers }
 
 // Decreasers returns the transitions whose effect on p is negative.
-func (n *Net) Decreasers(p Place) []Transition { return n.places[p].decreasers }
+func (n *Net) Decreasers(p Place) []Transition { return n.neighbours[p].decreasers }
 
 // Postset returns the transitions that need tokens on p, readers included.
-func (n *Net) Postset(p Place) []Transition { return n.places[p].postset }
+func (n *Net) Postset(p Place) []Transition { return n.neighbours[p].postset }
 
 // Inhibited returns the transitions that have an inhibitor arc from p.
-func (n *Net) Inhibited(p Place) []Transition { return n.places[p].inhibited }
+func (n *Net) Inhibited(p Place) []Transition { return n.neighbours[p].inhibited }
 
 // HasInhibitors reports whether the net has an inhibitor arc.
 func (n *Net) HasInhibitors() bool {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/petrel/petrel/internal/slab"
+	"github.com/petrel/petrel/internal/petri/naming"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -23,7 +23,7 @@ type Result struct {
 	draft       *Draft
 	places      []petri.Place // by place of the draft, or pruned
 	transitions []petri.Transition
-	names       slab.Strings
+	names       *namer
 }
 
 const pruned = -1
@@ -37,7 +37,9 @@ func (d *Draft) Build() (*Result, error) {
 	}
 	u := analyse(d)
 	r := &Result{draft: d, transitions: make([]petri.Transition, 0, len(d.transitions)+1)}
+	r.names = &namer{d.sites, make([]named, 0, len(d.places)), make([]named, 0, len(d.transitions))}
 	b := &petri.Builder{Name: d.name}
+	naming.Defer(b, r.names)
 	r.addPlaces(b, u)
 	size := d.size
 	for _, t := range d.transitions {
@@ -63,7 +65,8 @@ func (r *Result) addPlaces(b *petri.Builder, u *usage) {
 		case i == 0, p.aliasOf != 0, !d.Options.NoPrune && !changing[i] && (p.status || p.tokens == 0):
 			r.places[i] = pruned
 		default:
-			r.places[i] = b.AddPlace(p.site.name(p.role, &r.names), petri.Origin{Element: p.site.element, Role: p.role})
+			r.names.places = append(r.names.places, named{p.site, p.role})
+			r.places[i] = b.AddPlace("", petri.Origin{Element: p.site.element, Role: p.role})
 			b.Mark(r.places[i], p.tokens)
 		}
 	}
@@ -95,7 +98,8 @@ func (r *Result) expand(b *petri.Builder, t *Transition, u *usage) int {
 }
 
 func (r *Result) add(b *petri.Builder, t *Transition, guards []Place) {
-	id := b.AddTransition(t.site.name(t.role, &r.names), petri.Origin{Element: t.site.element, Role: t.role, Step: t.step, Decision: t.decision})
+	r.names.transitions = append(r.names.transitions, named{t.site, t.role})
+	id := b.AddTransition("", petri.Origin{Element: t.site.element, Role: t.role, Step: t.step, Decision: t.decision})
 	b.Inscribe(id, t.inscription)
 	b.SetFairness(id, t.fairness)
 	connect := func(places []Place, arc func(petri.Transition, petri.Place, int)) {

@@ -2,9 +2,7 @@ package patterns
 
 import (
 	"iter"
-	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/petrel/petrel/internal/slab"
 	"github.com/petrel/petrel/petri"
@@ -25,7 +23,7 @@ type Draft struct {
 	transitions []*Transition
 	size        int
 	excess      *petri.Element
-	siblings    map[siteKey]int
+	sites       []*site
 	facts       facts
 
 	siteSlab       slab.Slab[site]
@@ -47,16 +45,14 @@ type place struct {
 
 // New returns an empty draft of a net with the given name.
 func New(name string, options Options) *Draft {
-	return &Draft{Options: options, name: name, places: make([]place, 1), siblings: map[siteKey]int{}}
+	return &Draft{Options: options, name: name, places: make([]place, 1)}
 }
 
 // Expect makes room for the nodes of about so many elements.
 func (d *Draft) Expect(elements int) {
 	d.places = slices.Grow(d.places, elements)
 	d.transitions = slices.Grow(d.transitions, elements)
-	siblings := make(map[siteKey]int, elements)
-	maps.Copy(siblings, d.siblings)
-	d.siblings = siblings
+	d.sites = slices.Grow(d.sites, elements)
 }
 
 // TooLarge reports whether the draft has outgrown [MaxSize]. [Draft.Build]
@@ -97,56 +93,6 @@ func (d *Draft) resolve(p Place) Place {
 		p = d.places[p].aliasOf
 	}
 	return p
-}
-
-// A site is one occurrence of an element in the net.
-type site struct {
-	element *petri.Element
-	parent  *site
-	label   string
-	path    string // made on demand, since pruning removes most sites of some processes
-}
-
-type siteKey struct {
-	parent *site
-	label  string
-}
-
-func (d *Draft) addSite(parent *site, element *petri.Element, label string) *site {
-	key, known := siteKey{parent, label}, len(d.siblings)
-	if d.siblings[key]++; len(d.siblings) == known {
-		label += "_" + strconv.Itoa(d.siblings[key])
-	}
-	return d.siteSlab.New(site{element: element, parent: parent, label: label})
-}
-
-// maxPath is the length beyond which a path drops its outer steps, so that
-// names do not grow with the square of the nesting depth.
-const maxPath = 200
-
-// name returns a stable path such as "shipping/invoke.stopped".
-func (s *site) name(role string, names *slab.Strings) string {
-	if outer := s.outerPath(); outer != "" {
-		return names.Concat(outer, "/", s.label, ".", role)
-	}
-	return names.Concat(s.label, ".", role)
-}
-
-func (s *site) outerPath() string {
-	p := s.parent
-	if p == nil || p.parent == nil {
-		return ""
-	}
-	if p.path == "" {
-		p.path = p.label
-		if outer := p.outerPath(); outer != "" {
-			p.path = outer + "/" + p.label
-		}
-	}
-	if len(p.path) >= maxPath {
-		return ""
-	}
-	return p.path
 }
 
 // A Transition is a transition of a [Draft]. Its methods return it, so that a

@@ -89,8 +89,9 @@ func (s *scope) explain() {
 func (s *scope) explainJoin(n *bpmn.Node) {
 	some := workflow.Marked(s.inputs(n)...)
 	surplus := slices.ContainsFunc(n.In, func(f *bpmn.Flow) bool { return s.Load(f.Vertex) > 1 })
+	waits := n.String() + " waits for "
 	for _, f := range n.In {
-		text := n.String() + " waits for " + f.Describe(n)
+		text := waits + f.Describe(n)
 		starved := petri.And{some, petri.Not{Operand: workflow.Marked(s.flow(f))}}
 		decider, way := s.Decider(f)
 		if surplus {
