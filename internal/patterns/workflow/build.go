@@ -30,11 +30,7 @@ func (r *Result) Find(p *Place) (petri.Place, bool) { return r.Place(p.id) }
 
 // Tagged returns the transitions of the steps that carry the tag.
 func (r *Result) Tagged(tag *Tag) []petri.Transition {
-	var found []petri.Transition
-	for _, s := range tag.steps {
-		found = append(found, r.Transitions(s.transition)...)
-	}
-	return slices.Compact(found)
+	return slices.Compact(r.Transitions(tag.transitions...))
 }
 
 // Build adds the broadcasts, complement places and drains, and builds the
@@ -57,11 +53,12 @@ func (n *Net) Build() (*Result, error) {
 	}
 	var spontaneous []*patterns.Transition
 	for _, s := range n.steps {
-		if n.lower(s); n.Draft.TooLarge() {
+		t := n.lower(s)
+		if n.Draft.TooLarge() {
 			return nil, patterns.ErrTooLarge
 		}
 		if !slices.ContainsFunc(s.Take, isControl) && !slices.ContainsFunc(s.Read, isControl) {
-			spontaneous = append(spontaneous, s.transition)
+			spontaneous = append(spontaneous, t)
 		}
 	}
 	n.Draft.Ended(petri.And{petri.Not{Operand: Marked(control...)}, petri.Not{Operand: patterns.Fires(spontaneous...)}})
@@ -134,13 +131,16 @@ func (s *Step) tally(places []*Place) []*Place {
 	return places
 }
 
-func (n *Net) lower(s *Step) {
-	s.transition = s.fragment.Step(s.role).Label(s.label)
+func (n *Net) lower(s *Step) *patterns.Transition {
+	t := s.fragment.Step(s.role).Label(s.label)
+	for _, tag := range s.Tags {
+		tag.transitions = append(tag.transitions, t)
+	}
 	places := s.tally(make([]*Place, 0, 16))
 	for _, p := range places {
-		connect(s.transition, p)
+		connect(t, p)
 		if p.observed != 0 && p.use.put != p.use.take && s.label.Inscription == 0 {
-			s.transition.Inscribe(p.observed)
+			t.Inscribe(p.observed)
 		}
 		if gain := p.use.put - p.use.take; p.capacity.cut != nil && gain > 0 {
 			n.limits = append(n.limits, limit{p.capacity.cut, append(wants(places), p.AtLeast(p.capacity.Max-gain+1))})
@@ -149,6 +149,7 @@ func (n *Net) lower(s *Step) {
 	for _, p := range places {
 		p.use = use{}
 	}
+	return t
 }
 
 // connect adds the arcs for the use of p. A place and its room always hold the capacity together.

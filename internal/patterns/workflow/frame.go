@@ -83,9 +83,6 @@ func (f Frame) add(role string, id patterns.Place, c Capacity) *Place {
 // Step adds a step with all the given arcs.
 func (f Frame) Step(role string, arcs ...Arcs) *Step {
 	s := f.net.stepSlab.New(Step{Arcs: Join(arcs...), fragment: f.fragment, role: role})
-	for _, tag := range s.Tags {
-		tag.steps = append(tag.steps, s)
-	}
 	f.net.steps = append(f.net.steps, s)
 	f.net.size += 1 + (len(s.Take)+len(s.Put)+len(s.Read)+len(s.Empty))/16
 	return s

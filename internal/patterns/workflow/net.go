@@ -142,7 +142,7 @@ func Marked(places ...*Place) petri.Predicate {
 type Group struct{ Places []*Place }
 
 // A Tag collects the steps whose arcs carry it.
-type Tag struct{ steps []*Step }
+type Tag struct{ transitions []*patterns.Transition }
 
 // Arcs are a part of a step. A place that is listed twice has weight two.
 type Arcs struct {
@@ -208,8 +208,7 @@ type Step struct {
 	role     string
 	label    Label
 	// delivers marks the steps of a broadcast, for which others wait.
-	delivers   bool
-	transition *patterns.Transition
+	delivers bool
 }
 
 // Label sets what witnesses and the oracle know about s.

@@ -64,7 +64,7 @@ func (r *reader) attach(n writtenNode) {
 
 // connectFlow reports whether f has become part of the graph.
 func (r *reader) connectFlow(f writtenFlow) bool {
-	from, to := xmltree.Attr(f.xml, "sourceRef"), xmltree.Attr(f.xml, "targetRef")
+	from, to := f.sourceRef, f.targetRef
 	f.Source, f.Target = r.find(from, f.scope), r.find(to, f.scope)
 	switch {
 	case from == "" && to == "":

@@ -30,25 +30,24 @@ func isNameless(e *petri.Element) bool {
 func (d *Definitions) locate() {
 	type description struct{ kind, text string }
 	fitting := map[description]int{}
-	for n := range d.Nodes() {
-		if isNameless(n.Element) {
-			for text := range n.surroundings() {
-				fitting[description{n.Kind, text}]++
-			}
-		}
-	}
+	var nameless []*Node
 	for n := range d.Nodes() {
 		if !isNameless(n.Element) {
+			n.mention = n.Mention()
 			continue
 		}
+		nameless = append(nameless, n)
+		for text := range n.surroundings() {
+			fitting[description{n.Kind, text}]++
+		}
+	}
+	for _, n := range nameless {
 		for text := range n.surroundings() {
 			if fitting[description{n.Kind, text}] == 1 {
 				n.Whereabouts = text
 				break
 			}
 		}
-	}
-	for n := range d.Nodes() {
 		n.mention = n.Mention()
 	}
 	for _, p := range d.Processes {

@@ -48,10 +48,32 @@ func (t Type) Catches() bool { return StartEvent <= t && t <= BoundaryEvent }
 // Throws reports whether t is an event that has a result.
 func (t Type) Throws() bool { return t == ThrowEvent || t == EndEvent }
 
-// A Node is an activity, an event or a gateway.
+// A Node is an activity, an event or a gateway. What most passes over a
+// process look at comes first, and so shares a cache line.
 type Node struct {
 	*petri.Element
-	Type  Type
+	Type Type
+	// ForCompensation marks an activity that only compensation starts.
+	ForCompensation bool
+	// Instantiate marks a receive task or event-based gateway that starts its process.
+	Instantiate bool
+	// VendorTrigger marks an event that has a definition among its extensions.
+	VendorTrigger bool
+	// Parallel marks an event or event-based gateway that needs all its triggers.
+	Parallel bool
+	// Interrupting applies to boundary events and to starts of event sub-processes.
+	Interrupting bool
+	// Sequential and CancelRemaining configure an ad-hoc sub-process.
+	Sequential, CancelRemaining bool
+	// Content is set for every kind of sub-process.
+	Content *Scope
+	// Call is set for a call activity.
+	Call *Call
+	// Loop is nil for an activity that runs once.
+	Loop *Loop
+	// Events are the definitions of an event, none for a plain one.
+	Events []*Event
+
 	Scope *Scope
 	// Vertex numbers the nodes of a scope from 0, and after them its flows.
 	Vertex int
@@ -59,46 +81,25 @@ type Node struct {
 	In, Out []*Flow
 	// Default is one of Out, or nil.
 	Default *Flow
+	// Host is the activity that a boundary event is attached to.
+	Host *Node
+	// LinkTarget is the catch event at which a link throw event continues.
+	LinkTarget *Node
+	// Boundaries are the events attached to an activity.
+	Boundaries                        []*Node
+	StartQuantity, CompletionQuantity int
+
 	// Sends and Receives are its message flows.
 	Sends, Receives []*MessageFlow
-
-	// Content is set for every kind of sub-process.
-	Content *Scope
-	// Boundaries are the events attached to an activity.
-	Boundaries []*Node
-	// Loop is nil for an activity that runs once.
-	Loop                              *Loop
-	StartQuantity, CompletionQuantity int
-	ForCompensation                   bool
-	// Script is the text of a script task, or of the global one that is called.
-	Script string
 	// Message is that of a send or receive task.
 	Message *Subject
-	// Call is set for a call activity.
-	Call *Call
-	// Sequential and CancelRemaining configure an ad-hoc sub-process.
-	Sequential, CancelRemaining bool
+	// Script is the text of a script task, or of the global one that is called.
+	Script string
 	// Condition is the completion condition of an ad-hoc sub-process, or the
 	// activation condition of a complex gateway.
 	Condition *Expression
-	// Instantiate marks a receive task or event-based gateway that starts its process.
-	Instantiate bool
-
-	// Events are the definitions of an event, none for a plain one.
-	Events []*Event
-	// VendorTrigger marks an event that has a definition among its extensions.
-	VendorTrigger bool
-	// Parallel marks an event or event-based gateway that needs all its triggers.
-	Parallel bool
-	// Interrupting applies to boundary events and to starts of event sub-processes.
-	Interrupting bool
-	// Host is the activity that a boundary event is attached to.
-	Host *Node
 	// Handler is the activity associated with a compensation boundary event.
 	Handler *Node
-	// LinkTarget is the catch event at which a link throw event continues.
-	LinkTarget *Node
-
 	// mention keeps the result of [Node.Mention] once the whereabouts are known.
 	mention string
 }

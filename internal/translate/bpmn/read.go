@@ -65,8 +65,9 @@ type writtenNode struct {
 
 type writtenFlow struct {
 	*Flow
-	scope *Scope
-	xml   *etree.Element
+	scope                *Scope
+	xml                  *etree.Element
+	sourceRef, targetRef string
 }
 
 type writtenMessageFlow struct {
@@ -88,6 +89,8 @@ func readFile(doc *xmltree.Document) (*Definitions, error) {
 		namesakes: map[string][]*Node{},
 	}
 	r.index(doc.Root)
+	r.Elements = make([]*petri.Element, 0, len(r.byID))
+	r.written, r.flows = make([]writtenNode, 0, len(r.byID)/2), make([]writtenFlow, 0, len(r.byID)*2/3)
 	for e := range r.children(doc.Root) {
 		r.rootElement(e)
 	}
@@ -196,7 +199,7 @@ func (r *reader) content(parent *etree.Element, s *Scope, depth int) {
 			r.node(e, s, depth)
 		case e.Tag == "sequenceFlow":
 			flow := r.flowSlab.New(Flow{Element: r.element(e, s.Container()), Condition: r.expression(e, "conditionExpression")})
-			r.flows = append(r.flows, writtenFlow{flow, s, e})
+			r.flows = append(r.flows, writtenFlow{flow, s, e, xmltree.Attr(e, "sourceRef"), xmltree.Attr(e, "targetRef")})
 		default:
 			r.artifact(e, s.Container())
 		}
