@@ -41,8 +41,11 @@ type level struct {
 	buffer []etree.Token
 }
 
+// window is the size of the buffer through which the tokens pass.
+const window = 32 << 10
+
 func (l *loader) load() error {
-	tokens := gosax.NewReaderSize(strings.NewReader(l.text), len(l.text))
+	tokens := gosax.NewReaderSize(strings.NewReader(l.text), min(len(l.text), window))
 	for ; ; l.offset += len(l.token) {
 		event, err := tokens.Event()
 		l.token = event.Bytes
@@ -141,7 +144,7 @@ func (l *loader) comment() error {
 }
 
 func (l *loader) instruction() error {
-	content := l.str(l.token[len("<?") : len(l.token)-len("?>")])
+	content := strings.TrimSuffix(l.str(l.token[len("<?"):]), "?>")
 	target := content[:nameLength(content)]
 	if target == "" {
 		return l.misplaced()

@@ -152,6 +152,18 @@ func TestDamagedTextIsReadAsByEncodingXML(t *testing.T) {
 	}
 }
 
+func TestTokensMayCrossTheEndOfTheWindow(t *testing.T) {
+	const content = `<b x="1>'" y='2'/><![CDATA[]]]]><!----><?pi ??>&lt;é<c></c >`
+	for shift := range len(content) + 1 {
+		for _, damage := range []string{"", "<?>", "<!>", "<"} {
+			text := "<a>" + strings.Repeat(" ", window-len("<a>")-shift) + damage + content + "</a>"
+			if ok, err := agrees([]byte(text)); err != nil || ok != (damage == "") {
+				t.Errorf("%q shifted by %d: read %t, %v", damage, shift, ok, err)
+			}
+		}
+	}
+}
+
 func TestCorporaAreReadAsByEncodingXML(t *testing.T) {
 	read := 0
 	for _, corpus := range []string{"betsy", "wild-bpel", "wild-bpmn"} {
