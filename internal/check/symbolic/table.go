@@ -32,6 +32,20 @@ func keyOf(op operation, n int32, a, b set) key {
 	return key{uint64(a)<<32 | uint64(b), uint32(op)<<28 | uint32(n)}
 }
 
+// run returns the sets of the first key in a run of eight, and the position of k in it. Nodes
+// on one path mostly have consecutive numbers, so a walk down it finds its keys side by side.
+func (k key) run() (first, offset uint64) {
+	const length = 8
+	a, b := k.sets>>32, uint64(set(k.sets))
+	switch offset = a % length; {
+	case set(a) == empty:
+		return b - b%length, b % length
+	case set(b) > everything:
+		return k.sets - offset<<32 - offset, offset
+	}
+	return k.sets - offset<<32, offset
+}
+
 // A table remembers the nodes and the results of all operations. It forgets
 // nothing, so its size measures both the work and the memory.
 type table struct {
@@ -57,9 +71,10 @@ func (t *table) fail(err error) bool {
 
 // slot returns where k is, or would be put.
 func (t *table) slot(k key) int {
-	hash := (k.sets ^ k.sets>>29 + uint64(k.tag)*0xff51afd7ed558ccd) * 0x9e3779b97f4a7c15
+	first, offset := k.run()
+	hash := (first ^ first>>29 + uint64(k.tag)*0xff51afd7ed558ccd) * 0x9e3779b97f4a7c15
 	mask := len(t.words) - 1
-	i := int(hash>>bits.LeadingZeros64(uint64(mask))) &^ 1
+	i := (int(hash>>bits.LeadingZeros64(uint64(mask)))&^1 + 2*int(offset)) & mask
 	for t.words[i+1] != 0 && (t.words[i] != k.sets || uint32(t.words[i+1]>>32) != k.tag) {
 		i = (i + 2) & mask
 	}
