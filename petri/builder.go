@@ -26,6 +26,7 @@ type Builder struct {
 	arcSlab        slab.Slab[Arc]
 }
 
+// deferredNames is an alias so that the embedded field is not exported.
 type deferredNames = naming.Slot
 
 // AddPlace adds an empty place. If the name is taken, [Builder.Build] appends
@@ -159,7 +160,8 @@ func merge(arcs []Arc, combine func(a, b int) int) []Arc {
 func (n *Net) Edit() *Builder {
 	b := &Builder{Name: n.name}
 	for i, t := range n.transitions {
-		*b.transitions[b.AddTransition(n.names.Transition(i), t.origin)] = t
+		b.AddTransition(n.names.Transition(i), t.origin)
+		*b.transitions[i] = t
 	}
 	for i, p := range n.places {
 		b.Mark(b.AddPlace(n.names.Place(i), p.origin), p.initial)
