@@ -12,8 +12,9 @@ import (
 )
 
 // A loader builds the tree from the root element on. Its tokens come from
-// gosax, which is many times as fast as encoding/xml but checks next to
-// nothing, so well-formedness is the loader's job.
+// gosax, which is faster than encoding/xml but checks next to nothing, so
+// well-formedness is the loader's job. It cannot read a comment that starts
+// with "->", or a character reference of more than ten digits.
 type loader struct {
 	doc *Document
 	// The strings of the tree are parts of text.
