@@ -3,8 +3,6 @@
 // neighbours from being collected.
 package slab
 
-import "strings"
-
 // The values in a block. Blocks double, so that small inputs waste little.
 const (
 	firstBlock = 8
@@ -48,25 +46,4 @@ func (s *Slab[T]) Append(list []T, values ...T) []T {
 		list = append(s.Make(max(need, 2*len(list))), list...)
 	}
 	return append(list, values...)
-}
-
-// Strings is a slab of text. The zero value is ready to use, and must not be copied.
-type Strings struct{ block strings.Builder }
-
-// Concat returns the parts joined.
-func (s *Strings) Concat(parts ...string) string {
-	const firstBytes, lastBytes = 256, 16 << 10
-	size := 0
-	for _, part := range parts {
-		size += len(part)
-	}
-	if capacity := s.block.Cap(); size > capacity-s.block.Len() {
-		s.block.Reset()
-		s.block.Grow(max(size, min(max(2*capacity, firstBytes), lastBytes)))
-	}
-	start := s.block.Len()
-	for _, part := range parts {
-		s.block.WriteString(part)
-	}
-	return s.block.String()[start:]
 }

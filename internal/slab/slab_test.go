@@ -3,8 +3,6 @@ package slab
 import (
 	"math/rand/v2"
 	"slices"
-	"strconv"
-	"strings"
 	"testing"
 )
 
@@ -32,18 +30,5 @@ func TestListsDoNotOverwriteEachOther(t *testing.T) {
 		if !slices.EqualFunc(got, want, slices.Equal) {
 			t.Fatalf("got %v, want %v", got, want)
 		}
-	}
-}
-
-func TestStringsStayAsTheyWere(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	var s Strings
-	var got, want []string
-	for i := range 500 {
-		a, b := strconv.Itoa(i), strings.Repeat("x", random.IntN(1<<random.IntN(16)))
-		got, want = append(got, s.Concat(a, b, a)), append(want, a+b+a)
-	}
-	if !slices.Equal(got, want) {
-		t.Error("a string has changed")
 	}
 }

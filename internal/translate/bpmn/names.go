@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/petrel/petrel/internal/slab"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -55,14 +54,6 @@ func (d *Definitions) locate() {
 			p.Whereabouts = atLine(p.Element)
 		}
 	}
-	// between describes a flow by its ends, unless one is the edge of a pool.
-	var texts slab.Strings
-	between := func(source, target *Node) string {
-		if source == nil || target == nil {
-			return ""
-		}
-		return texts.Concat("from ", source.Mention(), " to ", target.Mention())
-	}
 	for _, m := range d.MessageFlows {
 		if isNameless(m.Element) {
 			m.Whereabouts = between(m.Source, m.Target)
@@ -75,6 +66,14 @@ func (d *Definitions) locate() {
 			}
 		}
 	}
+}
+
+// between describes a flow by its ends, unless one is the edge of a pool.
+func between(source, target *Node) string {
+	if source == nil || target == nil {
+		return ""
+	}
+	return "from " + source.Mention() + " to " + target.Mention()
 }
 
 func atLine(e *petri.Element) string { return "at line " + strconv.Itoa(e.Position.Line) }

@@ -17,9 +17,9 @@ import (
 	"github.com/petrel/petrel/internal/translate/bpmn"
 )
 
-// A Graph has a vertex for each node and each flow of a scope, numbered
-// as [bpmn.Node.Vertex] says. Its edges follow
-// the flows and links, and lead from an activity to its boundary events.
+// A Graph has a vertex for each node and each flow of a scope, numbered as
+// [bpmn.Node.Vertex] says. Its edges follow the flows and links, and lead from
+// an activity to its boundary events.
 type Graph struct {
 	scope      *bpmn.Scope
 	succ, pred [][]int
@@ -151,7 +151,7 @@ func (g *Graph) Before(matches func(*bpmn.Node) bool) Set {
 // Reachable returns what an entry of the scope leads to.
 func (g *Graph) Reachable() Set {
 	if g.reachable == nil {
-		g.reachable = closure(g.succ, slices.Clone(g.entries), -1)
+		g.reachable = closure(g.succ, g.entries, -1)
 	}
 	return Set{g.reachable}
 }
@@ -169,8 +169,8 @@ func (g *Graph) where(matches func(*bpmn.Node) bool) []int {
 // After returns what can follow n but never precede it.
 func (g *Graph) After(n *bpmn.Node) Set {
 	if g.after[n] == nil {
-		v := n.Vertex
-		g.after[n] = closure(g.succ, []int{v}, -1).Difference(closure(g.pred, []int{v}, -1))
+		seed := []int{n.Vertex}
+		g.after[n] = closure(g.succ, seed, -1).Difference(closure(g.pred, seed, -1))
 	}
 	return Set{g.after[n]}
 }
@@ -181,7 +181,7 @@ func closure(edges [][]int, seeds []int, avoid int) *bitset.BitSet {
 	for _, v := range seeds {
 		seen.Set(uint(v))
 	}
-	for stack := seeds; len(stack) > 0; {
+	for stack := slices.Clone(seeds); len(stack) > 0; {
 		v := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
 		for _, w := range edges[v] {
