@@ -17,6 +17,12 @@ require (
 require github.com/orisano/gosax v1.1.4
 
 require (
+	github.com/KimMachineGun/automemlimit v1.0.2 // indirect
+	github.com/cockroachdb/apd/v3 v3.2.3 // indirect
+	github.com/sourcegraph/conc v0.3.0 // indirect
+)
+
+require (
 	github.com/BurntSushi/toml v1.4.1-0.20240526193622-a339e1f7089c // indirect
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/antchfx/xpath v1.4.1

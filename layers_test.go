@@ -21,9 +21,9 @@ var mayImport = map[string][]string{
 	"ltl":       {"petri", "support"},
 	"check":     {"petri", "ltl", "support"},
 	"oracle":    {"translate", "patterns", "check", "ltl", "petri", "support"},
+	"conform":   {"oracle", "translate", "patterns", "check", "ltl", "petri", "support"},
 	"support":   {"petri"},
-	"report":    {"oracle", "check", "petri", "support"},
-	"mcc":       {"check", "ltl", "petri", "support"},
+	"report":    {"conform", "oracle", "check", "petri", "support"},
 }
 
 // layer returns the layer of a folder. internal/X belongs to the layer X, and

@@ -5,7 +5,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/petrel/petrel/internal/translate/bpmn/bpmntest"
+	"github.com/petrel/petrel/translate/bpmn/bpmntest"
 )
 
 func (b *bench) bpmn() error {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/petrel/petrel/internal/translate/bpel/bpeltest"
+	"github.com/petrel/petrel/translate/bpel/bpeltest"
 )
 
 const seed = 1

@@ -3,7 +3,7 @@ package check
 import (
 	"slices"
 
-	"github.com/petrel/petrel/internal/check/reach"
+	"github.com/petrel/petrel/check/internal/reach"
 	"github.com/petrel/petrel/petri"
 )
 

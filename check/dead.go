@@ -6,10 +6,10 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
-	"github.com/petrel/petrel/internal/check/packed"
-	"github.com/petrel/petrel/internal/check/search"
-	"github.com/petrel/petrel/internal/petri/invariant"
+	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/search"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/invariant"
 )
 
 // A suspect is dead unless one of its transitions can fire.

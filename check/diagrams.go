@@ -4,10 +4,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/petrel/petrel/internal/check/budget"
-	"github.com/petrel/petrel/internal/check/interrupt"
-	"github.com/petrel/petrel/internal/check/packed"
-	"github.com/petrel/petrel/internal/check/symbolic"
+	"github.com/petrel/petrel/check/internal/interrupt"
+	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/symbolic"
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/petri"
 )
 

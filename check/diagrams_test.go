@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"github.com/petrel/petrel/check"
-	"github.com/petrel/petrel/internal/petri/nettest"
-	"github.com/petrel/petrel/internal/translate/bpel/bpeltest"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/nettest"
 	"github.com/petrel/petrel/translate"
+	"github.com/petrel/petrel/translate/bpel/bpeltest"
 )
 
 var diagramSeeds = flag.Uint64("diagram-seeds", 150, "the number of random processes on which decision diagrams are compared")

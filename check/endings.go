@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/petrel/petrel/internal/check/packed"
+	"github.com/petrel/petrel/check/internal/packed"
 	"github.com/petrel/petrel/petri"
 )
 

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/petrel/petrel/internal/check/temporal"
-	"github.com/petrel/petrel/internal/ltl/bind"
-	"github.com/petrel/petrel/internal/ltl/logic"
-	"github.com/petrel/petrel/internal/ltl/syntax"
+	"github.com/petrel/petrel/check/internal/temporal"
 	"github.com/petrel/petrel/ltl"
+	"github.com/petrel/petrel/ltl/bind"
+	"github.com/petrel/petrel/ltl/logic"
+	"github.com/petrel/petrel/ltl/syntax"
 	"github.com/petrel/petrel/petri"
 )
 

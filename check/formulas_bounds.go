@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/petrel/petrel/internal/check/reach"
-	"github.com/petrel/petrel/internal/ltl/bind"
-	"github.com/petrel/petrel/internal/ltl/logic"
+	"github.com/petrel/petrel/check/internal/reach"
+	"github.com/petrel/petrel/ltl/bind"
+	"github.com/petrel/petrel/ltl/logic"
 	"github.com/petrel/petrel/petri"
 )
 

@@ -13,16 +13,16 @@ import (
 	"testing"
 
 	"github.com/petrel/petrel/check"
-	"github.com/petrel/petrel/internal/ltl/bind"
-	"github.com/petrel/petrel/internal/ltl/ltltest"
-	"github.com/petrel/petrel/internal/ltl/syntax"
-	"github.com/petrel/petrel/internal/petri/lola"
-	"github.com/petrel/petrel/internal/petri/nettest"
 	"github.com/petrel/petrel/internal/testenv"
-	"github.com/petrel/petrel/internal/translate/bpel/bpeltest"
-	"github.com/petrel/petrel/internal/translate/bpmn/bpmntest"
+	"github.com/petrel/petrel/ltl/bind"
+	"github.com/petrel/petrel/ltl/ltltest"
+	"github.com/petrel/petrel/ltl/syntax"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/lola"
+	"github.com/petrel/petrel/petri/nettest"
 	"github.com/petrel/petrel/translate"
+	"github.com/petrel/petrel/translate/bpel/bpeltest"
+	"github.com/petrel/petrel/translate/bpmn/bpmntest"
 )
 
 var formulaSeeds = flag.Uint64("formula-seeds", 60, "the number of random processes on which formulas are compared")

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/petrel/petrel/check"
-	"github.com/petrel/petrel/internal/petri/lola"
 	"github.com/petrel/petrel/ltl"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/lola"
 )
 
 func lolaModel(t *testing.T, text string) *petri.Model {

@@ -3,11 +3,11 @@ package check
 import (
 	"slices"
 
-	"github.com/petrel/petrel/internal/check/packed"
-	"github.com/petrel/petrel/internal/check/search"
-	"github.com/petrel/petrel/internal/petri/linear"
-	"github.com/petrel/petrel/internal/petri/stateeq"
+	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/search"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/linear"
+	"github.com/petrel/petrel/petri/stateeq"
 )
 
 // A hazard is a predicate that must never hold.

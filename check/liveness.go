@@ -1,7 +1,7 @@
 package check
 
 import (
-	"github.com/petrel/petrel/internal/check/reach"
+	"github.com/petrel/petrel/check/internal/reach"
 	"github.com/petrel/petrel/petri"
 )
 

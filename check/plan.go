@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/petrel/petrel/internal/check/budget"
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/petri"
 )
 

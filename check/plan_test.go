@@ -6,11 +6,11 @@ import (
 	"testing"
 
 	"github.com/petrel/petrel/check"
-	"github.com/petrel/petrel/internal/patterns"
-	"github.com/petrel/petrel/internal/petri/nettest"
-	"github.com/petrel/petrel/internal/translate/bpmn"
-	"github.com/petrel/petrel/internal/translate/bpmn/bpmntest"
-	"github.com/petrel/petrel/internal/translate/bpmn/compile"
+	"github.com/petrel/petrel/patterns"
+	"github.com/petrel/petrel/petri/nettest"
+	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/bpmntest"
+	"github.com/petrel/petrel/translate/bpmn/compile"
 )
 
 // Random models are too small to get past the probe by themselves.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/petrel/petrel/check"
-	"github.com/petrel/petrel/internal/petri/nettest"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/nettest"
 )
 
 // A sketch is a process written as transitions such as "start: a -> b c". The

@@ -10,8 +10,8 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
-	"github.com/petrel/petrel/internal/check/budget"
-	"github.com/petrel/petrel/internal/check/packed"
+	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/petri"
 )
 

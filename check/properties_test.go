@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/petrel/petrel/check"
-	"github.com/petrel/petrel/internal/petri/nettest"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/nettest"
 )
 
 func searchReductions() []check.Reductions {

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/petrel/petrel/internal/check/budget"
-	"github.com/petrel/petrel/internal/check/packed"
-	"github.com/petrel/petrel/internal/check/reach"
-	"github.com/petrel/petrel/internal/check/search"
+	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/reach"
+	"github.com/petrel/petrel/check/internal/search"
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/petri"
 )
 

@@ -6,11 +6,11 @@ import (
 	"testing"
 
 	"github.com/petrel/petrel/check"
-	"github.com/petrel/petrel/internal/check/reach"
-	"github.com/petrel/petrel/internal/petri/lola"
-	"github.com/petrel/petrel/internal/petri/nettest"
+	"github.com/petrel/petrel/check/internal/reach"
 	"github.com/petrel/petrel/internal/testenv"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/lola"
+	"github.com/petrel/petrel/petri/nettest"
 	"github.com/petrel/petrel/translate"
 )
 

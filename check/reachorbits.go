@@ -1,11 +1,11 @@
 package check
 
 import (
-	"github.com/petrel/petrel/internal/check/enumerate"
-	"github.com/petrel/petrel/internal/check/packed"
-	"github.com/petrel/petrel/internal/check/stubborn"
-	"github.com/petrel/petrel/internal/petri/symmetry"
+	"github.com/petrel/petrel/check/internal/enumerate"
+	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/stubborn"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/symmetry"
 )
 
 // countOrbits counts the graph of representatives under the automorphisms that

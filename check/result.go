@@ -28,6 +28,9 @@ type Result struct {
 	Value *int
 	// Culprits names what violates the property, such as the dead activities.
 	Culprits []petri.Remark
+	// CulpritsCut names the limit that kept the search from ruling out further
+	// culprits. It is empty if Culprits has them all.
+	CulpritsCut string
 	// Witness is a run that shows the verdict, or nil if no run can.
 	Witness *Witness
 	// Endings lists the ways in which a process can end.

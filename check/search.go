@@ -7,9 +7,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/petrel/petrel/internal/check/budget"
-	"github.com/petrel/petrel/internal/check/schedule"
-	"github.com/petrel/petrel/internal/check/search"
+	"github.com/petrel/petrel/check/internal/schedule"
+	"github.com/petrel/petrel/check/internal/search"
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/petri"
 )
 

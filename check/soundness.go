@@ -6,10 +6,10 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/petrel/petrel/internal/check/packed"
-	"github.com/petrel/petrel/internal/check/reach"
-	"github.com/petrel/petrel/internal/petri/linear"
+	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/reach"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/linear"
 )
 
 // sound decides classical soundness (van der Aalst, "Verification of Workflow

@@ -5,10 +5,10 @@ import (
 	"testing"
 
 	"github.com/petrel/petrel/check"
-	"github.com/petrel/petrel/internal/petri/nettest"
-	"github.com/petrel/petrel/internal/translate/bpel/bpeltest"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/nettest"
 	"github.com/petrel/petrel/translate"
+	"github.com/petrel/petrel/translate/bpel/bpeltest"
 )
 
 // withLink adds to m a link of two places with one token. A few transitions, old and

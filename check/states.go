@@ -3,8 +3,8 @@ package check
 import (
 	"context"
 
-	"github.com/petrel/petrel/internal/check/enumerate"
-	"github.com/petrel/petrel/internal/check/search"
+	"github.com/petrel/petrel/check/internal/enumerate"
+	"github.com/petrel/petrel/check/internal/search"
 	"github.com/petrel/petrel/petri"
 )
 

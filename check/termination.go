@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/petrel/petrel/internal/check/packed"
-	"github.com/petrel/petrel/internal/check/search"
-	"github.com/petrel/petrel/internal/petri/reduce"
+	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/search"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/reduce"
 )
 
 // terminates asks that a terminal marking can always be reached, and that each

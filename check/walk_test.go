@@ -3,8 +3,8 @@ package check
 import (
 	"testing"
 
-	"github.com/petrel/petrel/internal/petri/nettest"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/nettest"
 )
 
 func TestWalksClearOnlyWhatCanFire(t *testing.T) {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/petrel/petrel/internal/check/budget"
-	"github.com/petrel/petrel/internal/check/packed"
-	"github.com/petrel/petrel/internal/check/search"
+	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/search"
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/petri"
 )
 

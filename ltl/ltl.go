@@ -7,7 +7,7 @@ package ltl
 import (
 	"fmt"
 
-	"github.com/petrel/petrel/internal/ltl/syntax"
+	"github.com/petrel/petrel/ltl/syntax"
 )
 
 // A Formula is a temporal formula, or a request for the upper bound of a term.
@@ -36,7 +36,7 @@ func Parse(text string) (*Formula, error) {
 // ReadFile reads a file of formulas: a list in LoLA's syntax, or a property set
 // in the XML of the Model Checking Contest.
 func ReadFile(path string) ([]*Formula, error) {
-	read, err := syntax.ReadFile(path)
+	read, err := syntax.ReadFile(nil, path)
 	var formulas []*Formula
 	for _, f := range read {
 		formulas = append(formulas, (*Formula)(f))

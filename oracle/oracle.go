@@ -14,9 +14,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/petrel/petrel/internal/oracle/explore"
-	"github.com/petrel/petrel/internal/oracle/judge"
-	"github.com/petrel/petrel/internal/oracle/suite"
+	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/oracle/judge"
+	"github.com/petrel/petrel/oracle/suite"
 )
 
 // Options configure the oracle. The zero value is ready to use. A time limit is
@@ -65,7 +65,7 @@ type Result struct {
 // Judge judges every case of the suite at path, which is in JSON, YAML or PEBL.
 // A test or process that cannot be read makes its cases unknown and spares the others.
 func Judge(ctx context.Context, path string, options Options) ([]Result, error) {
-	s, err := suite.Read(path)
+	s, err := suite.Read(nil, path)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/petrel/petrel/internal/oracle/suite"
+	"github.com/petrel/petrel/oracle/suite"
 )
 
 // A Step is one action of a tester, made by [Send], [Wait], [Start] or [Observe].

@@ -3,9 +3,6 @@ package petri
 import (
 	"cmp"
 	"slices"
-
-	"github.com/petrel/petrel/internal/petri/naming"
-	"github.com/petrel/petrel/internal/slab"
 )
 
 // A Builder assembles a [Net]. The zero value is an empty net.
@@ -17,30 +14,23 @@ type Builder struct {
 	// Name becomes the name of the net.
 	Name string
 
-	places      []place
-	transitions []*transition
-	names       naming.Lists
-	deferredNames
-
-	transitionSlab slab.Slab[transition]
-	arcSlab        slab.Slab[Arc]
+	places                      []place
+	transitions                 []*transition
+	placeNames, transitionNames []string
 }
-
-// deferredNames is an alias so that the embedded field is not exported.
-type deferredNames = naming.Slot
 
 // AddPlace adds an empty place. If the name is taken, [Builder.Build] appends
 // a number to it.
 func (b *Builder) AddPlace(name string, origin Origin) Place {
-	b.places, b.names.Places = append(b.places, place{origin: origin}), append(b.names.Places, name)
+	b.places, b.placeNames = append(b.places, place{origin: origin}), append(b.placeNames, name)
 	return Place(len(b.places) - 1)
 }
 
 // AddTransition adds a transition without arcs. If the name is taken,
 // [Builder.Build] appends a number to it.
 func (b *Builder) AddTransition(name string, origin Origin) Transition {
-	b.transitions = append(b.transitions, b.transitionSlab.New(transition{origin: origin}))
-	b.names.Transitions = append(b.names.Transitions, name)
+	b.transitions = append(b.transitions, new(transition{origin: origin}))
+	b.transitionNames = append(b.transitionNames, name)
 	return Transition(len(b.transitions) - 1)
 }
 
@@ -57,12 +47,12 @@ func (b *Builder) Mark(p Place, tokens int) {
 
 // Consume makes t take tokens from p.
 func (b *Builder) Consume(t Transition, p Place, tokens int) {
-	b.transitions[t].pre = b.arcSlab.Append(b.transitions[t].pre, b.arc(p, tokens))
+	b.transitions[t].pre = append(b.transitions[t].pre, b.arc(p, tokens))
 }
 
 // Produce makes t put tokens on p.
 func (b *Builder) Produce(t Transition, p Place, tokens int) {
-	b.transitions[t].post = b.arcSlab.Append(b.transitions[t].post, b.arc(p, tokens))
+	b.transitions[t].post = append(b.transitions[t].post, b.arc(p, tokens))
 }
 
 // Read makes t need tokens on p without taking them.
@@ -77,7 +67,7 @@ func (b *Builder) Inhibit(t Transition, p Place, tokens int) {
 	if tokens == 0 {
 		panic("petri: inhibitor arc of weight zero")
 	}
-	b.transitions[t].inhibitors = b.arcSlab.Append(b.transitions[t].inhibitors, b.arc(p, tokens))
+	b.transitions[t].inhibitors = append(b.transitions[t].inhibitors, b.arc(p, tokens))
 }
 
 // SetFairness declares the fairness of t.
@@ -96,17 +86,13 @@ func (b *Builder) arc(p Place, weight int) Arc {
 // Build returns the net. The builder stays usable and shares nothing with it.
 func (b *Builder) Build() *Net {
 	n := &Net{
-		name: b.Name, names: naming.NewTable(b.deferredNames, b.names),
+		name: b.Name, placeNames: distinguished(b.placeNames), transitionNames: distinguished(b.transitionNames),
 		places: slices.Clone(b.places), neighbours: make([]neighbours, len(b.places)), transitions: make([]transition, len(b.transitions)),
 	}
-	var (
-		arcs   slab.Slab[Arc]
-		lists  slab.Slab[Transition]
-		buffer []Arc
-	)
+	var buffer []Arc
 	merged := func(list []Arc, combine func(a, b int) int) []Arc {
 		buffer = append(buffer[:0], list...)
-		return arcs.Clone(merge(buffer, combine))
+		return slices.Clone(merge(buffer, combine))
 	}
 	sum := func(a, b int) int { return a + b }
 	var effect []Arc
@@ -120,24 +106,24 @@ func (b *Builder) Build() *Net {
 			effect = append(effect, Arc{a.Place, -a.Weight})
 		}
 		t.effect = merged(effect, sum)
-		n.index(Transition(i), &lists)
+		n.index(Transition(i))
 	}
 	return n
 }
 
 // index enters t into the adjacency lists of its places.
-func (n *Net) index(t Transition, lists *slab.Slab[Transition]) {
+func (n *Net) index(t Transition) {
 	for _, a := range n.Pre(t) {
-		n.neighbours[a.Place].postset = lists.Append(n.neighbours[a.Place].postset, t)
+		n.neighbours[a.Place].postset = append(n.neighbours[a.Place].postset, t)
 	}
 	for _, a := range n.Inhibitors(t) {
-		n.neighbours[a.Place].inhibited = lists.Append(n.neighbours[a.Place].inhibited, t)
+		n.neighbours[a.Place].inhibited = append(n.neighbours[a.Place].inhibited, t)
 	}
 	for _, a := range n.Effect(t) {
 		if p := &n.neighbours[a.Place]; a.Weight > 0 {
-			p.increasers = lists.Append(p.increasers, t)
+			p.increasers = append(p.increasers, t)
 		} else {
-			p.decreasers = lists.Append(p.decreasers, t)
+			p.decreasers = append(p.decreasers, t)
 		}
 	}
 }
@@ -160,11 +146,11 @@ func merge(arcs []Arc, combine func(a, b int) int) []Arc {
 func (n *Net) Edit() *Builder {
 	b := &Builder{Name: n.name}
 	for i, t := range n.transitions {
-		b.AddTransition(n.names.Transition(i), t.origin)
+		b.AddTransition(n.transitionNames[i], t.origin)
 		*b.transitions[i] = t
 	}
 	for i, p := range n.places {
-		b.Mark(b.AddPlace(n.names.Place(i), p.origin), p.initial)
+		b.Mark(b.AddPlace(n.placeNames[i], p.origin), p.initial)
 	}
 	return b
 }

@@ -8,8 +8,6 @@ package petri
 
 import (
 	"slices"
-
-	"github.com/petrel/petrel/internal/petri/naming"
 )
 
 // A Place identifies a place of one net. Places are numbered from 0.
@@ -50,11 +48,11 @@ type Inscription uint32
 // neither. Two transitions conflict only if one decreases a place that the
 // other needs, or increases a place that inhibits it.
 type Net struct {
-	name        string
-	names       *naming.Table
-	places      []place
-	neighbours  []neighbours // by place
-	transitions []transition
+	name                        string
+	placeNames, transitionNames []string
+	places                      []place
+	neighbours                  []neighbours // by place
+	transitions                 []transition
 }
 
 type place struct {
@@ -84,10 +82,10 @@ func (n *Net) NumPlaces() int { return len(n.places) }
 func (n *Net) NumTransitions() int { return len(n.transitions) }
 
 // PlaceName returns the name of p, which no other place has.
-func (n *Net) PlaceName(p Place) string { return n.names.Place(int(p)) }
+func (n *Net) PlaceName(p Place) string { return n.placeNames[p] }
 
 // TransitionName returns the name of t, which no other transition has.
-func (n *Net) TransitionName(t Transition) string { return n.names.Transition(int(t)) }
+func (n *Net) TransitionName(t Transition) string { return n.transitionNames[t] }
 
 // PlaceOrigin returns what p stands for in the source.
 func (n *Net) PlaceOrigin(p Place) Origin { return n.places[p].origin }

@@ -1,11 +1,11 @@
 package translate
 
 import (
-	"github.com/petrel/petrel/internal/patterns"
-	"github.com/petrel/petrel/internal/translate/bpel"
-	"github.com/petrel/petrel/internal/translate/bpel/compile"
-	"github.com/petrel/petrel/internal/xmltree"
+	"github.com/petrel/petrel/internal/xml/xmltree"
+	"github.com/petrel/petrel/patterns"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpel"
+	"github.com/petrel/petrel/translate/bpel/compile"
 )
 
 func fromBPEL(doc *xmltree.Document, importPaths []string, options patterns.Options) (*petri.Model, error) {

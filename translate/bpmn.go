@@ -1,12 +1,12 @@
 package translate
 
 import (
-	"github.com/petrel/petrel/internal/patterns"
-	"github.com/petrel/petrel/internal/translate/bpmn"
-	"github.com/petrel/petrel/internal/translate/bpmn/compile"
-	"github.com/petrel/petrel/internal/translate/bpmn/rules"
-	"github.com/petrel/petrel/internal/xmltree"
+	"github.com/petrel/petrel/internal/xml/xmltree"
+	"github.com/petrel/petrel/patterns"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/compile"
+	"github.com/petrel/petrel/translate/bpmn/rules"
 )
 
 func fromBPMN(doc *xmltree.Document, importPaths []string, options patterns.Options) (*petri.Model, error) {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/petrel/petrel/internal/petri/svg"
 	"github.com/petrel/petrel/internal/testenv"
+	"github.com/petrel/petrel/petri/svg"
 	"github.com/petrel/petrel/translate"
 )
 

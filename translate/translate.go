@@ -4,10 +4,11 @@ package translate
 
 import (
 	"fmt"
+	"io/fs"
 
-	"github.com/petrel/petrel/internal/patterns"
-	"github.com/petrel/petrel/internal/translate/source"
+	"github.com/petrel/petrel/patterns"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/source"
 )
 
 // Faults says which faults a BPEL activity may raise.
@@ -24,6 +25,8 @@ const (
 
 // Options configure a translation. The zero value is ready to use.
 type Options struct {
+	// FS holds the file and all that it imports or calls. Nil is the disk.
+	FS     fs.FS
 	Faults Faults
 	// Instances bounds concurrent handler instances, parallel branches and
 	// compensation records where the process states no number; 0 means 2.
@@ -55,7 +58,7 @@ func File(path string, options Options) (*petri.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := source.Open(path)
+	file, err := source.Open(options.FS, path)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/petrel/petrel/internal/report"
-	"github.com/petrel/petrel/internal/translate/source"
+	"github.com/petrel/petrel/translate/source"
 )
 
 // A batch works on many inputs in parallel and reports on them in order.

@@ -9,12 +9,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/petrel/petrel/check"
-	"github.com/petrel/petrel/internal/check/budget"
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/report"
-	"github.com/petrel/petrel/internal/translate/source"
 	"github.com/petrel/petrel/ltl"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate"
+	"github.com/petrel/petrel/translate/source"
 )
 
 func (a *app) checkCommand() *cobra.Command {

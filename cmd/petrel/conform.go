@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/petrel/petrel/internal/oracle/conform"
-	"github.com/petrel/petrel/internal/oracle/conform/engine"
-	"github.com/petrel/petrel/internal/oracle/conform/results"
-	"github.com/petrel/petrel/internal/oracle/judge"
-	"github.com/petrel/petrel/internal/oracle/suite"
+	"github.com/petrel/petrel/conform"
+	"github.com/petrel/petrel/conform/engine"
+	"github.com/petrel/petrel/conform/results"
 	"github.com/petrel/petrel/internal/report"
+	"github.com/petrel/petrel/oracle/judge"
+	"github.com/petrel/petrel/oracle/suite"
 )
 
 func (a *app) conformCommand() *cobra.Command {
@@ -62,7 +62,7 @@ takes up where this one has stopped.`,
 		if err != nil {
 			return err
 		}
-		s, err := suite.Read(args[0])
+		s, err := suite.Read(nil, args[0])
 		if err != nil {
 			return err
 		}

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/petrel/petrel/internal/ltl/bind"
-	"github.com/petrel/petrel/internal/ltl/syntax"
 	"github.com/petrel/petrel/internal/report"
 	"github.com/petrel/petrel/ltl"
+	"github.com/petrel/petrel/ltl/bind"
+	"github.com/petrel/petrel/ltl/syntax"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -29,7 +29,7 @@ func addFormulaFlags(cmd *cobra.Command, verb string) *formulaFlags {
 		}
 	}
 	cmd.Flags().VarP(&parsedValue{"", "TEXT", collect(parseFormulaFlag)}, "formula", "f", verb+" this LTL or CTL formula (repeatable)")
-	cmd.Flags().Var(&parsedValue{"", "FILE", collect(syntax.ReadFile)}, "formulas", verb+" the formulas in this file (repeatable)")
+	cmd.Flags().Var(&parsedValue{"", "FILE", collect(func(path string) ([]*syntax.Formula, error) { return syntax.ReadFile(nil, path) })}, "formulas", verb+" the formulas in this file (repeatable)")
 	cmd.Flags().BoolVar(&ff.fair, "fair", false, "let formulas assume that loops exit and every branch makes progress")
 	return ff
 }

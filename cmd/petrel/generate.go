@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/petrel/petrel/internal/oracle/generate"
-	"github.com/petrel/petrel/internal/oracle/judge"
-	"github.com/petrel/petrel/internal/oracle/suite"
 	"github.com/petrel/petrel/internal/report"
+	"github.com/petrel/petrel/oracle/generate"
+	"github.com/petrel/petrel/oracle/judge"
+	"github.com/petrel/petrel/oracle/suite"
 )
 
 const yamlFormat format = "yaml"

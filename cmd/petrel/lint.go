@@ -11,13 +11,13 @@ import (
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/internal/lint"
 	"github.com/petrel/petrel/internal/report"
-	"github.com/petrel/petrel/internal/translate/bpel"
-	bpelrules "github.com/petrel/petrel/internal/translate/bpel/rules"
-	"github.com/petrel/petrel/internal/translate/bpmn"
-	bpmnrules "github.com/petrel/petrel/internal/translate/bpmn/rules"
-	"github.com/petrel/petrel/internal/translate/source"
-	"github.com/petrel/petrel/internal/translate/wsdl"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpel"
+	bpelrules "github.com/petrel/petrel/translate/bpel/rules"
+	"github.com/petrel/petrel/translate/bpmn"
+	bpmnrules "github.com/petrel/petrel/translate/bpmn/rules"
+	"github.com/petrel/petrel/translate/source"
+	"github.com/petrel/petrel/translate/wsdl"
 )
 
 func (a *app) lintCommand() *cobra.Command {
@@ -77,7 +77,7 @@ A finding names its rule, which --explain describes with an example.`,
 }
 
 func lintFile(path string, importPaths []string, cache *wsdl.Cache) ([]diag.Finding, error) {
-	file, err := source.Open(path)
+	file, err := source.Open(nil, path)
 	if err != nil {
 		return nil, err
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/petrel/petrel/internal/lint"
 	"github.com/petrel/petrel/internal/testenv"
-	bpelrules "github.com/petrel/petrel/internal/translate/bpel/rules"
-	bpmnrules "github.com/petrel/petrel/internal/translate/bpmn/rules"
+	bpelrules "github.com/petrel/petrel/translate/bpel/rules"
+	bpmnrules "github.com/petrel/petrel/translate/bpmn/rules"
 )
 
 const rulesIntroduction = `# Rules

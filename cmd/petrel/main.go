@@ -15,7 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/petrel/petrel/internal/check/budget"
+	"github.com/petrel/petrel/internal/input"
 	"github.com/petrel/petrel/internal/report"
 )
 
@@ -29,6 +29,8 @@ func main() {
 // An app is what the commands of one run share.
 type app struct {
 	stdout, stderr io.Writer
+	// disk is where every input is read from.
+	disk input.Disk
 	// status is that of the gravest result so far.
 	status report.Status
 }
@@ -65,10 +67,9 @@ lint error; 2 bad usage or unreadable input; 3 something is unknown.`,
 		Example: `  petrel check order.bpel
   petrel lint processes/
   petrel translate order.bpmn --to svg -o order.svg`,
-		Version:          version(),
-		SilenceErrors:    true,
-		SilenceUsage:     true,
-		PersistentPreRun: func(*cobra.Command, []string) { budget.PrepareHeap() },
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.AddCommand(

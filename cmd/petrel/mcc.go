@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/petrel/petrel/internal/mcc"
+	"github.com/petrel/petrel/check/mcc"
 	"github.com/petrel/petrel/internal/report"
 	"github.com/petrel/petrel/translate"
 )

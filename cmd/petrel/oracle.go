@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/petrel/petrel/internal/oracle/judge"
-	"github.com/petrel/petrel/internal/oracle/suite"
 	"github.com/petrel/petrel/internal/report"
+	"github.com/petrel/petrel/oracle/judge"
+	"github.com/petrel/petrel/oracle/suite"
 )
 
 func (a *app) oracleCommand() *cobra.Command {
@@ -58,7 +58,7 @@ What the standards leave to engines is assumed, unless --without drops it:
 
 // caseJobs returns a job for each selected case of a suite, or one that says why it cannot be read.
 func caseJobs(j *judge.Judge, path string, selected *regexp.Regexp) []job {
-	s, err := suite.Read(path)
+	s, err := suite.Read(nil, path)
 	if err != nil {
 		return []job{{path, func(context.Context, share) (report.Result, error) { return nil, err }}}
 	}

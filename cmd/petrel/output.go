@@ -14,7 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/petrel/petrel/internal/report"
-	"github.com/petrel/petrel/internal/translate/drawing"
+	"github.com/petrel/petrel/translate/drawing"
 )
 
 type format string

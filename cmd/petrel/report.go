@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/petrel/petrel/internal/oracle/conform/results"
+	"github.com/petrel/petrel/conform/results"
 	"github.com/petrel/petrel/internal/report"
 	"github.com/petrel/petrel/internal/report/compare"
 )

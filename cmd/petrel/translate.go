@@ -11,13 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/petrel/petrel/internal/petri/dot"
-	"github.com/petrel/petrel/internal/petri/ident"
-	"github.com/petrel/petrel/internal/petri/lola"
-	"github.com/petrel/petrel/internal/petri/pnml"
-	"github.com/petrel/petrel/internal/petri/svg"
 	"github.com/petrel/petrel/internal/report"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/dot"
+	"github.com/petrel/petrel/petri/ident"
+	"github.com/petrel/petrel/petri/lola"
+	"github.com/petrel/petrel/petri/pnml"
+	"github.com/petrel/petrel/petri/svg"
 	"github.com/petrel/petrel/translate"
 )
 

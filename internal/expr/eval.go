@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/petrel/petrel/internal/dataerr"
-	"github.com/petrel/petrel/internal/xpath"
+	"github.com/petrel/petrel/internal/xml/xpath"
 )
 
 type evaluator struct {

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/petrel/petrel/internal/dataerr"
-	"github.com/petrel/petrel/internal/xpath"
+	"github.com/petrel/petrel/internal/xml/xpath"
 )
 
 // A Value is a [Null], [Bool], [Int], [Float], [String], *[List] or *[Object].

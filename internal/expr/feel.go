@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/petrel/petrel/internal/xpath"
+	"github.com/petrel/petrel/internal/xml/xpath"
 )
 
 // This file has the syntax that only FEEL has.

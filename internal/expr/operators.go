@@ -7,7 +7,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/petrel/petrel/internal/dataerr"
-	"github.com/petrel/petrel/internal/xpath"
+	"github.com/petrel/petrel/internal/xml/xpath"
 )
 
 func isNumber(v Value) bool { return is[Int](v) || is[Float](v) }

@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/petrel/petrel/internal/dataerr"
-	"github.com/petrel/petrel/internal/xpath"
+	"github.com/petrel/petrel/internal/xml/xpath"
 )
 
 // Limits on an expression.
@@ -71,7 +71,7 @@ type parser struct {
 }
 
 func (e *Expr) parse() error {
-	tokens := tokenSyntax().FindAllString(e.Text, -1)
+	tokens := tokenSyntax.FindAllString(e.Text, -1)
 	p := &parser{Expr: e, tokens: tokens}
 	switch e.Dialect {
 	case JUEL:

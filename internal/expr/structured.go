@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/petrel/petrel/internal/dataerr"
-	"github.com/petrel/petrel/internal/xpath"
+	"github.com/petrel/petrel/internal/xml/xpath"
 )
 
 // maxRounds bounds the items that one evaluation visits, since quantifiers nest.

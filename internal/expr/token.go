@@ -1,14 +1,13 @@
 package expr
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/petrel/petrel/internal/lazy"
 )
 
-var tokenSyntax = lazy.Regexp(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:\d*\.)?\d+(?:[eE][+-]?\d+)?|[\pL_][\pL\pN_]*|[=!<>]=|&&|\|\||\.\.|\+\+|--|//|/\*|\S`)
+var tokenSyntax = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:\d*\.)?\d+(?:[eE][+-]?\d+)?|[\pL_][\pL\pN_]*|[=!<>]=|&&|\|\||\.\.|\+\+|--|//|/\*|\S`)
 
 // malformed returns the defect for which no language accepts the tokens, or "".
 func malformed(tokens []string, dialect Dialect) string {

@@ -2,12 +2,12 @@ package expr
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/petrel/petrel/internal/dataerr"
-	"github.com/petrel/petrel/internal/lazy"
-	"github.com/petrel/petrel/internal/xpath"
+	"github.com/petrel/petrel/internal/xml/xpath"
 )
 
 // A Target is a language in which a real engine takes expressions.
@@ -49,7 +49,7 @@ type printer struct {
 	expressible bool
 }
 
-var identifier = lazy.Regexp(`^[\pL_][\pL\pN_]*$`)
+var identifier = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
 
 func (p *printer) print(t *term) string {
 	var args []any
@@ -60,7 +60,7 @@ func (p *printer) print(t *term) string {
 	case constant:
 		return p.literal(t.value)
 	case variable:
-		p.expressible = p.expressible && identifier().MatchString(t.name)
+		p.expressible = p.expressible && identifier.MatchString(t.name)
 		return t.name
 	case negate:
 		return fmt.Sprintf("-%s", args...)

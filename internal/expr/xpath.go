@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/petrel/petrel/internal/dataerr"
-	"github.com/petrel/petrel/internal/xpath"
+	"github.com/petrel/petrel/internal/xml/xpath"
 )
 
 func (e *Expr) parseXPath() (err error) {

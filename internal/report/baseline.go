@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/input"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -48,7 +49,7 @@ func identify(dir string, item Item) knownFailure {
 
 // ReadBaseline reads the baseline at path.
 func ReadBaseline(path string) (*Baseline, error) {
-	data, err := diag.ReadFile(path)
+	data, err := input.ReadFile(nil, path)
 	if err != nil {
 		return nil, err
 	}

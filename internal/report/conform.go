@@ -6,8 +6,8 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/petrel/petrel/internal/oracle/conform"
-	"github.com/petrel/petrel/internal/oracle/conform/results"
+	"github.com/petrel/petrel/conform"
+	"github.com/petrel/petrel/conform/results"
 	"github.com/petrel/petrel/petri"
 )
 

@@ -1,6 +1,6 @@
 package report
 
-import "github.com/petrel/petrel/internal/oracle/generate"
+import "github.com/petrel/petrel/oracle/generate"
 
 // WriteCoverage says what the suite generated for a process reaches, and what it does not.
 func WriteCoverage(t *Terminal, file string, r *generate.Result) {

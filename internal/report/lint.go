@@ -1,8 +1,9 @@
 package report
 
 import (
+	"regexp"
+
 	"github.com/petrel/petrel/internal/diag"
-	"github.com/petrel/petrel/internal/lazy"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -33,7 +34,7 @@ func NewLint(file string, findings []diag.Finding, failOn diag.Severity) *Lint {
 	return l
 }
 
-var lineMention = lazy.Regexp(`( (at|on|in))? line \d+|:\d+:\d+`)
+var lineMention = regexp.MustCompile(`( (at|on|in))? line \d+|:\d+:\d+`)
 
 // Items implements [Result].
 func (l *Lint) Items() []Item {
@@ -44,7 +45,7 @@ func (l *Lint) Items() []Item {
 	for i, f := range l.Findings {
 		items[i] = Item{
 			Status: Warned, Position: petri.Position{File: f.File, Line: f.Line, Column: f.Column},
-			Group: l.File, Rule: f.Rule, Subject: lineMention().ReplaceAllString(f.Message, ""), Message: f.Message,
+			Group: l.File, Rule: f.Rule, Subject: lineMention.ReplaceAllString(f.Message, ""), Message: f.Message,
 			Verdict: string(f.Severity), Model: l.File,
 		}
 		if f.Severity == diag.SeverityError || f.Severity == l.failOn {

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/petrel/petrel/internal/diag"
-	"github.com/petrel/petrel/internal/oracle/explore"
-	"github.com/petrel/petrel/internal/oracle/judge"
-	"github.com/petrel/petrel/internal/oracle/suite"
+	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/oracle/judge"
+	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
 )
 

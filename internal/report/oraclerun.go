@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/petrel/petrel/internal/oracle/explore"
-	"github.com/petrel/petrel/internal/oracle/suite"
+	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/petrel/petrel/internal/xmltree"
+	"github.com/petrel/petrel/internal/xml/xmltree"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -116,7 +116,7 @@ func (t *Terminal) Excerpt(depth int, at petri.Position) {
 
 // SourceLines returns the lines of an XML file, or nil if it cannot be read.
 func SourceLines(path string) []string {
-	doc, err := xmltree.Read(path)
+	doc, err := xmltree.Read(nil, path)
 	if err != nil {
 		return nil
 	}

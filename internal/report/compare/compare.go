@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/petrel/petrel/internal/oracle/conform/results"
+	"github.com/petrel/petrel/conform/results"
 	"github.com/petrel/petrel/internal/report"
 )
 

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/petrel/petrel/internal/oracle/conform/results"
-	"github.com/petrel/petrel/internal/oracle/suite"
+	"github.com/petrel/petrel/conform/results"
 	"github.com/petrel/petrel/internal/report"
+	"github.com/petrel/petrel/oracle/suite"
 )
 
 // everywhere returns a comparison in which every text that a user or an engine supplies is the given one.

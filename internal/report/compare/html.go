@@ -7,7 +7,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/petrel/petrel/internal/oracle/conform/results"
+	"github.com/petrel/petrel/conform/results"
 )
 
 var (

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/petrel/petrel/internal/oracle/conform/results"
+	"github.com/petrel/petrel/conform/results"
 )
 
 // A figure is a row with a value for each engine. Text and HTML show the same.

@@ -1,0 +1,287 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/stubborn"
+	"github.com/petrel/petrel/internal/budget"
+	"github.com/petrel/petrel/petri"
+)
+
+// A node is what the search knows about a state.
+type node struct {
+	// order is unvisited, finished, or the position in explorer.unfinished plus 1.
+	order uint32
+	// step is the state's place in the trail.
+	step uint32
+	// expanded is set once all enabled transitions are chosen.
+	expanded bool
+	// persistent states stay when the sweep line has passed.
+	persistent bool
+}
+
+const (
+	unvisited = 0
+	finished  = math.MaxUint32
+)
+
+// A frame is a state on the search path.
+type frame struct {
+	state packed.State
+	// todo is where the transitions that it has yet to fire begin in explorer.todo.
+	todo int32
+	// mark is for [stubborn.Sets.Backtrack].
+	mark int32
+}
+
+// An explorer searches depth first and finds the strongly connected components
+// of what it explores, by Gabow's path-based algorithm.
+type explorer struct {
+	questions
+	net   *packed.Net
+	meter *budget.Meter
+	space *packed.Space
+	sets  *stubborn.Sets // nil without stubborn sets
+	sweep *sweep         // nil without the sweep line
+
+	nodes      []node // by state
+	trail      trail
+	frames     []frame
+	todo       []petri.Transition
+	unfinished []packed.State
+	components []component
+
+	// ceiling is the number of tokens on a place beyond which the explorer
+	// looks for a pump and, once it knows one, does not go.
+	ceiling int
+	cut     bool
+	// escaping is set while the explorer only asks whether states can reach a
+	// finished one.
+	escaping bool
+}
+
+func newExplorer(b *budget.Budget, n *packed.Net, q Query, method Method, found *Findings, ceiling int) *explorer {
+	e := &explorer{questions: newQuestions(n, q, found), net: n, meter: b.Open(), ceiling: ceiling}
+	e.space, e.nodes, e.trail = packed.NewSpace(n, e.meter), []node{{}}, trail{{via: noTransition}}
+	if q.Exhaustive {
+		e.ceiling = math.MaxInt
+	}
+	if method.Stubborn {
+		goals := make([]*packed.Predicate, len(q.Goals))
+		for g, goal := range q.Goals {
+			goals[g] = goal.Predicate
+		}
+		e.sets = stubborn.New(n, goals...)
+		e.sets.SetRanks(method.Ranks)
+	}
+	if method.Sweep {
+		e.sweep = newSweep(n)
+	}
+	return e
+}
+
+// run searches, and leaves the outcome in the findings.
+func (e *explorer) run() {
+	defer e.meter.Close()
+	f := e.found
+	f.States, f.Edges, f.Peak, f.Classes = 1, 0, 1, map[string]int64{}
+	if e.sweep != nil {
+		f.Err = e.sweepAll()
+	} else {
+		f.Err = e.descend(0)
+	}
+	switch {
+	case f.Err == errAnswered:
+		f.Err = nil
+	case f.Err == nil && e.cut:
+		f.Err = e.unbounded()
+	case f.Err == nil:
+		f.Complete = true
+	}
+}
+
+// descend explores all that can be reached from an unvisited state, within its layer.
+func (e *explorer) descend(root packed.State) error {
+	err := e.enter(root)
+	for err == nil && len(e.frames) > 0 {
+		f := e.frames[len(e.frames)-1]
+		if last := len(e.todo) - 1; last >= int(f.todo) {
+			t := e.todo[last]
+			e.todo = e.todo[:last]
+			err = e.fire(f.state, t)
+		} else {
+			err = e.leave()
+		}
+	}
+	return err
+}
+
+// enter visits a state and chooses the transitions to fire in it.
+func (e *explorer) enter(state packed.State) error {
+	if err := budget.Reserve(e.meter, &e.unfinished, 1); err != nil {
+		return err
+	}
+	if err := budget.Reserve(e.meter, &e.components, 1); err != nil {
+		return err
+	}
+	e.components = append(e.components, component{start: uint32(len(e.unfinished)), closer: step{via: noTransition}})
+	e.unfinished = append(e.unfinished, state)
+	e.nodes[state].order = uint32(len(e.unfinished))
+
+	e.space.Goto(state)
+	if e.Halt != nil && e.Halt(e.space.Marking(), func() []petri.Transition { return e.pathTo(state) }) {
+		e.nodes[state].expanded = true
+		return e.pushChosen(e.newFrame(state), nil)
+	}
+	enabled := e.space.Enabled()
+	e.testGoals(e.trail[e.nodes[state].step].via)
+	e.noteEnabled(enabled)
+	if len(enabled) == 0 && !e.escaping {
+		e.noteTerminal(state)
+	}
+	if e.answered() {
+		return errAnswered
+	}
+	return e.push(state, e.sets != nil)
+}
+
+func (e *explorer) noteTerminal(state packed.State) {
+	e.nodes[state].persistent = true // or a later sweep would count it again
+	if e.Classify != nil {
+		e.found.Classes[e.Classify(e.space.Marking())]++
+	}
+	if e.Bad != nil && e.found.Stuck == nil && e.Bad(e.space.Marking()) {
+		e.found.Stuck = &Run{Path: e.pathTo(state)}
+	}
+}
+
+// push puts a state on the search path, with a stubborn set or all that is enabled.
+func (e *explorer) push(state packed.State, reduce bool) error {
+	e.space.Goto(state)
+	f, enabled := e.newFrame(state), e.space.Enabled()
+	chosen := enabled
+	if reduce {
+		if chosen = e.sets.Descend(e.space.Marking(), enabled); slices.ContainsFunc(chosen, e.needsCompany) {
+			chosen = enabled
+		}
+	}
+	e.nodes[state].expanded = len(chosen) == len(enabled)
+	return e.pushChosen(f, chosen)
+}
+
+func (e *explorer) newFrame(state packed.State) frame {
+	f := frame{state: state, todo: int32(len(e.todo))}
+	if e.sets != nil {
+		f.mark = int32(e.sets.Mark())
+	}
+	return f
+}
+
+func (e *explorer) pushChosen(f frame, chosen []petri.Transition) error {
+	if len(e.todo) > math.MaxInt32-len(chosen) {
+		return e.meter.Exceeded(budget.States, e.found.States)
+	}
+	if err := budget.Reserve(e.meter, &e.frames, 1); err != nil {
+		return err
+	}
+	if err := budget.Reserve(e.meter, &e.todo, len(chosen)); err != nil {
+		return err
+	}
+	e.frames, e.todo = append(e.frames, f), append(e.todo, chosen...)
+	slices.Reverse(e.todo[f.todo:])
+	return nil
+}
+
+// needsCompany reports whether a stubborn set with t must give way to all that
+// is enabled: because t may close a cycle that the sweep line hides, on which
+// the others could be ignored, or because t will not be fired.
+func (e *explorer) needsCompany(t petri.Transition) bool {
+	return e.offset(t) < 0 && e.mindsIgnoring() || e.found.Pump != nil && e.overflows(t)
+}
+
+// fire follows one edge.
+func (e *explorer) fire(from packed.State, t petri.Transition) error {
+	e.space.Goto(from)
+	if e.overflows(t) && e.cuts(t) {
+		e.top().leaks = true
+		return nil
+	}
+	to, fresh, err := e.space.Successor(t)
+	if err == nil && fresh {
+		err = e.discover()
+	}
+	// A state that waits for the sweep line takes the latest way to it, so that
+	// within a component the trail is the tree of the depth-first search.
+	if err == nil && (fresh || e.offset(t) == 0 && e.nodes[to].order == unvisited) {
+		err = budget.Reserve(e.meter, &e.trail, 1)
+		e.trail = append(e.trail, step{e.nodes[from].step, t})
+		e.nodes[to].step = uint32(len(e.trail) - 1)
+	}
+	if err != nil {
+		return err
+	}
+	e.found.Edges++
+	switch order := e.nodes[to].order; {
+	case e.offset(t) != 0:
+		e.top().leaks = true
+		return e.postpone(to, fresh, e.offset(t))
+	case order == unvisited:
+		return e.enter(to)
+	case order == finished:
+		e.leak()
+	default:
+		e.merge(order-1, step{e.nodes[from].step, t})
+	}
+	return nil
+}
+
+// discover makes the record of a new state.
+func (e *explorer) discover() error {
+	if err := budget.Reserve(e.meter, &e.nodes, 1); err != nil {
+		return err
+	}
+	e.nodes = append(e.nodes, node{})
+	e.found.States++
+	e.found.Peak = max(e.found.Peak, int64(len(e.nodes)))
+	if e.cut && e.found.States >= unboundedAllowance {
+		return e.unbounded()
+	}
+	return nil
+}
+
+func (e *explorer) pathTo(state packed.State) []petri.Transition {
+	return e.trail.path(0, e.nodes[state].step)
+}
+
+// overflows reports whether t takes a place above the ceiling.
+func (e *explorer) overflows(t petri.Transition) bool {
+	for _, a := range e.net.Effect(t) {
+		if a.Weight > 0 && e.space.Marking()[a.Place]+a.Weight > e.ceiling {
+			return true
+		}
+	}
+	return false
+}
+
+// cuts reports whether t, which overflows, is left out. Unless the net is shown
+// to be unbounded, the ceiling is raised instead.
+func (e *explorer) cuts(t petri.Transition) bool {
+	if e.found.Pump == nil {
+		path := append(e.pathTo(e.space.At()), t)
+		cycle, _ := Pump(e.net, path)
+		if cycle == nil {
+			e.ceiling = 2 * min(e.ceiling, math.MaxInt/2)
+			return false
+		}
+		e.found.Pump = &Run{path, cycle}
+	}
+	e.cut = true
+	return true
+}
+
+func (e *explorer) unbounded() error {
+	_, place := Pump(e.net, e.found.Pump.Cycle)
+	return &Unbounded{place, e.found.States}
+}

@@ -1,0 +1,137 @@
+// Package search answers several questions about a net in one depth-first
+// search, with stubborn sets, the sweep-line method, both or neither.
+package search
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/internal/budget"
+	"github.com/petrel/petrel/petri"
+)
+
+// A Method selects reductions. Each is sound for every part of a [Query].
+type Method struct {
+	Stubborn, Sweep bool
+	// Ranks, if not nil, is for [stubborn.Sets.SetRanks].
+	Ranks []int32
+}
+
+// A Query lists questions. The search ends as soon as all are answered.
+type Query struct {
+	// Goals asks which of these predicates hold in some reachable marking.
+	Goals []Goal
+	// SkipPaths leaves the runs to the goals empty. Together they can be
+	// quadratic in the size of the net.
+	SkipPaths bool
+	// Groups asks of each group whether one of its transitions can fire.
+	Groups [][]petri.Transition
+	// Bad, if not nil, asks for a terminal marking that it accepts.
+	Bad func(petri.Marking) bool
+	// Classify, if not nil, names the class in which a terminal marking is counted.
+	Classify func(petri.Marking) string
+	// Livelock asks for a reachable marking from which no terminal one is.
+	// Either that or a bad terminal marking answers both questions.
+	Livelock bool
+	// Excuse, if not nil, pardons a livelock.
+	Excuse *Excuse
+	// Bottom, if not nil, is shown the terminal components, deadlocks included,
+	// until it asks to stop. Each terminal component of the full graph contains
+	// one of them, and whole says that nothing of it is missing. Bottom needs a
+	// search without the sweep line.
+	Bottom func(path func() []petri.Transition, members iter.Seq[petri.Marking], whole bool) (stop bool)
+	// Halt, if not nil, is shown each marking first. One that it accepts answers no
+	// question and is not left, but is a way out of a livelock. With stubborn sets,
+	// what lies beside it may then be missed.
+	Halt func(m petri.Marking, path func() []petri.Transition) bool
+	// Exhaustive keeps the search going when no question is left, and however
+	// many tokens pile up.
+	Exhaustive bool
+}
+
+// An Excuse applies to a terminal component of the full graph if Throughout holds
+// in all its markings, or Somewhere in one.
+type Excuse struct{ Throughout, Somewhere *packed.Predicate }
+
+// A Goal is a predicate to be reached. Goals with the same positive Family are
+// alternatives: once one is reached, the others are not looked for.
+type Goal struct {
+	*packed.Predicate
+	Family int
+}
+
+// A Run is a firing sequence from the initial marking.
+type Run struct {
+	Path []petri.Transition
+	// Cycle, if not empty, can be repeated for ever after Path.
+	Cycle []petri.Transition
+}
+
+// Findings answer a [Query]. What was found is true even if Err is not nil, but
+// only without an error does the rest not exist.
+type Findings struct {
+	// Goals has a run for each goal that was reached, and nil for the others.
+	Goals []*Run
+	// Groups tells which groups can fire.
+	Groups []bool
+	// Stuck leads to a bad terminal marking, or with a cycle into a livelock.
+	Stuck *Run
+	// Excused is set if a livelock was pardoned.
+	Excused bool
+	// Pump, if not nil, has a cycle that adds tokens and takes none.
+	Pump *Run
+	// Classes counts the terminal markings by [Query.Classify].
+	Classes map[string]int64
+	// Complete is set if the search saw every terminal marking.
+	Complete bool
+	// Err is a [*budget.Exceeded] or an [*Unbounded].
+	Err error
+
+	// States and Edges count those that the sweep line visits again anew.
+	States, Edges int64
+	// Peak is the largest number of states that were stored at once.
+	Peak int64
+}
+
+// Unbounded is the error of a search that had to leave out markings because
+// there are infinitely many.
+type Unbounded struct {
+	// Place can hold any number of tokens.
+	Place petri.Place
+	// Covered is the number of states searched.
+	Covered int64
+}
+
+func (u *Unbounded) Error() string {
+	return fmt.Sprintf("the state space is infinite; %s states with few tokens were searched", humanize.Comma(u.Covered))
+}
+
+// unboundedAllowance is the number of states worth searching in a net that is
+// known to be unbounded, where no search can be complete unless stubborn sets
+// happen to avoid the pump.
+const unboundedAllowance = 200_000
+
+// maxCeiling ends the doubling for nets that have few states below any ceiling.
+const maxCeiling = 1 << 10
+
+// Explore answers q. On an unbounded net it searches the markings with few
+// tokens, and doubles their number for as long as that is cheap.
+func Explore(b *budget.Budget, n *packed.Net, q Query, method Method) *Findings {
+	f := &Findings{Goals: make([]*Run, len(q.Goals)), Groups: make([]bool, len(q.Groups))}
+	ceiling := 2
+	for _, tokens := range n.Initial() {
+		ceiling = max(ceiling, tokens)
+	}
+	for {
+		e := newExplorer(b, n, q, method, f, ceiling)
+		e.run()
+		if _, cut := errors.AsType[*Unbounded](f.Err); !cut || f.States >= unboundedAllowance/4 || e.ceiling >= maxCeiling {
+			return f
+		}
+		ceiling = 2 * e.ceiling
+	}
+}

@@ -1,0 +1,95 @@
+package search
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/petri"
+)
+
+const noTransition petri.Transition = -1
+
+// A trail is the tree of the firings by which states were discovered. Step 0 is
+// its root, and every other step comes after its parent.
+type trail []step
+
+type step struct {
+	parent uint32
+	via    petri.Transition
+}
+
+// back yields the transitions on the way from one step back to an ancestor.
+func (tr trail) back(from, ancestor uint32) iter.Seq[petri.Transition] {
+	return func(yield func(petri.Transition) bool) {
+		for at := from; at != ancestor && yield(tr[at].via); {
+			at = tr[at].parent
+		}
+	}
+}
+
+// path returns the transitions from an ancestor to a step.
+func (tr trail) path(ancestor, to uint32) []petri.Transition {
+	path := slices.Collect(tr.back(to, ancestor))
+	slices.Reverse(path)
+	return path
+}
+
+// prune drops the steps that lead to none of the given nodes, and renumbers the rest.
+func (tr trail) prune(nodes []node) trail {
+	renumbered := make([]uint32, len(tr))
+	for _, n := range nodes {
+		for at := n.step; at != 0 && renumbered[at] == 0; at = tr[at].parent {
+			renumbered[at] = 1
+		}
+	}
+	kept := tr[:1]
+	for at, s := range tr {
+		if renumbered[at] != 0 {
+			renumbered[at] = uint32(len(kept))
+			kept = append(kept, step{renumbered[s.parent], s.via})
+		}
+	}
+	for i := range nodes {
+		nodes[i].step = renumbered[nodes[i].step]
+	}
+	return kept
+}
+
+// Pump returns the shortest end of a firing sequence that can be repeated for
+// ever and adds tokens each time, and a place that it adds them to. It returns
+// nil if there is none.
+func Pump(n *packed.Net, path []petri.Transition) ([]petri.Transition, petri.Place) {
+	gain := map[petri.Place]int{}
+	inhibits := map[petri.Place]bool{}
+	gaining, harmed := 0, 0 // places that gain, and those that lose or gain but inhibit
+	count := func(p petri.Place, sign int) {
+		if gain[p] < 0 || gain[p] > 0 && inhibits[p] {
+			harmed += sign
+		} else if gain[p] > 0 {
+			gaining += sign
+		}
+	}
+	for i, t := range slices.Backward(path) {
+		for _, a := range n.Effect(t) {
+			count(a.Place, -1)
+			gain[a.Place] += a.Weight
+			count(a.Place, +1)
+		}
+		for _, a := range n.Inhibitors(t) {
+			count(a.Place, -1)
+			inhibits[a.Place] = true
+			count(a.Place, +1)
+		}
+		if harmed == 0 && gaining > 0 {
+			first := petri.Place(n.NumPlaces())
+			for p, tokens := range gain {
+				if tokens > 0 {
+					first = min(first, p)
+				}
+			}
+			return path[i:], first
+		}
+	}
+	return nil, 0
+}

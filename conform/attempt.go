@@ -1,0 +1,117 @@
+package conform
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/petrel/petrel/conform/engine"
+	"github.com/petrel/petrel/conform/internal/partner"
+	"github.com/petrel/petrel/conform/results"
+	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/petri"
+)
+
+// keptLog is how much of the engine's output is kept for a case.
+const keptLog = 16 << 10
+
+// An attempt is one run of a case on a fresh deployment.
+type attempt struct {
+	*referee
+	timeouts engine.Timeouts
+	// closed lists the partners that nobody listens for.
+	closed []*suite.Partner
+
+	// The rest is what came of it.
+	result results.Case
+	// deploying and running are the times that the two stages took.
+	deploying, running time.Duration
+	impatient          bool
+	unreachable        []*suite.Partner
+}
+
+// try makes an attempt on the running engine, and stops the engine if that has broken it.
+func (r *Runner) try(ctx context.Context, a *attempt) {
+	h, began := r.host, time.Now()
+	h.Transcript.Reset()
+	mark := h.Log.Mark()
+	limited, cancel := context.WithTimeout(ctx, r.options.Timeout)
+	defer cancel()
+	deployment, err := r.deployAndDrive(limited, a)
+	if err != nil && limited.Err() != nil {
+		err = fmt.Errorf("the case has not ended after %s", r.options.Timeout)
+	}
+	// Silence is an observation only if the engine is still there.
+	if err == nil && slices.ContainsFunc(observations(&a.result), unanswered) {
+		if err = h.probe(ctx); err != nil {
+			err = fmt.Errorf("the engine has hung or died: %w", err)
+		}
+	}
+	broken := err != nil && !dataerr.IsUnsupported(err)
+	if err != nil {
+		a.result.Trouble = err.Error()
+	}
+	a.result.Messages = h.Transcript.Messages()
+	if deployment != nil {
+		// An engine that outlives the run is to be left clean, also after an interruption.
+		cleanup, cancel := context.WithTimeout(engine.Quietly(context.WithoutCancel(ctx)), a.timeouts.Deploy)
+		defer cancel()
+		if willStop := broken && h.File.Start != nil; !willStop {
+			broken = deployment.Undeploy(cleanup) != nil || broken
+		}
+	}
+	if broken {
+		r.stopHost()
+	}
+	a.result.Log, a.result.Millis = engine.Clip(h.Log.Since(mark), keptLog), time.Since(began).Milliseconds()
+}
+
+func (r *Runner) deployAndDrive(ctx context.Context, a *attempt) (engine.Deployment, error) {
+	h := r.host
+	r.deployments++
+	p := r.newPackage(a.Suite, a.Test, a.process)
+	p.Name = fmt.Sprintf("petrel%sn%d", r.name, r.deployments)
+	d := &driver{referee: a.referee, timeouts: a.timeouts, open: map[string]chan answer{}}
+	if a.process == nil && slices.Contains(h.File.Adapter.Languages, petri.BPEL) || p.BPEL != nil {
+		var err error
+		d.partners, err = partner.Serve(partner.Options{Package: p, Listen: h.File.PartnerListen, Host: h.File.PartnerHost, Transcript: h.Transcript, Closed: a.closed})
+		if err != nil {
+			return nil, fmt.Errorf("cannot serve the partners: %w", err)
+		}
+		defer d.partners.Close()
+		p.Partners = d.partners
+	}
+
+	began := time.Now()
+	limited, cancel := context.WithTimeout(ctx, a.timeouts.Deploy)
+	defer cancel()
+	deployment, err := h.engine.Deploy(limited, p)
+	if refusal, ok := errors.AsType[*engine.Refusal](err); ok {
+		a.result.Refusal = engine.Clip(cmp.Or(refusal.Reason, "the engine gives no reason"), 2<<10)
+		return nil, nil
+	} else if err != nil && limited.Err() != nil {
+		return nil, fmt.Errorf("the engine has neither deployed nor refused the process after %s", a.timeouts.Deploy)
+	} else if err != nil {
+		return nil, fmt.Errorf("deploying: %w", err)
+	}
+	a.result.Deployed, a.deploying, d.deployment = true, time.Since(began), deployment
+
+	began = time.Now()
+	err = d.run(ctx, a.durations())
+	a.running, a.impatient = time.Since(began), d.impatient
+	for k, observed := range d.seen {
+		step := results.Step{Action: a.Case.Steps[k].String(), Observed: observed}
+		if expect := a.Case.Steps[k].Expect; expect != nil {
+			step.Expected = expect.String()
+		}
+		a.result.Steps = append(a.result.Steps, step)
+	}
+	if d.partners != nil {
+		a.unreachable, err = d.partners.Unreachable(), cmp.Or(err, d.partners.Err())
+	}
+	return deployment, err
+}

@@ -1,0 +1,180 @@
+package conform
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/petrel/petrel/conform/engine"
+	"github.com/petrel/petrel/conform/internal/partner"
+	"github.com/petrel/petrel/oracle/suite"
+)
+
+// A driver performs the steps of one case on a deployment.
+type driver struct {
+	*referee
+	deployment engine.Deployment
+	// partners is nil for BPMN.
+	partners *partner.Server
+	timeouts engine.Timeouts
+
+	seen []suite.Observation
+	// open holds the answers to come to the sends with a label.
+	open     map[string]chan answer
+	requests sync.WaitGroup
+	// stirred is when the tester last did something that may set the engine going.
+	stirred time.Time
+	// impatient is set if the result rests on a guess of how slow the engine is.
+	impatient bool
+}
+
+type answer struct {
+	observation suite.Observation
+	err         error
+}
+
+// run performs the steps, each of which may take the given time, until one fails.
+func (d *driver) run(ctx context.Context, durations []time.Duration) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer d.requests.Wait()
+	defer cancel()
+	for k, step := range d.Case.Steps {
+		observed, err := d.step(ctx, step, durations[k]+d.timeouts.Answer)
+		if err != nil {
+			return fmt.Errorf("step %d (%s): %w", k+1, step, err)
+		}
+		if d.partners != nil {
+			d.partners.Restore(observed.Parts)
+		}
+		d.seen = append(d.seen, observed)
+	}
+	if len(d.Test.Partners) > 0 { // for the transcript to have the last calls
+		return d.settle(ctx)
+	}
+	return nil
+}
+
+func (d *driver) step(ctx context.Context, step *suite.Step, patience time.Duration) (suite.Observation, error) {
+	if step.Kind == suite.Wait {
+		defer d.stir() // timers may have become due
+		return suite.Observation{}, engine.Sleep(ctx, step.Duration)
+	}
+	if err := d.settle(ctx); err != nil {
+		return suite.Observation{}, err
+	}
+	switch step.Kind {
+	case suite.ResetCounters:
+		return d.partners.Step(step.Kind), nil
+	case suite.ReadCalls, suite.ReadConcurrent:
+		return d.watch(ctx, func(context.Context) (suite.Observation, error) { return d.partners.Step(step.Kind), nil })
+	case suite.Observe:
+		return d.watch(ctx, func(ctx context.Context) (suite.Observation, error) { return d.perform(ctx, step, d.timeouts.Answer) })
+	}
+	defer d.stir()
+	switch {
+	case step.Kind == suite.Await:
+		return d.await(ctx, d.open[step.Name], step, patience)
+	case step.Kind == suite.Send && step.Label != "":
+		d.open[step.Label] = d.send(ctx, step)
+		return suite.Observation{}, nil
+	case step.Kind == suite.Send:
+		return d.await(ctx, d.send(ctx, step), step, patience)
+	}
+	// An engine may run the scripts before it acknowledges the step.
+	for _, script := range d.Suite.Scripts {
+		patience += script.Duration * scriptRuns
+	}
+	return d.perform(ctx, step, patience)
+}
+
+// scriptRuns is how often a step is given time to run each script that takes time.
+const scriptRuns = 10
+
+func (d *driver) stir() { d.stirred = time.Now() }
+
+func (d *driver) perform(ctx context.Context, step *suite.Step, patience time.Duration) (suite.Observation, error) {
+	limited, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	observed, err := d.deployment.Perform(limited, step)
+	if err != nil && limited.Err() != nil && ctx.Err() == nil {
+		err = fmt.Errorf("the engine does not respond within %s", patience)
+	}
+	return observed, err
+}
+
+// send leaves a request open until the case ends, so that giving up on it does not disturb the engine.
+func (d *driver) send(ctx context.Context, step *suite.Step) chan answer {
+	answered := make(chan answer, 1)
+	d.requests.Go(func() {
+		observed, err := d.deployment.Perform(ctx, step)
+		answered <- answer{observed, err}
+	})
+	return answered
+}
+
+func (d *driver) await(ctx context.Context, answered chan answer, step *suite.Step, patience time.Duration) (suite.Observation, error) {
+	if step.Duration > 0 {
+		patience = step.Duration
+	}
+	select {
+	case a := <-answered:
+		answered <- a // for a second await
+		return a.observation, a.err
+	case <-ctx.Done():
+		return suite.Observation{}, ctx.Err()
+	case <-time.After(patience):
+		d.impatient = true
+		return suite.Observation{Kind: suite.NoAnswer}, nil
+	}
+}
+
+// settle waits until the engine has done all it can. One that never has is taken as it is.
+func (d *driver) settle(ctx context.Context) error {
+	if d.stirred.IsZero() {
+		return nil
+	}
+	settler, tells := d.deployment.(engine.Settler)
+	d.impatient = d.impatient || !tells
+	deadline := time.Now().Add(d.timeouts.Answer)
+	limited, cancel := context.WithDeadline(engine.Quietly(ctx), deadline.Add(d.timeouts.Answer))
+	defer cancel()
+	return engine.Poll(limited, func() (bool, error) {
+		if time.Now().After(deadline) {
+			return true, nil
+		}
+		if tells {
+			busy, err := settler.Busy(limited)
+			return !busy, err
+		}
+		return time.Since(d.stirred) >= d.timeouts.Settle && (d.partners == nil || time.Since(d.partners.LastActive()) >= d.timeouts.Settle), nil
+	})
+}
+
+// watch reads what the engine has done so far. While that is neither expected
+// nor allowed it reads again, as the engine may just be slow.
+func (d *driver) watch(ctx context.Context, read func(context.Context) (suite.Observation, error)) (suite.Observation, error) {
+	patience := d.timeouts.Answer
+	if _, tells := d.deployment.(engine.Settler); tells {
+		patience = d.timeouts.Settle
+	}
+	deadline := time.Now().Add(patience)
+	first, err := read(ctx)
+	if err != nil || d.plausible(append(slices.Clip(d.seen), first)) {
+		return first, err
+	}
+	latest, changed := first, time.Now()
+	err = engine.Poll(ctx, func() (bool, error) {
+		observed, err := read(engine.Quietly(ctx))
+		if observed.Key() != latest.Key() {
+			latest, changed = observed, time.Now()
+		}
+		steady := time.Since(changed) >= d.timeouts.Settle && d.plausible(append(slices.Clip(d.seen), latest))
+		return steady || time.Now().After(deadline), err
+	})
+	if err == nil && latest.Key() != first.Key() {
+		return read(ctx) // for the transcript
+	}
+	return latest, err
+}

@@ -1,0 +1,88 @@
+package instrument_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/petrel/petrel/conform/internal/adaptertest"
+	"github.com/petrel/petrel/conform/internal/instrument"
+	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/internal/expr"
+)
+
+const table = `{LOG: {log: a}, approve: {log: b}, Ship goods: {log: c}}`
+
+func options(to expr.Target) instrument.Options {
+	return instrument.Options{Conditions: to, ScriptFormat: "x", Script: func(key string) (string, error) { return "run " + key, nil }}
+}
+
+func TestRewriting(t *testing.T) {
+	condition := func(attributes, text string) string {
+		return `<sequenceFlow><conditionExpression` + attributes + `>` + text + `</conditionExpression></sequenceFlow>`
+	}
+	const receiver = `<receiveTask id="r" messageRef="m"/>`
+	for _, c := range []struct {
+		name     string
+		to       expr.Target
+		in, want string
+	}{
+		{"script by text", "", `<scriptTask id="s" scriptFormat="js"><script> LOG </script></scriptTask>`, `<scriptTask id="s" scriptFormat="x"><script>run LOG</script></scriptTask>`},
+		{"task by id", "", `<userTask id="approve" implementation="a"><rendering/><standardLoopCharacteristics/></userTask>`,
+			`<scriptTask id="approve" scriptFormat="x"><standardLoopCharacteristics/><script>run approve</script></scriptTask>`},
+		{"task by name", "", `<serviceTask name="Ship&#10;goods"/>`, `<scriptTask name="Ship&#xA;goods" scriptFormat="x"><script>run Ship goods</script></scriptTask>`},
+		{"task without entry", "", `<userTask id="u"/>`, `<task id="u"/>`},
+		{"the user's own script", "", `<scriptTask id="s" scriptFormat="js"><script>f()</script></scriptTask>`, ""},
+		{"send to the outside", "", `<sendTask id="s" messageRef="m"/>`, `<task id="s"/>`},
+		{"send within the file", "", `<sendTask id="s" messageRef="m"/>` + receiver, ""},
+		{"vendor's element", expr.ToJUEL, `<v:userTask xmlns:v="urn:v"><v:condition>a</v:condition></v:userTask>`, ""},
+		{"bare condition", expr.ToJUEL, condition("", `a.contains("x")`), condition("", `${a.contains('x')}`)},
+		{"JUEL for JUEL", expr.ToJUEL, condition("", `#{a eq b}`), ""},
+		{"JUEL for JavaScript", expr.ToJavaScript, condition("", `#{a eq b}`), condition("", `${a == b}`)},
+		{"FEEL", expr.ToJUEL, condition(` language="feel"`, `a = 1`), condition("", `${a == 1}`)},
+		{"beyond the subset", expr.ToJUEL, condition("", `f(a)`), condition("", `${f(a)}`)},
+		{"declared and beyond the subset", expr.ToJUEL, condition(` language="groovy"`, `f(a)`), ""},
+		{"no language asked for", "", condition("", `a`), ""},
+		{"literal timer", expr.ToJUEL, `<startEvent><timerEventDefinition><timeDuration>PT1S</timeDuration></timerEventDefinition></startEvent>`, ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			p, _ := adaptertest.BPMN(t, table, `[expect: {trace: []}]`, `<message id="m"/><process id="p">`+c.in+`</process>`)
+			if c.want == "" {
+				c.want = c.in
+			}
+			if got := adaptertest.Must(instrument.Files(p, options(c.to)))[0].XML; !strings.Contains(got, `<process id="p">`+c.want+`</process>`) {
+				t.Errorf("got %s\nwant %s", got, c.want)
+			}
+		})
+	}
+}
+
+func TestOnlyStartedProcessesBecomeExecutableAndCalledFilesGoAlong(t *testing.T) {
+	p, _ := adaptertest.BPMN(t, table, `[start: {process: p}]`,
+		`<process id="p"><callActivity id="c" calledElement="called"/></process><process id="q"><task id="t"/></process>`,
+		`<process id="called"><task id="approve"/></process>`)
+	files := adaptertest.Must(instrument.Files(p, options("")))
+	if len(files) != 2 || !strings.Contains(files[0].XML, `"p" isExecutable="true">`) || !strings.Contains(files[0].XML, `"q">`) || !strings.Contains(files[1].XML, "run approve") {
+		t.Errorf("got %v", files)
+	}
+}
+
+func TestASendTaskCannotAlsoBeAScript(t *testing.T) {
+	p, _ := adaptertest.BPMN(t, table, `[start: {process: p}]`, `<message id="m"/><process id="p"><sendTask id="approve" messageRef="m"/><receiveTask id="r" messageRef="m"/></process>`)
+	if _, err := instrument.Files(p, options("")); !dataerr.IsUnsupported(err) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestStepsNameTriggersInAnyWay(t *testing.T) {
+	p, steps := adaptertest.BPMN(t, table, `[message: Paid, message: m, message: begin, signal: Paid, message: bare]`,
+		`<message id="m" name="Paid"/><signal id="s" name="Paid"/><process id="p"><startEvent id="begin"><messageEventDefinition messageRef="m"/></startEvent>
+		<intermediateCatchEvent id="c"><signalEventDefinition signalRef="s"/></intermediateCatchEvent><receiveTask id="bare"/></process>`)
+	for i, want := range []string{"m", "m", "m", "s"} {
+		if got := adaptertest.Must(instrument.Triggered(p.BPMN, steps[i])); got.ID != want || (got.Starts != nil) != (want == "m") {
+			t.Errorf("%s: got %+v", steps[i], got)
+		}
+	}
+	if _, err := instrument.Triggered(p.BPMN, steps[4]); !dataerr.IsUnsupported(err) {
+		t.Errorf("a receive task without a message: %v", err)
+	}
+}

@@ -1,0 +1,112 @@
+package instrument
+
+import (
+	"encoding/json"
+	"iter"
+	"slices"
+
+	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/internal/expr"
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/translate/bpmn"
+)
+
+// A Trigger is the message or signal that a step names.
+type Trigger struct {
+	*bpmn.Subject
+	// Starts is a process that it instantiates, or nil.
+	Starts *bpmn.Process
+}
+
+// Triggered returns the trigger of a message or signal step, which may also
+// name a message by its id or by a node that awaits it.
+func Triggered(d *bpmn.Definitions, step *suite.Step) (Trigger, error) {
+	kind := bpmn.Signal
+	if step.Kind == suite.Message {
+		kind = bpmn.Message
+	}
+	var t Trigger
+	for n, subject := range awaited(d, kind) {
+		if t.Subject == nil && subject != nil && slices.Contains([]string{subject.Name, subject.ID, n.Name, n.ID}, step.Name) {
+			t.Subject = subject
+		}
+	}
+	if t.Subject == nil {
+		return t, dataerr.At(step.Position, dataerr.Unsupportedf("sending %q to an engine, as nothing in the model refers to a %s element for it", step.Name, kind))
+	}
+	for n, subject := range awaited(d, kind) {
+		if subject.Key() == t.Key() && n.Scope.Owner == nil && (n.Type == bpmn.StartEvent || n.Instantiate) {
+			t.Starts = n.Scope.Process
+		}
+	}
+	return t, nil
+}
+
+// awaited yields the nodes that wait for a message or signal, with its element if they name one.
+func awaited(d *bpmn.Definitions, kind bpmn.Trigger) iter.Seq2[*bpmn.Node, *bpmn.Subject] {
+	return func(yield func(*bpmn.Node, *bpmn.Subject) bool) {
+		for _, file := range append([]*bpmn.Definitions{d}, d.Called...) {
+			for n := range file.Nodes() {
+				if n.Type == bpmn.ReceiveTask && kind == bpmn.Message && !yield(n, n.Message) {
+					return
+				}
+				for _, event := range n.Events {
+					if event.Trigger == kind && !n.Type.Throws() && !yield(n, event.Subject) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// An Assignment is one of a script, in an engine's language.
+type Assignment struct {
+	Name       string `json:"name"`
+	Expression string `json:"expression"`
+}
+
+// Assignments translates those of a script. An empty target keeps their text.
+func Assignments(from []suite.Assignment, to expr.Target) ([]Assignment, error) {
+	var all []Assignment
+	for _, a := range from {
+		text := a.Expression
+		if to != "" {
+			parsed, err := expr.Parse(text, expr.Detect(text, ""))
+			if err == nil {
+				text, err = parsed.Translate(to)
+			}
+			if err != nil {
+				return nil, dataerr.At(a.Position, dataerr.Unsupportedf("the expression %.80q in a script for this engine", a.Expression))
+			}
+		}
+		all = append(all, Assignment{a.Name, text})
+	}
+	return all, nil
+}
+
+// JSON returns a value of a suite as JSON.
+func JSON(v suite.Value) json.RawMessage {
+	var text []byte // strings and what this function returns always marshal
+	switch v.Kind {
+	case suite.String:
+		text, _ = json.Marshal(v.Text)
+	case suite.Null:
+		text = []byte("null")
+	case suite.List:
+		items := []json.RawMessage{}
+		for _, item := range v.Items {
+			items = append(items, JSON(item))
+		}
+		text, _ = json.Marshal(items)
+	case suite.Object:
+		fields := map[string]json.RawMessage{}
+		for _, field := range v.Fields {
+			fields[field.Name] = JSON(field.Value)
+		}
+		text, _ = json.Marshal(fields)
+	default:
+		text = []byte(v.Text)
+	}
+	return text
+}

@@ -1,0 +1,43 @@
+package ode
+
+import (
+	"github.com/beevik/etree"
+
+	"github.com/petrel/petrel/conform/internal/soap"
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/oracle/wire"
+)
+
+func (d *deployment) observeReply(operation soap.Operation, body []*etree.Element) (suite.Observation, error) {
+	output, err := wire.MessageOf(operation.Operation, operation.Output)
+	if err != nil {
+		return suite.Observation{}, err
+	}
+	message, err := wire.BindBody(output, body)
+	if err != nil { // a reply of the wrong type is for the oracle to judge
+		return suite.Observation{Kind: suite.Reply, Parts: unnamedParts(body)}, nil
+	}
+	return suite.Observation{Kind: suite.Reply, Parts: wire.Parts(output, message, wire.Numeric(d.BPEL.Definitions))}, nil
+}
+
+func unnamedParts(elements []*etree.Element) (parts []suite.Part) {
+	for _, e := range elements {
+		parts = append(parts, suite.ElementPart("", e))
+	}
+	return parts
+}
+
+// observeFault reads a fault of the process, whose name ODE gives as the fault
+// string. Any other fault is ODE's own, and says that the process has not answered.
+func (d *deployment) observeFault(operation soap.Operation, fault *soap.Fault) suite.Observation {
+	if fault.Name.Local == "" {
+		return suite.Observation{Kind: suite.Exit}
+	}
+	o := suite.Observation{Kind: suite.Fault, Fault: "{" + fault.Name.Space + "}" + fault.Name.Local, Parts: unnamedParts(fault.Detail)}
+	if declared := operation.Fault(fault.Name); declared != nil && declared.Message != nil {
+		if message, err := wire.BindBody(declared.Message, fault.Detail); err == nil {
+			o.Parts = wire.Parts(declared.Message, message, wire.Numeric(d.BPEL.Definitions))
+		}
+	}
+	return o
+}

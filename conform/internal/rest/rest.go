@@ -1,0 +1,94 @@
+// Package rest has the adapters for the BPMN engines that descend from Activiti
+// and are driven through REST: Camunda 7 and Flowable.
+package rest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/beevik/etree"
+
+	"github.com/petrel/petrel/conform/engine"
+	"github.com/petrel/petrel/conform/internal/instrument"
+	"github.com/petrel/petrel/internal/expr"
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/petri"
+)
+
+// An api is what the vendors do differently. Definitions and executions go by their ids.
+type api interface {
+	ready(ctx context.Context) error
+	// prepare adds to a process element what the engine insists on.
+	prepare(process *etree.Element)
+	deploy(ctx context.Context, name, model string) (deployment string, err error)
+	undeploy(ctx context.Context, deployment string) error
+	definitions(ctx context.Context, deployment string) ([]entity, error)
+
+	start(ctx context.Context, definition string, variables []suite.Variable) error
+	startByMessage(ctx context.Context, message string, variables []suite.Variable) error
+	// receivers returns the executions that await a message.
+	receivers(ctx context.Context, definition, message string) ([]entity, error)
+	deliver(ctx context.Context, execution, message string, variables []suite.Variable) error
+	signal(ctx context.Context, signal string, variables []suite.Variable) error
+
+	// dueJobs counts the timers and continuations that run or should.
+	dueJobs(ctx context.Context, definition string) (int, error)
+	failedJobs(ctx context.Context, definition string) ([]entity, error)
+}
+
+func adapter(name, errorClass string, newAPI func(client) api) engine.Adapter {
+	return engine.Adapter{
+		Name:      name,
+		Languages: []petri.Language{petri.BPMN},
+		Options:   []string{"user", "password", "error-class"},
+		Required:  []string{"url"},
+		Open: func(env engine.Env) (engine.Engine, error) {
+			probe, err := listen(env, cmp.Or(env.File.Options["error-class"], errorClass))
+			if err != nil {
+				return nil, err
+			}
+			return &server{env, newAPI(client{env}), probe}, nil
+		},
+	}
+}
+
+type server struct {
+	engine.Env
+	api   api
+	probe *probe
+}
+
+func (s *server) Ready(ctx context.Context) error { return s.api.ready(ctx) }
+
+func (s *server) Close() error { return s.probe.server.Close() }
+
+func (s *server) Deploy(ctx context.Context, p *engine.Package) (engine.Deployment, error) {
+	files, err := instrument.Files(p, instrument.Options{
+		Conditions: expr.ToJUEL, Process: s.api.prepare, ScriptFormat: "groovy",
+		Script: func(key string) (string, error) { return s.probe.script(key, p.Suite.Scripts[key]) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	d := newDeployment(s, p)
+	// The model comes last, as its timers may start it at once.
+	for i, file := range slices.Backward(files) {
+		// The engines tell a model by the extension, which a user's file may lack.
+		id, err := s.api.deploy(ctx, fmt.Sprintf("%s-%d.bpmn", p.Name, i+1), file.XML)
+		if refused, ok := errors.AsType[*failure](err); ok {
+			err = &engine.Refusal{Reason: refused.text}
+		} else if err == nil {
+			d.ids = append(d.ids, id)
+			var definitions []entity
+			definitions, err = s.api.definitions(ctx, id)
+			d.definitions = append(definitions, d.definitions...)
+		}
+		if err != nil {
+			return nil, cmp.Or(d.Undeploy(ctx), err)
+		}
+	}
+	return d, nil
+}

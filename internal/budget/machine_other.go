@@ -1,0 +1,7 @@
+//go:build !linux
+
+package budget
+
+func adviseHugePages([]byte) {}
+
+func containerMemory() uint64 { return 0 }

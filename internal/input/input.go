@@ -1,0 +1,81 @@
+// Package input is the one way to the files that a run reads. Its functions take
+// paths as users and models spell them, and a file system, where nil is the disk.
+package input
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"path/filepath"
+
+	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/petri"
+)
+
+// MaxFileSize is the size of the largest file that is read.
+const MaxFileSize = 256 << 20
+
+// resolve returns the file system to use, and the name that path has in it.
+func resolve(fsys fs.FS, path string) (fs.FS, string) {
+	switch fsys.(type) {
+	case nil:
+		return new(Disk), path
+	case *Disk:
+		return fsys, path
+	}
+	return fsys, filepath.ToSlash(filepath.Clean(path))
+}
+
+// ReadFile is [fs.ReadFile] with a size limit, and with a [*diag.Error] that names the file.
+func ReadFile(fsys fs.FS, path string) ([]byte, error) {
+	fail := func(err error) ([]byte, error) {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathErr.Err
+		}
+		return nil, diag.Errorf(petri.Position{File: path}, "cannot be read: %v", err)
+	}
+	fsys, name := resolve(fsys, path)
+	file, err := fsys.Open(name)
+	if err != nil {
+		return fail(err)
+	}
+	defer file.Close()
+	var data bytes.Buffer
+	if _, err := data.ReadFrom(io.LimitReader(file, MaxFileSize+1)); err != nil {
+		return fail(err)
+	}
+	if data.Len() > MaxFileSize {
+		return nil, diag.Errorf(petri.Position{File: path}, "the file is larger than the limit of %d MiB", MaxFileSize>>20)
+	}
+	return data.Bytes(), nil
+}
+
+// Regular describes the file at path, or returns nil unless it is a regular file.
+func Regular(fsys fs.FS, path string) fs.FileInfo {
+	if info, err := fs.Stat(resolve(fsys, path)); err == nil && info.Mode().IsRegular() {
+		return info
+	}
+	return nil
+}
+
+// Entries lists a folder. One that cannot be listed offers nothing.
+func Entries(fsys fs.FS, dir string) []fs.DirEntry {
+	entries, _ := fs.ReadDir(resolve(fsys, dir))
+	return entries
+}
+
+// Identity is the same for all paths to one file.
+func Identity(fsys fs.FS, path string) string {
+	fsys, path = resolve(fsys, path)
+	if _, onDisk := fsys.(*Disk); !onDisk {
+		return path
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	return path
+}

@@ -1,0 +1,45 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/petrel/petrel/ltl/logic"
+	"github.com/petrel/petrel/ltl/syntax"
+	"github.com/petrel/petrel/petri"
+)
+
+// A mention is an atom about one activity.
+type mention struct {
+	element *petri.Element
+	kind    syntax.Kind
+	formula *logic.Formula
+}
+
+func (w *walk) mention(m mention) {
+	if !slices.Contains(w.mentions, m) {
+		w.mentions = append(w.mentions, m)
+	}
+}
+
+// Describe says how the activities of q stand after a run of the observed net
+// that has led to m, and that repeats a cycle from there if endless is set. The
+// step that sets an atom is often one that the story of a run leaves out.
+func (o *Observed) Describe(q *Query, m petri.Marking, endless bool) []petri.Remark {
+	phrases := [...][2]string{
+		{"has started", "has not started"}, {"has completed", "has not completed"},
+		{"is running", "is not running"}, {"has taken a fault", "has taken no fault"},
+	}
+	var remarks []petri.Remark
+	for _, atom := range q.mentions {
+		if endless && atom.kind == syntax.Running {
+			continue // it may change along the cycle
+		}
+		phrase := phrases[atom.kind-syntax.Started][1]
+		if atom.formula.Predicate().Holds(o.Net, m) {
+			phrase = phrases[atom.kind-syntax.Started][0]
+		}
+		remarks = append(remarks, petri.Remark{Element: atom.element, Text: fmt.Sprintf("by the end of the run, %v %s", atom.element, phrase)})
+	}
+	return remarks
+}

@@ -1,0 +1,167 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/petrel/petrel/ltl/logic"
+	"github.com/petrel/petrel/ltl/syntax"
+	"github.com/petrel/petrel/petri"
+)
+
+// MaxObserversOfTransition is the most observers that one transition may set.
+// Each doubles the transition.
+const MaxObserversOfTransition = 12
+
+// An observer remembers whether one of its events has fired, in two places of
+// which exactly one is marked. To stay within plain place/transition nets each
+// event is split: one copy moves the token, the other reads it where it ends up.
+type observer struct {
+	name   string
+	events []petri.Transition // sorted
+}
+
+// observerPlaces returns the places of the i-th observer.
+func (b *Binder) observerPlaces(i int) (seen, unseen petri.Place) {
+	seen = petri.Place(b.model.Net.NumPlaces() + 2*i)
+	return seen, seen + 1
+}
+
+// observe returns the place that is marked once one of the events has fired.
+func (w *walk) observe(n *syntax.Node, events []petri.Transition) petri.Place {
+	slices.Sort(events)
+	events = slices.Compact(events)
+	i := slices.IndexFunc(w.observers, func(o observer) bool { return slices.Equal(o.events, events) })
+	if i < 0 {
+		for _, t := range events {
+			if len(w.watching(t)) == MaxObserversOfTransition {
+				w.fail(n, "more than %d of the atoms change in the same step, which is the limit", MaxObserversOfTransition)
+			}
+		}
+		verb := [...]string{"started", "done", "running", "faulted"}[n.Kind-syntax.Started]
+		i, w.observers = len(w.observers), append(w.observers, observer{verb + "." + n.Name, events})
+	}
+	seen, _ := w.observerPlaces(i)
+	return seen
+}
+
+// watching lists the observers of which t is an event.
+func (b *Binder) watching(t petri.Transition) []int {
+	var indices []int
+	for i, o := range b.observers {
+		if _, found := slices.BinarySearch(o.events, t); found {
+			indices = append(indices, i)
+		}
+	}
+	return indices
+}
+
+// Key is equal for binders of one scope whose observed nets behave alike.
+func (b *Binder) Key() string {
+	key := ""
+	for _, o := range b.observers {
+		key += fmt.Sprint(o.events)
+	}
+	return key
+}
+
+// An Observed net has the runs of the model's net, and observers that follow
+// them. The model's places and transitions keep their numbers.
+type Observed struct {
+	Net *petri.Net
+	// Original gives, for each transition, the model's transition that it copies.
+	Original []petri.Transition
+
+	copies map[petri.Transition]petri.Or // the fireability of split transitions
+}
+
+// Observed builds the net for the formulas bound so far. With fair set, all
+// transitions of a process are weakly fair and the exits of its loops strongly fair.
+func (b *Binder) Observed(fair bool) *Observed {
+	net := b.model.Net
+	o := &Observed{Net: net, copies: map[petri.Transition]petri.Or{}}
+	for t := range petri.Transition(net.NumTransitions()) {
+		o.Original = append(o.Original, t)
+	}
+	if len(b.observers) == 0 && !fair {
+		return o
+	}
+	builder := net.Edit()
+	for _, observer := range b.observers {
+		builder.AddPlace(observer.name, petri.Origin{Role: "observer"})
+		builder.Mark(builder.AddPlace("not_"+observer.name, petri.Origin{Role: "observer"}), 1)
+	}
+	fairness := b.fairness(fair)
+	for t := range petri.Transition(net.NumTransitions()) {
+		watching := b.watching(t)
+		// Bit k of before tells whether observer watching[k] has already seen an event.
+		for before := range 1 << len(watching) {
+			variant := t
+			if before > 0 {
+				variant = copyTransition(builder, net, t)
+				o.Original = append(o.Original, t)
+			}
+			builder.SetFairness(variant, fairness[t])
+			for k, i := range watching {
+				seen, from := b.observerPlaces(i)
+				if before>>k&1 == 1 {
+					from = seen
+				}
+				builder.Consume(variant, from, 1)
+				builder.Produce(variant, seen, 1)
+			}
+			if len(watching) > 0 {
+				o.copies[t] = append(o.copies[t], petri.Fireable(variant))
+			}
+		}
+	}
+	o.Net = builder.Build()
+	return o
+}
+
+// fairness returns that of each transition. Copies can have it one by one,
+// because observers change only finitely often.
+func (b *Binder) fairness(fair bool) []petri.Fairness {
+	fairness := make([]petri.Fairness, b.model.Net.NumTransitions())
+	for t := range fairness {
+		if fairness[t] = b.model.Net.Fairness(petri.Transition(t)); fair {
+			fairness[t] = max(fairness[t], petri.WeakFair)
+		}
+	}
+	if fair && b.model.Process != nil {
+		for _, loop := range b.model.Process.Loops {
+			for _, t := range loop.Exits {
+				fairness[t] = petri.StrongFair
+			}
+		}
+	}
+	return fairness
+}
+
+func copyTransition(b *petri.Builder, net *petri.Net, t petri.Transition) petri.Transition {
+	twin := b.AddTransition(net.TransitionName(t)+".again", net.TransitionOrigin(t))
+	for _, a := range net.Pre(t) {
+		b.Consume(twin, a.Place, a.Weight)
+	}
+	for _, a := range net.Post(t) {
+		b.Produce(twin, a.Place, a.Weight)
+	}
+	for _, a := range net.Inhibitors(t) {
+		b.Inhibit(twin, a.Place, a.Weight)
+	}
+	return twin
+}
+
+// Formula returns the formula of q with FIREABLE extended to the copies of
+// split transitions.
+func (o *Observed) Formula(q *Query) *logic.Formula {
+	if len(o.copies) == 0 {
+		return q.Formula
+	}
+	return q.Pool.Substitute(q.Formula, func(atom petri.Predicate) petri.Predicate {
+		if t, ok := atom.(petri.Fireable); ok && o.copies[petri.Transition(t)] != nil {
+			return o.copies[petri.Transition(t)]
+		}
+		return atom
+	})
+}

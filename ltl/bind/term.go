@@ -1,0 +1,159 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/petrel/petrel/ltl/logic"
+	"github.com/petrel/petrel/ltl/syntax"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/linear"
+)
+
+// MaxWeight is the largest factor of a place. It keeps sums of tokens far from overflow.
+const MaxWeight = 1 << 24
+
+// A Term is a weighted sum of the tokens on places, plus a constant.
+type Term struct {
+	Sum      []petri.Arc
+	Constant int
+}
+
+func (t Term) times(factor int) Term {
+	scaled := Term{make([]petri.Arc, len(t.Sum)), t.Constant * factor}
+	for i, a := range t.Sum {
+		scaled.Sum[i] = petri.Arc{Place: a.Place, Weight: a.Weight * factor}
+	}
+	return scaled
+}
+
+// fits reports whether t, multiplied by factor, is within the limits.
+func (t Term) fits(factor int) bool {
+	within := func(n, limit int) bool { return factor == 0 || max(n, -n) <= limit/max(factor, -factor) }
+	for _, a := range t.Sum {
+		if !within(a.Weight, MaxWeight) {
+			return false
+		}
+	}
+	return within(t.Constant, syntax.MaxNumber)
+}
+
+// compare returns the predicate that compares t with zero.
+func (t Term) compare(kind syntax.Kind) petri.Predicate {
+	switch kind {
+	case syntax.Less:
+		return petri.AtMost{Sum: t.Sum, Bound: -t.Constant - 1}
+	case syntax.AtMost:
+		return petri.AtMost{Sum: t.Sum, Bound: -t.Constant}
+	case syntax.AtLeast:
+		return t.times(-1).compare(syntax.AtMost)
+	case syntax.Greater:
+		return t.times(-1).compare(syntax.Less)
+	case syntax.Equal:
+		return petri.And{t.compare(syntax.AtMost), t.compare(syntax.AtLeast)}
+	}
+	return petri.Not{Operand: t.compare(syntax.Equal)}
+}
+
+func (w *walk) term(n *syntax.Node) Term {
+	var t Term
+	switch n.Kind {
+	case syntax.Number:
+		t.Constant = n.Value
+	case syntax.Omega:
+		w.fail(n, "oo can only stand alone on one side of a comparison")
+	case syntax.Minus:
+		t = w.term(n.Operands[0]).times(-1)
+	case syntax.Product:
+		t = w.product(n)
+	case syntax.Place:
+		places := lookUp(w, n, w.places)
+		if len(places) > 1 {
+			w.fail(n, "%d places have the label %q; use the id of one, such as %q", len(places), n.Name, w.model.Net.PlaceName(places[0]))
+		}
+		for _, p := range places {
+			t.Sum = append(t.Sum, petri.Arc{Place: p, Weight: 1})
+		}
+	case syntax.Sum:
+		for _, operand := range n.Operands {
+			part := w.term(operand)
+			t.Sum, t.Constant = append(t.Sum, part.Sum...), t.Constant+part.Constant
+			w.limit(n, Term{Constant: t.Constant}, 1)
+		}
+		t.Sum = linear.Collect(t.Sum)
+		w.limit(n, t, 1)
+	}
+	return t
+}
+
+func (w *walk) product(n *syntax.Node) Term {
+	factor, t := w.term(n.Operands[0]), w.term(n.Operands[1])
+	if len(factor.Sum) > 0 {
+		factor, t = t, factor
+	}
+	if len(factor.Sum) > 0 {
+		w.fail(n, "places cannot be multiplied with each other")
+	}
+	w.limit(n, t, factor.Constant)
+	return t.times(factor.Constant)
+}
+
+func (w *walk) limit(n *syntax.Node, t Term, factor int) {
+	if !t.fits(factor) {
+		w.fail(n, "this term exceeds the limits of 2^24 for the factor of a place and 2^53 for a constant")
+	}
+}
+
+func (w *walk) comparison(n *syntax.Node) *logic.Formula {
+	left, right := n.Operands[0], n.Operands[1]
+	var difference Term
+	switch {
+	case right.Kind == syntax.Omega:
+		w.omega, difference.Constant = append(w.omega, w.term(left)), -1
+	case left.Kind == syntax.Omega:
+		w.omega, difference.Constant = append(w.omega, w.term(right)), 1
+	default:
+		l, r := w.term(left), w.term(right).times(-1)
+		difference = Term{append(l.Sum, r.Sum...), l.Constant + r.Constant}
+	}
+	return w.pool.Predicate(difference.compare(n.Kind))
+}
+
+func withoutNegations(n *syntax.Node) (_ *syntax.Node, negated bool) {
+	for ; n.Kind == syntax.Not; n = n.Operands[0] {
+		negated = !negated
+	}
+	return n, negated
+}
+
+// reachabilityOperand returns p if n is EF p or AG p or their negation, and else nil.
+func reachabilityOperand(n *syntax.Node) (operand *syntax.Node, invariant bool) {
+	n, negated := withoutNegations(n)
+	switch {
+	case n.Kind == syntax.Globally && !negated:
+		return n.Operands[0], true
+	case n.Kind == syntax.All && n.Operands[0].Kind == syntax.Globally, n.Kind == syntax.Exists && n.Operands[0].Kind == syntax.Finally:
+		return n.Operands[0].Operands[0], n.Kind == syntax.All
+	}
+	return nil, false
+}
+
+func isTemporal(n *syntax.Node) bool {
+	return n.Kind >= syntax.All && n.Kind <= syntax.Release || slices.ContainsFunc(n.Operands, isTemporal)
+}
+
+// asksBoundedness recognises the operands of AG term < oo, EF term = oo and
+// their other spellings.
+func asksBoundedness(n *syntax.Node, invariant bool) bool {
+	n, negated := withoutNegations(n)
+	if n.Kind < syntax.Less || n.Kind > syntax.Greater {
+		return false
+	}
+	below, reaching := syntax.Less, syntax.AtLeast
+	if n.Operands[0].Kind == syntax.Omega {
+		below, reaching = syntax.Greater, syntax.AtMost
+	}
+	if invariant != negated {
+		return n.Kind == below || n.Kind == syntax.Unequal
+	}
+	return n.Kind == reaching || n.Kind == syntax.Equal
+}

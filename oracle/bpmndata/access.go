@@ -1,0 +1,133 @@
+package bpmndata
+
+import (
+	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/compile"
+)
+
+// The resources are the loop counters, the watches, and for each process
+// instance its memory as a whole and each of its variables. Whoever uses a
+// variable reads the whole, so that replacing the whole conflicts with all.
+
+func (s *semantics) watchResource(w *compile.Watch) explore.Resource {
+	return explore.Resource(s.Counters + w.Index)
+}
+
+func (s *semantics) memoryResource(i *compile.Instance) explore.Resource {
+	return explore.Resource(s.Counters + len(s.Watches) + i.Index*(1+len(s.variables)))
+}
+
+func (s *semantics) variableResource(i *compile.Instance, name string) explore.Resource {
+	return s.memoryResource(i) + 1 + explore.Resource(s.variables[name])
+}
+
+type access struct {
+	explore.Access
+	*semantics
+}
+
+func (s *semantics) Access(t petri.Transition) explore.Access {
+	a, ins := access{semantics: s}, s.inscription(t)
+	for _, e := range s.expressions(ins) {
+		a.evaluates(e, ins.Site)
+	}
+	switch ins.Op {
+	case compile.Start, compile.Receive, compile.Broadcast:
+		a.write(explore.Environment)
+		a.replaces(ins.Instance)
+	case compile.Hear:
+		a.read(explore.Environment)
+		a.replaces(ins.Instance)
+	case compile.Signal:
+		a.write(explore.Environment)
+	case compile.Begin, compile.Iterate, compile.Repeat, compile.Finish:
+		a.write(explore.Resource(ins.Iteration.Counter))
+	case compile.Occur, compile.Perform:
+		a.performs(ins)
+	}
+	if ins.Fails != compile.NoFailure {
+		a.Adds = append(a.Adds, explore.Environment)
+	}
+	for _, arc := range s.Model().Net.Effect(t) {
+		a.replaces(s.slots[arc.Place])
+		for _, w := range s.watchers[arc.Place] {
+			a.write(s.watchResource(w))
+			if arc.Weight > 0 {
+				a.arms(w)
+			}
+		}
+	}
+	return a.Access
+}
+
+func (a *access) read(r explore.Resource)  { a.Reads = append(a.Reads, r) }
+func (a *access) write(r explore.Resource) { a.Writes = append(a.Writes, r) }
+
+func (a *access) evaluates(e *bpmn.Expression, site compile.Site) {
+	f := a.formulas[formulaKey{e.Text, e.Language}]
+	if f.Expr == nil || site.Instance == nil {
+		return
+	}
+	a.read(a.memoryResource(site.Instance))
+	for _, name := range f.Variables() {
+		a.read(a.variableResource(site.Instance, name))
+		if it := binder(site, name); it != nil {
+			a.read(explore.Resource(it.Counter))
+		}
+		if _, isAttribute := (counter{}).attribute(name, &compile.Iteration{Loop: &bpmn.Loop{Multi: true}}); isAttribute && site.Iteration != nil {
+			a.read(explore.Resource(site.Iteration.Counter))
+		}
+	}
+}
+
+func (a *access) arms(w *compile.Watch) {
+	if !isConditional(w) {
+		a.read(explore.Environment)
+	}
+	if w.Event != nil && !w.Event.Value.Blank() {
+		a.evaluates(w.Event.Value, w.Site)
+	}
+}
+
+func (a *access) performs(ins *compile.Inscription) {
+	if a.isTracked(ins.Watch) {
+		a.write(a.watchResource(ins.Watch))
+		a.arms(ins.Watch)
+	}
+	script := a.performed(ins)
+	if script == nil {
+		return
+	}
+	for _, set := range script.Set {
+		a.write(a.variableResource(ins.Instance, set.Name))
+	}
+	if len(script.Set) > 0 {
+		a.read(a.memoryResource(ins.Instance))
+		a.rearms(ins.Instance)
+	}
+	if len(script.Mark) > 0 {
+		a.write(explore.Environment) // a later mark replaces an earlier one
+	} else if script.Log != "" {
+		a.Adds = append(a.Adds, explore.Environment)
+	}
+}
+
+// replaces records that any variable of the instance may change.
+func (a *access) replaces(i *compile.Instance) {
+	if i != nil {
+		a.write(a.memoryResource(i))
+		a.rearms(i)
+	}
+}
+
+// rearms records the work of [data.rearm].
+func (a *access) rearms(i *compile.Instance) {
+	for _, w := range a.Program.Watches {
+		if w.Instance == i && isConditional(w) {
+			a.write(a.watchResource(w))
+			a.arms(w)
+		}
+	}
+}

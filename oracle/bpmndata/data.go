@@ -1,0 +1,168 @@
+package bpmndata
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/compile"
+)
+
+// data is the state beside the marking. Clones share what the three slices
+// refer to, the letters and the history, so all those are replaced and never changed.
+type data struct {
+	*semantics
+	memories []memory  // by instance
+	counters []counter // by loop
+	ticks    [][]tick  // by watch, one for each token on its anchor
+
+	letters []letter
+	// signalled is the step whose signal is being delivered, or nil.
+	signalled *letter
+	history   suite.Observation
+}
+
+// A letter is a step of the test that no transition has taken yet.
+type letter struct {
+	*suite.Step
+	index   int
+	process *bpmn.Process
+}
+
+func (d *data) Clone() explore.Data {
+	clone := *d
+	clone.memories, clone.counters, clone.ticks = slices.Clone(d.memories), slices.Clone(d.counters), slices.Clone(d.ticks)
+	return &clone
+}
+
+func (d *data) AppendKey(key []byte, now time.Duration) []byte {
+	numbers := func(values ...int64) {
+		for _, v := range values {
+			key = binary.AppendVarint(key, v)
+		}
+	}
+	text := func(s string) { key = append(binary.AppendUvarint(key, uint64(len(s))), s...) }
+	// A timer may name a date, so the future depends on the clock.
+	numbers(int64(now), int64(len(d.letters)))
+	for _, l := range d.letters {
+		numbers(int64(l.index))
+	}
+	numbers(int64(cmp.Or(d.signalled, &letter{index: -1}).index))
+	for _, m := range d.memories {
+		numbers(int64(len(m)))
+		for _, name := range slices.Sorted(maps.Keys(m)) {
+			text(name)
+			text(fmt.Sprintf("%T %[1]v", m[name]))
+		}
+	}
+	for _, c := range d.counters {
+		numbers(int64(c.total), int64(c.started), int64(c.completed))
+		if c.items != nil {
+			text(c.items.String())
+		}
+		text("")
+	}
+	for _, ticks := range d.ticks {
+		numbers(int64(len(ticks)))
+		for _, t := range ticks {
+			numbers(int64(t.due), int64(t.left), t.period.Months, t.period.Seconds, t.period.Nanoseconds)
+		}
+	}
+	text(d.history.Key())
+	return key
+}
+
+// deploy creates the one marking, and starts the timers of start events.
+func (d *data) deploy(w *explore.World) error {
+	if len(w.Instances()) > 0 {
+		return nil
+	}
+	w.Spawn()
+	for _, watch := range d.Watches {
+		if watch.Instance == nil {
+			if err := d.arm(w, watch); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (d *data) Perform(w *explore.World, step *suite.Step) error {
+	if err := d.deploy(w); err != nil {
+		return err
+	}
+	if step.Kind == suite.Observe {
+		seen := d.history
+		seen.Kind = suite.History
+		w.Answer(w.Step(), seen.Canonical())
+		return nil
+	}
+	l := letter{Step: step, index: w.Step()}
+	if step.Kind == suite.Start {
+		l.process, _ = Started(d.definitions, step) // Start has checked it
+	}
+	d.letters = append(slices.Clip(d.letters), l)
+	w.Answer(w.Step(), suite.Observation{})
+	return nil
+}
+
+func (d *data) Settle(w *explore.World) error {
+	if err := d.deploy(w); err != nil {
+		return err
+	}
+	if err := w.CheckLimits(w.Instances()[0]); err != nil {
+		return err
+	}
+	d.noteOverlaps(w.Now())
+	d.signalled = nil
+	if slices.ContainsFunc(d.letters, isMessage) && !w.Assume(KeptMessages) {
+		w.Notef("a message that nothing awaits is lost")
+		d.letters = slices.DeleteFunc(slices.Clone(d.letters), isMessage)
+	}
+	return nil
+}
+
+func isMessage(l letter) bool { return l.Kind == suite.Message }
+
+// letterFor returns the index of the first letter that the inscription can take, or -1.
+func (d *data) letterFor(ins *compile.Inscription) int {
+	return slices.IndexFunc(d.letters, func(l letter) bool {
+		switch ins.Op {
+		case compile.Start:
+			return l.process == ins.Node.Scope.Process
+		case compile.Broadcast:
+			return l.Kind == suite.Signal && l.Name == ins.Name
+		}
+		return isMessage(l) && slices.Contains(messageNames(ins), l.Name)
+	})
+}
+
+func (d *data) take(ins *compile.Inscription) *letter {
+	i := d.letterFor(ins)
+	l := d.letters[i]
+	d.letters = slices.Delete(slices.Clone(d.letters), i, i+1)
+	return &l
+}
+
+func (d *data) log(entry string) {
+	at, _ := slices.BinarySearch(d.history.Trace, entry)
+	d.history.Trace = slices.Insert(slices.Clone(d.history.Trace), at, entry)
+}
+
+func (d *data) mark(name, value string) {
+	marks := map[string]string{}
+	maps.Copy(marks, d.history.Marks)
+	marks[name], d.history.Marks = value, marks
+}
+
+func (d *data) fail(kind suite.ErrorKind) {
+	d.history.Errors = append(slices.Clip(d.history.Errors), kind)
+	d.history = d.history.Canonical()
+}

@@ -1,0 +1,95 @@
+package bpmndata
+
+import (
+	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/compile"
+)
+
+func (d *data) Guard(w *explore.World, _ *explore.Instance, t petri.Transition) (explore.Guard, error) {
+	ins := d.inscription(t)
+	if ins.Op == compile.Occur || ins.Op == compile.Perform {
+		return d.due(w, ins.Watch)
+	}
+	holds, err := d.holds(w, ins)
+	return explore.Guard{Holds: holds, Chooses: ins.Fails == compile.Uncaught && w.Without(UncaughtErrorsFail)}, err
+}
+
+func (d *data) holds(w *explore.World, ins *compile.Inscription) (bool, error) {
+	at := d.at(w, ins.Site, ins.Node)
+	switch ins.Op {
+	case compile.Start, compile.Receive, compile.Broadcast:
+		return d.letterFor(ins) >= 0, nil
+	case compile.Route:
+		return at.routes(ins.Flow)
+	case compile.Test, compile.Finish:
+		if ins.Condition == nil {
+			return true, nil
+		}
+		at.gateway, at.completing = ins.Gateway, ins.Completing || ins.Op == compile.Finish
+		value, err := at.condition(ins.Condition)
+		return value == ins.Value, err
+	case compile.Begin:
+		return at.begins(ins)
+	case compile.Repeat:
+		again, err := at.repeats()
+		return again == ins.Value, err
+	case compile.Escalate:
+		return w.Assume(PromptEscalations) == ins.Value, nil
+	case compile.Delay:
+		return !w.Assume(PromptSignals), nil
+	case compile.Ignore:
+		return !w.Assume(UncaughtErrorsFail), nil
+	case compile.Neglect:
+		return !w.Assume(PerformersAct), nil
+	case compile.Exhaust:
+		if met, err := at.condition(ins.Condition); err != nil || met {
+			return true, err
+		}
+		return false, unsupported(ins.Node.Position, "%s has done each activity once without meeting its completion condition, and only its performers know what to repeat", ins.Node.Element)
+	case compile.Opaque:
+		if ins.Value {
+			return false, &explore.BoundError{Element: ins.Node.Element, Has: ins.Count}
+		}
+		return false, diag.Errorf(ins.Node.Position, "%s cannot be run: %s", ins.Node.Element, ins.Node.Call.Missing)
+	}
+	return true, nil
+}
+
+func unsupported(at petri.Position, format string, args ...any) error {
+	return dataerr.At(at, dataerr.Unsupportedf(format, args...))
+}
+
+// routes reports whether an exclusive gateway may take the flow, or none if it is nil.
+func (e evaluator) routes(flow *bpmn.Flow) (bool, error) {
+	var open []*bpmn.Flow
+	for _, f := range e.node.Out {
+		if f == e.node.Default {
+			continue
+		}
+		holds, err := true, error(nil)
+		if f.Condition != nil {
+			holds, err = e.condition(f.Condition)
+		}
+		switch {
+		case err != nil && len(open) > 0 && e.world.Assume(FlowsInOrder):
+			return flow == open[0], nil // the condition is never evaluated
+		case err != nil:
+			return false, err
+		case holds:
+			open = append(open, f)
+		}
+	}
+	if len(open) == 0 {
+		return flow == e.node.Default, nil
+	}
+	for _, f := range open[1:] {
+		if f == flow {
+			return !e.world.Assume(FlowsInOrder), nil
+		}
+	}
+	return flow == open[0], nil
+}

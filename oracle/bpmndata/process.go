@@ -1,0 +1,121 @@
+// Package bpmndata gives the inscriptions of a BPMN net their meaning:
+// conditions, scripts, timers, and the messages and signals of a test.
+//
+// One marking of the net holds the whole deployment, since its pools share
+// message flows and signals. A process instance is a slot in that net.
+package bpmndata
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/patterns"
+	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/compile"
+	"github.com/petrel/petrel/translate/bpmn/rules"
+)
+
+// The names of the assumptions about BPMN engines.
+const (
+	FlowsInOrder       = "flows-in-order"
+	PromptEscalations  = "prompt-escalations"
+	PromptSignals      = "prompt-signals"
+	UncaughtErrorsFail = "uncaught-errors-fail"
+	PerformersAct      = "performers-act"
+	KeptMessages       = "kept-messages"
+	TasksComplete      = "tasks-complete"
+	SharedVariables    = "shared-variables"
+	InvalidFilesFail   = "invalid-files-fail"
+)
+
+// Assumptions returns those that only BPMN needs.
+func Assumptions() []explore.Assumption {
+	return []explore.Assumption{
+		{Name: FlowsInOrder, Meaning: "An exclusive gateway takes the first flow whose condition holds, in the order in which they are listed."},
+		{Name: PromptEscalations, Meaning: "An escalation is caught in the step that throws it, before the thrower goes on."},
+		{Name: PromptSignals, Meaning: "A signal reaches those who await it before its thrower goes on."},
+		{Name: UncaughtErrorsFail, Meaning: "An error that nothing catches ends the instance, and the engine reports it as such."},
+		{Name: PerformersAct, Meaning: "The performers of an ad-hoc sub-process pick each activity that is enabled."},
+		{Name: KeptMessages, Meaning: "A message of the test that nothing awaits yet is kept until something does."},
+		{Name: TasksComplete, Meaning: "A task without an entry in the scripts table completes at once and changes no variable."},
+		{Name: SharedVariables, Meaning: "A called process reads and writes the variables of its caller."},
+		{Name: InvalidFilesFail, Meaning: "An engine refuses an invalid BPMN file on deployment, or fails to start it, before any script has logged."},
+	}
+}
+
+type process struct {
+	definitions *bpmn.Definitions
+	// refusal is the reason for which no engine can deploy the file, or nil.
+	refusal error
+}
+
+// New returns the file as the explorer runs it. One that cannot be deployed
+// runs too: all that a test observes of it is the refusal, or that it fails to start.
+func New(d *bpmn.Definitions) explore.Process {
+	return process{d, rules.Undeployable(d)}
+}
+
+func (p process) Semantics(s *suite.Suite, _ *suite.Test, bounds explore.Bounds) (explore.Semantics, error) {
+	if p.refusal != nil {
+		return newRefusal(p.refusal), nil
+	}
+	sem := &semantics{definitions: p.definitions, suite: s, epoch: cmp.Or(s.Now, suite.DefaultNow())}
+	program, err := compile.Driven(p.definitions, patterns.Options{Instances: bounds.Max}, compile.Driver{
+		Throws: func(task *bpmn.Node) string {
+			if script := sem.scriptOf(task); script != nil {
+				return script.Throw
+			}
+			return ""
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	sem.prepare(program)
+	return sem, nil
+}
+
+// Started returns the process that a start step means.
+func Started(d *bpmn.Definitions, step *suite.Step) (*bpmn.Process, error) {
+	var ids []string
+	var startable, executable []*bpmn.Process
+	for _, p := range d.Processes {
+		if len(p.Nodes) == 0 {
+			continue
+		}
+		if ids, startable = append(ids, p.ID), append(startable, p); p.Executable {
+			executable = append(executable, p)
+		}
+	}
+	switch i := slices.Index(ids, step.Name); {
+	case step.Name != "" && i >= 0:
+		return startable[i], nil
+	case step.Name != "":
+		return nil, diag.Errorf(step.Position, "there is no process with the id %q; %s", step.Name, suite.Suggest(step.Name, ids))
+	case len(startable) == 1:
+		return startable[0], nil
+	case len(executable) == 1:
+		return executable[0], nil
+	}
+	return nil, diag.Errorf(step.Position, "the file has several processes, so the step must name one; %s", suite.Suggest("", ids))
+}
+
+// fits returns an error unless the step makes sense for the file.
+func (s *semantics) fits(step *suite.Step) error {
+	switch step.Kind {
+	case suite.Wait, suite.Observe:
+		return nil
+	case suite.Start:
+		_, err := Started(s.definitions, step)
+		return err
+	case suite.Message, suite.Signal:
+		if known := s.awaited[step.Kind]; !slices.Contains(known, step.Name) {
+			return diag.Errorf(step.Position, "nothing in the file awaits the %s %q from outside; %s", step.Kind, step.Name, suite.Suggest(step.Name, known))
+		}
+		return nil
+	}
+	return diag.Errorf(step.Position, "the step %q is for BPEL processes, but this is a BPMN file", step.Kind)
+}

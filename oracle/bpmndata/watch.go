@@ -1,0 +1,174 @@
+package bpmndata
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/petrel/petrel/internal/xml/xsd"
+	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/compile"
+)
+
+// A tick is the state of a watch for one token.
+type tick struct {
+	due time.Duration
+	// left is the number of firings to come, or bpmn.Forever. A condition has
+	// one, and gets it back when it has become false (10.5.1).
+	left   int
+	period xsd.Duration
+}
+
+func isConditional(w *compile.Watch) bool {
+	return w.Event != nil && w.Event.Trigger == bpmn.Conditional
+}
+
+// next returns the index of the tick that fires first, or -1.
+func (d *data) next(w *compile.Watch) int {
+	ticks, first := d.ticks[w.Index], -1
+	for i, t := range ticks {
+		if t.left != 0 && (first < 0 || t.due < ticks[first].due) {
+			first = i
+		}
+	}
+	return first
+}
+
+func (d *data) due(w *explore.World, watch *compile.Watch) (explore.Guard, error) {
+	if !d.isTracked(watch) {
+		return explore.Guard{Holds: true}, nil
+	}
+	i := d.next(watch)
+	if i < 0 {
+		return explore.Guard{}, nil
+	}
+	if isConditional(watch) {
+		holds, err := d.at(w, watch.Site, watch.Node).condition(watch.Event.Value)
+		return explore.Guard{Holds: holds}, err
+	}
+	at := d.ticks[watch.Index][i].due
+	return explore.Guard{Holds: at != explore.Never, At: at}, nil
+}
+
+// follow keeps one tick for each token on an anchor. If a watch has fired, the
+// token that leaves is the one it fired for; otherwise it is the oldest.
+func (d *data) follow(w *explore.World, fired *compile.Watch, effect []petri.Arc) error {
+	index := 0
+	if fired != nil && d.isTracked(fired) {
+		index = d.next(fired)
+		ticks := slices.Clone(d.ticks[fired.Index])
+		t := &ticks[index]
+		if t.left > 0 {
+			t.left--
+		}
+		if t.left != 0 {
+			t.due = d.after(t.due, t.period)
+		}
+		d.ticks[fired.Index] = ticks
+	}
+	for _, arc := range effect {
+		for _, watch := range d.watchers[arc.Place] {
+			for range -arc.Weight {
+				at := 0
+				if fired != nil && fired.Anchor == arc.Place {
+					at = index
+				}
+				d.ticks[watch.Index] = slices.Delete(slices.Clone(d.ticks[watch.Index]), at, at+1)
+			}
+			for range arc.Weight {
+				if err := d.arm(w, watch); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// after returns the time on the logical clock that lies a period after from.
+func (d *data) after(from time.Duration, period xsd.Duration) time.Duration {
+	return max(from, period.AddTo(d.epoch.Add(from)).Sub(d.epoch))
+}
+
+func (d *data) arm(w *explore.World, watch *compile.Watch) error {
+	t := tick{left: 1}
+	switch {
+	case watch.Event == nil:
+		t.due = explore.Later(w.Now(), d.scriptOf(watch.Node).Duration)
+	case !isConditional(watch):
+		schedule, err := d.at(w, watch.Site, watch.Node).schedule(watch.Event)
+		if err != nil {
+			return err
+		}
+		t = tick{due: d.after(w.Now(), schedule.Period), left: schedule.Times, period: schedule.Period}
+		if schedule.Start != nil {
+			t.due = max(w.Now(), schedule.Start.Time.Sub(d.epoch))
+		}
+		if t.left == bpmn.Forever && t.period.Sign() <= 0 {
+			return unsupported(watch.Event.Value.Position, "the cycle %q, which fires for ever at one instant", watch.Event.Value.Text)
+		}
+	}
+	d.ticks[watch.Index] = append(slices.Clip(d.ticks[watch.Index]), t)
+	return nil
+}
+
+// schedule reads a timer, whose text is ISO 8601 or an expression that gives such a text.
+func (e evaluator) schedule(timer *bpmn.Event) (bpmn.Schedule, error) {
+	if timer.Value.Blank() {
+		return bpmn.Schedule{}, unsupported(e.node.Position, "%s, whose timer has no date, duration or cycle", e.node.Element)
+	}
+	text := timer.Value.Text
+	schedule, err := bpmn.ParseSchedule(timer.Timing, text)
+	if err != nil && strings.ContainsAny(text[:1], `$#="'`) {
+		value, failure := e.value(timer.Value)
+		if failure != nil {
+			return schedule, failure
+		}
+		text = value.String()
+		schedule, err = bpmn.ParseSchedule(timer.Timing, text)
+	}
+	if err != nil {
+		return schedule, fmt.Errorf("%s: cannot read the timer %q of %s: %w", timer.Value.Position, text, e.node.Element, err)
+	}
+	return schedule, nil
+}
+
+// rearm lets the conditional events of an instance fire again if their conditions have become false.
+func (d *data) rearm(w *explore.World, instance *compile.Instance) error {
+	for _, watch := range d.Watches {
+		if watch.Instance != instance || !isConditional(watch) || !slices.ContainsFunc(d.ticks[watch.Index], func(t tick) bool { return t.left == 0 }) {
+			continue
+		}
+		if holds, err := d.at(w, watch.Site, watch.Node).condition(watch.Event.Value); err != nil {
+			return err
+		} else if !holds {
+			d.ticks[watch.Index] = slices.Repeat([]tick{{left: 1}}, len(d.ticks[watch.Index]))
+		}
+	}
+	return nil
+}
+
+// noteOverlaps records the scripts that are running together while time is about to pass.
+func (d *data) noteOverlaps(now time.Duration) {
+	var running []string
+	for _, watch := range d.Watches {
+		for _, t := range d.ticks[watch.Index] {
+			if watch.Event == nil && t.due > now {
+				running = append(running, d.scriptKey(watch.Node))
+			}
+		}
+	}
+	if len(running) < 2 {
+		return
+	}
+	d.history.Overlaps = slices.Clone(d.history.Overlaps)
+	for i, a := range running {
+		for _, b := range running[:i] {
+			d.history.Overlaps = append(d.history.Overlaps, [2]string{min(a, b), max(a, b)})
+		}
+	}
+	d.history = d.history.Canonical()
+}

@@ -1,0 +1,217 @@
+package explore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/petri"
+)
+
+// Limits on the exploration of one case.
+const (
+	DefaultMaxStates = 5_000_000
+	DefaultMaxMemory = 1 << 30
+	MaxOutcomes      = 10_000
+	// MaxInstances is as far as the bound on an element's instances is raised.
+	MaxInstances = 1024
+)
+
+// Options configure an exploration. The zero value is ready to use.
+type Options struct {
+	// Without names the assumptions to drop.
+	Without []string
+	// NoReduction explores every interleaving.
+	NoReduction bool
+	// MaxStates limits the states visited, and MaxMemory the bytes of those stored.
+	MaxStates, MaxMemory int64
+}
+
+func (o Options) maxStates() int64 { return cmp.Or(o.MaxStates, DefaultMaxStates) }
+func (o Options) maxMemory() int64 { return cmp.Or(o.MaxMemory, DefaultMaxMemory) }
+
+// A Result is what a case can do.
+type Result struct {
+	// Model is the net that was run, with the bounds that the case needed.
+	Model  *petri.Model
+	Bounds Bounds
+	// Outcomes are in a fixed order. Each is possible even if Incomplete is set.
+	Outcomes []*Outcome
+	// Incomplete, if not nil, says why there may be further outcomes.
+	Incomplete error
+	// Assumptions names those that ruled out a move in some run, sorted.
+	Assumptions []string
+	// Fired holds the transitions of Model that some run fires.
+	Fired *bitset.BitSet
+	// States is the number of states visited.
+	States int64
+}
+
+// Case explores the runs of a case, raising the bounds of the net until they
+// suffice. It returns an error only if the process cannot be translated or the
+// steps do not fit it.
+func Case(ctx context.Context, p Process, s *suite.Suite, t *suite.Test, c *suite.Case, options Options) (*Result, error) {
+	var bounds Bounds
+	var previous *Result
+	for {
+		semantics, err := p.Semantics(s, t, bounds)
+		if err != nil && previous != nil {
+			previous.Incomplete = fmt.Errorf("%w, and then %w", previous.Incomplete, err)
+			return previous, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		result, err := explore(ctx, semantics, c, options, previous)
+		if err != nil {
+			return nil, err
+		}
+		result.Bounds = bounds
+		short, ok := errors.AsType[*BoundError](result.Incomplete)
+		if !ok || short.Has >= MaxInstances || short.Has < bounds.Of[short.Element.Position] || ctx.Err() != nil {
+			return result, nil
+		}
+		needed := min(max(short.Needs, short.Has+1), MaxInstances)
+		if short.Needs == 0 && short.Has >= 4 {
+			needed = min(2*short.Has, MaxInstances)
+		}
+		raised := map[petri.Position]int{}
+		maps.Copy(raised, bounds.Of)
+		raised[short.Element.Position] = needed
+		bounds, previous = Bounds{raised, max(bounds.Max, needed)}, result
+	}
+}
+
+// Explore is [Case] for a net whose bounds stay as they are.
+func Explore(ctx context.Context, semantics Semantics, c *suite.Case, options Options) (*Result, error) {
+	return explore(ctx, semantics, c, options, nil)
+}
+
+// explore counts the states of an attempt with lower bounds, if there was one, towards the limit.
+func explore(ctx context.Context, semantics Semantics, c *suite.Case, options Options, previous *Result) (*Result, error) {
+	start, err := semantics.Start(c)
+	if err != nil {
+		return nil, err
+	}
+	x := newExplorer(semantics.Model(), c, start, options)
+	if previous != nil {
+		x.states = previous.States
+	}
+	if !options.NoReduction {
+		x.reducer = newReducer(semantics, x.without(Settles) || x.without(Instant))
+	}
+	over, incomplete := x.search(ctx)
+	for incomplete == nil && x.reducer != nil && x.reducer.stale {
+		x.reducer.reduced, x.reducer.stale = false, false
+		over, incomplete = x.search(ctx)
+	}
+	states := x.states
+	// What goes wrong after the last step has no bearing on the outcomes. Reduction
+	// needs whole runs, so only a search without it may stop there.
+	if _, short := errors.AsType[*BoundError](incomplete); incomplete != nil && over && !short && ctx.Err() == nil {
+		x.reducer, x.stopEarly, x.states = nil, true, 0
+		_, incomplete = x.search(ctx)
+		states += x.states
+	}
+	return &Result{
+		Model:       x.model,
+		Outcomes:    sorted(x.outcomes),
+		Incomplete:  cmp.Or(c.Unsupported, incomplete),
+		Assumptions: slices.Sorted(maps.Keys(x.used)),
+		Fired:       x.fired,
+		States:      states,
+	}, nil
+}
+
+func newExplorer(model *petri.Model, c *suite.Case, start Data, options Options) *explorer {
+	x := &explorer{
+		options: options, model: model, net: model.Net, steps: c.Steps, start: start,
+		initial:  &Instance{Marking: model.Net.Initial()},
+		numbers:  map[string]int32{},
+		outcomes: map[string]*Outcome{},
+		used:     map[string]bool{},
+		fired:    bitset.New(uint(model.Net.NumTransitions())),
+	}
+	for t := range petri.Transition(x.net.NumTransitions()) {
+		if x.net.Enabled(x.initial.Marking, t) {
+			x.initial.Ready = append(x.initial.Ready, t)
+		}
+	}
+	return x
+}
+
+// sorted orders outcomes as a user reads them.
+func sorted(outcomes map[string]*Outcome) []*Outcome {
+	byText := map[string]*Outcome{}
+	for _, o := range outcomes {
+		var text strings.Builder
+		for _, observed := range o.Observations {
+			text.WriteString(observed.String() + "\x00" + observed.Key() + "\x00")
+		}
+		byText[text.String()] = o
+	}
+	var list []*Outcome
+	for _, text := range slices.Sorted(maps.Keys(byText)) {
+		list = append(list, byText[text])
+	}
+	return list
+}
+
+// A Verdict is the judgement on a case's expectations.
+type Verdict string
+
+// The verdicts: every allowed run meets the expectations, some do, none does,
+// or it is not known.
+const (
+	Confirmed Verdict = "confirmed"
+	Racy      Verdict = "racy"
+	Refuted   Verdict = "refuted"
+	Unknown   Verdict = "unknown"
+)
+
+// Judge compares the outcomes with the expectations of c. For a racy or refuted
+// case it also returns an outcome that fails them, as late as any does.
+func (r *Result) Judge(c *suite.Case) (Verdict, *Outcome) {
+	var failing *Outcome
+	met := false
+	for _, o := range r.Outcomes {
+		if step := c.FirstUnmet(o.Observations); step < 0 {
+			met = true
+		} else if failing == nil || step > c.FirstUnmet(failing.Observations) {
+			failing = o
+		}
+	}
+	switch {
+	case met && failing != nil && c.Unsupported == nil:
+		return Racy, failing
+	case r.Incomplete != nil || len(r.Outcomes) == 0:
+		return Unknown, nil
+	case met:
+		return Confirmed, nil
+	}
+	return Refuted, failing
+}
+
+// Allowed returns what the step after the given ones can observe, each once,
+// among the outcomes whose earlier observations agree with those given. An
+// engine's run is explained for as long as its next observation is among them.
+func (r *Result) Allowed(before []suite.Observation, agree func(allowed, seen suite.Observation) bool) []suite.Observation {
+	var allowed []suite.Observation
+	seen := map[string]bool{}
+	for _, o := range r.Outcomes {
+		if len(before) >= len(o.Observations) || !slices.EqualFunc(o.Observations[:len(before)], before, agree) {
+			continue
+		}
+		if next := o.Observations[len(before)]; !seen[next.Key()] {
+			seen[next.Key()], allowed = true, append(allowed, next)
+		}
+	}
+	return allowed
+}

@@ -1,0 +1,71 @@
+package explore
+
+import (
+	"slices"
+	"time"
+
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/petri"
+)
+
+// An Outcome is what the steps of a case observe in some run.
+type Outcome struct {
+	// Observations has one entry for each step.
+	Observations []suite.Observation
+
+	x   *explorer
+	run *trail
+}
+
+// An EventKind says what an [Event] is.
+type EventKind uint8
+
+// The kinds of event.
+const (
+	// Fired is the firing of a transition in an instance.
+	Fired EventKind = iota
+	// Began and Observed are the two ends of a step.
+	Began
+	Observed
+	// Ticked is the passing of time.
+	Ticked
+	// Noted is a remark of the semantics when nothing could fire.
+	Noted
+)
+
+// An Event is one entry of a run.
+type Event struct {
+	Kind EventKind
+	// Time is the clock after the event.
+	Time time.Duration
+	// Instance and Transition are set for Fired. The transitions of one instance
+	// form a firing sequence of the net.
+	Instance   int
+	Transition petri.Transition
+	// Step is an index into the case's steps, for Began and Observed.
+	Step int
+	// Notes say what happened to data.
+	Notes []string
+}
+
+// Run replays a run with this outcome. It must not be called concurrently for
+// the outcomes of one result.
+func (o *Outcome) Run() []Event {
+	var events []Event
+	s := &state{data: o.x.start.Clone()}
+	for _, m := range slices.Backward(slices.Collect(o.run.backTo(nil))) {
+		step := len(s.observed)
+		event := Event{Kind: [...]EventKind{fire: Fired, begin: Began, tick: Ticked, settle: Noted, giveUp: Noted}[m.kind], Step: step}
+		if m.kind == fire {
+			event.Instance, event.Transition = s.instances[m.instance].ID, m.transition
+		}
+		_, _ = o.x.apply(s, m, &event.Notes) // the search has applied m without error
+		if event.Time = s.now; event.Kind != Noted || len(event.Notes) > 0 {
+			events = append(events, event)
+		}
+		if len(s.observed) > step {
+			events = append(events, Event{Kind: Observed, Time: s.now, Step: step})
+		}
+	}
+	return events
+}

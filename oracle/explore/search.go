@@ -1,0 +1,284 @@
+package explore
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/petri"
+)
+
+// chainLength is the number of moves without an alternative after which a
+// state is stored anyway, so that cycles of such moves are found.
+const chainLength = 128
+
+// Estimates of the bytes that a search holds: for a stored state beside its key,
+// for a move, and for a place of an instance with the data that goes with it.
+const nodeBytes, moveBytes, placeBytes = 200, 48, 16
+
+type explorer struct {
+	options Options
+	model   *petri.Model
+	net     *petri.Net
+	steps   []*suite.Step
+	start   Data
+	initial *Instance
+	// reducer is nil if every interleaving is explored.
+	reducer *reducer
+	// stopEarly ends a run with the last step, not when the engine has settled.
+	stopEarly bool
+
+	observations []suite.Observation
+	numbers      map[string]int32
+	outcomes     map[string]*Outcome
+	used         map[string]bool
+	fired        *bitset.BitSet
+	states       int64
+
+	// What survey found in the current state.
+	enabled, blocked []move
+	timer            time.Duration
+	timed            bool
+	world            World
+}
+
+func (x *explorer) without(name string) bool { return slices.Contains(x.options.Without, name) }
+
+func (x *explorer) intern(o suite.Observation) int32 {
+	key := o.Key()
+	number, known := x.numbers[key]
+	if !known {
+		number = int32(len(x.observations))
+		x.numbers[key], x.observations = number, append(x.observations, o.Canonical())
+	}
+	return number
+}
+
+// A search is one depth-first pass over the states. It stores only those that
+// have several moves, and one in a while of the others.
+type search struct {
+	*explorer
+	ids   map[string]int32
+	nodes []node
+	edges [][2]int32
+	stack []frame
+	// The current run is the trail to a stored state, and the moves since.
+	trail *trail
+	chain []move
+	key   []byte
+	bytes int64
+	// cycle is a transition on a cycle in which no time passes, or -1.
+	cycle petri.Transition
+	// over tells whether all steps had ended in the state last looked at.
+	over bool
+}
+
+type node struct {
+	// depth is the node's place on the stack, or -1.
+	depth int32
+	// final nodes have an outcome, and over ones have no step left.
+	final, over bool
+}
+
+type frame struct {
+	id      int32
+	state   *state
+	pending []move
+	trail   *trail
+	now     time.Duration
+}
+
+func (x *explorer) search(ctx context.Context) (over bool, err error) {
+	s := &search{explorer: x, ids: map[string]int32{}, cycle: -1}
+	err = s.follow(ctx, &state{data: x.start.Clone()}, -1)
+	for err == nil && len(s.stack) > 0 {
+		err = s.advance(ctx)
+	}
+	if err == nil {
+		err = s.checkCycles()
+	}
+	return s.over, err
+}
+
+// advance takes the next move of the state on top of the stack.
+func (s *search) advance(ctx context.Context) error {
+	top := &s.stack[len(s.stack)-1]
+	if len(top.pending) == 0 {
+		s.nodes[top.id].depth, s.bytes = -1, s.bytes-s.size(top.state)
+		*top = frame{}
+		s.stack = s.stack[:len(s.stack)-1]
+		return nil
+	}
+	m, current := top.pending[0], top.state
+	if top.pending = top.pending[1:]; len(top.pending) > 0 || m.chooses {
+		current = current.clone()
+	} else {
+		top.state, s.bytes = nil, s.bytes-s.size(current)
+	}
+	s.trail, s.chain = top.trail, s.chain[:0]
+	alternative, err := s.take(ctx, current, m)
+	if err != nil {
+		return err
+	}
+	if alternative != nil {
+		top.pending = append([]move{*alternative}, top.pending...)
+	} else if len(top.pending) == 0 {
+		top.state, s.bytes = nil, s.bytes-s.size(top.state)
+	}
+	return s.follow(ctx, current, top.id)
+}
+
+func (s *search) take(ctx context.Context, current *state, m move) (alternative *move, err error) {
+	s.over = len(current.observed) == len(s.steps)
+	if s.states++; s.states > s.options.maxStates() {
+		return nil, fmt.Errorf("the limit of %d states was reached%s", s.options.maxStates(), s.where())
+	}
+	if ctx.Err() != nil {
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			return nil, fmt.Errorf("the time limit was reached%s", s.where())
+		}
+		return nil, ctx.Err()
+	}
+	if m.kind == fire {
+		s.fired.Set(uint(m.transition))
+	}
+	s.chain = append(s.chain, m)
+	return s.apply(current, m, nil)
+}
+
+// where names the element that the current run was last busy with.
+func (s *search) where() string {
+	for m := range s.trail.then(s.chain...).backTo(nil) {
+		if origin := s.net.TransitionOrigin(m.transition); m.kind == fire && origin.Element != nil {
+			return fmt.Sprintf(" while %s was running (%s)", origin.Element, origin.Element.Position)
+		}
+	}
+	return ""
+}
+
+// follow moves on from current while there is no choice, and stores where that ends.
+func (s *search) follow(ctx context.Context, current *state, from int32) error {
+	for length := 0; ; length++ {
+		s.over = len(current.observed) == len(s.steps)
+		moves, err := s.moves(current)
+		if err != nil {
+			return err
+		}
+		if len(moves) != 1 || moves[0].chooses || moves[0].kind == tick || length == chainLength {
+			return s.store(current, moves, from)
+		}
+		if _, err := s.take(ctx, current, moves[0]); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *search) store(current *state, moves []move, from int32) error {
+	s.key = current.appendKey(s.key[:0])
+	id, known := s.ids[string(s.key)]
+	s.trail, s.chain = s.trail.then(s.chain...), s.chain[:0]
+	if !known {
+		id = int32(len(s.nodes))
+		s.ids[string(s.key)] = id
+		s.nodes = append(s.nodes, node{depth: int32(len(s.stack)), final: len(moves) == 0, over: s.over})
+		s.stack = append(s.stack, frame{id, current, slices.Clone(moves), s.trail, current.now})
+		s.bytes += int64(len(s.key)+nodeBytes+(len(moves)+len(s.trail.moves))*moveBytes) + s.size(current)
+	}
+	if from >= 0 {
+		s.edges = append(s.edges, [2]int32{from, id})
+	}
+	switch {
+	case s.bytes > s.options.maxMemory():
+		return fmt.Errorf("the memory limit of %d MiB was reached%s", s.options.maxMemory()>>20, s.where())
+	case known && s.nodes[id].depth >= 0:
+		return s.closeCycle(current, s.stack[s.nodes[id].depth])
+	case len(moves) == 0:
+		return s.record(current.observed, s.trail)
+	}
+	return nil
+}
+
+// size estimates the bytes of a state that is kept for its further moves, or of nil.
+func (s *search) size(kept *state) int64 {
+	if kept == nil {
+		return 0
+	}
+	return int64(len(kept.instances) * s.net.NumPlaces() * placeBytes)
+}
+
+// closeCycle handles a run that has come back to a state it passed. If time has
+// gone by, a request that is open can stay so for ever.
+func (s *search) closeCycle(current *state, entry frame) error {
+	if current.now == entry.now || !current.begun {
+		for m := range s.trail.backTo(entry.trail) {
+			if s.cycle >= 0 {
+				break
+			}
+			if m.kind == fire && s.net.TransitionOrigin(m.transition).Element != nil {
+				s.cycle = m.transition
+			}
+		}
+		return nil
+	}
+	if step := s.steps[len(current.observed)]; len(current.observed) < len(s.steps)-1 {
+		return fmt.Errorf("%s: timers can go on for ever while this step awaits its answer; give it a timeout", step.Position)
+	}
+	s.nodes[entry.id].final = true
+	silence := s.intern(suite.Observation{Kind: suite.NoAnswer})
+	return s.record(append(slices.Clip(current.observed), silence), s.trail.then(move{kind: giveUp}))
+}
+
+// checkCycles makes sure that every state leads to an outcome. Reduction is
+// sound only then, and a run that computes for ever never lets time pass.
+func (s *search) checkCycles() error {
+	if s.cycle < 0 {
+		return nil
+	}
+	sources := make([][]int32, len(s.nodes))
+	for _, edge := range s.edges {
+		sources[edge[1]] = append(sources[edge[1]], edge[0])
+	}
+	var work []int32
+	for id, n := range s.nodes {
+		if n.final {
+			work = append(work, int32(id))
+		}
+	}
+	for ; len(work) > 0; work = work[1:] {
+		for _, id := range sources[work[0]] {
+			if !s.nodes[id].final {
+				s.nodes[id].final, work = true, append(work, id)
+			}
+		}
+	}
+	stuck := slices.DeleteFunc(s.nodes, func(n node) bool { return n.final })
+	if len(stuck) == 0 && s.world.Assume(Fair) {
+		return nil
+	}
+	s.over = slices.ContainsFunc(stuck, func(n node) bool { return n.over })
+	element := s.net.TransitionOrigin(s.cycle).Element
+	return fmt.Errorf("%s: %s can repeat for ever without waiting for anything", element.Position, element)
+}
+
+// record keeps the shortest run that is found for each outcome.
+func (x *explorer) record(observed []int32, run *trail) error {
+	key, _ := binary.Append(nil, binary.BigEndian, observed) // int32 has a fixed size
+	switch known := x.outcomes[string(key)]; {
+	case known != nil && known.run.len() <= run.len():
+		return nil
+	case known == nil && len(x.outcomes) == MaxOutcomes:
+		return fmt.Errorf("the case has more than the limit of %d outcomes", MaxOutcomes)
+	}
+	outcome := &Outcome{x: x, run: run}
+	for _, number := range observed {
+		outcome.Observations = append(outcome.Observations, x.observations[number])
+	}
+	x.outcomes[string(key)] = outcome
+	return nil
+}

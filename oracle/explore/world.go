@@ -1,0 +1,126 @@
+package explore
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/petri"
+)
+
+// An Instance is one running copy of the net.
+type Instance struct {
+	// ID counts the instances of a run from 0.
+	ID int
+	// Marking must not be modified.
+	Marking petri.Marking
+	// Ready lists, in order, the transitions that Marking enables.
+	Ready []petri.Transition
+}
+
+func (i *Instance) clone() *Instance {
+	return &Instance{i.ID, slices.Clone(i.Marking), slices.Clone(i.Ready)}
+}
+
+func (i *Instance) fire(n *petri.Net, t petri.Transition) {
+	for _, a := range n.Effect(t) {
+		i.Marking[a.Place] += a.Weight
+	}
+	i.Ready = slices.DeleteFunc(i.Ready, func(u petri.Transition) bool { return !n.Enabled(i.Marking, u) })
+	for _, a := range n.Effect(t) {
+		candidates := n.Postset(a.Place)
+		if a.Weight < 0 {
+			candidates = n.Inhibited(a.Place)
+		}
+		for _, u := range candidates {
+			if n.Enabled(i.Marking, u) {
+				if at, found := slices.BinarySearch(i.Ready, u); !found {
+					i.Ready = slices.Insert(i.Ready, at, u)
+				}
+			}
+		}
+	}
+}
+
+// A World is what a [Data] sees of the state that it is part of. It is valid
+// during one call.
+type World struct {
+	x       *explorer
+	state   *state
+	choices Choices
+	// notes is nil unless a run is being told.
+	notes *[]string
+}
+
+// Now returns the time since the case began.
+func (w *World) Now() time.Duration { return w.state.now }
+
+// Instances returns the instances in the order of their creation.
+func (w *World) Instances() []*Instance { return w.state.instances }
+
+// Spawn creates an instance in the net's initial marking.
+func (w *World) Spawn() *Instance {
+	i := w.x.initial.clone()
+	i.ID = w.state.spawned
+	w.state.spawned++
+	w.state.instances = append(w.state.instances, i)
+	return i
+}
+
+// Remove forgets an instance. Only [Data.Settle] and [Data.Perform] may call it.
+func (w *World) Remove(i *Instance) {
+	w.state.instances = slices.DeleteFunc(slices.Clone(w.state.instances), func(other *Instance) bool { return other == i })
+}
+
+// Step returns the index of the step that is being performed or awaits its answer.
+func (w *World) Step() int { return len(w.state.observed) }
+
+// Answer ends the step with the given index, unless the tester has given up on it.
+func (w *World) Answer(step int, o suite.Observation) {
+	if w.state.begun && step == w.Step() {
+		w.state.observed = append(slices.Clip(w.state.observed), w.x.intern(o))
+		w.state.begun, w.state.deadline = false, 0
+	}
+}
+
+// Assume reports whether the named assumption is in force, and records that the
+// verdict rests on it. Call it only where the answer makes a difference.
+func (w *World) Assume(name string) bool {
+	if w.x.without(name) {
+		return false
+	}
+	w.x.used[name] = true
+	return true
+}
+
+// Without reports whether the named assumption has been dropped. Unlike
+// [World.Assume] it records nothing.
+func (w *World) Without(name string) bool { return w.x.without(name) }
+
+// Choose returns a number below n. The explorer tries each of them. It may be
+// called from [Data.Perform] and [Data.Settle], and from [Data.Fire] if the guard
+// said so.
+func (w *World) Choose(n int) int { return w.choices.Choose(n) }
+
+// Telling reports whether notes are wanted, which is so only while a run is
+// replayed for a user.
+func (w *World) Telling() bool { return w.notes != nil }
+
+// Notef adds a remark on data, such as "total = 5", to the event being told.
+func (w *World) Notef(format string, args ...any) {
+	if w.Telling() {
+		*w.notes = append(*w.notes, fmt.Sprintf(format, args...))
+	}
+}
+
+// CheckLimits returns a [*BoundError] if i has reached one of the limits of the
+// model's [petri.Process].
+func (w *World) CheckLimits(i *Instance) error {
+	for _, limit := range w.x.model.Process.Limits {
+		if limit.Reached.Holds(w.x.net, i.Marking) {
+			return &BoundError{Element: limit.Element, Has: limit.Instances}
+		}
+	}
+	return nil
+}

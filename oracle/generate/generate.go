@@ -1,0 +1,126 @@
+// Package generate writes test suites whose expectations come from the semantics.
+//
+// A language describes what a tester can do to a process as a [space] of moves
+// and knobs. A search guided by coverage picks plans from it, and the oracle
+// supplies what each plan observes.
+package generate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/oracle/judge"
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/petri"
+)
+
+// A Result is a suite and what it covers.
+type Result struct {
+	Suite *suite.Suite
+	// Activities is the number of activities, of which Reached start in some case.
+	Activities, Reached int
+	// Unreached names the activities and branches that no case reaches.
+	Unreached []petri.Remark
+	// Obstacles says why runs had to be left out, such as an unsupported expression.
+	Obstacles []string
+}
+
+// ErrNoCase is the error for a process on which the oracle decides no case.
+var ErrNoCase = errors.New("no case could be decided")
+
+// Suite writes a suite for the process at path. If ctx ends first, it has the cases found until then.
+func Suite(ctx context.Context, j *judge.Judge, options explore.Options, path string) (*Result, error) {
+	process, err := j.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	runnable, err := process.Runnable()
+	if err != nil {
+		return nil, err
+	}
+	s := newSearch(runnable, options, &suite.Suite{Name: stem(path)})
+	if process.BPEL != nil {
+		s.space, err = newBPELSpace(process.BPEL)
+	} else {
+		s.space, s.suite.Scripts = newBPMNSpace(process.BPMN), loggingScripts(process.BPMN)
+	}
+	if err != nil {
+		return nil, err
+	}
+	trials := s.run(ctx)
+	if len(trials) == 0 && options.MaxStates == 0 && s.states >= defaultStates {
+		// Even the plainest run is large.
+		s.restart(maxStates)
+		trials = s.run(ctx)
+	}
+	if len(trials) == 0 {
+		return nil, fmt.Errorf("%s: %w: %s", path, ErrNoCase, strings.Join(s.obstacles, "; "))
+	}
+	s.suite.Tests = tests(path, trials)
+	result := coverage(trials)
+	if result.Suite = s.suite; len(result.Unreached) > 0 {
+		result.Obstacles = s.obstacles
+	}
+	return result, nil
+}
+
+func stem(path string) string {
+	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+}
+
+// tests makes one test of the trials whose partners behave alike.
+func tests(path string, trials []*trial) []*suite.Test {
+	var all []*suite.Test
+	byPartners := map[string]*suite.Test{}
+	seen := goals{}
+	for _, t := range trials {
+		if t.goals.beyond(seen) == 0 && t.reason == "" {
+			continue
+		}
+		test := byPartners[t.partnersKey]
+		if test == nil {
+			test = &suite.Test{Name: stem(path), Process: path, Partners: t.partners}
+			if len(all) > 0 {
+				test.Name += fmt.Sprintf("-%d", len(all)+1)
+			}
+			all, byPartners[t.partnersKey] = append(all, test), test
+		}
+		for k, step := range t.steps {
+			step.Expect = suite.Expecting(t.observed(k)...)
+		}
+		test.Cases = append(test.Cases, &suite.Case{Name: t.purpose(seen), Steps: t.steps})
+		seen.add(t.goals)
+	}
+	return all
+}
+
+// coverage compares what the trials reach with what the net offers.
+func coverage(trials []*trial) *Result {
+	reached := goals{}
+	for _, t := range trials {
+		reached.add(t.goals)
+	}
+	result, model := &Result{}, trials[0].runs.Model
+	for _, a := range model.Process.Activities {
+		if a.Element.Parent == nil {
+			continue
+		}
+		if result.Activities++; reached[startOf(a.Element)] {
+			result.Reached++
+		} else {
+			result.Unreached = append(result.Unreached, petri.Remark{Element: a.Element, Text: a.Element.String()})
+		}
+	}
+	for _, branch := range branches(model) {
+		inUnreached := slices.ContainsFunc(result.Unreached, func(r petri.Remark) bool { return r.Element == branch.element })
+		if !reached[branch] && !inUnreached {
+			result.Unreached = append(result.Unreached, petri.Remark{Element: branch.element, Text: branch.String()})
+		}
+	}
+	return result
+}

@@ -1,0 +1,216 @@
+package generate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/oracle/suite"
+)
+
+// The effort is counted, not timed, so that the suite is the same on every machine.
+const (
+	maxTrials    = 4000
+	randomTrials = 300
+	maxMoves     = 24
+	// A plan whose runs take more states usually loops for ever.
+	defaultStates = 20_000
+	maxStates     = 100 * defaultStates
+	maxObstacles  = 3
+)
+
+type search struct {
+	space   space
+	process explore.Process
+	options explore.Options
+	suite   *suite.Suite
+
+	// tried has nil for a plan that the oracle cannot decide.
+	tried      map[string]*trial
+	states     int64
+	kept       []*trial
+	reached    goals
+	boundaries map[string]bool
+	obstacles  []string
+}
+
+func newSearch(process explore.Process, options explore.Options, s *suite.Suite) *search {
+	options.MaxStates = cmp.Or(options.MaxStates, defaultStates)
+	return &search{process: process, options: options, suite: s, tried: map[string]*trial{}, reached: goals{}, boundaries: map[string]bool{}}
+}
+
+// restart forgets a search that kept nothing, and gives each plan more states.
+func (s *search) restart(states int64) {
+	s.options.MaxStates, s.states, s.obstacles = states, 0, nil
+	clear(s.tried)
+}
+
+// run returns the trials that make up the suite. It varies each trial that
+// reached something new in one way at a time, and then in random ways, which
+// meet conditions on several values.
+func (s *search) run(ctx context.Context) []*trial {
+	var roots []plan
+	for i, m := range s.space.moves() {
+		if m.opens {
+			roots = append(roots, plan{moves: []int{i}, settings: make([]int, len(s.space.knobs()))})
+		}
+	}
+	for _, root := range roots {
+		s.offer(ctx, s.try(ctx, root))
+	}
+	for _, root := range roots {
+		s.vary(ctx, root)
+	}
+	random, varied := rand.New(rand.NewPCG(1, 1)), 0
+	for range randomTrials {
+		for ; varied < len(s.kept) && s.hasEffort(ctx); varied++ {
+			s.vary(ctx, s.kept[varied].plan)
+		}
+		if !s.hasEffort(ctx) || len(roots) == 0 || len(s.kept) > 0 && len(coverage(s.kept).Unreached) == 0 {
+			break
+		}
+		base := roots[random.IntN(len(roots))]
+		if len(s.kept) > 0 {
+			base = s.kept[random.IntN(len(s.kept))].plan
+		}
+		s.offer(ctx, s.try(ctx, s.shuffled(base, random)))
+	}
+	trials := s.tidy(ctx)
+	return append(trials, s.races(ctx, trials)...)
+}
+
+func (s *search) hasEffort(ctx context.Context) bool {
+	return ctx.Err() == nil && len(s.tried) < maxTrials && s.states < max(maxStates, 2*s.options.MaxStates)
+}
+
+// try returns nil if the oracle cannot give all outcomes of p.
+func (s *search) try(ctx context.Context, p plan) *trial {
+	if t, known := s.tried[p.key()]; known {
+		return t
+	}
+	t := &trial{plan: p, script: s.space.script(p), goals: goals{}}
+	runs, err := explore.Case(ctx, s.process, s.suite, &suite.Test{Partners: t.partners}, &suite.Case{Steps: t.steps}, s.options)
+	if err == nil {
+		s.states, err = s.states+runs.States, runs.Incomplete
+	}
+	if err == nil && len(runs.Outcomes) == 0 {
+		err = errors.New("no run comes to rest")
+	}
+	if err != nil {
+		if len(s.obstacles) < maxObstacles && !slices.Contains(s.obstacles, err.Error()) {
+			s.obstacles = append(s.obstacles, err.Error())
+		}
+		t = nil
+	} else {
+		t.runs, t.ordered = runs, reachedBy(runs)
+		for _, g := range t.ordered {
+			t.goals[g] = true
+		}
+	}
+	s.tried[p.key()] = t
+	return t
+}
+
+// offer keeps t, which may be nil, if it reaches something new.
+func (s *search) offer(ctx context.Context, t *trial) {
+	if t != nil && t.goals.beyond(s.reached) > 0 {
+		s.keep(t)
+		if longer := s.finish(ctx, t); longer != t {
+			s.keep(longer)
+		}
+	}
+}
+
+func (s *search) keep(t *trial) {
+	if !slices.Contains(s.kept, t) {
+		s.kept = append(s.kept, t)
+		s.reached.add(t.goals)
+	}
+}
+
+// extensions returns the plans that make one move after those of p.
+func (s *search) extensions(p plan) []plan {
+	bases := []plan{p}
+	for k, knob := range s.space.knobs() {
+		if knob.correlates && p.settings[k] == 0 {
+			bases = append(bases, p.set(k, 1))
+		}
+	}
+	var longer []plan
+	for _, base := range bases {
+		for i, m := range s.space.moves() {
+			if m.continues && len(p.moves) < maxMoves {
+				longer = append(longer, base.then(i))
+			}
+		}
+	}
+	return longer
+}
+
+// finish adds moves to t while they take the process further.
+func (s *search) finish(ctx context.Context, t *trial) *trial {
+	for s.hasEffort(ctx) {
+		best := t
+		for _, longer := range s.extensions(t.plan) {
+			if next := s.try(ctx, longer); next != nil && t.goals.beyond(next.goals) == 0 && len(next.goals) > len(best.goals) {
+				best = next
+			}
+		}
+		if best == t {
+			break
+		}
+		t = best
+	}
+	return t
+}
+
+// vary offers the plans that differ from p in one move or one setting.
+func (s *search) vary(ctx context.Context, p plan) {
+	for _, longer := range s.extensions(p) {
+		if s.hasEffort(ctx) {
+			s.offer(ctx, s.try(ctx, longer))
+		}
+	}
+	for k, knob := range s.space.knobs() {
+		trials := map[string]*trial{}
+		for i, value := range knob.values {
+			if !s.hasEffort(ctx) {
+				return
+			}
+			trials[value] = s.try(ctx, p.set(k, i))
+			s.offer(ctx, trials[value])
+		}
+		s.keepBoundaries(ctx, knob, trials)
+	}
+}
+
+// keepBoundaries keeps the trials with adjacent integers that behave
+// differently. Coverage alone would not tell < from <=.
+func (s *search) keepBoundaries(ctx context.Context, k knob, trials map[string]*trial) {
+	for _, value := range k.values {
+		next, isInteger := successor(value)
+		below, above := trials[value], trials[next]
+		if !isInteger || below == nil || above == nil || s.boundaries[value] || below.goals.beyond(above.goals)+above.goals.beyond(below.goals) == 0 {
+			continue
+		}
+		s.boundaries[value] = true
+		below, above = s.finish(ctx, below), s.finish(ctx, above)
+		at := "at the boundary " + strings.ReplaceAll(k.name, pathSeparator, ".") + " = "
+		below.reason, above.reason = at+value, at+next
+		s.keep(below)
+		s.keep(above)
+	}
+}
+
+func (s *search) shuffled(p plan, random *rand.Rand) plan {
+	for k, knob := range s.space.knobs() {
+		if random.IntN(2) == 0 {
+			p = p.set(k, random.IntN(len(knob.values)))
+		}
+	}
+	return p
+}

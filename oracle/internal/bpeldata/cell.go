@@ -1,0 +1,170 @@
+package bpeldata
+
+import (
+	"encoding/binary"
+	"encoding/xml"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/beevik/etree"
+
+	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/oracle/wire"
+	"github.com/petrel/petrel/translate/bpel"
+	"github.com/petrel/petrel/translate/bpel/compile"
+	"github.com/petrel/petrel/translate/wsdl"
+)
+
+// A cell is the immutable content of a slot. All cells of one slot have the same
+// type, except that an instance ends with a [*fault] or as [exited].
+type cell interface {
+	writeKey(*keyWriter)
+}
+
+// A value is the content of a variable: one element for each part of a message,
+// or else a single one. A part that is not initialised is nil.
+type value struct {
+	variable *bpel.Variable
+	parts    wire.Message
+}
+
+func (v *value) writeKey(k *keyWriter) { k.message(v.parts) }
+
+// A number is a cell that counts something, such as the step that opened an exchange.
+type number int
+
+func (n number) writeKey(k *keyWriter) { k.int(int(n)) }
+
+// exited is the ending of an instance that has exited.
+type exited struct{}
+
+func (exited) writeKey(k *keyWriter) { k.int(-1) }
+
+// A fault is a BPEL fault. As an error it ends the evaluation of an action.
+type fault struct {
+	name xml.Name
+	// message is the type of data if that is a message. Otherwise data has at most one element.
+	message *wsdl.Message
+	kind    wsdl.Type
+	data    wire.Message
+	// reason tells a user why a standard fault was raised.
+	reason string
+}
+
+func standardFault(local, format string, args ...any) error {
+	return &fault{name: bpel.StandardFault(local), reason: fmt.Sprintf(format, args...)}
+}
+
+func (f *fault) Error() string { return f.name.Local + ": " + f.reason }
+
+func (f *fault) writeKey(k *keyWriter) {
+	for _, name := range []xml.Name{f.name, f.kind.Message, f.kind.Element} {
+		k.text(name.Space)
+		k.text(name.Local)
+	}
+	k.message(f.data)
+}
+
+// class returns what the net's fault matching knows of f.
+func (f *fault) class() compile.Fault {
+	class := compile.Fault{Name: f.name, Message: f.kind.Message, Element: f.kind.Element}
+	if f.message != nil {
+		if element, sole := f.message.SoleElement(); sole {
+			class.Element = element
+		}
+	}
+	return class
+}
+
+// tell notes a change that a user would want to see.
+func tell(w *explore.World, c cell) {
+	switch c := c.(type) {
+	case *value:
+		var parts []suite.Part
+		for k, e := range c.parts {
+			if m := c.variable.Message; e != nil && m != nil {
+				parts = append(parts, suite.ElementPart(m.Parts[k].Name, e))
+			} else if e != nil {
+				parts = append(parts, suite.ElementPart("", e))
+			}
+		}
+		w.Notef("%s = %.200s", c.variable.Name, suite.Content(parts))
+	case *correlation:
+		w.Notef("correlation set %s = %s", c.set.Name, strings.Join(c.values, ", "))
+	case *endpoint:
+		w.Notef("the partner is at %s", c.address)
+	case *timer:
+		w.Notef("a timer is set for %s", c.due)
+	}
+}
+
+type keyWriter struct {
+	bytes  []byte
+	now    time.Duration
+	values *interner
+}
+
+func (k *keyWriter) int(n int) { k.bytes = binary.AppendVarint(k.bytes, int64(n)) }
+
+func (k *keyWriter) text(s string) {
+	k.int(len(s))
+	k.bytes = append(k.bytes, s...)
+}
+
+func (k *keyWriter) deadline(at time.Duration) { k.int(int(max(at-k.now, 0))) }
+
+func (k *keyWriter) message(m wire.Message) {
+	k.int(len(m))
+	for _, e := range m {
+		k.int(k.values.number(e))
+	}
+}
+
+// An interner numbers the distinct values of one case, so that a state's key
+// is short and still exact.
+type interner struct {
+	byAddress map[*etree.Element]int
+	byText    map[string]int
+	// bytes is the size of byText, and alive that of the trees in byAddress.
+	bytes, alive int
+	rules        map[*suite.Rule]int
+	// err is set once the values take too much room.
+	err error
+}
+
+// Bounds on the number and the bytes of the trees that an interner keeps alive.
+const maxAddresses, maxAlive = 1 << 12, 16 << 20
+
+func (in *interner) number(e *etree.Element) int {
+	if e == nil {
+		return 0
+	}
+	if n, known := in.byAddress[e]; known {
+		return n
+	}
+	if in.byText == nil {
+		in.byText, in.byAddress = map[string]int{}, map[*etree.Element]int{}
+	}
+	text := serialise(e)
+	if in.alive += len(text); len(in.byAddress) == maxAddresses || in.alive > maxAlive {
+		clear(in.byAddress)
+		in.alive = len(text)
+	}
+	if in.byText[text] == 0 {
+		in.byText[text] = len(in.byText) + 1
+		if in.bytes += len(text); in.bytes > MaxValueBytes {
+			in.err = dataerr.Unsupportedf("values of more than %d MiB in all", MaxValueBytes>>20)
+		}
+	}
+	in.byAddress[e] = in.byText[text]
+	return in.byText[text]
+}
+
+func serialise(e *etree.Element) string {
+	var text strings.Builder
+	e.WriteTo(&text, &etree.WriteSettings{CanonicalText: true, CanonicalAttrVal: true})
+	return text.String()
+}

@@ -1,0 +1,105 @@
+// Package bpeldata gives the inscriptions of a BPEL process's net their meaning
+// on data: variables, expressions, messages, correlation, partners and timers.
+// Control flow is the net's alone.
+//
+// Each action of the net is planned once into a function over numbered slots of
+// an instance. Planning yields the action's read and write sets as it goes, so
+// they cannot disagree with what the function does.
+package bpeldata
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/patterns"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpel"
+	"github.com/petrel/petrel/translate/bpel/compile"
+)
+
+// The names of the assumptions about BPEL engines.
+const (
+	FaultsReachCallers   = "faults-reach-callers"
+	EarlyMessagesWait    = "early-messages-wait"
+	MessagesInOrder      = "messages-in-order"
+	RunningInstanceWins  = "running-instance-first"
+	ImplicitCorrelation  = "implicit-correlation"
+	DeployedEndpoints    = "deployed-endpoints"
+	WSAddressing         = "ws-addressing"
+	FailedCallsFault     = "failed-calls-fault"
+	FaultsNamedByDetail  = "faults-named-by-detail"
+	NoMessageValidation  = "no-message-validation"
+	SimpleValuesAreNodes = "simple-values-are-nodes"
+	MessagesAreNodes     = "messages-are-nodes"
+	SlashIsTheValue      = "slash-is-the-value"
+)
+
+// Assumptions returns what the standard leaves to engines and this package settles.
+func Assumptions() []explore.Assumption {
+	return []explore.Assumption{
+		{Name: FaultsReachCallers, Meaning: "A fault that ends an instance reaches the waiting caller by name, with its data."},
+		{Name: EarlyMessagesWait, Meaning: "A message that no activity awaits yet is kept until one does."},
+		{Name: MessagesInOrder, Meaning: "Of several waiting messages, an activity takes the oldest."},
+		{Name: RunningInstanceWins, Meaning: "A message that a running instance awaits does not start a new one."},
+		{Name: ImplicitCorrelation, Meaning: "A message finds the instance that awaits it although no correlation set identifies that."},
+		{Name: DeployedEndpoints, Meaning: "Deployment gives a partner link its partner unless initializePartnerRole forbids that."},
+		{Name: WSAddressing, Meaning: "The engine's endpoint references are those of WS-Addressing or WSDL, and no others."},
+		{Name: FailedCallsFault, Meaning: "A call that fails in transport, or whose answer cannot be read, raises a fault that only catchAll takes."},
+		{Name: FaultsNamedByDetail, Meaning: "A SOAP fault that the WSDL does not declare is named after its detail element, which is its data."},
+		{Name: NoMessageValidation, Meaning: "A message that breaks its schema is delivered all the same."},
+		{Name: SimpleValuesAreNodes, Meaning: "A path may start at a variable or part of a simple type, as in $name/text()."},
+		{Name: MessagesAreNodes, Meaning: "A path may start at a message variable, whose children are its parts, as in $order/payload."},
+		{Name: SlashIsTheValue, Meaning: "A query such as /id, which finds nothing from the document, starts at the value's own element."},
+	}
+}
+
+// A Process is a BPEL process that can be run with data.
+type Process struct {
+	Source *bpel.Process
+
+	importPaths []string
+	cache       *Cache
+	schemas     *schemas
+	sheets      sync.Map // from a URI to the function that loads its stylesheet
+
+	mutex    sync.Mutex
+	programs map[string]*program
+}
+
+// New prepares a process that has no fatal defect. Stylesheets are also
+// looked for in importPaths. The cache may be nil.
+func New(source *bpel.Process, importPaths []string, cache *Cache) *Process {
+	return &Process{Source: source, importPaths: importPaths, cache: cache, schemas: &schemas{source.Definitions.SchemaSet()}, programs: map[string]*program{}}
+}
+
+// Semantics implements [explore.Process].
+func (p *Process) Semantics(s *suite.Suite, t *suite.Test, bounds explore.Bounds) (explore.Semantics, error) {
+	program, err := p.program(bounds)
+	if err != nil {
+		return nil, err
+	}
+	return newSemantics(program, s, t)
+}
+
+func (p *Process) program(bounds explore.Bounds) (*program, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	key := fmt.Sprint(bounds.Of)
+	if known := p.programs[key]; known != nil {
+		return known, nil
+	}
+	options := patterns.Options{Faults: patterns.AllFaults, InstancesOf: map[*petri.Element]int{}}
+	for _, e := range p.Source.Elements {
+		if bound := bounds.Of[e.Position]; bound > 0 {
+			options.InstancesOf[e] = bound
+		}
+	}
+	compiled, err := compile.Process(p.Source, options)
+	if err != nil {
+		return nil, err
+	}
+	p.programs[key] = newProgram(p, compiled, options)
+	return p.programs[key], nil
+}

@@ -1,0 +1,98 @@
+package judge
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/lint"
+	"github.com/petrel/petrel/internal/xml/xmltree"
+	"github.com/petrel/petrel/oracle/bpmndata"
+	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/oracle/internal/bpeldata"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpel"
+	"github.com/petrel/petrel/translate/bpel/rules"
+	"github.com/petrel/petrel/translate/bpmn"
+	bpmnrules "github.com/petrel/petrel/translate/bpmn/rules"
+	"github.com/petrel/petrel/translate/source"
+)
+
+// A Process is a source file in any language that the oracle runs. Its
+// functions do their work once.
+type Process struct {
+	Language petri.Language
+	// BPEL is the tree of a process in that language, and nil otherwise.
+	BPEL *bpel.Process
+	// BPMN is the same for that language.
+	BPMN *bpmn.Definitions
+	// Runnable returns what the explorer runs, or the defect that leaves no meaningful net.
+	Runnable func() (explore.Process, error)
+	// Findings returns the results of static analysis, and Rules what it checks.
+	Findings func() []diag.Finding
+	Rules    func() []lint.Info
+	// Unchecked says what kept some of the rules from being applied, or returns "".
+	Unchecked func() string
+}
+
+// Assumptions returns all that can be dropped, those for every language first.
+func Assumptions() []explore.Assumption {
+	return slices.Concat(explore.Assumptions(), bpeldata.Assumptions(), bpmndata.Assumptions())
+}
+
+func (j *Judge) load(path string) (*Process, error) {
+	file, err := source.Open(j.options.FS, path)
+	if err != nil {
+		return nil, err
+	}
+	switch file.Language {
+	case petri.BPEL:
+		return j.loadBPEL(file.XML)
+	case petri.BPMN:
+		return j.loadBPMN(file.XML)
+	}
+	return nil, diag.Errorf(petri.Position{File: path}, "this is a %s net, which has no data to run; expected a BPEL or BPMN process", file.Language)
+}
+
+func (j *Judge) loadBPEL(doc *xmltree.Document) (*Process, error) {
+	tree, err := bpel.Read(doc, bpel.Options{ImportPaths: j.options.ImportPaths, Cache: j.imports})
+	if err != nil {
+		return nil, err
+	}
+	findings := sync.OnceValue(func() []diag.Finding { return rules.Check(tree) })
+	return &Process{
+		Language: petri.BPEL,
+		BPEL:     tree,
+		Runnable: sync.OnceValues(func() (explore.Process, error) {
+			if err := rules.Fatal(tree); err != nil {
+				return nil, err
+			}
+			return bpeldata.New(tree, j.options.ImportPaths, j.cache), nil
+		}),
+		Findings: findings,
+		Rules:    rules.Infos,
+		Unchecked: func() string {
+			for _, f := range findings() {
+				if f.Rule == "skipped" {
+					return f.Message
+				}
+			}
+			return ""
+		},
+	}, nil
+}
+
+func (j *Judge) loadBPMN(doc *xmltree.Document) (*Process, error) {
+	definitions, err := bpmn.Read(doc, bpmn.Options{ImportPaths: j.options.ImportPaths})
+	if err != nil {
+		return nil, err
+	}
+	return &Process{
+		Language:  petri.BPMN,
+		BPMN:      definitions,
+		Runnable:  sync.OnceValues(func() (explore.Process, error) { return bpmndata.New(definitions), nil }),
+		Findings:  sync.OnceValue(func() []diag.Finding { return bpmnrules.Check(definitions) }),
+		Rules:     bpmnrules.Infos,
+		Unchecked: func() string { return "" },
+	}, nil
+}

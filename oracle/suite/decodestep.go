@@ -1,0 +1,193 @@
+package suite
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// The keys of an expectation, by what it is about.
+var (
+	counterKeys = []string{"value", "atLeast"}
+	contentKeys = []string{"value", "atLeast", "xpath", "namespaces", "part", "body", "parts"}
+	answerKeys  = slices.Concat(contentKeys, []string{"fault", "noFault", "exit", "noAnswer"})
+	historyKeys = []string{"trace", "marks", "overlap", "error"}
+)
+
+// steps reads one entry of a case. That is two steps if a BPMN action has an
+// expectation beside it.
+func (d *decoder) steps(n *yaml.Node) []*Step {
+	actions := []string{"send", "await", "wait", "partner", "start", "message", "signal"}
+	f := d.fields(n, "a step", append(actions, "expect")...)
+	d.exclusive(f, actions...)
+	s := &Step{Position: position(d.file, n)}
+	switch {
+	case f["send"] != nil:
+		d.send(s, f["send"])
+		if s.Expect = d.expectation(f["expect"], "the expectation of a send", answerKeys); s.Label != "" && (s.Expect != nil || s.Duration > 0) {
+			d.failf(n, `a send with "as" does not wait; put its expectation and timeout on {await: %s}`, s.Label)
+		}
+		return []*Step{s}
+	case f["await"] != nil:
+		d.await(s, f["await"])
+		s.Expect = d.expectation(f["expect"], "the expectation of an await", answerKeys)
+		return []*Step{s}
+	case f["partner"] != nil:
+		s.Kind = StepKind(d.oneOf(f["partner"], "partner", string(ResetCounters), string(ReadCalls), string(ReadConcurrent)))
+		if s.Expect = d.expectation(f["expect"], "the expectation of a counter", counterKeys); s.Kind == ResetCounters && s.Expect != nil {
+			d.failf(f["expect"], "a reset has no result to expect")
+		}
+		return []*Step{s}
+	case f["wait"] != nil:
+		s.Kind, s.Duration = Wait, d.duration(f["wait"], "wait")
+	case f["start"] != nil:
+		d.trigger(s, Start, f["start"], "process")
+	case f["message"] != nil:
+		d.trigger(s, Message, f["message"], "name")
+	case f["signal"] != nil:
+		d.trigger(s, Signal, f["signal"], "name")
+	case f["expect"] == nil:
+		d.failf(n, "a step needs one of the keys send, await, wait, partner, start, message, signal and expect")
+	}
+	var steps []*Step
+	if s.Kind != "" {
+		steps = append(steps, s)
+	}
+	if expect := f["expect"]; expect != nil {
+		for _, e := range (&decoder{}).entries(expect, "") {
+			if slices.Contains(answerKeys, e.name) {
+				d.failf(e.key, `%q is about an answer, so its "expect" belongs in the same step as the "send"`, e.name)
+			}
+		}
+		steps = append(steps, &Step{Position: s.Position, Kind: Observe, Expect: d.expectation(expect, "an expectation", historyKeys)})
+	}
+	return steps
+}
+
+func (d *decoder) send(s *Step, n *yaml.Node) {
+	f := d.fields(n, "send", "operation", "partnerLink", "value", "body", "parts", "timeout", "as")
+	s.Kind, s.Name = Send, d.required(n, f, "send", "operation")
+	s.PartnerLink, s.Label = d.name(f["partnerLink"], "partnerLink"), d.name(f["as"], "as")
+	s.Content, s.Duration = d.content(f), d.duration(f["timeout"], "timeout")
+}
+
+func (d *decoder) await(s *Step, n *yaml.Node) {
+	f := fields{"request": n}
+	if n.Kind != yaml.ScalarNode {
+		f = d.fields(n, "await", "request", "timeout")
+	}
+	s.Kind, s.Name, s.Duration = Await, d.required(n, f, "await", "request"), d.duration(f["timeout"], "timeout")
+}
+
+func (d *decoder) trigger(s *Step, kind StepKind, n *yaml.Node, nameKey string) {
+	if s.Kind = kind; n.Kind == yaml.ScalarNode {
+		s.Name = d.name(n, string(kind))
+	} else {
+		f := d.fields(n, string(kind), nameKey, "variables")
+		s.Name, s.Variables = d.name(f[nameKey], nameKey), d.variables(f["variables"], "variables")
+	}
+	if s.Name == "" && kind != Start {
+		d.failf(n, "a %s needs a name", kind)
+	}
+}
+
+// expectation returns nil for an absent or empty mapping.
+func (d *decoder) expectation(n *yaml.Node, what string, keys []string) *Expectation {
+	if n != nil && n.Kind == yaml.SequenceNode {
+		return d.alternatives(n, what, keys)
+	}
+	f := d.fields(n, what, slices.Concat(keys, []string{"oneOf"})...)
+	if n == nil || len(n.Content) == 0 {
+		return nil
+	}
+	for _, key := range keys {
+		d.exclusive(f, "oneOf", key)
+	}
+	if f["oneOf"] != nil {
+		return d.alternatives(f["oneOf"], what, keys)
+	}
+	e := &Expectation{}
+	d.answerExpectation(e, f)
+	d.historyExpectation(e, f)
+	if !e.aboutAnswer() && !e.aboutHistory() && f["error"] == nil {
+		d.failf(n, "%s asks for nothing; leave it out to allow anything", what)
+	}
+	return e
+}
+
+func (d *decoder) alternatives(n *yaml.Node, what string, keys []string) *Expectation {
+	e := &Expectation{}
+	for _, item := range d.list(n, "oneOf") {
+		alternative := d.expectation(item, what, keys)
+		if alternative == nil {
+			d.failf(item, "an empty alternative would allow anything")
+		}
+		e.OneOf = append(e.OneOf, alternative)
+	}
+	if len(e.OneOf) == 0 {
+		d.failf(n, "oneOf needs at least one alternative")
+	}
+	return e
+}
+
+func (d *decoder) answerExpectation(e *Expectation, f fields) {
+	e.Part = d.name(f["part"], "part")
+	e.Value, e.AtLeast = d.optionalText(f["value"], "value"), d.optionalText(f["atLeast"], "atLeast")
+	if e.AtLeast != nil && !decimal.MatchString(d.name(f["atLeast"], "atLeast")) {
+		d.expected(f["atLeast"], "atLeast", "a number")
+	}
+	e.Content = d.content(fields{"body": f["body"], "parts": f["parts"]})
+	e.NoFault, e.Exit, e.NoAnswer = d.boolean(f["noFault"], "noFault"), d.boolean(f["exit"], "exit"), d.boolean(f["noAnswer"], "noAnswer")
+	if e.Fault = d.optionalText(f["fault"], "fault"); e.Fault != nil && f["fault"].ShortTag() == "!!bool" {
+		if e.Fault = new(""); !d.boolean(f["fault"], "fault") {
+			e.Fault, e.NoFault = nil, true
+		}
+	}
+	d.exclusive(f, "fault", "noFault", "exit", "noAnswer")
+	for _, key := range contentKeys {
+		d.exclusive(f, "exit", "noAnswer", key)
+	}
+	if f["xpath"] == nil {
+		return
+	}
+	var namespaces map[string]string
+	for _, binding := range d.entries(f["namespaces"], "namespaces") {
+		if namespaces == nil {
+			namespaces = map[string]string{}
+		}
+		namespaces[binding.name] = d.name(binding.value, binding.name)
+	}
+	var err error
+	if e.Query, err = NewQuery(d.text(f["xpath"], "xpath"), namespaces); err != nil {
+		d.failf(f["xpath"], "xpath: %v", err)
+	}
+}
+
+func (d *decoder) historyExpectation(e *Expectation, f fields) {
+	if f["trace"] != nil {
+		e.Trace = append([]string{}, d.texts(f["trace"], "trace")...)
+	}
+	for _, mark := range d.entries(f["marks"], "marks") {
+		d.text(mark.value, mark.name)
+		e.Marks = append(e.Marks, Variable{mark.name, d.value(mark.value, mark.name)})
+	}
+	if e.Overlap = d.texts(f["overlap"], "overlap"); f["overlap"] != nil && len(e.Overlap) != 2 {
+		d.failf(f["overlap"], "overlap: expected a list of two scripts")
+	}
+	if f["error"] == nil {
+		return
+	}
+	for _, item := range d.oneOrMore(f["error"]) {
+		if kind := d.oneOf(item, "error", "none", string(RuntimeError), string(UncaughtError), string(DeploymentError), string(AnyError)); kind != "none" {
+			e.Errors = append(e.Errors, ErrorKind(kind))
+		}
+	}
+}
+
+func (d *decoder) texts(n *yaml.Node, what string) []string {
+	var texts []string
+	for _, item := range d.list(n, what) {
+		texts = append(texts, d.text(item, "an entry of "+what))
+	}
+	return texts
+}

@@ -1,0 +1,226 @@
+package suite
+
+import (
+	"fmt"
+	"math/big"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// An Expectation restricts what a step may observe. All its set fields must hold.
+type Expectation struct {
+	// OneOf, if not empty, lists alternatives, and no other field is set.
+	OneOf []*Expectation
+
+	// Part names the part that Query, Value and AtLeast look at. The default is
+	// the first.
+	Part string
+	// Query, if not nil, is evaluated on that part. Without Value or AtLeast it
+	// must be true.
+	Query *Query
+	// Value is the text of the part, the query or the counter, and AtLeast a
+	// lower bound on its number.
+	Value, AtLeast *string
+	// Content lists parts that the answer must have.
+	Content Content
+	// Fault, if not nil, asks for a fault whose name contains the text. Without
+	// it, the fields above ask for a normal reply.
+	Fault                   *string
+	NoFault, Exit, NoAnswer bool
+
+	// Trace, if not nil, is the multiset of all log entries.
+	Trace []string
+	// Marks lists values that must have been recorded.
+	Marks []Variable
+	// Overlap is empty, or names two scripts that ran at the same time.
+	Overlap []string
+	// Errors lists exactly the kinds of error that occur, so empty means none.
+	Errors []ErrorKind
+}
+
+// Met reports whether o meets e. A nil expectation is always met.
+func (e *Expectation) Met(o Observation) bool {
+	switch {
+	case e == nil:
+		return true
+	case len(e.OneOf) > 0:
+		return slices.ContainsFunc(e.OneOf, func(alternative *Expectation) bool { return alternative.Met(o) })
+	case o.Kind == History:
+		return !e.aboutAnswer() && e.metByHistory(o.Canonical())
+	case e.aboutHistory():
+		return false
+	case e.Exit:
+		return o.Kind == Exit
+	case e.NoAnswer:
+		return o.Kind == NoAnswer
+	case e.Fault != nil:
+		return o.Kind == Fault && faultMatches(o.Fault, *e.Fault) && e.metByParts(o.Parts)
+	case o.Kind == Counter:
+		return e.metByParts([]Part{{Text: strconv.Itoa(o.Count), Numeric: true}})
+	case o.Kind == Nothing:
+		return !e.aboutContent()
+	}
+	return o.Kind == Reply && e.metByParts(o.Parts)
+}
+
+func (e *Expectation) aboutContent() bool {
+	return e.Query != nil || e.Value != nil || e.AtLeast != nil || len(e.Content) > 0
+}
+
+func (e *Expectation) aboutAnswer() bool {
+	return e.aboutContent() || e.Fault != nil || e.NoFault || e.Exit || e.NoAnswer
+}
+
+func (e *Expectation) aboutHistory() bool {
+	return e.Trace != nil || len(e.Marks) > 0 || len(e.Overlap) > 0 || len(e.Errors) > 0
+}
+
+// faultMatches leaves the namespace out unless the expectation has one, so that
+// a word of the namespace does not match every fault in it.
+func faultMatches(name, want string) bool {
+	if !strings.HasPrefix(want, "{") {
+		name = localName(name)
+	}
+	return strings.Contains(name, want)
+}
+
+func (e *Expectation) metByParts(parts []Part) bool {
+	for _, want := range e.Content {
+		if got, ok := findPart(parts, want.Name); !(ok && got.matches(want) || want.wraps(parts)) {
+			return false
+		}
+	}
+	if e.Query == nil && e.Value == nil && e.AtLeast == nil {
+		return true
+	}
+	part, ok := findPart(parts, e.Part)
+	if !ok {
+		return false
+	}
+	if e.Query != nil {
+		var holds bool
+		if part, holds, ok = e.Query.evaluate(part); !ok || e.Value == nil && e.AtLeast == nil {
+			return ok && holds
+		}
+	}
+	if e.AtLeast != nil {
+		if order, comparable := compareNumbers(part.Text, *e.AtLeast); !comparable || order < 0 {
+			return false
+		}
+	}
+	return e.Value == nil || sameText(part.Text, *e.Value, part.Numeric)
+}
+
+func findPart(parts []Part, name string) (Part, bool) {
+	for _, part := range parts {
+		if name == "" || part.Name == name {
+			return part, true
+		}
+	}
+	return Part{}, false
+}
+
+func (e *Expectation) metByHistory(o Observation) bool {
+	if e.Trace != nil && !slices.Equal(slices.Sorted(slices.Values(e.Trace)), o.Trace) {
+		return false
+	}
+	for _, mark := range e.Marks {
+		if got, ok := o.Marks[mark.Name]; !ok || !sameText(got, mark.Value.Text, mark.Value.Kind == Number) {
+			return false
+		}
+	}
+	if len(e.Overlap) > 0 && !slices.Contains(o.Overlaps, [2]string{slices.Min(e.Overlap), slices.Max(e.Overlap)}) {
+		return false
+	}
+	if slices.Contains(e.Errors, AnyError) {
+		o.Errors = slices.Clone(o.Errors)
+		for i, kind := range o.Errors {
+			if kind != UncaughtError {
+				o.Errors[i] = AnyError
+			}
+		}
+	}
+	return slices.Equal(o.Canonical().Errors, Observation{Errors: e.Errors}.Canonical().Errors)
+}
+
+// decimal keeps exponents short, as each is expanded into that many digits.
+var decimal = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$`)
+
+// compareNumbers compares exactly, because xsd:long and xsd:decimal hold more
+// digits than a float does.
+func compareNumbers(a, b string) (order int, comparable bool) {
+	var numbers [2]big.Rat
+	for i, text := range []string{a, b} {
+		text = strings.TrimSpace(text)
+		if !decimal.MatchString(text) {
+			return 0, false
+		}
+		if _, ok := numbers[i].SetString(text); !ok {
+			return 0, false
+		}
+	}
+	return numbers[0].Cmp(&numbers[1]), true
+}
+
+// String tells the expectation in one line, as in `reply "5"`.
+func (e *Expectation) String() string {
+	switch {
+	case e == nil:
+		return "anything"
+	case len(e.OneOf) > 0:
+		texts := make([]string, len(e.OneOf))
+		for i, alternative := range e.OneOf {
+			texts[i] = alternative.String()
+		}
+		return strings.Join(texts, " or ")
+	case e.Exit:
+		return Observation{Kind: Exit}.String()
+	case e.NoAnswer:
+		return Observation{Kind: NoAnswer}.String()
+	case e.aboutHistory():
+		return e.describeHistory()
+	case e.Fault != nil && e.aboutContent():
+		return "fault " + *e.Fault + " with " + e.describeContent()
+	case e.Fault != nil:
+		return strings.TrimSpace("fault " + *e.Fault)
+	case e.aboutContent():
+		return e.describeContent()
+	}
+	return "no fault"
+}
+
+func (e *Expectation) describeContent() string {
+	var words []string
+	if e.Part != "" {
+		words = append(words, "part "+e.Part)
+	}
+	if e.Query != nil {
+		words = append(words, e.Query.Text)
+	}
+	if e.Value != nil {
+		words = append(words, fmt.Sprintf("value %q", *e.Value))
+	}
+	if e.AtLeast != nil {
+		words = append(words, "at least "+*e.AtLeast)
+	}
+	if len(e.Content) > 0 {
+		words = append(words, describeParts(e.Content))
+	}
+	return strings.Join(words, ", ")
+}
+
+func (e *Expectation) describeHistory() string {
+	o := Observation{Kind: History, Trace: e.Trace, Marks: map[string]string{}, Errors: e.Errors}
+	for _, mark := range e.Marks {
+		o.Marks[mark.Name] = mark.Value.Text
+	}
+	if len(e.Overlap) > 0 {
+		o.Overlaps = [][2]string{{e.Overlap[0], e.Overlap[1]}}
+	}
+	if e.Trace == nil {
+		return strings.TrimPrefix(o.String(), "trace [], ")
+	}
+	return o.String()
+}

@@ -1,0 +1,288 @@
+package suite
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/beevik/etree"
+
+	"github.com/petrel/petrel/internal/xml/xmltree"
+)
+
+// peblReader reads the Process Engine Benchmark Language. Its files leave the
+// meaning of trace entries and partner scripts to the tool that runs them; that
+// vocabulary is in peblwords.go.
+type peblReader struct {
+	doc *xmltree.Document
+	// unsupported is the first thing that the current case or its partners ask
+	// for and a suite cannot say.
+	unsupported error
+}
+
+func parsePEBL(file string, data []byte) (*Suite, error) {
+	doc, err := xmltree.Parse(file, data)
+	if err != nil {
+		return nil, err
+	}
+	if doc.Root.Tag != "pebl" {
+		return nil, doc.Errorf(doc.Root, "not a suite: this is XML with the root <%s>; a suite is JSON, YAML or PEBL, and names its processes under \"tests\"", doc.Root.Tag)
+	}
+	s := &Suite{File: file, Name: "pebl", Scripts: peblScripts()}
+	features := map[string]*etree.Element{}
+	for _, feature := range doc.Root.FindElements("benchmark/capabilities/capability/languages/language/groups/group/featureSets/featureSet/features/feature") {
+		features[xmltree.Attr(feature, "id")] = feature
+	}
+	taken := map[string]bool{}
+	for _, e := range doc.Root.FindElements("benchmark/tests/test") {
+		t := (&peblReader{doc: doc}).test(e, features[xmltree.Attr(e, "feature")])
+		if taken[t.Name] {
+			t.Name = xmltree.Attr(e, "id")
+		}
+		taken[t.Name] = true
+		s.Tests = append(s.Tests, t)
+	}
+	if len(s.Tests) == 0 {
+		return nil, doc.Errorf(doc.Root, "the PEBL file has no test under benchmark/tests")
+	}
+	s.checkNames()
+	return s, nil
+}
+
+func childText(e *etree.Element, tag string) string {
+	if child := e.SelectElement(tag); child != nil {
+		return strings.TrimSpace(xmltree.Text(child))
+	}
+	return ""
+}
+
+func (r *peblReader) refuse(e *etree.Element, format string, args ...any) {
+	if r.unsupported == nil {
+		r.unsupported = r.doc.Errorf(e, format, args...)
+	}
+}
+
+func (r *peblReader) test(e, feature *etree.Element) *Test {
+	t := &Test{
+		Position:    r.doc.Position(e),
+		Name:        xmltree.Attr(e, "id"),
+		Description: childText(e, "description"),
+		Process:     beside(r.doc.File, childText(e, "process")),
+	}
+	if feature != nil {
+		set := feature.Parent().Parent()
+		t.Name, t.Construct, t.Group = cmp.Or(childText(feature, "name"), t.Name), childText(set, "name"), childText(set.Parent().Parent(), "name")
+	}
+	if t.Process == "" {
+		t.Err = r.doc.Errorf(e, "a test needs a <process>")
+	}
+	if e.FindElement("testCases/testCase/testSteps/checkDeployment/testAssertions/assertNotDeployed") != nil {
+		t.Rejection = &Rejection{}
+		return t
+	}
+	for _, partner := range e.FindElements("testPartners/*") {
+		t.Partners = append(t.Partners, r.partner(partner))
+	}
+	inPartners := r.unsupported
+	cases := e.FindElements("testCases/testCase")
+	names := map[string]int{}
+	for _, element := range cases {
+		names[xmltree.Attr(element, "name")]++
+	}
+	for i, element := range cases {
+		r.unsupported = inPartners
+		c := &Case{Position: r.doc.Position(element), Name: xmltree.Attr(element, "name")}
+		if c.Name == "" || names[c.Name] > 1 {
+			c.Name = cmp.Or(c.Name, "case") + "-" + strconv.Itoa(i+1)
+		}
+		for _, step := range element.FindElements("testSteps/*") {
+			if s := r.step(step, t); s != nil {
+				c.Steps = append(c.Steps, s)
+			}
+		}
+		c.Unsupported = r.unsupported
+		t.Cases = append(t.Cases, c)
+	}
+	return t
+}
+
+func (r *peblReader) partner(e *etree.Element) *Partner {
+	p := &Partner{Position: r.doc.Position(e), Address: childText(e, "url")}
+	if address, err := url.Parse(p.Address); err == nil {
+		p.Name, p.Address = strings.Trim(address.Path, "/"), strings.Replace(p.Address, address.Host, peblPartnerHost, 1)
+	}
+	if e.Tag != "ruleBasedWSDLTestPartner" {
+		r.refuse(e, "a partner of the kind <%s> cannot be run", e.Tag)
+	}
+	for _, element := range e.FindElements("rules/rule") {
+		rule := &Rule{Position: r.doc.Position(element), Operation: xmltree.Attr(element, "operation")}
+		for child := range element.ChildElementsSeq() {
+			r.rulePart(rule, child)
+		}
+		p.Rules = append(p.Rules, rule)
+	}
+	return p
+}
+
+func (r *peblReader) rulePart(rule *Rule, e *etree.Element) {
+	text := strings.TrimSpace(xmltree.Text(e))
+	status, _ := strconv.Atoi(xmltree.Attr(e, "statusCode"))
+	switch e.Tag {
+	case "anyInput", "noOutput":
+	case "xpathPredicate":
+		rule.When = &Expectation{Query: r.query(e, text)}
+	case "soapMessageOutput":
+		rule.Status, rule.Reply = status, &Answer{Content: Content{{Text: text}}}
+		if isXML(text) {
+			rule.Reply.Content = r.inside(e, text, "Body")
+		}
+	case "soapFaultOutput":
+		// The fault is a fragment whose envelope prefix nothing declares.
+		fault := `<fault xmlns:S="urn:soap" xmlns:soapenv="urn:soap">` + text + "</fault>"
+		rule.Fault = &PartnerFault{Content: r.inside(e, fault, "detail")}
+	case "scriptBasedOutput":
+		if !peblPartnerScript(rule, text) {
+			r.refuse(e, "the partner's script %q cannot be run", text)
+		}
+	default:
+		r.refuse(e, "a partner rule with <%s> cannot be run", e.Tag)
+	}
+}
+
+// inside returns the first element within the named one of a SOAP message.
+func (r *peblReader) inside(at *etree.Element, message, tag string) Content {
+	root, err := Part{XML: message}.Element()
+	if err != nil {
+		r.refuse(at, "the SOAP message is not well-formed XML")
+		return nil
+	}
+	payload := root.FindElement(".//" + tag + "/*")
+	if payload == nil {
+		return nil
+	}
+	return Content{ElementPart("", payload)}
+}
+
+var (
+	peblDeclaration = regexp.MustCompile(`^\s*declare namespace\s+([^=\s]+)\s*=\s*['"]([^'"]*)['"]\s*;`)
+	peblCast        = regexp.MustCompile(`\s+cast as xs:integer\s*$`)
+	peblGreater     = regexp.MustCompile(`>\s*(\d{1,9})\s*$`)
+)
+
+// query compiles an expression in the XQuery dialect of PEBL's assertions.
+func (r *peblReader) query(at *etree.Element, text string) *Query {
+	namespaces := map[string]string{}
+	for m := peblDeclaration.FindStringSubmatch(text); m != nil; m = peblDeclaration.FindStringSubmatch(text) {
+		namespaces[m[1]], text = m[2], text[len(m[0]):]
+	}
+	query, err := NewQuery(peblCast.ReplaceAllString(text, ""), namespaces)
+	if err != nil {
+		r.refuse(at, "the expression %q cannot be used: %v", text, err)
+	}
+	return query
+}
+
+func (r *peblReader) step(e *etree.Element, t *Test) *Step {
+	s := &Step{Position: r.doc.Position(e)}
+	assertions := e.FindElements("testAssertions/*")
+	switch e.Tag {
+	case "checkDeployment":
+		return nil
+	case "delayTesting":
+		milliseconds, err := strconv.ParseUint(childText(e, "milliseconds"), 10, 32)
+		if err != nil {
+			r.refuse(e, "a delay needs a whole number of <milliseconds>")
+		}
+		s.Kind, s.Duration = Wait, time.Duration(milliseconds)*time.Millisecond
+	case "sendSoapMessage":
+		s.Kind, s.Content = Send, r.inside(e, childText(e, "soapMessage"), "Body")
+		if operation := e.SelectElement("operation"); operation != nil {
+			s.Name = xmltree.Attr(operation, "name")
+		}
+		s.Expect = r.answerExpectation(assertions)
+		if e.FindElement("service[@name='testPartner']") != nil {
+			r.counterStep(s, e, t)
+		}
+	case "startProcess":
+		s.Kind, s.Name = Start, childText(e, "processName")
+		for _, v := range e.FindElements("variables/variable") {
+			s.Variables = append(s.Variables, Variable{xmltree.Attr(v, "name"), peblValue(xmltree.Attr(v, "type"), v.SelectAttrValue("value", ""))})
+		}
+	case "gatherTraces":
+		s.Kind, s.Expect = Observe, &Expectation{Trace: []string{}}
+		for _, assertion := range assertions {
+			if assertion.Tag != "assertTrace" {
+				r.refuse(assertion, "<%s> cannot be judged on a trace", assertion.Tag)
+			}
+			peblTraceEntry(s.Expect, xmltree.Attr(assertion, "trace"))
+		}
+	default:
+		r.refuse(e, "a step of the kind <%s> cannot be run", e.Tag)
+		return nil
+	}
+	return s
+}
+
+func peblValue(kind, text string) Value {
+	switch {
+	case kind == "Boolean":
+		return Value{Kind: Boolean, Text: strconv.FormatBool(text == "true")}
+	case kind != "String" && isNumber(text):
+		return Value{Kind: Number, Text: text}
+	}
+	return Value{Text: text}
+}
+
+func (r *peblReader) answerExpectation(assertions []*etree.Element) *Expectation {
+	if len(assertions) == 0 {
+		return nil
+	}
+	e := &Expectation{}
+	for _, a := range assertions {
+		switch {
+		case a.Tag == "assertExit":
+			e.Exit = true
+		case a.Tag == "assertSoapFault":
+			e.Fault = new(xmltree.Attr(a, "faultString"))
+		case a.Tag == "assertXpath" && e.Query == nil:
+			e.Query, e.Value = r.query(a, a.SelectAttrValue("xpathExpression", "")), new(a.SelectAttrValue("expectedOutput", ""))
+		default:
+			r.refuse(a, "this <%s> cannot be judged", a.Tag)
+		}
+	}
+	return e
+}
+
+// counterStep turns a message to the partner into the step on its counters
+// that the matching rule stands for.
+func (r *peblReader) counterStep(s *Step, e *etree.Element, t *Test) {
+	i := -1
+	var rules []*Rule
+	if len(t.Partners) > 0 && len(s.Content) > 0 {
+		// PEBL's messages to the partner are in the wrong namespace, so only their text is compared.
+		rules = t.Partners[0].Rules
+		i = slices.IndexFunc(rules, func(rule *Rule) bool {
+			return rule.When != nil && rule.When.Query != nil && strings.HasSuffix(rule.When.Query.Text, "= "+s.Content[0].Text)
+		})
+	}
+	switch {
+	case i >= 0 && rules[i].Reset:
+		s.Kind, s.Expect = ResetCounters, nil
+	case i >= 0 && rules[i].Reply != nil && rules[i].Reply.Counter != "":
+		s.Kind = rules[i].Reply.Counter
+	default:
+		r.refuse(e, "a message to the partner must read or reset its counters")
+	}
+	if s.Name, s.Content = "", nil; s.Expect == nil || s.Expect.Query == nil {
+		return
+	}
+	if m := peblGreater.FindStringSubmatch(s.Expect.Query.Text); m != nil {
+		bound, _ := strconv.Atoi(m[1])
+		s.Expect = &Expectation{AtLeast: new(strconv.Itoa(bound + 1))}
+	}
+	s.Expect.Query = nil
+}

@@ -1,0 +1,205 @@
+package patterns
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/petrel/petrel/petri"
+)
+
+// ErrTooLarge is the error for a net beyond [MaxSize].
+var ErrTooLarge = fmt.Errorf("the net would have more than %s places, transitions and arcs; "+
+	"nested parallel branches, event handlers and compensable loops multiply, so try fewer instances or lower counter values",
+	humanize.Comma(MaxSize))
+
+// A Result is a finished net, with the way from the draft's nodes to its own.
+type Result struct {
+	Net     *petri.Net
+	Process *petri.Process
+
+	draft       *Draft
+	places      []petri.Place // by place of the draft, or pruned
+	transitions []petri.Transition
+	paths       map[*site]string
+}
+
+const pruned = -1
+
+// Build adds the guards and stop components and returns the net. Unless
+// [Options.NoPrune] is set, it leaves out transitions that need a place which
+// nothing marks, and places whose tokens nothing changes.
+func (d *Draft) Build() (*Result, error) {
+	if d.TooLarge() {
+		return nil, ErrTooLarge
+	}
+	u := analyse(d)
+	r := &Result{draft: d, transitions: make([]petri.Transition, 0, len(d.transitions)+1)}
+	r.paths = paths(d.sites)
+	b := &petri.Builder{Name: d.name}
+	r.addPlaces(b, u)
+	size := d.size
+	for _, t := range d.transitions {
+		r.transitions = append(r.transitions, petri.Transition(b.NumTransitions()))
+		if !d.Options.NoPrune && !u.usable[t.index] {
+			continue
+		}
+		if size += r.expand(b, t, u); size > MaxSize {
+			return nil, ErrTooLarge
+		}
+	}
+	r.transitions = append(r.transitions, petri.Transition(b.NumTransitions()))
+	r.Net = b.Build()
+	r.Process = r.process()
+	return r, nil
+}
+
+func (r *Result) addPlaces(b *petri.Builder, u *usage) {
+	d, changing := r.draft, u.changing()
+	r.places = make([]petri.Place, len(d.places))
+	for i, p := range d.places {
+		switch {
+		case i == 0, p.aliasOf != 0, !d.Options.NoPrune && !changing[i] && (p.status || p.tokens == 0):
+			r.places[i] = pruned
+		default:
+			r.places[i] = b.AddPlace(r.paths[p.site]+"."+p.role, petri.Origin{Element: p.site.element, Role: p.role})
+			b.Mark(r.places[i], p.tokens)
+		}
+	}
+	for i := range r.places {
+		r.places[i] = r.places[d.resolve(Place(i))]
+	}
+}
+
+// expand adds the transitions that t stands for, and returns by how much that
+// makes the net larger than the draft.
+func (r *Result) expand(b *petri.Builder, t *Transition, u *usage) int {
+	if !t.onStop && !t.guarded {
+		r.add(b, t, nil)
+		return 0
+	}
+	regions := u.interrupters(t)
+	if t.onStop {
+		for _, region := range regions {
+			r.add(b, t, []Place{region.Stop})
+		}
+		return len(regions) * (2 + len(t.from) + len(t.to) + len(t.reads))
+	}
+	var guards []Place
+	for _, region := range regions {
+		guards = append(guards, region.Alive)
+	}
+	r.add(b, t, guards)
+	return len(guards)
+}
+
+func (r *Result) add(b *petri.Builder, t *Transition, guards []Place) {
+	id := b.AddTransition(r.paths[t.site]+"."+t.role, petri.Origin{Element: t.site.element, Role: t.role, Step: t.step, Decision: t.decision})
+	b.Inscribe(id, t.inscription)
+	b.SetFairness(id, t.fairness)
+	connect := func(places []Place, arc func(petri.Transition, petri.Place, int)) {
+		for _, p := range places {
+			if r.places[p] != pruned {
+				arc(id, r.places[p], 1)
+			}
+		}
+	}
+	connect(t.from, b.Consume)
+	connect(t.to, b.Produce)
+	// Reading is idempotent, and implied by taking.
+	reads := append(guards, t.reads...)
+	slices.Sort(reads)
+	connect(slices.DeleteFunc(slices.Compact(reads), func(p Place) bool { return slices.Contains(t.from, p) }), b.Read)
+}
+
+// Place returns the place of the net for p, unless it was pruned.
+func (r *Result) Place(p Place) (petri.Place, bool) { return r.places[p], r.places[p] != pruned }
+
+// Transitions returns the transitions of the net that the given ones became.
+func (r *Result) Transitions(transitions ...*Transition) []petri.Transition {
+	var ids []petri.Transition
+	for _, t := range transitions {
+		for id := r.transitions[t.index]; id < r.transitions[t.index+1]; id++ {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// Predicate turns a predicate over the draft into one over the net, with what
+// pruning has decided folded away.
+func (r *Result) Predicate(p petri.Predicate) petri.Predicate {
+	switch p := p.(type) {
+	case petri.AtMost:
+		return r.atMost(p)
+	case petri.Fireable:
+		var copies []petri.Predicate
+		for _, t := range r.Transitions(r.draft.transitions[p]) {
+			copies = append(copies, petri.Fireable(t))
+		}
+		return junction[petri.Or](copies, true)
+	case petri.Not:
+		operand := r.Predicate(p.Operand)
+		if c, ok := operand.(petri.Const); ok {
+			return !c
+		}
+		return petri.Not{Operand: operand}
+	case petri.And:
+		return junction[petri.And](r.predicates(p), false)
+	case petri.Or:
+		return junction[petri.Or](r.predicates(p), true)
+	}
+	return p
+}
+
+func (r *Result) predicates(operands []petri.Predicate) []petri.Predicate {
+	mapped := make([]petri.Predicate, len(operands))
+	for i, p := range operands {
+		mapped[i] = r.Predicate(p)
+	}
+	return mapped
+}
+
+func (r *Result) atMost(p petri.AtMost) petri.Predicate {
+	mapped := petri.AtMost{Bound: p.Bound}
+	for _, term := range p.Sum {
+		if id, kept := r.Place(Place(term.Place)); kept {
+			mapped.Sum = append(mapped.Sum, petri.Arc{Place: id, Weight: term.Weight})
+		} else {
+			mapped.Bound -= term.Weight * r.draft.places[r.draft.resolve(Place(term.Place))].tokens
+		}
+	}
+	if len(mapped.Sum) == 0 {
+		return petri.Const(mapped.Bound >= 0)
+	}
+	return mapped
+}
+
+// junction joins operands by And or Or, which one operand of the value
+// decisive decides.
+func junction[J interface {
+	~[]petri.Predicate
+	petri.Predicate
+}](operands []petri.Predicate, decisive petri.Const) petri.Predicate {
+	var joined J
+	for _, p := range operands {
+		switch p := p.(type) {
+		case petri.Const:
+			if p == decisive {
+				return p
+			}
+		case J:
+			joined = append(joined, p...)
+		default:
+			joined = append(joined, p)
+		}
+	}
+	switch len(joined) {
+	case 0:
+		return !decisive
+	case 1:
+		return joined[0]
+	}
+	return joined
+}

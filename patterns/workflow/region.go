@@ -1,0 +1,102 @@
+package workflow
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/petrel/petrel/patterns"
+)
+
+// A Region is a part of a net that is interrupted as a whole. Unless something
+// interrupts it, it adds nothing to the net.
+type Region struct {
+	core    *patterns.Region
+	owner   Frame
+	content Group
+	stop    *Place // nil until there is an interruption
+}
+
+// NewRegion returns a region owned by f, and f inside it.
+func (f Frame) NewRegion() (*Region, Frame) {
+	r := &Region{core: f.fragment.NewRegion(f.fragment.Region), owner: f}
+	f.region, f.fragment = r, f.fragment.In(r.core)
+	return r, f
+}
+
+// Interrupt returns arcs that stop the region. Its steps are disabled at once,
+// and when its places have drained, the arcs of then fire. The first
+// interruption wins, because it takes the token that says the region is alive.
+func (r *Region) Interrupt(role string, then Arcs) Arcs {
+	if r.stop == nil {
+		r.stop = r.owner.add("stop", r.core.Stop, AtMost(1))
+		r.stop.room, r.stop.stops, r.stop.control = r.core.Alive, r, true
+		r.owner.net.interrupted = append(r.owner.net.interrupted, r)
+	}
+	cause := r.owner.Holding(Exactly(1)).Place(role)
+	r.owner.Step(role+"-stopped", Take(r.stop, cause), Clear(&r.content), then)
+	return Put(r.stop, cause)
+}
+
+// drainWindow is how many of the places before it a place waits for when it
+// drains. A fixed order spares the states of all other orders, and the window
+// keeps the arcs linear in the size of the region.
+const drainWindow = 64
+
+// drain adds the steps that take every token out of the stopped region.
+func (r *Region) drain() {
+	places := slices.DeleteFunc(slices.Clone(r.content.Places), func(p *Place) bool { return p.outlasts })
+	for i, p := range places {
+		if r.owner.net.TooLarge() {
+			return
+		}
+		f := r.owner
+		f.fragment = p.fragment.In(r.owner.fragment.Region)
+		f.Step(p.role+"-drain", Read(r.stop), Take(p), Empty(places[max(0, i-drainWindow):i]...))
+	}
+}
+
+// stops returns the stop places of the regions around f that can be interrupted.
+func (f Frame) stops() []*Place {
+	var places []*Place
+	for r := f.region; r != nil; r = r.owner.region {
+		if r.stop != nil {
+			places = append(places, r.stop)
+		}
+	}
+	return places
+}
+
+// Outlast draws body, one instance at a time, so that the regions around f wait
+// for it instead of stopping it. Every step that a stop can disable depends on
+// every other, which defeats stubborn sets; these steps stay independent. It is
+// sound only if body always completes and nothing outside can observe it.
+func Outlast(f Frame, body Pattern) (initial Arcs) {
+	running := f.Holding(AtMost(1)).Place("running")
+	running.outlasts = true
+	f.region, f.fragment = nil, f.fragment.In(nil)
+	return Join(Put(running), body(f.Holding(Exactly(1)), Take(running)))
+}
+
+// Slots draws n copies of something that cannot tell its own instances apart,
+// and returns for each the arcs that claim it. Only the first free copy can be
+// claimed, which spares the states that differ by a permutation. The copy gives
+// itself up by the arcs release. If the standard allows more than n, cut says so.
+func Slots(f Frame, n int, cut *Cut, draw func(f Frame, release Arcs)) (claims []Arcs) {
+	f = f.Holding(Exactly(1))
+	if n == 1 && cut == nil {
+		draw(f, Arcs{})
+		return []Arcs{{}}
+	}
+	var before []*Place
+	for i := 0; i < n && !f.net.TooLarge(); i++ {
+		slot, capacity := f.Part(strconv.Itoa(i+1)), AtMost(1)
+		if i == n-1 && cut != nil {
+			capacity = CutAt(1, cut)
+		}
+		occupied := slot.Holding(capacity).Place("occupied")
+		draw(slot, Take(occupied))
+		claims = append(claims, Join(Read(before...), Put(occupied)))
+		before = append(before, occupied)
+	}
+	return claims
+}

@@ -1,0 +1,248 @@
+package compile
+
+import (
+	"encoding/xml"
+	"fmt"
+	"slices"
+
+	"github.com/petrel/petrel/patterns"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpel"
+)
+
+// A requestKey is an operation on a partner link.
+type requestKey struct {
+	link      *bpel.PartnerLink
+	operation string
+}
+
+func requestOf(e bpel.Endpoint) requestKey { return requestKey{e.PartnerLink, e.OperationName} }
+
+// isHidden reports whether an abstract process leaves the operation or the
+// partner link open. Nothing can then be paired with the message or conflict with it.
+func isHidden(e bpel.Endpoint) bool {
+	hidden := func(name string) bool { return name == "" || name == "##opaque" }
+	return hidden(e.OperationName) || hidden(e.PartnerLink.Name)
+}
+
+// tell returns the step of a message, such as `sends "order" to "shop"`.
+func tell(verb string, e bpel.Endpoint, preposition string) string {
+	if isHidden(e) {
+		return verb + " a message"
+	}
+	return fmt.Sprintf("%s %q %s %q", verb, e.OperationName, preposition, e.PartnerLink.Name)
+}
+
+// An exchangeKey is what pairs a request with its reply (WS-BPEL 2.0, section 10.4.1).
+type exchangeKey struct {
+	requestKey
+	exchange *bpel.MessageExchange
+}
+
+// owner returns the scope with whose instance the exchange ends.
+func (k exchangeKey) owner() *bpel.Scope { return innermost(k.link.Scope, k.exchange.Scope) }
+
+// innermost returns that of two nested scopes which lies within the other.
+func innermost(a, b *bpel.Scope) *bpel.Scope {
+	if bpel.Encloses(a, b) {
+		return b
+	}
+	return a
+}
+
+// A ledger holds the exchanges of one frame.
+type ledger struct {
+	*patterns.Ledger
+	outer *ledger
+	// It owns the exchanges that end with scope, and those for private.
+	scope     *bpel.Scope
+	private   requestKey
+	exchanges map[exchangeKey]exchange
+}
+
+type exchange struct {
+	*patterns.Exchange
+	id int
+}
+
+func newLedger(f patterns.Fragment, outer *ledger, scope *bpel.Scope) *ledger {
+	if outer == nil {
+		return &ledger{Ledger: patterns.NewLedger(f, nil), scope: scope}
+	}
+	return &ledger{Ledger: patterns.NewLedger(f, outer.Ledger), outer: outer, scope: scope}
+}
+
+func (c *compiler) exchange(l *ledger, key exchangeKey, at *petri.Element) exchange {
+	owner := key.owner()
+	for l.scope != owner && l.private != key.requestKey && l.outer != nil {
+		l = l.outer
+	}
+	e, known := l.exchanges[key]
+	if known {
+		return e
+	}
+	if c.requests[key.requestKey] == nil {
+		name := fmt.Sprintf("the request %q from %q", key.operation, key.link.Name)
+		c.requests[key.requestKey] = patterns.NewRequest(c.root, at, name)
+	}
+	c.exchanges++
+	e = exchange{l.NewExchange(c.requests[key.requestKey]), c.exchanges}
+	e.Answered = c.states.answered[key]
+	if l.exchanges == nil {
+		l.exchanges = map[exchangeKey]exchange{}
+	}
+	l.exchanges[key] = e
+	return e
+}
+
+// missingReply returns the fault for an exchange left open, which BPEL4WS 1.1 does not have.
+func (c *compiler) missingReply(k *catcher, frame *Frame) *patterns.Failure {
+	if c.source.Dialect == bpel.BPEL11 {
+		return nil
+	}
+	return c.force(k, "missingReply", Inscription{Frame: frame, Activity: frame.Scope})
+}
+
+func reception(a bpel.Activity, in *bpel.Inbound, x context) Inscription {
+	ins := x.does(Receive, a)
+	ins.Inbound, ins.CreateInstance = in, bpel.CreatesInstance(a)
+	return ins
+}
+
+// inboundAt returns how activity a takes a message.
+func (c *compiler) inboundAt(a bpel.Activity, in *bpel.Inbound, x context) patterns.Inbound {
+	ins := reception(a, in, x)
+	var access patterns.Access
+	if in.RequestResponse && !isHidden(in.Endpoint) {
+		e := c.exchange(x.ledger, exchangeKey{requestOf(in.Endpoint), in.Exchange}, acceptor(a, in))
+		access.Exchange, ins.Exchange = e.Exchange, e.id
+		if c.states.received[in] != closed {
+			access.Refusal = c.force(x.catcher, "conflictingRequest", ins)
+		}
+	}
+	return patterns.Inbound{Action: c.action(x, ins, tell("receives", in.Endpoint, "from"), c.receiveFaults(in)), Access: access}
+}
+
+// acceptor returns the receive, onMessage or onEvent that in belongs to.
+func acceptor(a bpel.Activity, in *bpel.Inbound) *petri.Element {
+	switch i := slices.Index(bpel.Inbounds(a), in); a := a.(type) {
+	case *bpel.Pick:
+		return a.Messages[i].Element
+	case *bpel.Scope:
+		return a.Events[i].Element
+	}
+	return a.Base().Element
+}
+
+// creation returns the chores that follow the message of a start activity.
+func (c *compiler) creation(a bpel.Activity) []patterns.Pattern {
+	if c.created == nil || !bpel.CreatesInstance(a) {
+		return nil
+	}
+	return []patterns.Pattern{c.created.Set}
+}
+
+func (c *compiler) reply(f patterns.Fragment, a *bpel.Reply, x context) {
+	ins, step := x.does(Reply, a), tell("answers", a.Endpoint, "from")
+	if a.FaultName != (xml.Name{}) {
+		step += " with the fault " + a.FaultName.Local
+	}
+	faults := sendingFaults(a.Payload) | correlationFaults(a.Correlations, always)
+	if isHidden(a.Endpoint) {
+		patterns.Basic(f, "reply", c.action(x, ins, step, faults))
+		return
+	}
+	e := c.exchange(x.ledger, exchangeKey{requestOf(a.Endpoint), a.Exchange}, a.Element)
+	access := patterns.Access{Exchange: e.Exchange}
+	if c.states.replied[a] != open {
+		name := "missingRequest"
+		if c.source.Dialect == bpel.BPEL11 {
+			name = "invalidReply"
+		}
+		access.Refusal = c.force(x.catcher, name, x.does(None, a))
+	}
+	ins.Exchange = e.id
+	patterns.Reply(f, c.action(x, ins, step, faults), access)
+}
+
+func (c *compiler) invoke(f patterns.Fragment, a *bpel.Invoke, x context) {
+	step := tell("sends", a.Endpoint, "to")
+	if !a.RequestResponse {
+		patterns.Basic(f, "request", c.foreign(x, x.does(Request, a), step, c.requestFaults(a), nil, c.isVendors))
+		return
+	}
+	request := c.foreign(x, x.does(Request, a), step, c.requestFaults(a), nil, func(xml.Name) bool { return false })
+	faults := correlationFaults(a.Correlations, func(c *bpel.Correlation) bool { return c.Response })
+	patterns.Invoke(f, request, c.foreign(x, x.does(Response, a), "gets its answer", faults, declaredFaults(a), anyName))
+}
+
+// A channelKey identifies the messages that conflict: those for the same
+// operation and correlation sets, in the same instance of their declarations.
+type channelKey struct {
+	// first is the first inbound of the process with this operation and these sets.
+	first *bpel.Inbound
+	frame *Frame
+}
+
+type channel struct {
+	net       *patterns.Channel // nil unless it is known to be contended
+	listeners patterns.Crowd
+}
+
+func sameSets(a, b *bpel.Inbound) bool {
+	within := func(some, all []*bpel.Correlation) bool {
+		return !slices.ContainsFunc(some, func(c *bpel.Correlation) bool {
+			return !slices.ContainsFunc(all, func(d *bpel.Correlation) bool { return c.Set == d.Set })
+		})
+	}
+	return within(a.Correlations, b.Correlations) && within(b.Correlations, a.Correlations)
+}
+
+func (c *compiler) channelOf(in *bpel.Inbound, frame *Frame) channelKey {
+	alike := c.inbound[requestOf(in.Endpoint)]
+	first := alike[slices.IndexFunc(alike, func(other *bpel.Inbound) bool { return sameSets(in, other) })]
+	owner := in.PartnerLink.Scope
+	for _, correlation := range in.Correlations {
+		owner = innermost(owner, correlation.Set.Scope)
+	}
+	return channelKey{first, frame.of(owner)}
+}
+
+// of returns the frame of the instance of a scope that f lies in, or f if there is none.
+func (f *Frame) of(scope *bpel.Scope) *Frame {
+	for g := f; g != nil; g = g.Parent {
+		if g.Kind == ScopeFrame && g.Scope == scope {
+			return g
+		}
+	}
+	return f
+}
+
+// listener returns what activity a, drawn at f, does before it waits.
+func (c *compiler) listener(f patterns.Fragment, a bpel.Activity, x context, timers ...*bpel.Timer) patterns.Listener {
+	l := patterns.Listener{Alarms: c.arm(a, x, timers...)}
+	var keys []channelKey
+	for _, in := range bpel.Inbounds(a) {
+		if isHidden(in.Endpoint) {
+			continue
+		}
+		key := c.channelOf(in, x.frame)
+		ch := c.channels[key]
+		if ch == nil {
+			ch = &channel{}
+			if c.contended[key.first] || c.options.NoPrune && len(c.inbound[requestOf(in.Endpoint)]) > 1 {
+				ch.net = patterns.NewChannel(c.root.Part(in.OperationName))
+			}
+			c.channels[key] = ch
+		}
+		if ch.net != nil {
+			conflict := c.force(x.catcher, "conflictingReceive", x.does(None, a))
+			l.Claims = append(l.Claims, patterns.Claim{Channel: ch.net, Element: acceptor(a, in), Conflict: *conflict})
+		} else if ch.listeners.Beside(f) || slices.Contains(keys, key) {
+			c.contended[key.first], c.grown = true, true
+		}
+		ch.listeners.Add(f)
+		keys = append(keys, key)
+	}
+	return l
+}

@@ -1,0 +1,219 @@
+package compile
+
+import (
+	"slices"
+
+	"github.com/petrel/petrel/patterns"
+	"github.com/petrel/petrel/patterns/workflow"
+	"github.com/petrel/petrel/translate/bpmn"
+)
+
+// drawActivity starts an instance of n for each token, or each startQuantity of
+// them, on any input (13.3.2). If received is set, those tokens bring the
+// message that n would wait for.
+func (s *scope) drawActivity(n *bpmn.Node, inputs []*workflow.Place, received bool) {
+	f, a := s.nodes[n.Vertex].frame, s.track(n.Element)
+	if n.StartQuantity > 1 {
+		gathered := f.Place("gathered")
+		workflow.Exclusive(f, inputs, option{Arcs: workflow.Put(gathered)})
+		inputs = []*workflow.Place{gathered}
+		s.explainQuantity(n, gathered)
+	}
+	final := workflow.Join(s.exit(n), workflow.Tagged(&a.completions))
+	l := label{Step: "starts"}
+	var ways []arcs
+	switch inside := f.Collecting(&a.running); {
+	case s.isAtomic(n):
+		a.atomic, l.Step = true, "runs"
+		s.noteOpaque(n)
+		ways = []arcs{workflow.Join(final, s.sends(n), s.ledger.record(n))}
+	case isTask(n) && n.Loop == nil && len(armed(n)) == 0 && n.Type != bpmn.Transaction:
+		ways = []arcs{s.drawHost(inside, n, received, s.gate.Leave, final)} // its instances are tokens on one place
+	default:
+		slots, cut := s.copies(n, s.Load(n.Vertex))
+		claims := workflow.Slots(inside, slots, cut, func(f workflow.Frame, release arcs) {
+			ways = append(ways, s.drawHost(f, n, received, workflow.Join(s.gate.Leave, release), final))
+		})
+		for i := range ways {
+			ways[i] = workflow.Join(claims[i], ways[i])
+		}
+	}
+	drop := func(waiting *workflow.Place) {
+		if s.gate.Closed != nil {
+			f.Step("drop", workflow.Take(waiting), workflow.Read(s.gate.Closed))
+		}
+	}
+	for _, in := range inputs {
+		for _, way := range ways {
+			f.Step("start", workflow.Take(in).Times(n.StartQuantity), s.gate.Enter, workflow.Tagged(&a.starts), way).Label(l)
+		}
+		drop(in)
+		// It is a performer who picks the next activity, and not the engine (13.3.5).
+		if s.driver != nil && s.isAdHoc() {
+			neglected := f.Place("neglected")
+			f.Step("neglect", workflow.Take(in), workflow.Put(neglected)).Label(s.inscribe(label{Step: "is picked by no performer"}, Inscription{Op: Neglect}))
+			drop(neglected)
+		}
+	}
+}
+
+// received returns the arcs that start n with its message in hand.
+func (s *scope) received(n *bpmn.Node) arcs {
+	drawn := &s.nodes[n.Vertex]
+	if drawn.early == nil {
+		drawn.early = drawn.frame.Place("received")
+		s.drawActivity(n, []*workflow.Place{drawn.early}, true)
+	}
+	return workflow.Put(drawn.early)
+}
+
+func isTask(n *bpmn.Node) bool { return content(n) == nil }
+
+// isAtomic reports whether nothing can happen to n, or be asked about it,
+// between its start and its completion.
+func (s *scope) isAtomic(n *bpmn.Node) bool {
+	return isTask(n) && n.Loop == nil && len(armed(n)) == 0 && len(s.inbox[n]) == 0 && n.Type != bpmn.ReceiveTask &&
+		!s.everyFault() && !s.options.NoPrune && !s.net.Draft.Observes(n.Element) &&
+		len(s.gate.Leave.Take)+len(s.gate.Leave.Put) == 0 && len(s.raisable(s.context, n)) == 0
+}
+
+// body is the pattern of n without its boundary events.
+func (s *scope) body(ctx context, n *bpmn.Node, received bool) workflow.Pattern {
+	once := func(ctx context) workflow.Pattern {
+		return func(f workflow.Frame, final arcs) arcs {
+			return s.drawOnce(ctx, f, n, received, workflow.Join(final, s.ledger.record(n)))
+		}
+	}
+	switch {
+	case n.Loop == nil:
+		return once(ctx)
+	case n.Loop.Multi && !n.Loop.Sequential:
+		return s.parallelInstances(ctx, n, once)
+	}
+	return s.iterate(ctx, n, once)
+}
+
+// drawOnce draws one run of n. It sends its messages when it completes and
+// needs one of those that it awaits. If it does both and is no receive task,
+// it is taken for a request and sends first.
+func (s *scope) drawOnce(ctx context, f workflow.Frame, n *bpmn.Node, received bool, final arcs) arcs {
+	var request arcs
+	if len(s.inbox[n]) > 0 && n.Type != bpmn.ReceiveTask {
+		request = s.sends(n)
+	} else {
+		final = workflow.Join(final, s.sends(n))
+	}
+	waits := !received && (n.Type == bpmn.ReceiveTask || len(s.inbox[n]) > 0)
+	model, tooDeep := content(n), s.isTooDeep(ctx, n)
+	if model == nil || tooDeep || s.net.TooLarge() {
+		return workflow.Join(request, s.task(ctx, n, waits, tooDeep)(f, final))
+	}
+
+	if waits {
+		final = workflow.Task(func(waiting *workflow.Place) []option { return s.replies(ctx, n, waiting) })(f, final)
+	}
+	ctx = s.inner(ctx)
+	if n.Call != nil {
+		ctx.calls, ctx.outer, ctx.cancel = append(slices.Clip(ctx.calls), n.Call.Process), ledger{}, nil
+	}
+	inner := s.drawScope(ctx, model, f)
+	start := inner.called()
+	inner.complete(label{Step: "completes"}, final)
+	return workflow.Join(request, start)
+}
+
+// replies returns an option for each message that lets the activity n complete.
+func (s *scope) replies(ctx context, n *bpmn.Node, waiting *workflow.Place) []option {
+	triggers, outside := s.triggers(ctx.Site, n, awaits(n)[0], waiting)
+	if outside != nil {
+		triggers = append(triggers, *outside)
+	}
+	s.explainWait(n, n, waiting)
+	var options []option
+	for _, t := range triggers {
+		options = append(options, option{Label: t.Label, Arcs: t.Arcs})
+	}
+	return options
+}
+
+// task is the pattern of an activity that has no content in the net (13.3.3).
+func (s *scope) task(ctx context, n *bpmn.Node, waits, tooDeep bool) workflow.Pattern {
+	endless := tooDeep && s.driver == nil && !s.returns(n.Call.Process)
+	if s.noteOpaque(n); tooDeep && !endless {
+		s.abstract(n.Element, "is an opaque step from %d nested instances of %s on", s.options.Bound(n.Element), n.Call.Process.Element)
+	}
+	return func(f workflow.Frame, final arcs) arcs {
+		return workflow.Task(func(running *workflow.Place) []option {
+			i := Inscription{Op: Perform, Site: ctx.Site, Node: n, Value: tooDeep}
+			if tooDeep || n.Call != nil && n.Call.Missing != "" {
+				i.Op, i.Count = Opaque, s.options.Bound(n.Element)
+			} else if n.Type != bpmn.ReceiveTask {
+				i.Watch = s.watch(running, ctx.Site, n, nil)
+			}
+			if s.drawRaises(f, ctx, n, workflow.Read(running), i) && s.driver != nil {
+				return nil // its script throws
+			}
+			if endless {
+				s.net.Draft.Wait(n.Element, n.String()+" never returns, since "+n.Call.Process.String()+" calls itself for ever", workflow.Marked(running))
+				return nil
+			}
+			options := []option{{Label: label{Step: "completes"}}}
+			if waits {
+				options = s.replies(ctx, n, running)
+			}
+			for k := range options {
+				if n.Type != bpmn.ReceiveTask {
+					options[k].Label = s.inscribe(options[k].Label, i)
+				}
+			}
+			return options
+		})(f, final)
+	}
+}
+
+// drawRaises lets n raise what it may while it is running, and reports whether that is anything.
+func (s *scope) drawRaises(f workflow.Frame, ctx context, n *bpmn.Node, running arcs, i Inscription) bool {
+	raised := s.raisable(ctx, n)
+	for _, e := range raised {
+		for _, o := range s.raise(ctx, n, e, arcs{}, decides("raises %s", describeEvent(e)), i) {
+			f.Step("raise", running, o.Arcs).Label(o.Label)
+		}
+	}
+	return len(raised) > 0
+}
+
+func (c *compiler) noteOpaque(n *bpmn.Node) {
+	if n.Call != nil && n.Call.Missing != "" {
+		c.abstract(n.Element, "is an opaque step: %s", n.Call.Missing)
+	}
+}
+
+func (c *census) tasksRaise() bool { return c.options.Faults != patterns.NoFaults }
+
+// raisable returns what the task n may raise. Nothing says what the code behind
+// a task does, so it may raise each error that a handler around it awaits, and
+// each interrupting escalation that nothing in the file throws.
+func (s *scope) raisable(ctx context, n *bpmn.Node) []*bpmn.Event {
+	if s.driver != nil {
+		if code := s.driver.Throws(n); code != "" {
+			return []*bpmn.Event{{Trigger: bpmn.Error, Subject: &bpmn.Subject{Code: code}}}
+		}
+		return nil
+	}
+	var events []*bpmn.Event
+	for level := ctx.catchers; level != nil && s.tasksRaise(); level = level.outer {
+		for _, h := range level.handlers {
+			if h.event.Trigger == bpmn.Cancel || !h.catcher.Interrupting || n.Type == bpmn.ReceiveTask && h.catcher.Host != n ||
+				ctx.catchers.find(h.event.Trigger, h.event.Subject.Key()) != h {
+				continue
+			}
+			if _, unthrown := s.senders(h.catcher, h.event); unthrown {
+				events = append(events, h.event)
+			}
+		}
+	}
+	if s.everyFault() && n.Type != bpmn.ReceiveTask && ctx.catchers.find(bpmn.Error, "") == nil {
+		events = append(events, &bpmn.Event{Trigger: bpmn.Error})
+	}
+	return events
+}

@@ -1,0 +1,170 @@
+package compile
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/petrel/petrel/patterns/workflow"
+	"github.com/petrel/petrel/translate/bpmn"
+)
+
+// openChannels adds a place for each message flow. A message stays there until
+// it is read, in any order with the others, and holds no control.
+func (c *compiler) openChannels() {
+	for _, m := range c.messages {
+		f := c.net.Root().For(m.Element)
+		c.channels[m] = c.store(f, "message", m.Element, c.total(m.Source), c.reads(m.Target))
+		c.net.Draft.Outcome(m.Element, describeMessage(m)+" is left unread", workflow.Marked(c.channels[m]))
+	}
+}
+
+func describeMessage(m *bpmn.MessageFlow) string {
+	name := m.Message.Key()
+	if m.Element != m.Source.Element && m.Name != "" {
+		name = m.Name
+	}
+	if name == "" || name == m.Message.Key() && m.Message.Name == "" {
+		return "the message from " + m.Source.Mention() + " to " + m.Target.Mention()
+	}
+	return fmt.Sprintf("the message %q from %s", name, m.Source.Mention())
+}
+
+// describeEvent names a trigger or result, as in `signal "stop"`.
+func describeEvent(e *bpmn.Event) string {
+	switch {
+	case e.Subject != nil:
+		return fmt.Sprintf("the %s %q", e.Trigger, e.Subject.Key())
+	case e.Trigger == bpmn.Error, e.Trigger == bpmn.Escalation:
+		return "an " + string(e.Trigger)
+	}
+	return "a " + string(e.Trigger)
+}
+
+// sends returns the arcs that send the messages of n.
+func (c *compiler) sends(n *bpmn.Node) arcs {
+	var a arcs
+	for _, m := range c.outbox[n] {
+		a.Put = append(a.Put, c.channels[m])
+	}
+	return a
+}
+
+// drawCatch draws a start event, whose trigger has occurred already, or an
+// intermediate catch event, which waits from the moment a token is in it (13.5.2).
+func (s *scope) drawCatch(n *bpmn.Node, inputs []*workflow.Place) {
+	f := s.nodes[n.Vertex].frame
+	if n.Type != bpmn.CatchEvent || n.Has(bpmn.Link) || len(awaits(n)) == 0 {
+		workflow.Exclusive(f, inputs, option{Arcs: s.exit(n)})
+		return
+	}
+	waiting := f.Place("waiting")
+	workflow.Exclusive(f, inputs, option{Arcs: workflow.Put(waiting)})
+	s.catch(f, s.Site, n, waiting, workflow.Reaction{Armed: workflow.Take(waiting), Ways: []arcs{s.exit(n)}}, nil)
+	s.explainWait(n, n, waiting)
+}
+
+// catch lets the triggers of n cause a reaction. Timers run while anchor is
+// marked. If toll is not nil, it adds arcs to each trigger from the environment.
+func (c *compiler) catch(f workflow.Frame, site Site, n *bpmn.Node, anchor *workflow.Place, r workflow.Reaction, toll func(*bpmn.Event) arcs) {
+	events := awaits(n)
+	if len(events) == 0 {
+		events = []*bpmn.Event{{}} // a sketch of some trigger
+	}
+	var lists [][]workflow.Trigger
+	for _, e := range events {
+		triggers, outside := c.triggers(site, n, e, anchor)
+		if outside != nil {
+			if toll != nil {
+				outside.Arcs = toll(e)
+			}
+			triggers = append(triggers, *outside)
+		}
+		lists = append(lists, triggers)
+	}
+	if n.Parallel && n.Type.IsEvent() {
+		f.OnAll(lists, r)
+	} else {
+		f.On(slices.Concat(lists...), r)
+	}
+}
+
+// triggers returns the ways in which the net itself causes e, and the way in
+// which the environment does, if it can.
+func (c *compiler) triggers(site Site, n *bpmn.Node, e *bpmn.Event, anchor *workflow.Place) (inside []workflow.Trigger, outside *workflow.Trigger) {
+	senders, external := c.senders(n, e)
+	i := Inscription{Site: site, Node: n, Event: e}
+	var l label
+	switch e.Trigger {
+	case bpmn.Message:
+		inside = c.deliveries(n, e)
+		external = external || len(inside) == 0
+		i.Op, l = Receive, says("receives %s", describeEvent(e))
+	case bpmn.Signal:
+		if i.Op, l = Hear, says("catches %s", describeEvent(e)); len(senders) > 0 || c.driver != nil {
+			c.admitSignal(signalName(n, e))
+			return []workflow.Trigger{{Label: c.inscribe(l, i), Signal: signalName(n, e)}}, nil
+		}
+	case bpmn.Timer:
+		i.Op, i.Watch, l = Occur, c.watch(anchor, site, n, e), label{Step: "times out"}
+	case bpmn.Conditional:
+		value, constant := truth(e.Value, GatewayState{})
+		if external = (value || !constant) && (c.driver == nil || site.Instance != nil); external {
+			i.Op, i.Watch, l = Occur, c.watch(anchor, site, n, e), label{Step: "finds its condition true", Decision: !constant}
+		}
+	case bpmn.Error, bpmn.Escalation, bpmn.Cancel, bpmn.Compensate:
+		external = external && c.standsIn(n, e)
+		l = decides("catches %s", describeEvent(e))
+	default:
+		external, l = c.driver == nil, label{Step: "occurs"}
+	}
+	if !external {
+		return inside, nil
+	}
+	return inside, &workflow.Trigger{Label: c.inscribe(l, i)}
+}
+
+// standsIn reports whether a free environment stands in for a thrower that the
+// file does not show. Interrupting errors and escalations come from tasks instead.
+func (c *compiler) standsIn(n *bpmn.Node, e *bpmn.Event) bool {
+	switch {
+	case c.driver != nil:
+		return false
+	case n.Host == nil && (n.Type != bpmn.StartEvent || n.Scope.Owner == nil):
+		return true
+	case e.Trigger == bpmn.Cancel:
+		return n.Host != nil && content(n.Host) == nil
+	}
+	return e.Trigger == bpmn.Escalation && !n.Interrupting && c.tasksRaise()
+}
+
+// deliveries returns a trigger for each message flow that brings the message of e.
+func (c *compiler) deliveries(n *bpmn.Node, e *bpmn.Event) []workflow.Trigger {
+	var triggers []workflow.Trigger
+	for _, m := range c.inbox[n] {
+		meant := func(d *bpmn.Event) bool { return d.Subject != nil && d.Subject.Key() == m.Message.Key() }
+		if meant(e) || !slices.ContainsFunc(n.Events, meant) {
+			triggers = append(triggers, workflow.Trigger{Label: says("receives %s", describeMessage(m)), Arcs: workflow.Take(c.channels[m])})
+		}
+	}
+	return triggers
+}
+
+// admitSignal lets a test send the signal.
+func (c *compiler) admitSignal(name string) {
+	if c.driver != nil && !c.awaited[name] {
+		c.awaited[name] = true
+		c.net.Root().Part(name).Step("send", c.net.Signal(name)).Label(c.inscribe(label{}, Inscription{Op: Broadcast, Name: name}))
+	}
+}
+
+// counted returns the toll that bounds how often the environment triggers the
+// non-interrupting event n while it is armed once.
+func (c *compiler) counted(f workflow.Frame, n *bpmn.Node, independent bool) func(*bpmn.Event) arcs {
+	return func(e *bpmn.Event) arcs {
+		if times, stated := c.repeats(n, e); stated {
+			return workflow.Put(f.Status("fired", workflow.AtMost(times)))
+		}
+		cut := c.cut(n.Element, independent)
+		return workflow.Put(f.Status("fired", workflow.CutAt(cut.Bound, cut)))
+	}
+}

@@ -1,0 +1,269 @@
+package compile
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/petrel/petrel/patterns"
+	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/structure"
+)
+
+// A census knows, before anything is drawn, who talks to whom and how often
+// each node can run. Capacities follow from it.
+type census struct {
+	main    *bpmn.Definitions
+	files   []*bpmn.Definitions
+	options patterns.Options
+	driver  *Driver // nil unless the net is to run with data
+
+	// messages lists the flows that connect two nodes of the net.
+	messages      []*bpmn.MessageFlow
+	inbox, outbox map[*bpmn.Node][]*bpmn.MessageFlow
+	// throwers and hearers are by the key of a signal.
+	throwers, hearers map[string][]*bpmn.Node
+	callers           map[*bpmn.Process][]*bpmn.Node
+	// standalone marks the processes that the environment starts.
+	standalone map[*bpmn.Process]bool
+
+	layouts   map[*bpmn.Scope]*layout
+	instances map[*bpmn.Process]structure.Count
+	contained map[*bpmn.Scope]bool
+	returning map[*bpmn.Process]bool
+}
+
+func takeCensus(d *bpmn.Definitions, options patterns.Options, driver *Driver) *census {
+	c := &census{
+		main: d, files: append([]*bpmn.Definitions{d}, d.Called...), options: options, driver: driver,
+		inbox: map[*bpmn.Node][]*bpmn.MessageFlow{}, outbox: map[*bpmn.Node][]*bpmn.MessageFlow{},
+		throwers: map[string][]*bpmn.Node{}, hearers: map[string][]*bpmn.Node{},
+		callers: map[*bpmn.Process][]*bpmn.Node{}, standalone: map[*bpmn.Process]bool{},
+		layouts: map[*bpmn.Scope]*layout{}, instances: map[*bpmn.Process]structure.Count{}, contained: map[*bpmn.Scope]bool{},
+	}
+	c.findMessages()
+	for _, p := range c.findStandalone() {
+		for n := range p.All() {
+			c.enter(n)
+		}
+	}
+	return c
+}
+
+func (c *census) enter(n *bpmn.Node) {
+	if n.Call != nil && n.Call.Process != nil {
+		c.callers[n.Call.Process] = append(c.callers[n.Call.Process], n)
+	}
+	for _, e := range results(n) {
+		if e.Trigger == bpmn.Signal && e.Subject != nil {
+			c.throwers[e.Subject.Key()] = append(c.throwers[e.Subject.Key()], n)
+		}
+	}
+	for _, e := range n.Events {
+		if n.Type.Catches() && e.Trigger == bpmn.Signal && e.Subject != nil {
+			c.hearers[e.Subject.Key()] = append(c.hearers[e.Subject.Key()], n)
+		}
+	}
+}
+
+// results returns the events that n throws.
+func results(n *bpmn.Node) []*bpmn.Event {
+	if n.Type.Throws() {
+		return n.Events
+	}
+	var events []*bpmn.Event
+	if n.Loop != nil {
+		for _, b := range n.Loop.Behaviours {
+			events = append(events, b.Events...)
+		}
+	}
+	return events
+}
+
+// findStandalone picks the processes that no other calls, and one of each ring
+// that only calls itself. It returns all processes that these reach.
+func (c *census) findStandalone() []*bpmn.Process {
+	called := map[*bpmn.Process]bool{}
+	for n := range c.main.Nodes() {
+		if n.Call != nil {
+			called[n.Call.Process] = true
+		}
+	}
+	var reached []*bpmn.Process
+	seen := map[*bpmn.Process]bool{nil: true}
+	var visit func(*bpmn.Process)
+	visit = func(p *bpmn.Process) {
+		if seen[p] {
+			return
+		}
+		seen[p], reached = true, append(reached, p)
+		for n := range p.All() {
+			if n.Call != nil {
+				visit(n.Call.Process)
+			}
+		}
+	}
+	for _, evenIfCalled := range []bool{false, true} {
+		for _, p := range c.main.Processes {
+			if !seen[p] && (evenIfCalled || !called[p]) {
+				c.standalone[p] = true
+				visit(p)
+			}
+		}
+	}
+	return reached
+}
+
+// findMessages collects the message flows. Executable files often draw none, so
+// a sender and a receiver without flows are connected if they name one message
+// and are in different processes.
+func (c *census) findMessages() {
+	for _, f := range c.main.MessageFlows {
+		if f.Source.CanSend() && f.Target.CanReceive() {
+			c.connect(f)
+		}
+	}
+	receivers := map[string][]*bpmn.Node{}
+	for n := range c.main.Nodes() {
+		if m := messageOf(n); m != nil && len(n.Receives) == 0 && (n.Type == bpmn.ReceiveTask || n.Type.Catches()) {
+			receivers[m.Key()] = append(receivers[m.Key()], n)
+		}
+	}
+	for n := range c.main.Nodes() {
+		m := messageOf(n)
+		if m == nil || len(n.Sends) > 0 || n.Type != bpmn.SendTask && !n.Type.Throws() {
+			continue
+		}
+		others := slices.DeleteFunc(slices.Clone(receivers[m.Key()]), func(r *bpmn.Node) bool { return r.Scope.Process == n.Scope.Process })
+		if len(others) == 1 { // a message has one recipient, and among several only data can choose
+			c.connect(&bpmn.MessageFlow{Element: n.Element, Source: n, Target: others[0], Message: m})
+		}
+	}
+}
+
+func messageOf(n *bpmn.Node) *bpmn.Subject {
+	if e := n.Event(bpmn.Message); e != nil {
+		return e.Subject
+	}
+	return n.Message
+}
+
+func (c *census) connect(f *bpmn.MessageFlow) {
+	c.messages = append(c.messages, f)
+	c.outbox[f.Source], c.inbox[f.Target] = append(c.outbox[f.Source], f), append(c.inbox[f.Target], f)
+}
+
+// hearsOutside reports whether the environment sends n's messages.
+func (c *census) hearsOutside(n *bpmn.Node) bool {
+	return len(c.inbox[n]) == 0 || slices.ContainsFunc(n.Receives, func(f *bpmn.MessageFlow) bool { return !f.Source.CanSend() })
+}
+
+// awaits returns the triggers that n waits for. A message flow makes a message
+// event of a plain one, and of an activity.
+func awaits(n *bpmn.Node) []*bpmn.Event {
+	switch {
+	case len(n.Events) > 0:
+		return n.Events
+	case n.Type == bpmn.ReceiveTask, len(n.Receives) > 0 && n.CanReceive():
+		return []*bpmn.Event{{Trigger: bpmn.Message, Subject: n.Message}}
+	}
+	return nil
+}
+
+// senders returns the nodes of the net that can cause the trigger e of n, and
+// whether the environment can.
+func (c *census) senders(n *bpmn.Node, e *bpmn.Event) (inside []*bpmn.Node, outside bool) {
+	switch e.Trigger {
+	case bpmn.Message:
+		for _, f := range c.inbox[n] {
+			inside = append(inside, f.Source)
+		}
+		return inside, c.hearsOutside(n)
+	case bpmn.Signal:
+		inside = c.throwers[e.Subject.Key()]
+	case bpmn.Escalation:
+		inside = escalators(n, e)
+	}
+	return inside, len(inside) == 0
+}
+
+// escalators returns the throws within the reach of a boundary event or event
+// sub-process that match e.
+func escalators(catcher *bpmn.Node, e *bpmn.Event) []*bpmn.Node {
+	var reach []*bpmn.Node
+	if catcher.Host != nil {
+		reach = []*bpmn.Node{catcher.Host}
+	} else if handler := catcher.Scope.Owner; handler != nil {
+		reach = slices.DeleteFunc(slices.Clone(handler.Scope.Nodes), func(n *bpmn.Node) bool { return n == handler })
+	}
+	return escalations(e.Subject, reach...)
+}
+
+// escalations returns the nodes in or below the given ones that throw an escalation which subject catches.
+func escalations(subject *bpmn.Subject, nodes ...*bpmn.Node) []*bpmn.Node {
+	var found []*bpmn.Node
+	seen := map[*bpmn.Scope]bool{nil: true}
+	for queue := slices.Clone(nodes); len(queue) > 0; queue = queue[1:] {
+		n := queue[0]
+		if slices.ContainsFunc(results(n), func(thrown *bpmn.Event) bool {
+			return thrown.Trigger == bpmn.Escalation && (subject.CatchesAny() || subject.Key() == thrown.Subject.Key())
+		}) {
+			found = append(found, n)
+		}
+		if s := content(n); !seen[s] {
+			seen[s], queue = true, append(queue, s.Nodes...)
+		}
+	}
+	return found
+}
+
+// content returns the scope that the activity n runs, or nil if it is as good as a task.
+func content(n *bpmn.Node) *bpmn.Scope {
+	s := n.Content
+	if n.Call != nil && n.Call.Process != nil {
+		s = &n.Call.Process.Scope
+	}
+	if s == nil || len(s.Nodes) == 0 {
+		return nil
+	}
+	return s
+}
+
+// isSolitary reports whether tokens pass n without meeting each other or
+// affecting anything but what follows n.
+func (c *census) isSolitary(n *bpmn.Node) bool {
+	joins := len(n.In) > 1 && n.Type.IsGateway() && n.Type != bpmn.ExclusiveGateway && n.Type != bpmn.EventBasedGateway
+	return !joins && n.StartQuantity == 1 && !n.Has(bpmn.Terminate) && c.isContained(n)
+}
+
+// isContained reports whether running n has no effect outside it, and depends on nothing there.
+func (c *census) isContained(n *bpmn.Node) bool {
+	if len(c.inbox[n])+len(c.outbox[n]) > 0 || n.Parallel || slices.ContainsFunc(n.Boundaries, func(b *bpmn.Node) bool { return !c.isContained(b) }) {
+		return false
+	}
+	for _, e := range slices.Concat(n.Events, results(n)) {
+		switch key := e.Subject.Key(); e.Trigger {
+		case bpmn.Signal:
+			if len(c.throwers[key]) > 0 && len(c.hearers[key]) > 0 {
+				return false
+			}
+		case bpmn.Error, bpmn.Escalation, bpmn.Cancel:
+			if !n.Type.Catches() {
+				return false
+			}
+		case bpmn.Compensate:
+			return false
+		}
+	}
+	s := content(n)
+	if s == nil {
+		return true
+	}
+	if _, known := c.contained[s]; !known {
+		c.contained[s] = false // for a recursive call
+		c.contained[s] = !slices.ContainsFunc(s.Nodes, func(inner *bpmn.Node) bool { return !c.isContained(inner) })
+	}
+	return c.contained[s]
+}
+
+// signalName returns the name under which n waits for the signal of e.
+func signalName(n *bpmn.Node, e *bpmn.Event) string { return cmp.Or(e.Subject.Key(), n.Label()) }

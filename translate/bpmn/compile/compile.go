@@ -1,0 +1,241 @@
+// Package compile turns the graph of a BPMN file into a net, by giving each
+// node its pattern from package workflow. Sections refer to BPMN 2.0.
+//
+// All processes of the file go into one net. Sub-processes and called processes
+// are drawn in place, so the handler of an error is known when the net is made.
+package compile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/patterns"
+	"github.com/petrel/petrel/patterns/workflow"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpmn"
+)
+
+// MaxQuantity is the largest startQuantity and completionQuantity.
+const MaxQuantity = 1000
+
+// Definitions translates a file that rules.Fatal accepts. Whatever lies outside
+// the file is a free environment: it starts each process once, and its
+// messages, signals and timers may come at any time.
+func Definitions(d *bpmn.Definitions, options patterns.Options) (*petri.Model, error) {
+	p, err := newCompiler(d, options, nil).compile()
+	if err != nil {
+		return nil, err
+	}
+	return p.Model, nil
+}
+
+// Driven translates a file for a run with data, by the same patterns. Its
+// environment is a test, so each step that the environment or the data decides
+// has an inscription, and a process can be started any number of times.
+func Driven(d *bpmn.Definitions, options patterns.Options, driver Driver) (*Program, error) {
+	return newCompiler(d, options, &driver).compile()
+}
+
+// A Driver says what a test knows about a process in advance.
+type Driver struct {
+	// Throws returns the code of the error that the script of a task raises, or "".
+	Throws func(task *bpmn.Node) string
+}
+
+type (
+	arcs   = workflow.Arcs
+	label  = workflow.Label
+	option = workflow.Option
+)
+
+type compiler struct {
+	*census
+	net     *workflow.Net
+	program Program
+	// anchors and occupancies become the places of the program's watches and instances.
+	anchors, occupancies []*workflow.Place
+
+	activities   map[*petri.Element]*activity
+	channels     map[*bpmn.MessageFlow]*workflow.Place
+	loops        []loop
+	mishaps      map[petri.Remark]*workflow.Place
+	anyMishap    []*workflow.Place
+	awaited      map[string]bool // the signals that the driver can send
+	abstractions []petri.Remark
+	err          error
+}
+
+// An activity collects the steps and places of all copies of an activity.
+type activity struct {
+	starts, completions, faults workflow.Tag
+	running                     workflow.Group
+	// atomic is set if some copy starts and completes in one step.
+	atomic bool
+}
+
+type loop struct {
+	element *petri.Element
+	exits   *workflow.Tag
+}
+
+func newCompiler(d *bpmn.Definitions, options patterns.Options, driver *Driver) *compiler {
+	root := &petri.Element{Kind: "definitions", Position: petri.Position{File: d.File()}}
+	name := ""
+	if len(d.Processes) > 0 {
+		name = d.Processes[0].Label()
+	}
+	return &compiler{
+		census:     takeCensus(d, options, driver),
+		net:        workflow.New(name, options, root),
+		program:    Program{Inscriptions: []Inscription{none: {}, passing: {}}},
+		activities: make(map[*petri.Element]*activity, len(d.Elements)/2),
+		channels:   map[*bpmn.MessageFlow]*workflow.Place{},
+		mishaps:    map[petri.Remark]*workflow.Place{},
+		awaited:    map[string]bool{},
+	}
+}
+
+func (c *compiler) compile() (*Program, error) {
+	c.net.Draft.Expect(len(c.main.Elements))
+	for _, d := range c.files {
+		c.net.Draft.Elements(d.Elements...)
+		for n := range d.Nodes() {
+			if max(n.StartQuantity, n.CompletionQuantity) > MaxQuantity {
+				return nil, diag.Errorf(n.Position, "%s has a start or completion quantity above the limit of %d", n.Element, MaxQuantity)
+			}
+		}
+	}
+	c.openChannels()
+	for _, p := range c.main.Processes {
+		c.process(p)
+	}
+	c.net.Draft.Outcome(nil, "completed", petri.Not{Operand: workflow.Marked(c.anyMishap...)})
+	if c.err != nil {
+		return nil, c.err
+	}
+	built, err := c.net.Build()
+	if err != nil {
+		return nil, diag.Errorf(petri.Position{File: c.main.File()}, "%v", err)
+	}
+	c.describeActivities(built)
+	c.describeLoops(built)
+	c.describeCuts(built)
+	c.program.locate(built, c.anchors, c.occupancies)
+	c.program.Model = &petri.Model{
+		Net: built.Net, Language: petri.BPMN, Process: built.Process, Warnings: c.warnings(), Abstractions: c.abstractions,
+	}
+	return &c.program, nil
+}
+
+func (c *compiler) refuse(e *petri.Element, format string, args ...any) {
+	c.err = cmp.Or(c.err, diag.Errorf(e.Position, format, args...))
+}
+
+// abstract records once what the net does not model about e, which is the subject of format.
+func (c *compiler) abstract(e *petri.Element, format string, args ...any) {
+	if remark := (petri.Remark{Element: e, Text: e.String() + " " + fmt.Sprintf(format, args...)}); !slices.Contains(c.abstractions, remark) {
+		c.abstractions = append(c.abstractions, remark)
+	}
+}
+
+// warnings lists the slips that the reader has mended in a way that affects the net.
+func (c *compiler) warnings() []petri.Remark {
+	var remarks []petri.Remark
+	for _, d := range c.files {
+		for _, p := range d.Problems {
+			if p.Kind != bpmn.StaleReference && p.Kind != bpmn.DuplicateID {
+				remarks = append(remarks, petri.Remark{Element: &petri.Element{Kind: "element", Position: p.Position}, Text: p.Message})
+			}
+		}
+	}
+	return remarks
+}
+
+func (c *compiler) track(e *petri.Element) *activity {
+	a := c.activities[e]
+	if a == nil {
+		a = &activity{}
+		c.activities[e] = a
+	}
+	return a
+}
+
+// describeActivities lists every activity of the file. Those of other files
+// count only where a call leads to them, and a process where a formula names it.
+func (c *compiler) describeActivities(built *workflow.Result) {
+	built.Process.Activities = slices.Grow(built.Process.Activities, len(c.activities))
+	list := func(e *petri.Element, evenIfDead bool) {
+		a := c.track(e)
+		entry := petri.Activity{Element: e, Starts: built.Tagged(&a.starts), Completions: built.Tagged(&a.completions), Faults: built.Tagged(&a.faults)}
+		if !a.atomic {
+			entry.Running = built.Predicate(workflow.Marked(a.running.Places...))
+		}
+		if evenIfDead || len(entry.Starts) > 0 {
+			built.Process.Activities = append(built.Process.Activities, entry)
+		}
+	}
+	for _, p := range c.main.Processes {
+		if c.net.Draft.Observes(p.Element) {
+			list(p.Element, false)
+		}
+	}
+	for _, d := range c.files {
+		for n := range d.Nodes() {
+			if n.Type.IsActivity() && (n.Type != bpmn.EventSubProcess || len(n.Content.Nodes) > 0) {
+				list(n.Element, d == c.main)
+			}
+		}
+	}
+}
+
+func (c *compiler) describeLoops(built *workflow.Result) {
+	for _, l := range c.loops {
+		if exits := built.Tagged(l.exits); len(exits) > 0 {
+			built.Process.Loops = append(built.Process.Loops, petri.Loop{Element: l.element, Exits: exits})
+		}
+	}
+}
+
+// describeCuts leaves harmless cuts out of the limits. Formulas can relate any
+// two tokens, and in a run with data, time and variables let them interact.
+func (c *compiler) describeCuts(built *workflow.Result) {
+	for _, cut := range built.Cuts {
+		if cut.Kind == workflow.Harmless && c.driver == nil {
+			if len(c.options.Observe) > 0 {
+				c.abstract(cut.Element, "is followed for %d independent tokens at a time", cut.Bound)
+			}
+			continue
+		}
+		built.Process.Limits = append(built.Process.Limits, petri.Limit{
+			Element: cut.Element, Instances: cut.Bound, Overflow: cut.Kind == workflow.Overflow, Reached: cut.Reached,
+		})
+	}
+}
+
+// mishap returns the arcs that record an outcome other than normal completion.
+func (c *compiler) mishap(p *bpmn.Process, culprit *petri.Element, what string) arcs {
+	remark := petri.Remark{Element: culprit, Text: what}
+	if len(c.main.Processes) > 1 {
+		remark.Text = p.String() + " " + what
+	}
+	if c.mishaps[remark] == nil {
+		f := c.net.Root().For(p.Element)
+		var place *workflow.Place
+		if c.launches(p) > 1 {
+			place = f.Tally("outcome", 1, nil)
+		} else {
+			place = f.Status("outcome", workflow.Exactly(1))
+		}
+		c.mishaps[remark], c.anyMishap = place, append(c.anyMishap, place)
+		c.net.Draft.Outcome(culprit, remark.Text, workflow.Marked(place))
+	}
+	return workflow.Put(c.mishaps[remark])
+}
+
+func says(format string, args ...any) label { return label{Step: fmt.Sprintf(format, args...)} }
+
+func decides(format string, args ...any) label {
+	return label{Step: fmt.Sprintf(format, args...), Decision: true}
+}

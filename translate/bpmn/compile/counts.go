@@ -1,0 +1,233 @@
+package compile
+
+import (
+	"slices"
+
+	"github.com/petrel/petrel/patterns/workflow"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/structure"
+)
+
+// maxStated is the largest number that is taken from the process, where each
+// unit costs a copy of an activity or a round of a loop. A larger one counts as
+// unknown, unless the bound on instances admits it.
+const maxStated = 16
+
+// A layout is the structure of a scope, which all its copies share.
+type layout struct {
+	*structure.Tokens
+	loops []structure.Loop
+	// entangled holds what leads to a node at which tokens can affect each other.
+	entangled structure.Set
+}
+
+func (c *census) layout(s *bpmn.Scope) *layout {
+	if c.layouts[s] == nil {
+		g := structure.NewGraph(s)
+		c.layouts[s] = &layout{structure.NewTokens(g, c.firings), g.Loops(), g.Before(func(n *bpmn.Node) bool { return !c.isSolitary(n) })}
+	}
+	return c.layouts[s]
+}
+
+// cut returns the bound on the instances of e. It is harmless if they are
+// independent, and if there are two, to show what a second token does.
+func (c *census) cut(e *petri.Element, independent bool) *workflow.Cut {
+	cut := &workflow.Cut{Element: e, Bound: c.options.Bound(e)}
+	if independent && cut.Bound > 1 {
+		cut.Kind = workflow.Harmless
+	}
+	return cut
+}
+
+// room returns how many copies to draw for count instances, and the cut if that is too few.
+func room(count structure.Count, cut *workflow.Cut) (int, *workflow.Cut) {
+	if count < structure.Many && int(count) <= cut.Bound {
+		return max(int(count), 1), nil
+	}
+	return cut.Bound, cut
+}
+
+// copies is [room] for the instances of an activity.
+func (c *census) copies(n *bpmn.Node, count structure.Count) (int, *workflow.Cut) {
+	if c.suffices(n) {
+		return room(count, &workflow.Cut{Element: n.Element, Kind: workflow.Harmless, Bound: 1})
+	}
+	return room(count, c.cut(n.Element, c.isContained(n)))
+}
+
+// suffices reports whether one instance of n at a time shows all that a check
+// can ask. Formulas can relate two instances, and data lets them interact.
+func (c *census) suffices(n *bpmn.Node) bool {
+	return c.driver == nil && !c.options.NoPrune && len(c.options.Observe) == 0 && c.isContained(n)
+}
+
+// capacity returns the room for tokens at a node or flow of s, with the given
+// vertex. The arcs there have weights of up to the given sum.
+func (s *scope) capacity(e *petri.Element, vertex, weight int) workflow.Capacity {
+	load := int(s.Load(vertex))
+	if s.options.NoPrune {
+		load = max(load, 2) // leave the proof of safeness to the checker
+	}
+	if load < int(structure.Many) {
+		return workflow.Exactly(load)
+	}
+	bound := max(s.options.Bound(e), 2)
+	cut := &workflow.Cut{Element: s.model.Container(), Kind: workflow.Harmless, Bound: bound}
+	if s.entangled.Has(vertex) {
+		cut = &workflow.Cut{Element: e, Kind: workflow.Overflow, Bound: max(2*bound, weight)}
+	}
+	return workflow.CutAt(max(cut.Bound, weight), cut)
+}
+
+// repeats returns how often the environment causes e while it is awaited
+// once, if the process says so.
+func (c *census) repeats(n *bpmn.Node, e *bpmn.Event) (int, bool) {
+	if e.Trigger != bpmn.Timer || e.Value == nil {
+		return 0, false
+	}
+	if e.Timing != bpmn.Cycle {
+		return 1, true
+	}
+	schedule, err := bpmn.ParseSchedule(e.Timing, e.Value.Text)
+	return schedule.Times, err == nil && schedule.Times > 0 && schedule.Times <= max(maxStated/4, c.options.Bound(n.Element))
+}
+
+// firings bounds how often a non-interrupting event occurs while it is armed once.
+func (c *census) firings(n *bpmn.Node) structure.Count {
+	var sum structure.Count
+	for _, e := range awaits(n) {
+		times, stated := c.repeats(n, e)
+		if inside, _ := c.senders(n, e); len(inside) > 0 || e.Trigger == bpmn.Signal && c.driver != nil {
+			return structure.Many
+		} else if !stated {
+			times = c.options.Bound(n.Element)
+		}
+		sum = sum.Plus(structure.Count(times))
+	}
+	if len(awaits(n)) == 0 {
+		return structure.Count(c.options.Bound(n.Element))
+	}
+	return max(sum, 1)
+}
+
+// iterations bounds how often the body of n runs for one token.
+func (c *census) iterations(n *bpmn.Node) structure.Count {
+	switch l := n.Loop; {
+	case l == nil:
+		return 1
+	case l.Multi && !l.Sequential:
+		_, most, _ := c.cardinality(n)
+		return structure.Count(most).Times(1)
+	case c.maximum(n) != workflow.Unlimited:
+		return structure.Count(c.maximum(n)).Times(1)
+	}
+	return structure.Many
+}
+
+// runs bounds how often the body of n runs in one instance of its scope.
+func (c *census) runs(n *bpmn.Node) structure.Count {
+	switch {
+	case n.ForCompensation:
+		return structure.Many
+	case n.Type == bpmn.EventSubProcess:
+		var sum structure.Count
+		for _, start := range n.Content.StartEvents() {
+			if start.Has(bpmn.Compensate) {
+				return structure.Many
+			} else if start.Interrupting {
+				sum = sum.Plus(1)
+			} else {
+				sum = sum.Plus(c.firings(start))
+			}
+		}
+		return sum
+	}
+	return c.layout(n.Scope).Passes(n.Vertex).Times(c.iterations(n))
+}
+
+// total bounds how often the body of n runs at all.
+func (c *census) total(n *bpmn.Node) structure.Count {
+	if owner := n.Scope.Owner; owner != nil {
+		return c.runs(n).Times(c.total(owner))
+	}
+	p := n.Scope.Process
+	if _, known := c.instances[p]; !known {
+		c.instances[p] = structure.Many // for a process that leads to its own start
+		sum := c.launches(p)
+		for _, caller := range c.callers[p] {
+			sum = sum.Plus(c.total(caller))
+		}
+		c.instances[p] = sum
+	}
+	return c.runs(n).Times(c.instances[p])
+}
+
+// launches bounds the instances of p that no call activity starts.
+func (c *census) launches(p *bpmn.Process) structure.Count {
+	if p.Definitions != c.main {
+		return 0
+	}
+	if c.driver != nil {
+		return structure.Many
+	}
+	var sum, fromOutside structure.Count
+	entries, together := structure.Entries(&p.Scope)
+	for _, n := range startCatchers(entries) {
+		if (together || len(awaits(n)) == 0) && c.standalone[p] {
+			fromOutside = 1
+		}
+		for _, e := range awaits(n) {
+			if together {
+				break
+			}
+			inside, outside := c.senders(n, e)
+			if outside {
+				fromOutside = 1
+			}
+			for _, sender := range inside {
+				sum = sum.Plus(c.total(sender).Times(structure.Count(max(len(results(sender)), 1))))
+			}
+		}
+	}
+	return sum.Plus(fromOutside)
+}
+
+// startCatchers returns the entries, with each instantiating gateway replaced by its events.
+func startCatchers(entries []*bpmn.Node) []*bpmn.Node {
+	var catchers []*bpmn.Node
+	for _, n := range entries {
+		if !isStartGateway(n) {
+			catchers = append(catchers, n)
+			continue
+		}
+		for _, f := range n.Out {
+			catchers = append(catchers, f.Target)
+		}
+	}
+	return catchers
+}
+
+func isStartGateway(n *bpmn.Node) bool { return n.Type == bpmn.EventBasedGateway && n.StartsProcess() }
+
+// reads bounds how many messages n can take from one flow.
+func (c *census) reads(n *bpmn.Node) structure.Count {
+	if n.Type == bpmn.StartEvent || n.Type == bpmn.BoundaryEvent || n.Parallel || n.StartsProcess() ||
+		slices.ContainsFunc(n.In, func(f *bpmn.Flow) bool { return isStartGateway(f.Source) }) {
+		return structure.Many
+	}
+	return c.total(n)
+}
+
+// store adds a place for tokens that nobody has to wait for: messages and
+// records. It is exact if the tokens put there, or those taken, are bounded.
+func (c *census) store(f workflow.Frame, role string, e *petri.Element, put, taken structure.Count) *workflow.Place {
+	switch {
+	case put < structure.Many:
+		return f.Status(role, workflow.Exactly(max(int(put), 1)))
+	case taken < structure.Many:
+		return f.Tally(role, int(taken)+1, nil)
+	}
+	cut := c.cut(e, false)
+	return f.Tally(role, cut.Bound, cut)
+}

@@ -1,0 +1,156 @@
+package compile
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/petrel/petrel/patterns/workflow"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/structure"
+)
+
+// The properties that the hazards violate.
+const (
+	safe             = "safe"
+	properCompletion = "proper-completion"
+)
+
+// forbidSecondToken adds the hazards of a flow that its structure does not show to be safe.
+func (s *scope) forbidSecondToken(f *bpmn.Flow, place *workflow.Place) {
+	if s.Load(f.Vertex) == 1 && !s.options.NoPrune {
+		return
+	}
+	s.net.Draft.Hazard(safe, f.Element, f.Describe(nil)+" can hold two tokens"+s.secondToken(f), place.AtLeast(2))
+}
+
+// secondToken says where a second token on f comes from, if the graph tells.
+func (s *scope) secondToken(f *bpmn.Flow) string {
+	if l := s.Feeder(s.layout.loops, f); l != nil {
+		return "; the loop through " + l.Names() + " can send one on each round"
+	}
+	switch n := s.Doubler(f); {
+	case n == nil:
+	case n.Host != nil && !n.Interrupting:
+		return fmt.Sprintf("; the %s does not interrupt, and can occur again", n.Element)
+	case len(n.In) > 1 && n.CompletionQuantity == 1 && (n.Type == bpmn.ExclusiveGateway || !n.Type.IsGateway()):
+		return fmt.Sprintf("; the %s merges parallel branches without waiting for them", n.Element)
+	}
+	return ""
+}
+
+// countArrival returns the arcs that count a token at an end event, if a second can come.
+func (s *scope) countArrival(n *bpmn.Node) arcs {
+	passes := s.Passes(n.Vertex)
+	if passes == 1 && !s.options.NoPrune || s.driver != nil || slices.ContainsFunc(n.Events, ends) {
+		return arcs{}
+	}
+	var reached *workflow.Place
+	if f := s.nodes[n.Vertex].frame; passes == 2 {
+		reached = f.Status("reached", workflow.Exactly(2))
+	} else {
+		reached = f.Tally("reached", 2, nil)
+	}
+	text := n.String() + " is reached twice in one instance of " + s.model.Container().String()
+	if len(n.In) == 1 {
+		text += s.secondToken(n.In[0])
+	}
+	s.net.Draft.Hazard(properCompletion, n.Element, text, reached.AtLeast(2))
+	return workflow.Put(reached)
+}
+
+// placesOf returns the places that have been drawn for the nodes and flows.
+func (s *scope) placesOf(part structure.Part) []*workflow.Place {
+	var places []*workflow.Place
+	for _, f := range part.Flows {
+		places = append(places, s.flow(f))
+	}
+	for _, n := range part.Nodes {
+		places = append(places, s.nodes[n.Vertex].tokens.Places...)
+	}
+	return places
+}
+
+// explain adds what a stuck marking can say about joins and loops. It needs all places to be drawn.
+func (s *scope) explain() {
+	for _, n := range s.model.Nodes {
+		if n.Type == bpmn.ParallelGateway && len(n.In) > 1 {
+			s.explainJoin(n)
+		}
+	}
+	for _, l := range s.layout.loops {
+		if l.Endless {
+			s.net.Draft.Wait(l.Head.Element, "the loop through "+l.Names()+" has no exit", workflow.Marked(s.placesOf(l.Part)...))
+		}
+	}
+}
+
+// explainJoin blames the node that sent the missing token elsewhere, unless a token is still on its way.
+func (s *scope) explainJoin(n *bpmn.Node) {
+	some := workflow.Marked(s.inputs(n)...)
+	surplus := slices.ContainsFunc(n.In, func(f *bpmn.Flow) bool { return s.Load(f.Vertex) > 1 })
+	waits := n.String() + " waits for "
+	for _, f := range n.In {
+		text := waits + f.Describe(n)
+		starved := petri.And{some, petri.Not{Operand: workflow.Marked(s.flow(f))}}
+		decider, way := s.Decider(f)
+		if surplus {
+			text += ", which has brought fewer tokens than another"
+		} else if decider == nil && !s.Reachable().Has(f.Vertex) {
+			text += ", to which no path leads from the start"
+		}
+		if decider == nil || surplus {
+			s.net.Draft.Wait(n.Element, text, starved)
+			continue
+		}
+		var cause string
+		switch {
+		case !decider.Type.IsGateway():
+			cause = fmt.Sprintf(", but the %s was left another way", decider.Element)
+		case len(way.Nodes) > 0:
+			cause = fmt.Sprintf(", on the branch which the %s did not take", decider.Element)
+		case decider.Whereabouts != "": // the flow has told them
+			cause = fmt.Sprintf(", which that %s did not take", decider.Kind)
+		default:
+			cause = fmt.Sprintf(", which the %s did not take", decider.Element)
+		}
+		coming := workflow.Marked(s.placesOf(way)...)
+		s.net.Draft.Wait(n.Element, text+cause, append(slices.Clip(starved), petri.Not{Operand: coming}))
+		s.net.Draft.Wait(n.Element, text, append(slices.Clip(starved), coming))
+	}
+}
+
+func (s *scope) explainNonLocalJoin(n *bpmn.Node, inputs []*workflow.Place) {
+	text := n.String() + " waits for a token that could still reach it"
+	if n.Type == bpmn.ComplexGateway {
+		text = n.String() + " waits for its activation condition, or for a token that could still reach it"
+	}
+	s.net.Draft.Wait(n.Element, text, workflow.Marked(slices.Concat(inputs, s.nodes[n.Vertex].tokens.Places)...))
+}
+
+func (s *scope) explainQuantity(n *bpmn.Node, gathered *workflow.Place) {
+	s.net.Draft.Wait(n.Element, fmt.Sprintf("%s has fewer than the %d tokens that it needs to start", n.Element, n.StartQuantity),
+		petri.And{gathered.AtLeast(1), petri.Not{Operand: gathered.AtLeast(n.StartQuantity)}})
+}
+
+// explainWait says what n waits for, where only the net itself can provide it.
+// The catcher is n, or one of the events behind the gateway n.
+func (s *scope) explainWait(n, catcher *bpmn.Node, waiting *workflow.Place) {
+	wait := func(what string, unless ...*workflow.Place) {
+		s.net.Draft.Wait(n.Element, n.String()+" waits for "+what, petri.And{workflow.Marked(waiting), petri.Not{Operand: workflow.Marked(unless...)}})
+	}
+	for _, e := range awaits(catcher) {
+		senders, _ := s.senders(catcher, e)
+		value, constant := truth(e.Value, GatewayState{})
+		switch {
+		case e.Trigger == bpmn.Message:
+			for _, m := range s.inbox[catcher] {
+				wait(describeMessage(m)+", which is not sent", s.channels[m])
+			}
+		case e.Trigger == bpmn.Signal && len(senders) > 0:
+			wait(describeEvent(e) + ", which " + structure.Part{Nodes: senders}.Names() + " threw too early or not at all")
+		case e.Trigger == bpmn.Conditional && constant && !value:
+			wait("a condition that is always false")
+		}
+	}
+}

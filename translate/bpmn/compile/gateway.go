@@ -1,0 +1,238 @@
+package compile
+
+import (
+	"slices"
+
+	"github.com/petrel/petrel/patterns"
+	"github.com/petrel/petrel/patterns/workflow"
+	"github.com/petrel/petrel/translate/bpmn"
+)
+
+// subsetsUpTo is the number of inputs up to which an inclusive join is smaller
+// and faster with one step for each subset of them.
+const subsetsUpTo = 4
+
+func (s *scope) drawGateway(n *bpmn.Node, inputs []*workflow.Place) {
+	f := s.nodes[n.Vertex].frame
+	switch {
+	case n.Type == bpmn.ExclusiveGateway:
+		workflow.Exclusive(f, inputs, s.routes(n)...)
+	case n.Type == bpmn.EventBasedGateway && !n.Parallel:
+		s.drawDeferredChoice(n, inputs)
+	case len(inputs) == 1 || n.Type == bpmn.EventBasedGateway:
+		var l label
+		if n.Type == bpmn.ParallelGateway && len(n.Out) > 1 {
+			l.Step = "forks"
+		}
+		workflow.Exclusive(f, inputs, option{Label: l, Arcs: s.exit(n)})
+	case n.Type == bpmn.ParallelGateway:
+		workflow.Parallel(f, inputs, label{Step: "joins"}, s.exit(n))
+	case len(inputs) == len(n.In):
+		s.drawNonLocalJoin(n, inputs)
+	}
+}
+
+// put returns the arcs that send a token down f.
+func (s *scope) put(f *bpmn.Flow) arcs {
+	return arcs{Put: []*workflow.Place{s.flow(f)}, Tags: s.leaves[f]}.Times(f.Source.CompletionQuantity)
+}
+
+// routes returns the ways through an exclusive gateway (13.4.2). Its conditions
+// are taken to leave no gap, unless every fault is asked for.
+func (s *scope) routes(n *bpmn.Node) []option {
+	if len(n.Out) == 0 || len(n.Out) == 1 && (n.Out[0].Condition == nil || n.Default != nil) {
+		return []option{{Arcs: s.exit(n)}}
+	}
+	var options []option
+	route := func(f *bpmn.Flow) {
+		l := s.inscribe(decides("takes %s", f.Describe(n)), Inscription{Op: Route, Site: s.Site, Node: n, Flow: f})
+		options = append(options, option{Label: l, Arcs: s.put(f)})
+	}
+	for _, f := range n.Out {
+		value, constant := truth(f.Condition, GatewayState{})
+		if f == n.Default || constant && !value {
+			continue
+		}
+		if route(f); constant && s.driver == nil {
+			return options
+		}
+	}
+	if n.Default != nil {
+		route(n.Default)
+	} else if s.everyFault() || len(options) == 0 {
+		options = append(options, s.noFlow(n, Route))
+	}
+	return options
+}
+
+func (c *compiler) everyFault() bool {
+	return c.driver != nil || c.options.Faults == patterns.AllFaults
+}
+
+func (s *scope) noFlow(n *bpmn.Node, op Op) option {
+	return option{
+		Label: s.inscribe(decides("finds no flow to take"), Inscription{Op: op, Site: s.Site, Node: n, Fails: NoFlow}),
+		Arcs:  s.fail(n.Element, "failed because "+n.String()+" found no flow to take"),
+	}
+}
+
+// exit returns the arcs by which a token leaves n, for every node but a choice.
+func (s *scope) exit(n *bpmn.Node) arcs {
+	drawn := &s.nodes[n.Vertex]
+	if drawn.exit == nil {
+		drawn.exit = new(s.split(n, n.Out, GatewayState{Complex: n.Type == bpmn.ComplexGateway}))
+	}
+	return *drawn.exit
+}
+
+// split takes each of the flows whose condition holds, and the default if none
+// does (13.3.1, 13.4.3). A diagram without any condition on an inclusive
+// gateway means that some are to be filled in, so there all flows are optional.
+func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs {
+	inclusive := n.Type == bpmn.InclusiveGateway || n.Type == bpmn.ComplexGateway
+	sketched := inclusive && s.driver == nil && len(flows) > 1 && !slices.ContainsFunc(flows, func(f *bpmn.Flow) bool { return f.Condition != nil })
+	always := make([]arcs, 0, 4)
+	var branches []workflow.Branch
+	fallback := n.Default
+	for _, f := range flows {
+		value, constant := truth(f.Condition, state)
+		switch {
+		case f == n.Default:
+		case f.Condition == nil && !sketched, n.Type == bpmn.ParallelGateway, n.Type == bpmn.EventBasedGateway, constant && value:
+			always = append(always, s.put(f))
+			if inclusive || f.Condition != nil {
+				fallback = nil
+			}
+		case !constant:
+			test := Inscription{Op: Test, Site: s.Site, Node: n, Condition: f.Condition, Gateway: state}
+			skip := s.inscribe(label{Decision: true}, test)
+			test.Value = true
+			branches = append(branches, workflow.Branch{Arcs: s.put(f), Take: s.inscribe(decides("takes %s", f.Describe(n)), test), Skip: skip})
+		}
+	}
+	var otherwise *option
+	switch {
+	case state.Resetting, fallback == nil && (len(always) > 0 || len(flows) == 0):
+		otherwise = &option{}
+	case fallback != nil && len(branches) == 0:
+		otherwise = &option{Arcs: s.put(fallback)}
+	case fallback != nil:
+		otherwise = &option{Label: says("takes its default, %s", fallback.Describe(n)), Arcs: s.put(fallback)}
+	case s.everyFault() || len(branches) == 0:
+		otherwise = new(s.noFlow(n, Pass))
+	case len(branches) == 1:
+		return branches[0].Arcs
+	}
+	if len(branches) == 0 && otherwise.Label == (label{}) {
+		return workflow.Join(append(always, otherwise.Arcs)...)
+	}
+	return workflow.Join(append(always, workflow.Split(s.nodes[n.Vertex].frame, branches, otherwise, &s.nodes[n.Vertex].deciding))...)
+}
+
+// drawNonLocalJoin draws an inclusive or complex gateway with several inputs.
+func (s *scope) drawNonLocalJoin(n *bpmn.Node, inputs []*workflow.Place) {
+	upstream, separate := s.upstream(n)
+	f := s.nodes[n.Vertex].frame
+	switch {
+	case n.Type == bpmn.InclusiveGateway && separate && len(inputs) > subsetsUpTo:
+		workflow.SeparateJoin(f, inputs, upstream, label{Step: "joins"}, s.exit(n))
+	case len(inputs) > workflow.MaxJoinInputs:
+		s.refuse(n.Element, "%s has %d incoming flows, and the limit for a join that is not the end of separate branches is %d; join them in stages",
+			n.Element, len(inputs), workflow.MaxJoinInputs)
+	case n.Type == bpmn.InclusiveGateway:
+		workflow.InclusiveJoin(f, inputs, upstream, label{Step: "joins"}, s.exit(n))
+	default:
+		s.drawComplex(n, inputs, upstream)
+	}
+	s.explainNonLocalJoin(n, inputs)
+}
+
+// upstream returns the places that a join looks at. They are separate if each
+// token is bound for one input, and no input gets two.
+func (s *scope) upstream(join *bpmn.Node) (upstream []workflow.Upstream, separate bool) {
+	parts, splitting := s.Upstream(join)
+	separate = !slices.ContainsFunc(join.In, func(f *bpmn.Flow) bool { return s.Load(f.Vertex) > 1 })
+	for _, part := range parts {
+		separate = separate && len(part.Inputs) == 1
+		flows := &workflow.Group{}
+		for _, f := range part.Flows {
+			flows.Places = append(flows.Places, s.flow(f))
+		}
+		upstream = append(upstream, workflow.Upstream{Places: flows, Inputs: part.Inputs})
+		for _, n := range part.Nodes {
+			upstream = append(upstream, workflow.Upstream{Places: &s.nodes[n.Vertex].tokens, Inputs: part.Inputs})
+		}
+	}
+	for _, n := range splitting {
+		upstream = append(upstream, workflow.Upstream{Places: &s.nodes[n.Vertex].deciding})
+	}
+	return upstream, separate
+}
+
+// drawComplex draws the join of a complex gateway (13.4.5). Read to the letter,
+// the standard takes every unconditional flow a second time on reset. Here the
+// reset evaluates only the conditions that ask for the phase.
+func (s *scope) drawComplex(n *bpmn.Node, inputs []*workflow.Place, upstream []workflow.Upstream) {
+	onReset := slices.DeleteFunc(slices.Clone(n.Out), func(f *bpmn.Flow) bool { return !mentions(f.Condition, "waitingForStart") })
+	workflow.Complex{
+		Inputs: inputs, Upstream: upstream,
+		Activated: s.exit(n), Reset: s.split(n, onReset, GatewayState{Complex: true, Resetting: true}),
+		Activates: func(marked int) (label, bool) {
+			state := GatewayState{Complex: true, Marked: marked}
+			value, constant := truth(n.Condition, state)
+			if n.Condition.Blank() || constant {
+				return label{Step: "fires"}, value || !constant
+			}
+			return s.inscribe(decides("fires"), Inscription{Op: Test, Site: s.Site, Node: n, Condition: n.Condition, Gateway: state, Value: true}), true
+		},
+	}.Draw(s.nodes[n.Vertex].frame)
+}
+
+// defers reports whether the source of f waits for the trigger of its target.
+func defers(f *bpmn.Flow) bool {
+	return f.Source.Type == bpmn.EventBasedGateway && !f.Source.Parallel && hasTrigger(f.Target)
+}
+
+func hasTrigger(n *bpmn.Node) bool {
+	return (n.Type == bpmn.CatchEvent || n.Type.IsActivity() && n.Loop == nil && n.Type != bpmn.EventSubProcess) && len(awaits(n)) > 0
+}
+
+// drawDeferredChoice draws an event-based gateway (13.4.4): the first trigger to occur decides.
+func (s *scope) drawDeferredChoice(n *bpmn.Node, inputs []*workflow.Place) {
+	f := s.nodes[n.Vertex].frame
+	if len(n.Out) == 0 {
+		workflow.Exclusive(f, inputs, option{})
+		return
+	}
+	waiting := f.Place("waiting")
+	workflow.Exclusive(f, inputs, option{Arcs: workflow.Put(waiting)})
+	for _, flow := range n.Out {
+		if !defers(flow) {
+			f.Step("pass", workflow.Take(waiting), s.put(flow)).Label(decides("takes %s", flow.Describe(n)))
+			continue
+		}
+		r := workflow.Reaction{Armed: workflow.Take(waiting), Ways: []arcs{s.triggered(flow)}}
+		s.catch(s.nodes[flow.Target.Vertex].frame, s.Site, flow.Target, waiting, r, nil)
+		s.explainWait(n, flow.Target, waiting)
+	}
+}
+
+// triggered returns what follows when the trigger behind a flow out of an
+// event-based gateway has occurred. A parallel one then awaits the others.
+func (s *scope) triggered(f *bpmn.Flow) arcs {
+	var then arcs
+	switch {
+	case !hasTrigger(f.Target):
+		then = s.put(f)
+	case f.Target.Type == bpmn.CatchEvent:
+		then = workflow.Join(s.exit(f.Target), workflow.Tagged(s.leaves[f]...))
+	default:
+		then = workflow.Join(s.received(f.Target), workflow.Tagged(s.leaves[f]...))
+	}
+	for _, other := range f.Source.Out {
+		if f.Source.Parallel && other != f {
+			then = workflow.Join(then, s.put(other))
+		}
+	}
+	return then
+}

@@ -1,0 +1,171 @@
+package compile
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/petrel/petrel/patterns/workflow"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpmn"
+)
+
+// armed returns the boundary events that wait while n runs.
+func armed(n *bpmn.Node) []*bpmn.Node {
+	return slices.DeleteFunc(slices.Clone(n.Boundaries), func(b *bpmn.Node) bool { return b.Has(bpmn.Compensate) })
+}
+
+// drawHost draws one instance of an activity with its boundary events (13.5.3).
+// The arcs of leave fire however it ends, and those of final if it completes.
+func (s *scope) drawHost(f workflow.Frame, n *bpmn.Node, received bool, leave, final arcs) arcs {
+	ctx := s.context
+	boundaries := armed(n)
+	final = workflow.Join(leave, final)
+	if len(boundaries) == 0 && n.Type != bpmn.Transaction {
+		return s.body(ctx, n, received)(f, final)
+	}
+	host := workflow.NewHost(f)
+	ctx.catchers = &catchers{outer: ctx.catchers}
+	for _, b := range boundaries {
+		inside := host.Inside.For(b.Element)
+		ways := sync.OnceValue(func() []arcs {
+			if !b.Interrupting {
+				return []arcs{s.exit(b)}
+			}
+			return []arcs{workflow.Join(host.Interrupt("interrupted", workflow.Join(leave, s.exit(b))), s.faulting(n.Element, b))}
+		})
+		ctx.catchers.add(b, ways)
+		s.listen(inside, b, host.Active, workflow.Read(host.Active), ways, !s.entangled.Has(b.Vertex))
+	}
+	if n.Type == bpmn.Transaction {
+		// Without a cancel event, a cancelled transaction ends with no token.
+		ctx.catchers.handlers = append(ctx.catchers.handlers, &handler{n, &bpmn.Event{Trigger: bpmn.Cancel}, func() []arcs {
+			return []arcs{host.Interrupt("cancelled", leave)}
+		}})
+	}
+	return host.Run(s.body(ctx, n, received), final)
+}
+
+// faulting tags the step in which an activity or process takes an error.
+func (c *compiler) faulting(e *petri.Element, catcher *bpmn.Node) arcs {
+	if !catcher.Has(bpmn.Error) {
+		return arcs{}
+	}
+	return workflow.Tagged(&c.track(e).faults)
+}
+
+// listen connects a boundary or start event to the triggers that no throw inside its scope causes.
+func (s *scope) listen(f workflow.Frame, n *bpmn.Node, anchor *workflow.Place, armed arcs, ways func() []arcs, independent bool) {
+	thrownInside := func(e *bpmn.Event) bool {
+		return (e.Trigger == bpmn.Error || e.Trigger == bpmn.Escalation || e.Trigger == bpmn.Cancel) && !s.standsIn(n, e)
+	}
+	if len(n.Events) > 0 && !slices.ContainsFunc(n.Events, func(e *bpmn.Event) bool { return !thrownInside(e) }) {
+		return
+	}
+	var toll func(*bpmn.Event) arcs
+	if !n.Interrupting {
+		toll = s.counted(f, n, independent)
+	}
+	s.catch(f, s.Site, n, anchor, workflow.Reaction{Armed: armed, Ways: ways(), Interrupts: n.Interrupting}, toll)
+}
+
+// drawEventSubProcesses arms the event sub-processes (13.5.4), and makes them the
+// nearest handlers of the scope's nodes. An interrupting one has disarmed the
+// others, so what it throws leaves the scope. A non-interrupting one runs beside them.
+func (s *scope) drawEventSubProcesses() {
+	if !s.listens {
+		return
+	}
+	after := s.inner(s.context)
+	after.ledgers = s.ledgers
+	beside := after
+	beside.catchers, s.catchers = &catchers{outer: s.catchers}, &catchers{outer: s.catchers}
+	var listeners []func() // drawn once all handlers are known
+	for _, start := range s.handlerStarts() {
+		n, ctx := start.Scope.Owner, beside
+		if start.Interrupting {
+			ctx = after
+		}
+		if s.isBystander(n, start) {
+			listeners = append(listeners, func() { s.drawBystander(ctx, n, start) })
+			continue
+		}
+		ways := sync.OnceValue(func() []arcs { return s.drawEventSubProcess(ctx, n, start) })
+		s.catchers.add(start, ways)
+		// One that passes escalations on would otherwise catch them again.
+		if start.Interrupting || len(escalations(nil, n)) == 0 {
+			beside.catchers.add(start, ways)
+		}
+		listeners = append(listeners, func() {
+			s.listen(s.pattern.Body.For(start.Element), start, s.pattern.Open, s.pattern.Armed(), ways, s.isContained(n))
+		})
+	}
+	for _, draw := range listeners {
+		draw()
+	}
+}
+
+// handlerStarts returns the start events that are armed while the scope runs.
+func (s *scope) handlerStarts() []*bpmn.Node {
+	var starts []*bpmn.Node
+	for _, n := range s.model.Nodes {
+		if n.Type != bpmn.EventSubProcess {
+			continue
+		}
+		if len(n.Content.Nodes) == 0 {
+			s.abstract(n.Element, "is empty, and is left out")
+		}
+		for _, b := range n.Boundaries {
+			s.abstract(b.Element, "is left out, since an event sub-process takes no boundary events")
+		}
+		starts = append(starts, n.Content.StartEvents()...)
+	}
+	return slices.DeleteFunc(starts, func(start *bpmn.Node) bool { return start.Has(bpmn.Compensate) })
+}
+
+// drawEventSubProcess returns the ways in which the given start event starts n.
+func (s *scope) drawEventSubProcess(ctx context, n, start *bpmn.Node) []arcs {
+	ctx.multiplied = ctx.multiplied || !start.Interrupting
+	pattern := s.handlerScope(ctx, n, start)
+	starts := workflow.Tagged(&s.track(n.Element).starts)
+	if start.Interrupting {
+		entry := pattern(s.pattern.Handling.For(n.Element), arcs{})
+		return []arcs{workflow.Join(s.pattern.Interrupt("interrupted", workflow.Join(entry, starts)), s.faulting(s.model.Container(), start))}
+	}
+	var entries []arcs
+	slots, cut := s.copies(n, s.firings(start))
+	ways := workflow.Slots(s.pattern.Body.For(n.Element), slots, cut, func(f workflow.Frame, release arcs) {
+		entries = append(entries, pattern(f, release))
+	})
+	for i := range ways {
+		ways[i] = workflow.Join(ways[i], entries[i], starts)
+	}
+	return ways
+}
+
+// handlerScope is the pattern of the event sub-process n, entered at start.
+func (c *compiler) handlerScope(ctx context, n, start *bpmn.Node) workflow.Pattern {
+	return func(f workflow.Frame, final arcs) arcs {
+		a := c.track(n.Element)
+		inner := c.drawScope(ctx, n.Content, f.Collecting(&a.running))
+		inner.complete(label{Step: "completes"}, workflow.Join(final, workflow.Tagged(&a.completions)))
+		return inner.opening(inner.arrive(start))
+	}
+}
+
+// drawTransaction prepares the cancellation of a transaction (10.3.5): its body
+// stops, what has completed is compensated, and the cancel event on its boundary occurs.
+func (s *scope) drawTransaction() {
+	owner := s.model.Owner
+	if owner == nil || owner.Type != bpmn.Transaction {
+		return
+	}
+	ctx := s.context
+	s.cancel = sync.OnceValue(func() arcs {
+		f := s.pattern.Beside.Part("cancel")
+		var then arcs
+		if h := ctx.catchers.find(bpmn.Cancel, ""); h != nil && (h.catcher == owner || h.catcher.Host == owner) {
+			then = workflow.Choose(f, "compensated", option{Label: label{Step: "is cancelled"}, Arcs: h.ways()[0]})
+		}
+		return s.pattern.Cancel(s.compensate(f, ctx, []ledger{s.ledger}, nil, then))
+	})
+}

@@ -1,0 +1,180 @@
+package compile
+
+import (
+	"github.com/petrel/petrel/patterns/workflow"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpmn"
+)
+
+// A Program is a net with the meaning of its inscriptions.
+type Program struct {
+	Model *petri.Model
+	// Inscriptions is indexed by [petri.Inscription].
+	Inscriptions []Inscription
+	Watches      []*Watch
+	Instances    []*Instance
+	// Counters is the number of loops, which are numbered from 0.
+	Counters int
+}
+
+// NoPlace stands for a place that pruning has removed.
+const NoPlace petri.Place = -1
+
+// An Instance is a copy of a top-level process, and the owner of its variables.
+type Instance struct {
+	Index   int
+	Process *bpmn.Process
+	// Occupied is marked while the copy runs. Transitions that change it are inscribed.
+	Occupied petri.Place
+}
+
+// A Watch is a timer, a condition or a script that concerns each token on a
+// place from the moment it arrives. Transitions that change the place are inscribed.
+type Watch struct {
+	Index  int
+	Anchor petri.Place
+	Node   *bpmn.Node
+	// Event is nil for the running of a task.
+	Event *bpmn.Event
+	Site
+}
+
+// A Site is where an expression is evaluated.
+type Site struct {
+	// Instance is nil before a process has started.
+	Instance *Instance
+	// Iteration is the innermost loop around it, or nil.
+	Iteration *Iteration
+}
+
+// An Iteration is one copy of the body of a loop or multi-instance activity.
+type Iteration struct {
+	Counter int
+	Loop    *bpmn.Loop
+	Outer   *Iteration
+	// Ordinal counts the copies of a parallel activity from 1. It is 0 for a
+	// sequential one, and Shared if the instances are tokens in one copy.
+	Ordinal int
+}
+
+// Shared is the ordinal of instances that cannot be told apart.
+const Shared = -1
+
+// An Op is a kind of guard and effect.
+type Op uint8
+
+// The operations.
+const (
+	// Pass has no guard and no effect of its own.
+	Pass Op = iota
+	// Start is the start of the process of Node by the test.
+	Start
+	// Receive takes a message from the test that Node awaits by Event, if not nil.
+	Receive
+	// Broadcast takes the signal Name from the test, Signal is the throw of one
+	// in the net, and Hear delivers either.
+	Broadcast
+	Signal
+	Hear
+	// Escalate throws an escalation, which is caught in the same step if Value is set.
+	Escalate
+	// Delay lets the thrower of a signal go on before it is delivered, Ignore
+	// treats an error that nothing catches as a plain end, and Neglect leaves an
+	// activity of an ad-hoc sub-process undone. The standard rules out none of them.
+	Delay
+	Ignore
+	Neglect
+	// Occur is the timer or condition of Watch.
+	Occur
+	// Perform ends the task of Watch, with the effects of its script.
+	Perform
+	// Route takes Flow at the exclusive gateway Node, or finds none to take.
+	Route
+	// Test needs Condition to have the truth Value.
+	Test
+	// Begin starts the loop Iteration. For a parallel one it needs Count
+	// instances, and Value marks the most that the net has.
+	Begin
+	// Iterate starts an iteration without a test. Repeat needs the loop to go on,
+	// or if Value is false to end.
+	Iterate
+	Repeat
+	// Finish counts a completed parallel instance, after which the completion
+	// condition must have the truth Value.
+	Finish
+	// Exhaust completes the ad-hoc sub-process Node, in which nothing is left to do.
+	Exhaust
+	// Opaque is a call that the net does not follow. Value is set if Count, the bound on recursion, is the reason.
+	Opaque
+)
+
+// A Failure is a way in which a step ends its process instance.
+type Failure uint8
+
+// The failures.
+const (
+	NoFailure Failure = iota
+	// Uncaught is an error without a handler, and NoFlow a split without a way on.
+	Uncaught
+	NoFlow
+)
+
+// An Inscription is what a transition asks of data and does to it.
+type Inscription struct {
+	Op Op
+	Site
+	Node      *bpmn.Node
+	Event     *bpmn.Event
+	Flow      *bpmn.Flow
+	Watch     *Watch
+	Condition *bpmn.Expression
+	// Gateway holds the runtime attributes of a complex gateway.
+	Gateway GatewayState
+	// Completing marks a test that follows an instance of a multi-instance activity.
+	Completing bool
+	Name       string
+	Value      bool
+	Count      int
+	Fails      Failure
+}
+
+// The inscriptions that every program has.
+const (
+	none petri.Inscription = iota
+	passing
+)
+
+// inscribe returns l with the inscription, if the net is to run with data.
+func (c *compiler) inscribe(l label, i Inscription) label {
+	if c.driver != nil {
+		l.Inscription = petri.Inscription(len(c.program.Inscriptions))
+		c.program.Inscriptions = append(c.program.Inscriptions, i)
+	}
+	return l
+}
+
+func (c *compiler) watch(anchor *workflow.Place, site Site, n *bpmn.Node, e *bpmn.Event) *Watch {
+	if c.driver == nil {
+		return nil
+	}
+	anchor.Observe(passing)
+	w := &Watch{Index: len(c.anchors), Node: n, Event: e, Site: site}
+	c.program.Watches, c.anchors = append(c.program.Watches, w), append(c.anchors, anchor)
+	return w
+}
+
+// locate gives watches and instances their places in the finished net.
+func (p *Program) locate(built *workflow.Result, anchors, occupancies []*workflow.Place) {
+	find := func(place *workflow.Place) petri.Place {
+		if id, kept := built.Find(place); kept {
+			return id
+		}
+		return NoPlace
+	}
+	for i, w := range p.Watches {
+		w.Anchor = find(anchors[i])
+	}
+	for i, instance := range p.Instances {
+		instance.Occupied = find(occupancies[i])
+	}
+}

@@ -1,0 +1,161 @@
+package compile
+
+import (
+	"github.com/petrel/petrel/patterns/workflow"
+	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/structure"
+)
+
+// maxCopiesOfTask is the number of parallel instances of a task up to which a
+// run with data gives each its own copy, and so its own loopCounter.
+const maxCopiesOfTask = 8
+
+// stated returns the number of iterations or instances that n states, if that is small enough to use.
+func (c *census) stated(n *bpmn.Node, limit int) (int, bool) {
+	number, known := n.Loop.Cardinality.Number()
+	if n.Loop.Maximum != nil {
+		number, known = *n.Loop.Maximum, true
+	}
+	return number, known && number <= max(limit, c.options.Bound(n.Element))
+}
+
+// maximum returns the iterations that the net counts for a sequential loop.
+// Where nothing outside can count them, a long loop is as good as one without a maximum.
+func (c *census) maximum(n *bpmn.Node) int {
+	limit := maxStated
+	if c.driver == nil && !c.isContained(n) {
+		limit = int(structure.Many) - 1
+	}
+	if number, known := c.stated(n, limit); known {
+		return number
+	}
+	return workflow.Unlimited
+}
+
+// cardinality returns the range of the number of parallel instances, and the cut if it should go further.
+func (c *census) cardinality(n *bpmn.Node) (least, most int, cut *workflow.Cut) {
+	limit := maxStated
+	if isTask(n) {
+		limit = int(structure.Many) - 1
+	}
+	number, known := c.stated(n, limit)
+	if known {
+		return number, number, nil
+	}
+	cut = c.cut(n.Element, false)
+	return min(number, cut.Bound), cut.Bound, cut
+}
+
+func (c *compiler) newIteration(n *bpmn.Node, outer *Iteration) *Iteration {
+	c.program.Counters++
+	return &Iteration{Counter: c.program.Counters - 1, Loop: n.Loop, Outer: outer}
+}
+
+// iterate is the pattern of a standard loop or of sequential instances.
+func (s *scope) iterate(ctx context, n *bpmn.Node, once func(context) workflow.Pattern) workflow.Pattern {
+	return func(f workflow.Frame, final arcs) arcs {
+		ctx := ctx
+		ctx.Iteration = s.newIteration(n, ctx.Iteration)
+		inscribed := func(l label, op Op, value bool) label {
+			return s.inscribe(l, Inscription{Op: op, Site: ctx.Site, Node: n, Value: value})
+		}
+		l := workflow.Loop{
+			Body: s.behaving(ctx, n, once(ctx), &workflow.Flag{}), TestBefore: n.Loop.TestBefore, Maximum: s.maximum(n), Exits: &workflow.Tag{},
+			Begin: inscribed(label{}, Begin, false), First: inscribed(label{}, Iterate, false),
+		}
+		if number, _ := s.stated(n, 0); number > 0 && l.Maximum == workflow.Unlimited && s.driver == nil && !s.suffices(n) {
+			s.abstract(n.Element, "may make any number of iterations, since the %d that it states are more than the bound on instances", number)
+		}
+		value, constant := truth(n.Loop.Condition, GatewayState{})
+		repeats, leaves := value || !constant, !value || !constant || n.Loop.Maximum != nil && l.Maximum == workflow.Unlimited
+		if n.Loop.Multi {
+			number, _ := n.Loop.Cardinality.Number()
+			l.TestBefore = number == 0
+			repeats, leaves = true, n.Loop.Condition != nil || l.Maximum == workflow.Unlimited
+		}
+		if repeats {
+			l.Repeat = new(inscribed(label{Step: "starts an iteration", Decision: leaves}, Repeat, true))
+		}
+		if leaves {
+			l.Leave = new(inscribed(label{Step: "ends its loop", Decision: repeats}, Repeat, false))
+		}
+		if l.Maximum == workflow.Unlimited && repeats && leaves {
+			s.compiler.loops = append(s.compiler.loops, loop{n.Element, l.Exits})
+		} else if l.Maximum == workflow.Unlimited && repeats {
+			running := &workflow.Group{}
+			f = f.Collecting(running)
+			defer func() {
+				s.net.Draft.Wait(n.Element, n.String()+" repeats for ever, since its condition is always true", workflow.Marked(running.Places...))
+			}()
+		}
+		return l.Draw(f, final)
+	}
+}
+
+// parallelInstances is the pattern of a parallel multi-instance activity.
+func (s *scope) parallelInstances(ctx context, n *bpmn.Node, once func(context) workflow.Pattern) workflow.Pattern {
+	return func(f workflow.Frame, final arcs) arcs {
+		iteration, first := s.newIteration(n, ctx.Iteration), &workflow.Flag{}
+		site := Site{ctx.Instance, iteration}
+		var m workflow.Multi
+		m.Least, m.Most, m.Cut = s.cardinality(n)
+		if m.Cut != nil && s.isContained(n) && len(n.Loop.Behaviours) == 0 {
+			m.Cut = s.cut(n.Element, true)
+		} else if number, _ := s.stated(n, 0); number > m.Most && s.driver == nil {
+			m.Short = true
+		}
+		if ctx.multiplied && s.suffices(n) && m.Most > 1 {
+			m.Least, m.Most, m.Cut = min(m.Least, 1), 1, nil
+		}
+		ctx := ctx
+		ctx.multiplied = true
+		m.Shared = isTask(n) && (s.driver == nil || m.Most > maxCopiesOfTask)
+		m.Begin = func(count int) label {
+			l := says("has %d instances", count)
+			if l.Decision = m.Least < m.Most; count == 1 {
+				l.Step = "has 1 instance"
+			}
+			return s.inscribe(l, Inscription{Op: Begin, Site: site, Node: n, Count: count, Value: count == m.Most})
+		}
+		if s.driver != nil {
+			m.Cut = nil // the guard of Begin knows whether more are needed
+		}
+		m.Instance = func(index int) workflow.Pattern {
+			ctx, own := ctx, *iteration
+			if own.Ordinal, ctx.Iteration = index+1, &own; m.Shared {
+				own.Ordinal = Shared
+			}
+			return s.behaving(ctx, n, once(ctx), first)
+		}
+		finish := Inscription{Op: Finish, Site: site, Node: n}
+		if n.Loop.Condition != nil {
+			m.Met, m.Unmet = s.completionTest(n.Loop.Condition, finish)
+		} else if s.driver != nil {
+			m.Unmet = new(s.inscribe(label{}, finish))
+		}
+		return m.Draw(f, final)
+	}
+}
+
+// behaving returns instance, followed by the events that a multi-instance
+// activity throws when an instance completes (13.3.7).
+func (s *scope) behaving(ctx context, n *bpmn.Node, instance workflow.Pattern, first *workflow.Flag) workflow.Pattern {
+	return func(f workflow.Frame, final arcs) arcs {
+		for i := len(n.Loop.Behaviours) - 1; i >= 0; i-- {
+			b := n.Loop.Behaviours[i]
+			throw := oneOf(f, s.throw(f, ctx, n, b.Events, final))
+			switch value, constant := truth(b.Condition, GatewayState{}); {
+			case b.First:
+				final = first.Once(f, throw, final)
+			case b.Condition == nil, constant && value:
+				final = throw
+			case !constant:
+				test := Inscription{Op: Test, Site: ctx.Site, Node: n, Condition: b.Condition, Completing: true}
+				skip := option{Label: s.inscribe(label{Decision: true}, test), Arcs: final}
+				test.Value = true
+				final = workflow.Choose(f, "behaviour", skip, option{Label: s.inscribe(label{Decision: true}, test), Arcs: throw})
+			}
+		}
+		return instance(f, final)
+	}
+}

@@ -1,0 +1,222 @@
+package compile
+
+import (
+	"slices"
+
+	"github.com/petrel/petrel/patterns/workflow"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/structure"
+)
+
+// A context is what surrounds a node.
+type context struct {
+	Site
+	// catchers are the handlers of errors and escalations, innermost first.
+	catchers *catchers
+	// fail returns the arcs that end the process instance with the given outcome.
+	fail func(culprit *petri.Element, why string) arcs
+	// cancel returns the arcs that cancel the innermost transaction. It is nil outside one.
+	cancel func() arcs
+	// calls lists the processes that are running, outermost first.
+	calls []*bpmn.Process
+	// ledgers are what a compensation event here undoes, and outer is the
+	// ledger of the scope around a sub-process.
+	ledgers []ledger
+	outer   ledger
+	// depth counts the scopes around, so that 0 is the top level of an instance.
+	depth int
+	// multiplied is set within something of which several instances may run.
+	multiplied bool
+}
+
+// A scope is one copy of a process or sub-process.
+type scope struct {
+	*compiler
+	context
+	*layout
+	model   *bpmn.Scope
+	pattern *workflow.Scope
+
+	// nodes and flows are in the order of the model's.
+	nodes  []node
+	flows  []*workflow.Place
+	ledger ledger
+	gate   workflow.Gate
+	// leaves holds the tags of the loops that a flow leads out of.
+	leaves map[*bpmn.Flow][]*workflow.Tag
+	// listens is set if it has event sub-processes, and staysOpen if its completion is a step.
+	listens, staysOpen bool
+}
+
+// A node is what a scope has drawn for one of its nodes.
+type node struct {
+	frame workflow.Frame
+	// tokens collects its places, and deciding those of a split in progress.
+	tokens, deciding workflow.Group
+	// arrival is an input that is no flow, and early one for a token that has its message already.
+	arrival, early *workflow.Place
+	exit           *arcs
+}
+
+// drawScope draws a copy of model, all but its start and completion.
+func (c *compiler) drawScope(ctx context, model *bpmn.Scope, f workflow.Frame) *scope {
+	s := &scope{
+		compiler: c, context: ctx, layout: c.layout(model), model: model, staysOpen: true,
+		flows: make([]*workflow.Place, len(model.Flows)), nodes: make([]node, len(model.Nodes)),
+		leaves:  map[*bpmn.Flow][]*workflow.Tag{},
+		listens: slices.ContainsFunc(model.Nodes, func(n *bpmn.Node) bool { return n.Type == bpmn.EventSubProcess }),
+	}
+	s.pattern = workflow.NewScope(f, s.listens)
+	s.drawPlaces()
+	s.openLedger()
+	s.drawTransaction()
+	s.drawEventSubProcesses()
+	s.drawAdHoc()
+	for _, n := range model.Nodes {
+		if c.net.TooLarge() {
+			break
+		}
+		s.drawNode(n)
+	}
+	s.explain()
+	return s
+}
+
+func (s *scope) drawPlaces() {
+	for i, n := range s.model.Nodes {
+		drawn := &s.nodes[i]
+		drawn.frame = s.pattern.Body.For(n.Element).Holding(s.capacity(n.Element, n.Vertex, n.StartQuantity)).Collecting(&drawn.tokens)
+	}
+	entries, _ := structure.Entries(s.model)
+	for _, n := range entries {
+		s.nodes[n.Vertex].arrival = s.nodes[n.Vertex].frame.Place("arrived")
+	}
+	for _, n := range s.model.Nodes {
+		if n.LinkTarget == nil {
+			continue
+		}
+		if target := &s.nodes[n.LinkTarget.Vertex]; target.arrival == nil {
+			target.arrival = target.frame.Place("linked")
+		}
+	}
+	for i, f := range s.model.Flows {
+		place := s.pattern.Body.For(f.Element).Holding(s.capacity(f.Element, f.Vertex, f.Source.CompletionQuantity+1)).Place("flow")
+		s.flows[i] = place
+		s.forbidSecondToken(f, place)
+	}
+	for _, l := range s.layout.loops {
+		exits := &workflow.Tag{}
+		s.compiler.loops = append(s.compiler.loops, loop{l.Head.Element, exits})
+		for _, f := range l.Exits {
+			s.leaves[f] = append(s.leaves[f], exits)
+		}
+	}
+}
+
+// flow returns the place of f.
+func (s *scope) flow(f *bpmn.Flow) *workflow.Place { return s.flows[f.Vertex-len(s.nodes)] }
+
+// inputs returns the places from which n takes its tokens. An exclusive
+// event-based gateway does not use its flows: it passes the trigger on as well.
+func (s *scope) inputs(n *bpmn.Node) []*workflow.Place {
+	var places []*workflow.Place
+	for _, f := range n.In {
+		if !defers(f) {
+			places = append(places, s.flow(f))
+		}
+	}
+	if arrival := s.nodes[n.Vertex].arrival; arrival != nil {
+		places = append(places, arrival)
+	}
+	return places
+}
+
+// arrive returns the arcs that give each of the entries a token.
+func (s *scope) arrive(entries ...*bpmn.Node) arcs {
+	var a arcs
+	for _, n := range entries {
+		a.Put = append(a.Put, s.nodes[n.Vertex].arrival)
+	}
+	return a
+}
+
+// opening returns the arcs that start the scope with the given tokens.
+func (s *scope) opening(tokens arcs) arcs {
+	if !s.staysOpen {
+		return tokens
+	}
+	return workflow.Join(workflow.Put(s.pattern.Open), tokens)
+}
+
+// called returns the arcs that start the scope as a sub-process or called process.
+func (s *scope) called() arcs {
+	entries := plainEntries(s.model)
+	if _, together := structure.Entries(s.model); together || len(entries) == 1 {
+		return s.opening(s.arrive(entries...))
+	}
+	var options []option
+	for _, n := range entries {
+		options = append(options, option{Label: decides("starts at %s", n.Element), Arcs: s.arrive(n)})
+	}
+	return s.opening(workflow.Choose(s.pattern.Body, "starting", options...))
+}
+
+func (s *scope) complete(l label, final arcs) {
+	if owner := s.model.Owner; s.isAdHoc() && !owner.Condition.Blank() {
+		l = s.inscribe(l, Inscription{Op: Exhaust, Site: s.Site, Node: owner, Condition: owner.Condition})
+	}
+	s.pattern.Complete(l, final, s.heirs())
+}
+
+// inner returns the context of a sub-process that runs in ctx.
+func (s *scope) inner(ctx context) context {
+	ctx.depth, ctx.ledgers, ctx.outer = ctx.depth+1, nil, s.ledger
+	return ctx
+}
+
+func (s *scope) isAdHoc() bool {
+	return s.model.Owner != nil && s.model.Owner.Type == bpmn.AdHocSubProcess
+}
+
+func (s *scope) drawAdHoc() {
+	if !s.isAdHoc() {
+		return
+	}
+	owner := s.model.Owner
+	pattern := workflow.AdHoc{Sequential: owner.Sequential, CancelRemaining: owner.CancelRemaining}
+	if !owner.Condition.Blank() {
+		pattern.Met, pattern.Unmet = s.completionTest(owner.Condition, Inscription{Op: Test, Site: s.Site, Node: owner})
+	}
+	s.gate = pattern.Draw(s.pattern)
+	s.abstract(owner.Element, "performs each of its activities at most once")
+}
+
+// completionTest returns the labels for the two outcomes of a completion
+// condition, or nil for one that a constant rules out.
+func (c *compiler) completionTest(condition *bpmn.Expression, i Inscription) (met, unmet *label) {
+	value, constant := truth(condition, GatewayState{})
+	i.Condition = condition
+	if i.Value = true; !constant || value {
+		met = new(c.inscribe(decides("meets its completion condition"), i))
+	}
+	if i.Value = false; !constant || !value {
+		unmet = new(c.inscribe(label{Decision: true}, i))
+	}
+	return met, unmet
+}
+
+func (s *scope) drawNode(n *bpmn.Node) {
+	inputs := s.inputs(n)
+	switch {
+	case len(inputs) == 0 || n.Type == bpmn.EventSubProcess:
+	case n.Type.IsActivity():
+		s.drawActivity(n, inputs, false)
+	case n.Type.IsGateway():
+		s.drawGateway(n, inputs)
+	case n.Type.Throws():
+		s.drawThrow(n, inputs)
+	default:
+		s.drawCatch(n, inputs)
+	}
+}

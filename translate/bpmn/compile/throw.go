@@ -1,0 +1,187 @@
+package compile
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/petrel/petrel/patterns/workflow"
+	"github.com/petrel/petrel/translate/bpmn"
+)
+
+// drawThrow draws an intermediate throw event or an end event (13.5.6).
+func (s *scope) drawThrow(n *bpmn.Node, inputs []*workflow.Place) {
+	f := s.nodes[n.Vertex].frame
+	then := s.exit(n)
+	if n.LinkTarget != nil {
+		then = workflow.Join(then, s.arrive(n.LinkTarget))
+	}
+	options := s.throw(f, s.context, n, n.Events, then)
+	first := s.sends(n)
+	if n.Type == bpmn.EndEvent {
+		first = workflow.Join(first, s.countArrival(n))
+	}
+	for i := range options {
+		options[i].Arcs = workflow.Join(first, options[i].Arcs)
+		if l := &options[i].Label; l.Step == "" && (n.Has(bpmn.Message) || len(n.Sends) > 0) {
+			l.Step = "sends its message"
+		} else if l.Step == "" {
+			l.Step = "is reached"
+		}
+	}
+	workflow.Exclusive(f, inputs, options...)
+}
+
+// ends reports whether nothing follows the result e.
+func ends(e *bpmn.Event) bool {
+	return e.Trigger == bpmn.Terminate || e.Trigger == bpmn.Error || e.Trigger == bpmn.Cancel
+}
+
+// throw returns the ways to produce the results one after another, and then to
+// go on. Those that end the scope come last, so that the others take effect.
+func (s *scope) throw(f workflow.Frame, ctx context, n *bpmn.Node, events []*bpmn.Event, then arcs) []option {
+	rank := func(e *bpmn.Event) int {
+		return slices.Index([]bpmn.Trigger{bpmn.Escalation, bpmn.Cancel, bpmn.Error, bpmn.Terminate}, e.Trigger)
+	}
+	options := []option{{Arcs: then}}
+	for _, e := range slices.Backward(slices.SortedStableFunc(slices.Values(events), func(a, b *bpmn.Event) int { return cmp.Compare(rank(a), rank(b)) })) {
+		if ends(e) {
+			options = []option{{Arcs: then}}
+		}
+		options = s.result(f, ctx, n, e, oneOf(f, options))
+	}
+	return options
+}
+
+// oneOf returns arcs that lead to one of the options, without a step if there is nothing to choose or tell.
+func oneOf(f workflow.Frame, options []option) arcs {
+	if len(options) == 1 && options[0].Label == (label{}) {
+		return options[0].Arcs
+	}
+	return workflow.Choose(f, "throwing", options...)
+}
+
+func (s *scope) result(f workflow.Frame, ctx context, n *bpmn.Node, e *bpmn.Event, then arcs) []option {
+	l := says("throws %s", describeEvent(e))
+	switch e.Trigger {
+	case bpmn.Signal:
+		if len(s.hearers[e.Subject.Key()]) > 0 {
+			return s.broadcast(f, n, e, then, l)
+		}
+	case bpmn.Error:
+		options := s.raise(ctx, n, e, then, l, Inscription{})
+		if s.driver != nil && n.Type.Throws() && ctx.catchers.find(e.Trigger, e.Subject.Key()) == nil {
+			l.Step += ", which has no effect"
+			options = append(options, option{Label: s.inscribe(l, Inscription{Op: Ignore, Fails: Uncaught}), Arcs: then})
+		}
+		return options
+	case bpmn.Escalation:
+		return s.escalate(f, ctx, n, e, then, l)
+	case bpmn.Compensate:
+		l = label{Step: "starts compensation"}
+		if e.Wait {
+			then = s.compensate(f, ctx, ctx.ledgers, e.Activity, then)
+		} else {
+			then = workflow.Join(then, s.compensate(s.pattern.Body.For(n.Element), ctx, ctx.ledgers, e.Activity, arcs{}))
+		}
+	case bpmn.Terminate:
+		var outcome arcs
+		if ctx.depth == 0 {
+			outcome = s.mishap(s.model.Process, n.Element, "terminated by "+n.String())
+		}
+		l, then = says("terminates %s", s.model.Container()), s.pattern.Interrupt("terminated", outcome)
+	case bpmn.Cancel:
+		if ctx.cancel != nil {
+			l, then = label{Step: "cancels the transaction"}, ctx.cancel()
+		}
+	default:
+		l = label{}
+	}
+	return []option{{Label: l, Arcs: then}}
+}
+
+// broadcast delivers a signal before its thrower goes on. The standard does not
+// promise that, so in a run with data an event can also leave the signal on its way.
+func (s *scope) broadcast(f workflow.Frame, n *bpmn.Node, e *bpmn.Event, then arcs, l label) []option {
+	pattern := workflow.Broadcast(e.Subject.Key(), s.inscribe(l, Inscription{Op: Signal}))
+	options := []option{{Arcs: pattern(f, then)}}
+	if s.driver != nil && n.Type.Throws() {
+		onItsWay := pattern(f.Part("delayed").Holding(workflow.AtMost(1)), arcs{})
+		options = append(options, option{Label: s.inscribe(label{}, Inscription{Op: Delay}), Arcs: workflow.Join(then, onItsWay)})
+	}
+	return options
+}
+
+// escalate catches an escalation in the step that throws it. The standard does
+// not promise that, so a run with data can also let the thrower go on first.
+func (s *scope) escalate(f workflow.Frame, ctx context, n *bpmn.Node, e *bpmn.Event, then arcs, l label) []option {
+	if s.driver == nil || ctx.catchers.find(e.Trigger, e.Subject.Key()) == nil {
+		return s.raise(ctx, n, e, then, l, Inscription{})
+	}
+	onItsWay := workflow.Choose(f.Holding(workflow.AtMost(1)), "escalating", s.raise(ctx, n, e, arcs{}, l, Inscription{})...)
+	return append(s.raise(ctx, n, e, then, l, Inscription{Op: Escalate, Value: true}),
+		option{Label: s.inscribe(label{}, Inscription{Op: Escalate}), Arcs: workflow.Join(then, onItsWay)})
+}
+
+// raise returns the ways in which an error or escalation reaches its handler,
+// in the step that throws it (10.5.1). An error without one ends the instance,
+// and an escalation without one has no effect.
+func (c *compiler) raise(ctx context, n *bpmn.Node, e *bpmn.Event, then arcs, l label, i Inscription) []option {
+	h := ctx.catchers.find(e.Trigger, e.Subject.Key())
+	if h == nil {
+		if e.Trigger == bpmn.Error {
+			i.Fails, then = Uncaught, ctx.fail(n.Element, "failed because nothing catches "+describeEvent(e)+" from "+n.String())
+		}
+		l.Step += ", which nothing catches"
+		return []option{{Label: c.inscribe(l, i), Arcs: then}}
+	}
+	if h.catcher.Interrupting {
+		then = arcs{}
+	}
+	l.Step += ", which " + h.catcher.String() + " catches"
+	var options []option
+	for _, way := range h.ways() {
+		options = append(options, option{Label: c.inscribe(l, i), Arcs: workflow.Join(way, then)})
+	}
+	return options
+}
+
+// A handler is a boundary event or the start of an event sub-process, for one of its definitions.
+type handler struct {
+	catcher *bpmn.Node
+	event   *bpmn.Event
+	// ways draws the reaction when it is first needed.
+	ways func() []arcs
+}
+
+// catchers are the handlers at one activity or scope, and those further out.
+type catchers struct {
+	handlers []*handler
+	outer    *catchers
+}
+
+func (c *catchers) add(catcher *bpmn.Node, ways func() []arcs) {
+	for _, e := range catcher.Events {
+		if e.Trigger == bpmn.Error || e.Trigger == bpmn.Escalation || e.Trigger == bpmn.Cancel {
+			c.handlers = append(c.handlers, &handler{catcher, e, ways})
+		}
+	}
+}
+
+// find returns the nearest handler for a code. At one level, a handler that
+// names the code comes before one that takes any.
+func (c *catchers) find(trigger bpmn.Trigger, code string) *handler {
+	for ; c != nil; c = c.outer {
+		for _, matches := range []func(*bpmn.Subject) bool{
+			func(s *bpmn.Subject) bool { return s.Key() == code },
+			func(s *bpmn.Subject) bool { return s == nil },
+			(*bpmn.Subject).CatchesAny,
+		} {
+			for _, h := range c.handlers {
+				if h.event.Trigger == trigger && matches(h.event.Subject) {
+					return h
+				}
+			}
+		}
+	}
+	return nil
+}

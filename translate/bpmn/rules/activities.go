@@ -1,0 +1,111 @@
+package rules
+
+import (
+	"github.com/petrel/petrel/internal/lint"
+	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/structure"
+)
+
+func badNumber() rule {
+	return rule{
+		Info: broken("invalid-value", "Attributes have values of their type, and loop bounds are not negative.", "activities"),
+		Check: func(d *bpmn.Definitions, r *lint.Reporter) {
+			problems(bpmn.BadValue)(d, r)
+			eachNode(numbers)(d, r)
+		},
+	}
+}
+
+func badQuantity() rule {
+	return rule{
+		Info:  broken("invalid-quantity", "Start and completion quantities are at least 1.", "activities"),
+		Check: problems(bpmn.BadQuantity),
+	}
+}
+
+func numbers(n *bpmn.Node, r *lint.Reporter) {
+	if n.Loop == nil {
+		return
+	}
+	if n.Loop.Maximum != nil && *n.Loop.Maximum < 0 {
+		r.Report(n.Position, "the loopMaximum of %s is negative", n.Element)
+	}
+	if count, _ := n.Loop.Cardinality.Number(); count < 0 {
+		r.Report(n.Loop.Cardinality.Position, "the loopCardinality of %s is negative", n.Element)
+	}
+}
+
+func activityRules() []rule {
+	return []rule{badQuantity(), {
+		Info:  broken("sub-process-start", "An event sub-process has exactly one start event, and an ad-hoc sub-process has no start or end event.", "activities"),
+		Check: eachNode(subProcessStarts),
+	}, {
+		Info:  suspect("unreachable-node", "A path leads from the start of its scope to every node that needs one.", "flows"),
+		Check: eachScope(unreachable),
+	}, {
+		Info:  suspect("dead-end", "In a scope with an end event, every path leads to one.", "flows"),
+		Check: eachScope(deadEnds),
+	}, {
+		Info: suspect("endless-loop", "Every loop of sequence flows has a way out.", "flows"),
+		Check: eachScope(func(s *bpmn.Scope, r *lint.Reporter) {
+			for _, l := range structure.NewGraph(s).Loops() {
+				if l.Endless {
+					r.Report(l.Head.Position, "the loop through %s has no exit", l.Names())
+				}
+			}
+		}),
+	}}
+}
+
+func subProcessStarts(n *bpmn.Node, r *lint.Reporter) {
+	switch {
+	case n.Type == bpmn.EventSubProcess && len(n.Content.Nodes) > 0:
+		if starts := len(n.Content.StartEvents()); starts != 1 {
+			r.Report(n.Position, "%s has %d start events, and needs exactly one", n.Element, starts)
+		}
+	case n.Type == bpmn.AdHocSubProcess:
+		for _, inner := range n.Content.Nodes {
+			if inner.Type == bpmn.StartEvent || inner.Type == bpmn.EndEvent {
+				r.Report(inner.Position, "%s is in %s, which has no start or end events", inner.Element, n.Element)
+			}
+		}
+	}
+}
+
+// unreachable reports only where an unreachable part begins, since the rest follows from that.
+func unreachable(s *bpmn.Scope, r *lint.Reporter) {
+	g := structure.NewGraph(s)
+	reached := g.Reachable()
+	linked := map[*bpmn.Node]bool{}
+	for _, n := range s.Nodes {
+		linked[n.LinkTarget] = true
+	}
+	for _, n := range s.Nodes {
+		switch {
+		case reached.Has(n.Vertex) || len(n.In) > 0:
+		case n.Type == bpmn.CatchEvent && n.Has(bpmn.Link) && !linked[n]:
+			r.Report(n.Position, "%s catches the link %q, which no event of %s throws", n.Element, n.LinkName(), s.Container())
+		case n.Type == bpmn.CatchEvent && !n.NeedsNoInput():
+			r.Report(n.Position, "%s has no incoming flow; if it is meant as a boundary event, attach it to the activity", n.Element)
+		case !n.NeedsNoInput():
+			r.Report(n.Position, "%s has no incoming flow, and %s starts only at its start events", n.Element, s.Container())
+		}
+	}
+	for _, l := range g.Loops() {
+		if !reached.Has(l.Head.Vertex) && len(l.Head.In) < 2 {
+			r.Report(l.Head.Position, "nothing leads into the loop through %s", l.Names())
+		}
+	}
+}
+
+func deadEnds(s *bpmn.Scope, r *lint.Reporter) {
+	hasEnd := false
+	for _, n := range s.Nodes {
+		hasEnd = hasEnd || n.Type == bpmn.EndEvent
+	}
+	for _, n := range s.Nodes {
+		if len(n.Out) == 0 && !n.NeedsNoOutput() && (hasEnd || n.Type.IsGateway() || n.Host != nil) {
+			r.Report(n.Position, "%s has no outgoing flow, so its token ends there without an end event", n.Element)
+		}
+	}
+}

@@ -1,0 +1,107 @@
+package rules_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/translate/bpmn"
+	bt "github.com/petrel/petrel/translate/bpmn/bpmntest"
+	"github.com/petrel/petrel/translate/bpmn/rules"
+)
+
+func read(t *testing.T, file string) *bpmn.Definitions {
+	t.Helper()
+	d, err := bt.Read(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+func embed(example string) string {
+	if strings.HasPrefix(example, "<process") {
+		return bt.File(example)
+	}
+	return bt.Single("", example)
+}
+
+// found lists the rules that a file breaks, with a question mark for a warning.
+func found(t *testing.T, file string) string {
+	t.Helper()
+	var ids []string
+	for _, f := range rules.Check(read(t, file)) {
+		if f.Position.Line == 0 {
+			t.Errorf("%s has no line", f.Message)
+		}
+		ids = append(ids, f.Rule+map[diag.Severity]string{diag.SeverityWarning: "?"}[f.Severity])
+	}
+	slices.Sort(ids)
+	return strings.Join(slices.Compact(ids), " ")
+}
+
+func TestEachExampleBreaksItsRuleAlone(t *testing.T) {
+	for _, info := range rules.Infos() {
+		t.Run(info.ID, func(t *testing.T) {
+			got := strings.Fields(found(t, embed(info.Example)))
+			want := info.ID + map[diag.Severity]string{diag.SeverityWarning: "?"}[info.Severity]
+			if !slices.Contains(got, want) || slices.ContainsFunc(got, func(id string) bool { return strings.TrimSuffix(id, "?") != info.ID }) {
+				t.Errorf("the example gives %v", got)
+			}
+			if got := found(t, embed(info.Mended)); got != "" {
+				t.Errorf("the mended example gives %s", got)
+			}
+		})
+	}
+}
+
+func TestFindings(t *testing.T) {
+	timer, cancel, failure := bt.Timer("PT1S"), bt.Event(bpmn.Cancel, ""), bt.Event(bpmn.Error, "E")
+	transaction := func(paths string, elements ...string) string {
+		return bt.Element("transaction", "t", "", bt.Graph(paths, elements...))
+	}
+	cancelled, abort := bt.Boundary("cancelled", "t", true, cancel), bt.End("abort", cancel)
+	vendor := `<extensionElements><x:variableEventDefinition xmlns:x="urn:x"/></extensionElements>`
+	for _, c := range []struct{ name, file, want string }{
+		{"nodes that need no flows", bt.Single("start>a>s>end", bt.Element("task", "a", ""), bt.Compensation("a", "undo"),
+			bt.Handler("h", false, timer, "end2"), bt.Element("adHocSubProcess", "s", "", bt.Graph("b; c"))), ""},
+		{"implicit start and end", bt.Single("a>c; b>c"), ""},
+		{"rules apply at any depth", bt.Single("s", bt.Sub("s", "s2", bt.Sub("s2", "start>end; a>end"))), "unreachable-node?"},
+		{"loop that nothing enters", bt.Single("start>end; a>xor>[x]a; xor>[y]end"), "unreachable-node?"},
+		{"boundary event leaves a loop", bt.Single("start>a>a; late>end", bt.Boundary("late", "a", true, timer)), ""},
+		{"cancel in a transaction", bt.Single("start>t>end; cancelled>end", cancelled, transaction("start1>abort", abort)), ""},
+		{"cancel from a handler", bt.Single("start>t>end; cancelled>end", cancelled, transaction("start1>end1", bt.Handler("h", true, timer, "abort", abort))), "cancel-outside-transaction?"},
+		{"cancel without a boundary event", bt.Single("start>t>end", transaction("start1>abort", abort)), "cancel-outside-transaction"},
+		{"cancel on a task", bt.Single("start>t>end; cancelled>end", cancelled), "cancel-outside-transaction"},
+		{"boundary event without a trigger", bt.Single("a; b>c", bt.Boundary("b", "a", true)), "event-position"},
+		{"with a vendor's", bt.Single("a; b>c", bt.Boundary("b", "a", true, vendor)), ""},
+		{"trigger at the start of a sub-process", bt.Single("s", bt.Sub("s", "e", bt.Element("startEvent", "e", "", timer))), "event-position"},
+		{"undeclared error", bt.Single("fail", bt.End("fail", failure)), "unresolved-reference"},
+		{"as Flowable allows it", strings.Replace(bt.Single("fail", bt.End("fail", failure)), " id=", ` xmlns:f="http://flowable.org/bpmn" id=`, 1), "unresolved-reference?"},
+		{"timers that are expressions", bt.Single("a>b>c", bt.Catch("a", bt.Timer("${due}")), bt.Catch("b", bt.Timer("0 0 9 * * ?")), bt.Catch("c", bt.Timer("R/P2W"))), ""},
+		{"unsupported is not malformed", bt.Single("a>[${bean.check(order)}]b"), ""},
+		{"prose in a sketch", bt.File(bt.Element("process", "p", "", bt.Graph("xor>[it's late]a; xor>b"))), ""},
+		{"negative cardinality", bt.Single("", bt.Element("task", "a", "", "<multiInstanceLoopCharacteristics>"+bt.Text("loopCardinality", "-1")+"</multiInstanceLoopCharacteristics>")), "invalid-value"},
+		{"event with a second input", bt.Single("race>receive1; race>receive2; a>receive2"), "event-gateway"},
+		{"message flow from a gateway", bt.File(bt.Messages("xor>b"), bt.Process("p", "xor>a"), bt.Process("q", "b")), "message-flow-ends"},
+	} {
+		if got := found(t, c.file); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestOnlyWhatLeavesNoMeaningIsFatal(t *testing.T) {
+	fatal := strings.Fields("dangling-flow crossing-flow ambiguous-id unattached-event invalid-value unmatched-link no-process")
+	for _, info := range rules.Infos() {
+		d := read(t, embed(info.Example))
+		if err := rules.Fatal(d); (err != nil) != slices.Contains(fatal, info.ID) {
+			t.Errorf("%s: Fatal gives %v", info.ID, err)
+		}
+		refused := slices.Contains(fatal, info.ID) || info.ID == "invalid-quantity" || info.ID == "malformed-expression"
+		if err := rules.Undeployable(d); (err != nil) != refused {
+			t.Errorf("%s: Undeployable gives %v", info.ID, err)
+		}
+	}
+}
