@@ -23,6 +23,15 @@ func (p Position) String() string {
 	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
 }
 
+// An Error says why an input cannot be used, and where. Use [errors.As] to
+// find it in the errors of the packages that read files and formulas.
+type Error struct {
+	Position Position
+	Message  string
+}
+
+func (e *Error) Error() string { return e.Position.String() + ": " + e.Message }
+
 // An Element is a construct of the source: an activity, a handler, a link, a
 // sequence flow. There is one Element for it however often the net repeats it,
 // so elements are compared by address.

@@ -8,17 +8,12 @@ import (
 )
 
 // An Error says why an input cannot be used.
-type Error struct {
-	Position petri.Position
-	Message  string
-}
+type Error = petri.Error
 
 // Errorf returns an [*Error] at the given position.
 func Errorf(at petri.Position, format string, args ...any) error {
-	return &Error{at, fmt.Sprintf(format, args...)}
+	return &Error{Position: at, Message: fmt.Sprintf(format, args...)}
 }
-
-func (e *Error) Error() string { return e.Position.String() + ": " + e.Message }
 
 // Severity tells findings that make a process invalid from those that do not.
 type Severity string

@@ -9,6 +9,9 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/petri"
 )
@@ -49,6 +52,13 @@ func ReadFile(fsys fs.FS, path string) ([]byte, error) {
 		return nil, diag.Errorf(petri.Position{File: path}, "the file is larger than the limit of %d MiB", MaxFileSize>>20)
 	}
 	return data.Bytes(), nil
+}
+
+// Text returns a file's content without its byte-order mark, and in UTF-8 if
+// the mark says UTF-16. Content without a mark stays as it is.
+func Text(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // these decoders never fail
+	return text
 }
 
 // Regular describes the file at path, or returns nil unless it is a regular file.
