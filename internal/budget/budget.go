@@ -1,5 +1,5 @@
-// Package budget limits the time, states and memory of searches, and hands out
-// the memory of their large tables.
+// Package budget limits the time and memory of the work on an input and the
+// states of its searches, and hands out the memory of large tables.
 package budget
 
 import (
@@ -23,7 +23,7 @@ type Limits struct {
 
 const progressInterval = 200 * time.Millisecond
 
-// A Budget is shared by the searches that work on one input. It is safe for
+// A Budget is shared by all that works on one input. It is safe for
 // concurrent use.
 type Budget struct {
 	ctx    context.Context
@@ -62,58 +62,78 @@ func (b *Budget) MaxStates() int64 { return b.limits.States }
 // LimitsStates reports whether there is a limit on states.
 func (b *Budget) LimitsStates() bool { return b.limits.States < math.MaxInt64 }
 
-// A Resource is something that a search can run out of.
+// A Resource is something that work can run out of.
 type Resource uint8
 
 // The resources.
 const (
-	Time     Resource = iota // the deadline has passed
-	Patience                 // the context was cancelled
+	Time      Resource = iota // the deadline has passed
+	Cancelled                 // the context was cancelled
 	States
 	Memory
 	Tokens // a place holds more than can be counted
 )
 
-// Exceeded is the error of a search that was cut short. Its text is fit to be
-// the reason for an unknown verdict.
+// Exceeded is the error of work that was cut short. Its text is fit to be the
+// reason for an unknown verdict.
 type Exceeded struct {
 	Resource Resource
 	// Limit is the number of states or bytes allowed.
 	Limit int64
-	// Covered is the number of states that the search had stored.
+	// Covered is the number of states that were stored, and 0 outside a search.
 	Covered int64
+	// Cause, if not nil, is the reason that the context was ended with.
+	Cause error
 }
 
 func (e *Exceeded) Error() string {
-	var cause string
-	switch e.Resource {
-	case Time:
-		cause = "the time limit was reached"
-	case Patience:
-		cause = "the search was interrupted"
-	case States:
+	var text string
+	switch {
+	case e.Cause != nil:
+		text = e.Cause.Error()
+	case e.Resource == Time:
+		text = "the time limit was reached"
+	case e.Resource == Cancelled:
+		text = "the run was interrupted"
+	case e.Resource == States:
 		return fmt.Sprintf("the limit of %s states was reached", humanize.Comma(e.Limit))
-	case Memory:
-		cause = fmt.Sprintf("the memory limit of %s was reached", humanize.IBytes(uint64(e.Limit)))
-	case Tokens:
-		cause = "the tokens on a place became too many to count"
+	case e.Resource == Memory:
+		text = fmt.Sprintf("the memory limit of %s was reached", humanize.IBytes(uint64(e.Limit)))
+	case e.Resource == Tokens:
+		text = "the tokens on a place became too many to count"
 	}
-	return fmt.Sprintf("%s after %s states", cause, humanize.Comma(e.Covered))
+	if e.Covered > 1 { // a search holds the initial state before it has begun
+		text += fmt.Sprintf(" after %s states", humanize.Comma(e.Covered))
+	}
+	return text
 }
 
-// IsExceeded reports whether err says that a search ran out of r.
+// Unwrap returns the cause.
+func (e *Exceeded) Unwrap() error { return e.Cause }
+
+// IsExceeded reports whether err says that work ran out of r.
 func IsExceeded(err error, r Resource) bool {
 	exceeded, ok := errors.AsType[*Exceeded](err)
 	return ok && exceeded.Resource == r
 }
 
-// expired returns the error for a context that is done, or nil.
-func (b *Budget) expired(covered int64) error {
-	switch err := b.ctx.Err(); {
-	case err == nil:
+// Expired returns an [*Exceeded] if ctx is done, and otherwise nil. It tells the
+// [context.Cause], which may itself be an Exceeded, in words for the user.
+func Expired(ctx context.Context) error { return expired(ctx, 0) }
+
+func expired(ctx context.Context, covered int64) error {
+	if ctx.Err() == nil {
 		return nil
-	case errors.Is(err, context.DeadlineExceeded):
-		return &Exceeded{Resource: Time, Covered: covered}
 	}
-	return &Exceeded{Resource: Patience, Covered: covered}
+	cause, e := context.Cause(ctx), Exceeded{Resource: Cancelled}
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) || errors.Is(cause, context.DeadlineExceeded) {
+		e.Resource = Time
+	}
+	if given, ok := errors.AsType[*Exceeded](cause); ok {
+		e = *given
+	} else if !errors.Is(cause, context.Canceled) && !errors.Is(cause, context.DeadlineExceeded) {
+		e.Cause = cause
+	}
+	e.Covered = covered
+	return &e
 }

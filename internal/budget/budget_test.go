@@ -2,6 +2,8 @@ package budget_test
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"testing"
 	"time"
 
@@ -39,6 +41,25 @@ func TestReasonsSayWhatWasCovered(t *testing.T) {
 	} {
 		if err := b.Open().Tick(1234); err == nil || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestReasonsTellWhyTheContextEnded(t *testing.T) {
+	for want, cause := range map[string]error{
+		"the run was interrupted":                 nil,
+		"the server is shutting down":             errors.New("the server is shutting down"),
+		"the time limit was reached":              context.DeadlineExceeded,
+		"the memory limit of 1.0 MiB was reached": &budget.Exceeded{Resource: budget.Memory, Limit: 1 << 20},
+	} {
+		ctx, cancel := context.WithCancelCause(t.Context())
+		meter := budget.New(ctx, budget.Limits{}).Open()
+		if err := budget.Expired(ctx); err != nil {
+			t.Fatal(err)
+		}
+		cancel(cause)
+		if got := fmt.Sprint(meter.Step(), "; ", meter.Poll(12)); got != want+"; "+want+" after 12 states" {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

@@ -1,16 +1,20 @@
 package budget
 
-import "github.com/pbnjay/memory"
+import (
+	"math"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+)
 
 // DefaultMemory returns three quarters of the memory of the machine, or of the
-// container if that has less.
+// container or the address space if that has less.
 func DefaultMemory() int64 {
-	total := memory.TotalMemory()
-	if total == 0 { // the system does not tell
+	total, err := memlimit.FromSystem()
+	if err != nil { // the system does not tell
 		total = 4 << 30
 	}
-	if limit := containerMemory(); limit > 0 {
+	if limit, err := memlimit.FromCgroup(); err == nil {
 		total = min(total, limit)
 	}
-	return int64(total / 4 * 3)
+	return int64(min(total, math.MaxInt) / 4 * 3)
 }

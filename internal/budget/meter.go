@@ -1,6 +1,7 @@
 package budget
 
 import (
+	"math"
 	"slices"
 	"time"
 	"unsafe"
@@ -8,7 +9,7 @@ import (
 	"github.com/edsrzf/mmap-go"
 )
 
-// A Meter is the account of one search. It is not safe for concurrent use.
+// A Meter is the account of one search, translation or drawing. It is not safe for concurrent use.
 type Meter struct {
 	budget   *Budget
 	states   int64
@@ -48,6 +49,9 @@ func (m *Meter) Tick(states int64) error {
 	return m.Poll(states)
 }
 
+// Step is [Meter.Tick] for work that stores no states.
+func (m *Meter) Step() error { return m.Tick(m.states) }
+
 // Poll is like [Meter.Tick] but always looks at the clock.
 func (m *Meter) Poll(states int64) error {
 	m.states = states
@@ -59,11 +63,13 @@ func (m *Meter) Poll(states int64) error {
 		m.reported = time.Now()
 		limits.Progress(states, m.budget.used.Load())
 	}
-	return m.budget.expired(states)
+	return expired(m.budget.ctx, states)
 }
 
 // Exceeded returns the error for running out of a resource now.
-func (m *Meter) Exceeded(r Resource, limit int64) error { return &Exceeded{r, limit, m.states} }
+func (m *Meter) Exceeded(r Resource, limit int64) error {
+	return &Exceeded{Resource: r, Limit: limit, Covered: m.states}
+}
 
 // Charge accounts for memory that the search is about to allocate. If that is
 // too much, it charges nothing and returns an [*Exceeded].
@@ -108,6 +114,9 @@ const mapWords = 1 << 15
 
 // Words returns n zero words that stay valid until [Meter.Free] or [Meter.Close].
 func (m *Meter) Words(n int) ([]uint64, error) {
+	if n > math.MaxInt/8 {
+		return nil, m.Exceeded(Memory, math.MaxInt)
+	}
 	if err := m.Charge(8 * int64(n)); err != nil {
 		return nil, err
 	}

@@ -94,9 +94,9 @@ func TestLimitsEndAnEndlessSearch(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	for want, b := range map[budget.Resource]*budget.Budget{
-		budget.States:   budget.New(t.Context(), budget.Limits{States: 300_000}),
-		budget.Memory:   budget.New(t.Context(), budget.Limits{Memory: 1 << 20}),
-		budget.Patience: budget.New(cancelled, budget.Limits{}),
+		budget.States:    budget.New(t.Context(), budget.Limits{States: 300_000}),
+		budget.Memory:    budget.New(t.Context(), budget.Limits{Memory: 1 << 20}),
+		budget.Cancelled: budget.New(cancelled, budget.Limits{}),
 	} {
 		meter := b.Open()
 		space := packed.NewSpace(packed.Compile(counter()), meter)

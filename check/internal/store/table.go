@@ -12,7 +12,7 @@ import (
 type ID = uint32
 
 // maxKeys keeps the slots of a table within reach of a 32-bit hash.
-const maxKeys = 3 << 30
+const maxKeys = 3 << 29
 
 // Keys lie in chunks, so that growing copies none but those of the first.
 const (

@@ -3,5 +3,3 @@
 package budget
 
 func adviseHugePages([]byte) {}
-
-func containerMemory() uint64 { return 0 }
