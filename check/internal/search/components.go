@@ -103,12 +103,12 @@ func (e *explorer) showBottom(members []packed.State) (stop bool) {
 //
 // One expanded state in each terminal component keeps transitions from being
 // ignored. A search whose terminal components are all deadlocks needs none
-// (Valmari, "Stop it, and be stubborn!"). To judge an excuse, the component has
+// (Valmari, "Stop it, and be stubborn!"). To judge or blame a livelock, the component has
 // to be one of the full graph.
 func (e *explorer) toExpand(c *component) (packed.State, bool) {
 	members := e.unfinished[c.start:]
 	expanded := func(state packed.State) bool { return e.nodes[state].expanded }
-	if e.seeksLivelock() && e.Excuse != nil {
+	if e.judgesLivelocks() {
 		for ; int(c.saturated) < len(members); c.saturated++ {
 			if state := members[c.saturated]; !expanded(state) {
 				return state, true
@@ -139,5 +139,6 @@ func (e *explorer) noteLivelock(c *component) {
 		return
 	}
 	cycle := append(e.trail.path(e.nodes[members[0]].step, c.closer.parent), c.closer.via)
-	e.found.Stuck = &Run{e.pathTo(members[0]), cycle}
+	e.space.Goto(members[0])
+	e.noteStuck(e.space.Marking(), cycle, func() []petri.Transition { return e.pathTo(members[0]) })
 }

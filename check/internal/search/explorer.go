@@ -152,8 +152,8 @@ func (e *explorer) noteTerminal(state packed.State) {
 	if e.Classify != nil {
 		e.found.Classes[e.Classify(e.space.Marking())]++
 	}
-	if e.Bad != nil && e.found.Stuck == nil && e.Bad(e.space.Marking()) {
-		e.found.Stuck = &Run{Path: e.pathTo(state)}
+	if e.Bad != nil && e.seeksStuck() && e.Bad(e.space.Marking()) {
+		e.noteStuck(e.space.Marking(), nil, func() []petri.Transition { return e.pathTo(state) })
 	}
 }
 

@@ -37,6 +37,10 @@ type Query struct {
 	// Livelock asks for a reachable marking from which no terminal one is.
 	// Either that or a bad terminal marking answers both questions.
 	Livelock bool
+	// Blame, if not nil, is shown each bad terminal marking, and a marking and a
+	// cycle of each livelock, some perhaps twice. Both questions stay open for as
+	// long as it asks for more.
+	Blame func(m petri.Marking, cycle []petri.Transition, path func() []petri.Transition) (more bool)
 	// Excuse, if not nil, pardons a livelock.
 	Excuse *Excuse
 	// Bottom, if not nil, is shown the terminal components, deadlocks included,
@@ -95,6 +99,8 @@ type Findings struct {
 	States, Edges int64
 	// Peak is the largest number of states that were stored at once.
 	Peak int64
+
+	enoughStuck bool
 }
 
 // Unbounded is the error of a search that had to leave out markings because
