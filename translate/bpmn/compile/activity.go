@@ -4,54 +4,54 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/patterns"
-	"github.com/petrel/petrel/patterns/workflow"
+	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/translate/bpmn"
 )
 
 // drawActivity starts an instance of n for each token, or each startQuantity of
 // them, on any input (13.3.2). If received is set, those tokens bring the
 // message that n would wait for.
-func (s *scope) drawActivity(n *bpmn.Node, inputs []*workflow.Place, received bool) {
+func (s *scope) drawActivity(n *bpmn.Node, inputs []*pattern.Place, received bool) {
 	f, a := s.nodes[n.Vertex].frame, s.track(n.Element)
 	if n.StartQuantity > 1 {
 		gathered := f.Place("gathered")
-		workflow.Exclusive(f, inputs, option{Arcs: workflow.Put(gathered)})
-		inputs = []*workflow.Place{gathered}
+		pattern.Exclusive(f, inputs, option{Arcs: pattern.Put(gathered)})
+		inputs = []*pattern.Place{gathered}
 		s.explainQuantity(n, gathered)
 	}
-	final := workflow.Join(s.exit(n), workflow.Tagged(&a.completions))
+	final := pattern.Join(s.exit(n), pattern.Tagged(&a.completions))
 	l := label{Step: "starts"}
 	var ways []arcs
 	switch inside := f.Collecting(&a.running); {
 	case s.isAtomic(n):
 		a.atomic, l.Step = true, "runs"
 		s.noteOpaque(n)
-		ways = []arcs{workflow.Join(final, s.sends(n), s.ledger.record(n))}
+		ways = []arcs{pattern.Join(final, s.sends(n), s.ledger.record(n))}
 	case isTask(n) && n.Loop == nil && len(armed(n)) == 0 && n.Type != bpmn.Transaction:
 		ways = []arcs{s.drawHost(inside, n, received, s.gate.Leave, final)} // its instances are tokens on one place
 	default:
 		slots, cut := s.copies(n, s.Load(n.Vertex))
-		claims := workflow.Slots(inside, slots, cut, func(f workflow.Frame, release arcs) {
-			ways = append(ways, s.drawHost(f, n, received, workflow.Join(s.gate.Leave, release), final))
+		claims := pattern.Slots(inside, slots, cut, func(f pattern.Frame, release arcs) {
+			ways = append(ways, s.drawHost(f, n, received, pattern.Join(s.gate.Leave, release), final))
 		})
 		for i := range ways {
-			ways[i] = workflow.Join(claims[i], ways[i])
+			ways[i] = pattern.Join(claims[i], ways[i])
 		}
 	}
-	drop := func(waiting *workflow.Place) {
+	drop := func(waiting *pattern.Place) {
 		if s.gate.Closed != nil {
-			f.Step("drop", workflow.Take(waiting), workflow.Read(s.gate.Closed))
+			f.Step("drop", pattern.Take(waiting), pattern.Read(s.gate.Closed))
 		}
 	}
 	for _, in := range inputs {
 		for _, way := range ways {
-			f.Step("start", workflow.Take(in).Times(n.StartQuantity), s.gate.Enter, workflow.Tagged(&a.starts), way).Label(l)
+			f.Step("start", pattern.Take(in).Times(n.StartQuantity), s.gate.Enter, pattern.Tagged(&a.starts), way).Label(l)
 		}
 		drop(in)
 		// It is a performer who picks the next activity, and not the engine (13.3.5).
 		if s.driver != nil && s.isAdHoc() {
 			neglected := f.Place("neglected")
-			f.Step("neglect", workflow.Take(in), workflow.Put(neglected)).Label(s.inscribe(label{Step: "is picked by no performer"}, Inscription{Op: Neglect}))
+			f.Step("neglect", pattern.Take(in), pattern.Put(neglected)).Label(s.inscribe(label{Step: "is picked by no performer"}, Inscription{Op: Neglect}))
 			drop(neglected)
 		}
 	}
@@ -62,9 +62,9 @@ func (s *scope) received(n *bpmn.Node) arcs {
 	drawn := &s.nodes[n.Vertex]
 	if drawn.early == nil {
 		drawn.early = drawn.frame.Place("received")
-		s.drawActivity(n, []*workflow.Place{drawn.early}, true)
+		s.drawActivity(n, []*pattern.Place{drawn.early}, true)
 	}
-	return workflow.Put(drawn.early)
+	return pattern.Put(drawn.early)
 }
 
 func isTask(n *bpmn.Node) bool { return content(n) == nil }
@@ -78,10 +78,10 @@ func (s *scope) isAtomic(n *bpmn.Node) bool {
 }
 
 // body is the pattern of n without its boundary events.
-func (s *scope) body(ctx context, n *bpmn.Node, received bool) workflow.Pattern {
-	once := func(ctx context) workflow.Pattern {
-		return func(f workflow.Frame, final arcs) arcs {
-			return s.drawOnce(ctx, f, n, received, workflow.Join(final, s.ledger.record(n)))
+func (s *scope) body(ctx context, n *bpmn.Node, received bool) pattern.Pattern {
+	once := func(ctx context) pattern.Pattern {
+		return func(f pattern.Frame, final arcs) arcs {
+			return s.drawOnce(ctx, f, n, received, pattern.Join(final, s.ledger.record(n)))
 		}
 	}
 	switch {
@@ -96,21 +96,21 @@ func (s *scope) body(ctx context, n *bpmn.Node, received bool) workflow.Pattern 
 // drawOnce draws one run of n. It sends its messages when it completes and
 // needs one of those that it awaits. If it does both and is no receive task,
 // it is taken for a request and sends first.
-func (s *scope) drawOnce(ctx context, f workflow.Frame, n *bpmn.Node, received bool, final arcs) arcs {
+func (s *scope) drawOnce(ctx context, f pattern.Frame, n *bpmn.Node, received bool, final arcs) arcs {
 	var request arcs
 	if len(s.inbox[n]) > 0 && n.Type != bpmn.ReceiveTask {
 		request = s.sends(n)
 	} else {
-		final = workflow.Join(final, s.sends(n))
+		final = pattern.Join(final, s.sends(n))
 	}
 	waits := !received && (n.Type == bpmn.ReceiveTask || len(s.inbox[n]) > 0)
 	model, tooDeep := content(n), s.isTooDeep(ctx, n)
 	if model == nil || tooDeep || s.net.TooLarge() {
-		return workflow.Join(request, s.task(ctx, n, waits, tooDeep)(f, final))
+		return pattern.Join(request, s.task(ctx, n, waits, tooDeep)(f, final))
 	}
 
 	if waits {
-		final = workflow.Task(func(waiting *workflow.Place) []option { return s.replies(ctx, n, waiting) })(f, final)
+		final = pattern.Task(func(waiting *pattern.Place) []option { return s.replies(ctx, n, waiting) })(f, final)
 	}
 	ctx = s.inner(ctx)
 	if n.Call != nil {
@@ -119,11 +119,11 @@ func (s *scope) drawOnce(ctx context, f workflow.Frame, n *bpmn.Node, received b
 	inner := s.drawScope(ctx, model, f)
 	start := inner.called()
 	inner.complete(label{Step: "completes"}, final)
-	return workflow.Join(request, start)
+	return pattern.Join(request, start)
 }
 
 // replies returns an option for each message that lets the activity n complete.
-func (s *scope) replies(ctx context, n *bpmn.Node, waiting *workflow.Place) []option {
+func (s *scope) replies(ctx context, n *bpmn.Node, waiting *pattern.Place) []option {
 	triggers, outside := s.triggers(ctx.Site, n, awaits(n)[0], waiting)
 	if outside != nil {
 		triggers = append(triggers, *outside)
@@ -137,24 +137,24 @@ func (s *scope) replies(ctx context, n *bpmn.Node, waiting *workflow.Place) []op
 }
 
 // task is the pattern of an activity that has no content in the net (13.3.3).
-func (s *scope) task(ctx context, n *bpmn.Node, waits, tooDeep bool) workflow.Pattern {
+func (s *scope) task(ctx context, n *bpmn.Node, waits, tooDeep bool) pattern.Pattern {
 	endless := tooDeep && s.driver == nil && !s.returns(n.Call.Process)
 	if s.noteOpaque(n); tooDeep && !endless {
 		s.abstract(n.Element, "is an opaque step from %d nested instances of %s on", s.options.Bound(n.Element), n.Call.Process.Element)
 	}
-	return func(f workflow.Frame, final arcs) arcs {
-		return workflow.Task(func(running *workflow.Place) []option {
+	return func(f pattern.Frame, final arcs) arcs {
+		return pattern.Task(func(running *pattern.Place) []option {
 			i := Inscription{Op: Perform, Site: ctx.Site, Node: n, Value: tooDeep}
 			if tooDeep || n.Call != nil && n.Call.Missing != "" {
 				i.Op, i.Count = Opaque, s.options.Bound(n.Element)
 			} else if n.Type != bpmn.ReceiveTask {
 				i.Watch = s.watch(running, ctx.Site, n, nil)
 			}
-			if s.drawRaises(f, ctx, n, workflow.Read(running), i) && s.driver != nil {
+			if s.drawRaises(f, ctx, n, pattern.Read(running), i) && s.driver != nil {
 				return nil // its script throws
 			}
 			if endless {
-				s.net.Draft.Wait(n.Element, n.String()+" never returns, since "+n.Call.Process.String()+" calls itself for ever", workflow.Marked(running))
+				s.net.Draft.Wait(n.Element, n.String()+" never returns, since "+n.Call.Process.String()+" calls itself for ever", pattern.Marked(running))
 				return nil
 			}
 			options := []option{{Label: label{Step: "completes"}}}
@@ -172,7 +172,7 @@ func (s *scope) task(ctx context, n *bpmn.Node, waits, tooDeep bool) workflow.Pa
 }
 
 // drawRaises lets n raise what it may while it is running, and reports whether that is anything.
-func (s *scope) drawRaises(f workflow.Frame, ctx context, n *bpmn.Node, running arcs, i Inscription) bool {
+func (s *scope) drawRaises(f pattern.Frame, ctx context, n *bpmn.Node, running arcs, i Inscription) bool {
 	raised := s.raisable(ctx, n)
 	for _, e := range raised {
 		for _, o := range s.raise(ctx, n, e, arcs{}, decides("raises %s", describeEvent(e)), i) {

@@ -3,7 +3,7 @@ package compile
 import (
 	"slices"
 
-	"github.com/petrel/petrel/patterns/workflow"
+	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/translate/bpmn"
 	"github.com/petrel/petrel/translate/bpmn/structure"
 )
@@ -40,11 +40,11 @@ func (c *census) alwaysCompletes(s *bpmn.Scope, depth int) bool {
 func (s *scope) drawBystander(ctx context, n, start *bpmn.Node) {
 	f, alone := s.pattern.Body.For(n.Element), ctx
 	alone.catchers, alone.multiplied = nil, true
-	entry := workflow.Join(workflow.Outlast(f, s.handlerScope(alone, n, start)), workflow.Tagged(&s.track(n.Element).starts))
+	entry := pattern.Join(pattern.Outlast(f, s.handlerScope(alone, n, start)), pattern.Tagged(&s.track(n.Element).starts))
 	entries, _ := structure.Entries(s.model)
-	ran := f.Status("ran", workflow.AtMost(1))
+	ran := f.Status("ran", pattern.AtMost(1))
 	for _, first := range entries {
-		r := workflow.Reaction{Armed: workflow.Read(s.nodes[first.Vertex].arrival), Ways: []arcs{workflow.Join(entry, workflow.Put(ran))}}
+		r := pattern.Reaction{Armed: pattern.Read(s.nodes[first.Vertex].arrival), Ways: []arcs{pattern.Join(entry, pattern.Put(ran))}}
 		s.catch(s.pattern.Body.For(start.Element), s.Site, start, s.pattern.Open, r, nil)
 	}
 	for inner := range n.Content.All() {

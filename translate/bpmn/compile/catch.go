@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/petrel/petrel/patterns/workflow"
+	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/translate/bpmn"
 )
 
@@ -14,7 +14,7 @@ func (c *compiler) openChannels() {
 	for _, m := range c.messages {
 		f := c.net.Root().For(m.Element)
 		c.channels[m] = c.store(f, "message", m.Element, c.total(m.Source), c.reads(m.Target))
-		c.net.Draft.Outcome(m.Element, describeMessage(m)+" is left unread", workflow.Marked(c.channels[m]))
+		c.net.Draft.Outcome(m.Element, describeMessage(m)+" is left unread", pattern.Marked(c.channels[m]))
 	}
 }
 
@@ -51,26 +51,26 @@ func (c *compiler) sends(n *bpmn.Node) arcs {
 
 // drawCatch draws a start event, whose trigger has occurred already, or an
 // intermediate catch event, which waits from the moment a token is in it (13.5.2).
-func (s *scope) drawCatch(n *bpmn.Node, inputs []*workflow.Place) {
+func (s *scope) drawCatch(n *bpmn.Node, inputs []*pattern.Place) {
 	f := s.nodes[n.Vertex].frame
 	if n.Type != bpmn.CatchEvent || n.Has(bpmn.Link) || len(awaits(n)) == 0 {
-		workflow.Exclusive(f, inputs, option{Arcs: s.exit(n)})
+		pattern.Exclusive(f, inputs, option{Arcs: s.exit(n)})
 		return
 	}
 	waiting := f.Place("waiting")
-	workflow.Exclusive(f, inputs, option{Arcs: workflow.Put(waiting)})
-	s.catch(f, s.Site, n, waiting, workflow.Reaction{Armed: workflow.Take(waiting), Ways: []arcs{s.exit(n)}}, nil)
+	pattern.Exclusive(f, inputs, option{Arcs: pattern.Put(waiting)})
+	s.catch(f, s.Site, n, waiting, pattern.Reaction{Armed: pattern.Take(waiting), Ways: []arcs{s.exit(n)}}, nil)
 	s.explainWait(n, n, waiting)
 }
 
 // catch lets the triggers of n cause a reaction. Timers run while anchor is
 // marked. If toll is not nil, it adds arcs to each trigger from the environment.
-func (c *compiler) catch(f workflow.Frame, site Site, n *bpmn.Node, anchor *workflow.Place, r workflow.Reaction, toll func(*bpmn.Event) arcs) {
+func (c *compiler) catch(f pattern.Frame, site Site, n *bpmn.Node, anchor *pattern.Place, r pattern.Reaction, toll func(*bpmn.Event) arcs) {
 	events := awaits(n)
 	if len(events) == 0 {
 		events = []*bpmn.Event{{}} // a sketch of some trigger
 	}
-	var lists [][]workflow.Trigger
+	var lists [][]pattern.Trigger
 	for _, e := range events {
 		triggers, outside := c.triggers(site, n, e, anchor)
 		if outside != nil {
@@ -90,7 +90,7 @@ func (c *compiler) catch(f workflow.Frame, site Site, n *bpmn.Node, anchor *work
 
 // triggers returns the ways in which the net itself causes e, and the way in
 // which the environment does, if it can.
-func (c *compiler) triggers(site Site, n *bpmn.Node, e *bpmn.Event, anchor *workflow.Place) (inside []workflow.Trigger, outside *workflow.Trigger) {
+func (c *compiler) triggers(site Site, n *bpmn.Node, e *bpmn.Event, anchor *pattern.Place) (inside []pattern.Trigger, outside *pattern.Trigger) {
 	senders, external := c.senders(n, e)
 	i := Inscription{Site: site, Node: n, Event: e}
 	var l label
@@ -102,7 +102,7 @@ func (c *compiler) triggers(site Site, n *bpmn.Node, e *bpmn.Event, anchor *work
 	case bpmn.Signal:
 		if i.Op, l = Hear, says("catches %s", describeEvent(e)); len(senders) > 0 || c.driver != nil {
 			c.admitSignal(signalName(n, e))
-			return []workflow.Trigger{{Label: c.inscribe(l, i), Signal: signalName(n, e)}}, nil
+			return []pattern.Trigger{{Label: c.inscribe(l, i), Signal: signalName(n, e)}}, nil
 		}
 	case bpmn.Timer:
 		i.Op, i.Watch, l = Occur, c.watch(anchor, site, n, e), label{Step: "times out"}
@@ -120,7 +120,7 @@ func (c *compiler) triggers(site Site, n *bpmn.Node, e *bpmn.Event, anchor *work
 	if !external {
 		return inside, nil
 	}
-	return inside, &workflow.Trigger{Label: c.inscribe(l, i)}
+	return inside, &pattern.Trigger{Label: c.inscribe(l, i)}
 }
 
 // standsIn reports whether a free environment stands in for a thrower that the
@@ -138,12 +138,12 @@ func (c *compiler) standsIn(n *bpmn.Node, e *bpmn.Event) bool {
 }
 
 // deliveries returns a trigger for each message flow that brings the message of e.
-func (c *compiler) deliveries(n *bpmn.Node, e *bpmn.Event) []workflow.Trigger {
-	var triggers []workflow.Trigger
+func (c *compiler) deliveries(n *bpmn.Node, e *bpmn.Event) []pattern.Trigger {
+	var triggers []pattern.Trigger
 	for _, m := range c.inbox[n] {
 		meant := func(d *bpmn.Event) bool { return d.Subject != nil && d.Subject.Key() == m.Message.Key() }
 		if meant(e) || !slices.ContainsFunc(n.Events, meant) {
-			triggers = append(triggers, workflow.Trigger{Label: says("receives %s", describeMessage(m)), Arcs: workflow.Take(c.channels[m])})
+			triggers = append(triggers, pattern.Trigger{Label: says("receives %s", describeMessage(m)), Arcs: pattern.Take(c.channels[m])})
 		}
 	}
 	return triggers
@@ -159,12 +159,12 @@ func (c *compiler) admitSignal(name string) {
 
 // counted returns the toll that bounds how often the environment triggers the
 // non-interrupting event n while it is armed once.
-func (c *compiler) counted(f workflow.Frame, n *bpmn.Node, independent bool) func(*bpmn.Event) arcs {
+func (c *compiler) counted(f pattern.Frame, n *bpmn.Node, independent bool) func(*bpmn.Event) arcs {
 	return func(e *bpmn.Event) arcs {
 		if times, stated := c.repeats(n, e); stated {
-			return workflow.Put(f.Status("fired", workflow.AtMost(times)))
+			return pattern.Put(f.Status("fired", pattern.AtMost(times)))
 		}
 		cut := c.cut(n.Element, independent)
-		return workflow.Put(f.Status("fired", workflow.CutAt(cut.Bound, cut)))
+		return pattern.Put(f.Status("fired", pattern.CutAt(cut.Bound, cut)))
 	}
 }

@@ -3,7 +3,7 @@ package compile
 import (
 	"slices"
 
-	"github.com/petrel/petrel/patterns/workflow"
+	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/translate/bpmn"
 	"github.com/petrel/petrel/translate/bpmn/structure"
 )
@@ -13,13 +13,13 @@ import (
 // it is interrupted, they are lost.
 type ledger struct {
 	model   *bpmn.Scope
-	records map[*bpmn.Node]*workflow.Place
+	records map[*bpmn.Node]*pattern.Place
 }
 
 // record returns the arcs that note a completion of n, if anything asks for it.
 func (l ledger) record(n *bpmn.Node) arcs {
 	if p := l.records[n]; p != nil {
-		return workflow.Put(p)
+		return pattern.Put(p)
 	}
 	return arcs{}
 }
@@ -86,7 +86,7 @@ func compensates(s *bpmn.Scope) bool {
 }
 
 func (s *scope) openLedger() {
-	s.ledger = ledger{model: s.model, records: map[*bpmn.Node]*workflow.Place{}}
+	s.ledger = ledger{model: s.model, records: map[*bpmn.Node]*pattern.Place{}}
 	s.ledgers = append(slices.Clip(s.ledgers), s.ledger)
 	own := compensates(s.model)
 	if !own && len(s.outer.records) == 0 {
@@ -104,8 +104,8 @@ func (s *scope) openLedger() {
 }
 
 // heirs returns where the records go when the scope completes.
-func (s *scope) heirs() map[*workflow.Place]*workflow.Place {
-	heirs := map[*workflow.Place]*workflow.Place{}
+func (s *scope) heirs() map[*pattern.Place]*pattern.Place {
+	heirs := map[*pattern.Place]*pattern.Place{}
 	for n, p := range s.ledger.records {
 		heirs[p] = s.outer.records[n]
 	}
@@ -114,8 +114,8 @@ func (s *scope) heirs() map[*workflow.Place]*workflow.Place {
 
 // compensate draws, at the place of the throw, the handlers of everything in
 // the ledgers, or only of one activity.
-func (s *scope) compensate(f workflow.Frame, ctx context, ledgers []ledger, only *bpmn.Node, then arcs) arcs {
-	var compensations []workflow.Compensation
+func (s *scope) compensate(f pattern.Frame, ctx context, ledgers []ledger, only *bpmn.Node, then arcs) arcs {
+	var compensations []pattern.Compensation
 	for _, l := range ledgers {
 		paths := slices.DeleteFunc(compensable(l.model, false), func(path []*bpmn.Node) bool {
 			return only != nil && !slices.Contains(path, only) || l.records[path[len(path)-1]] == nil
@@ -134,7 +134,7 @@ func (s *scope) compensate(f workflow.Frame, ctx context, ledgers []ledger, only
 	if len(compensations) == 0 {
 		return then
 	}
-	return workflow.Compensate(compensations)(f, then)
+	return pattern.Compensate(compensations)(f, then)
 }
 
 // precedes reports whether the activity at the end of path a always runs before that of b.
@@ -147,26 +147,26 @@ func (c *census) precedes(a, b []*bpmn.Node) bool {
 	return false
 }
 
-func (s *scope) compensation(ctx context, l ledger, n *bpmn.Node) workflow.Compensation {
+func (s *scope) compensation(ctx context, l ledger, n *bpmn.Node) pattern.Compensation {
 	handler, start := handlerOf(n)
 	if n.Content != nil && start == nil && compensationStart(n.Content) != nil {
 		s.abstract(n.Element, "has two compensation handlers, and only the one at its boundary is used")
 	}
 	a := s.track(handler.Element)
-	var pattern workflow.Pattern
+	var draw pattern.Pattern
 	if start != nil {
 		ctx = s.inner(ctx)
 		ctx.ledgers = []ledger{{n.Content, l.records}}
-		pattern = s.handlerScope(ctx, handler, start)
+		draw = s.handlerScope(ctx, handler, start)
 	} else {
-		pattern = func(f workflow.Frame, final arcs) arcs {
-			return s.body(ctx, handler, false)(f.Collecting(&a.running), workflow.Join(final, workflow.Tagged(&a.completions)))
+		draw = func(f pattern.Frame, final arcs) arcs {
+			return s.body(ctx, handler, false)(f.Collecting(&a.running), pattern.Join(final, pattern.Tagged(&a.completions)))
 		}
 	}
-	return workflow.Compensation{
+	return pattern.Compensation{
 		Record: l.records[n], Element: handler.Element, Label: says("starts to compensate %s", n.Element),
-		Handler: func(f workflow.Frame, final arcs) arcs {
-			return workflow.Join(pattern(f, final), workflow.Tagged(&a.starts))
+		Handler: func(f pattern.Frame, final arcs) arcs {
+			return pattern.Join(draw(f, final), pattern.Tagged(&a.starts))
 		},
 	}
 }

@@ -1,5 +1,5 @@
 // Package compile turns the graph of a BPMN file into a net, by giving each
-// node its pattern from package workflow. Sections refer to BPMN 2.0.
+// node its pattern from patterns/bpmn. Sections refer to BPMN 2.0.
 //
 // All processes of the file go into one net. Sub-processes and called processes
 // are drawn in place, so the handler of an error is known when the net is made.
@@ -12,7 +12,7 @@ import (
 
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/patterns"
-	"github.com/petrel/petrel/patterns/workflow"
+	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpmn"
 )
@@ -45,23 +45,23 @@ type Driver struct {
 }
 
 type (
-	arcs   = workflow.Arcs
-	label  = workflow.Label
-	option = workflow.Option
+	arcs   = pattern.Arcs
+	label  = pattern.Label
+	option = pattern.Option
 )
 
 type compiler struct {
 	*census
-	net     *workflow.Net
+	net     *pattern.Net
 	program Program
 	// anchors and occupancies become the places of the program's watches and instances.
-	anchors, occupancies []*workflow.Place
+	anchors, occupancies []*pattern.Place
 
 	activities   map[*petri.Element]*activity
-	channels     map[*bpmn.MessageFlow]*workflow.Place
+	channels     map[*bpmn.MessageFlow]*pattern.Place
 	loops        []loop
-	mishaps      map[petri.Remark]*workflow.Place
-	anyMishap    []*workflow.Place
+	mishaps      map[petri.Remark]*pattern.Place
+	anyMishap    []*pattern.Place
 	awaited      map[string]bool // the signals that the driver can send
 	abstractions []petri.Remark
 	err          error
@@ -69,15 +69,15 @@ type compiler struct {
 
 // An activity collects the steps and places of all copies of an activity.
 type activity struct {
-	starts, completions, faults workflow.Tag
-	running                     workflow.Group
+	starts, completions, faults pattern.Tag
+	running                     pattern.Group
 	// atomic is set if some copy starts and completes in one step.
 	atomic bool
 }
 
 type loop struct {
 	element *petri.Element
-	exits   *workflow.Tag
+	exits   *pattern.Tag
 }
 
 func newCompiler(d *bpmn.Definitions, options patterns.Options, driver *Driver) *compiler {
@@ -88,17 +88,16 @@ func newCompiler(d *bpmn.Definitions, options patterns.Options, driver *Driver) 
 	}
 	return &compiler{
 		census:     takeCensus(d, options, driver),
-		net:        workflow.New(name, options, root),
+		net:        pattern.New(name, options, root),
 		program:    Program{Inscriptions: []Inscription{none: {}, passing: {}}},
 		activities: make(map[*petri.Element]*activity, len(d.Elements)/2),
-		channels:   map[*bpmn.MessageFlow]*workflow.Place{},
-		mishaps:    map[petri.Remark]*workflow.Place{},
+		channels:   map[*bpmn.MessageFlow]*pattern.Place{},
+		mishaps:    map[petri.Remark]*pattern.Place{},
 		awaited:    map[string]bool{},
 	}
 }
 
 func (c *compiler) compile() (*Program, error) {
-	c.net.Draft.Expect(len(c.main.Elements))
 	for _, d := range c.files {
 		c.net.Draft.Elements(d.Elements...)
 		for n := range d.Nodes() {
@@ -111,7 +110,7 @@ func (c *compiler) compile() (*Program, error) {
 	for _, p := range c.main.Processes {
 		c.process(p)
 	}
-	c.net.Draft.Outcome(nil, "completed", petri.Not{Operand: workflow.Marked(c.anyMishap...)})
+	c.net.Draft.Outcome(nil, "completed", petri.Not{Operand: pattern.Marked(c.anyMishap...)})
 	if c.err != nil {
 		return nil, c.err
 	}
@@ -164,13 +163,13 @@ func (c *compiler) track(e *petri.Element) *activity {
 
 // describeActivities lists every activity of the file. Those of other files
 // count only where a call leads to them, and a process where a formula names it.
-func (c *compiler) describeActivities(built *workflow.Result) {
+func (c *compiler) describeActivities(built *pattern.Result) {
 	built.Process.Activities = slices.Grow(built.Process.Activities, len(c.activities))
 	list := func(e *petri.Element, evenIfDead bool) {
 		a := c.track(e)
 		entry := petri.Activity{Element: e, Starts: built.Tagged(&a.starts), Completions: built.Tagged(&a.completions), Faults: built.Tagged(&a.faults)}
 		if !a.atomic {
-			entry.Running = built.Predicate(workflow.Marked(a.running.Places...))
+			entry.Running = built.Predicate(pattern.Marked(a.running.Places...))
 		}
 		if evenIfDead || len(entry.Starts) > 0 {
 			built.Process.Activities = append(built.Process.Activities, entry)
@@ -190,7 +189,7 @@ func (c *compiler) describeActivities(built *workflow.Result) {
 	}
 }
 
-func (c *compiler) describeLoops(built *workflow.Result) {
+func (c *compiler) describeLoops(built *pattern.Result) {
 	for _, l := range c.loops {
 		if exits := built.Tagged(l.exits); len(exits) > 0 {
 			built.Process.Loops = append(built.Process.Loops, petri.Loop{Element: l.element, Exits: exits})
@@ -200,16 +199,16 @@ func (c *compiler) describeLoops(built *workflow.Result) {
 
 // describeCuts leaves harmless cuts out of the limits. Formulas can relate any
 // two tokens, and in a run with data, time and variables let them interact.
-func (c *compiler) describeCuts(built *workflow.Result) {
+func (c *compiler) describeCuts(built *pattern.Result) {
 	for _, cut := range built.Cuts {
-		if cut.Kind == workflow.Harmless && c.driver == nil {
+		if cut.Kind == pattern.Harmless && c.driver == nil {
 			if len(c.options.Observe) > 0 {
 				c.abstract(cut.Element, "is followed for %d independent tokens at a time", cut.Bound)
 			}
 			continue
 		}
 		built.Process.Limits = append(built.Process.Limits, petri.Limit{
-			Element: cut.Element, Instances: cut.Bound, Overflow: cut.Kind == workflow.Overflow, Reached: cut.Reached,
+			Element: cut.Element, Instances: cut.Bound, Overflow: cut.Kind == pattern.Overflow, Reached: cut.Reached,
 		})
 	}
 }
@@ -222,16 +221,16 @@ func (c *compiler) mishap(p *bpmn.Process, culprit *petri.Element, what string) 
 	}
 	if c.mishaps[remark] == nil {
 		f := c.net.Root().For(p.Element)
-		var place *workflow.Place
+		var place *pattern.Place
 		if c.launches(p) > 1 {
 			place = f.Tally("outcome", 1, nil)
 		} else {
-			place = f.Status("outcome", workflow.Exactly(1))
+			place = f.Status("outcome", pattern.Exactly(1))
 		}
 		c.mishaps[remark], c.anyMishap = place, append(c.anyMishap, place)
-		c.net.Draft.Outcome(culprit, remark.Text, workflow.Marked(place))
+		c.net.Draft.Outcome(culprit, remark.Text, pattern.Marked(place))
 	}
-	return workflow.Put(c.mishaps[remark])
+	return pattern.Put(c.mishaps[remark])
 }
 
 func says(format string, args ...any) label { return label{Step: fmt.Sprintf(format, args...)} }

@@ -3,7 +3,7 @@ package compile
 import (
 	"slices"
 
-	"github.com/petrel/petrel/patterns/workflow"
+	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpmn"
 	"github.com/petrel/petrel/translate/bpmn/structure"
@@ -32,16 +32,16 @@ func (c *census) layout(s *bpmn.Scope) *layout {
 
 // cut returns the bound on the instances of e. It is harmless if they are
 // independent, and if there are two, to show what a second token does.
-func (c *census) cut(e *petri.Element, independent bool) *workflow.Cut {
-	cut := &workflow.Cut{Element: e, Bound: c.options.Bound(e)}
+func (c *census) cut(e *petri.Element, independent bool) *pattern.Cut {
+	cut := &pattern.Cut{Element: e, Bound: c.options.Bound(e)}
 	if independent && cut.Bound > 1 {
-		cut.Kind = workflow.Harmless
+		cut.Kind = pattern.Harmless
 	}
 	return cut
 }
 
 // room returns how many copies to draw for count instances, and the cut if that is too few.
-func room(count structure.Count, cut *workflow.Cut) (int, *workflow.Cut) {
+func room(count structure.Count, cut *pattern.Cut) (int, *pattern.Cut) {
 	if count < structure.Many && int(count) <= cut.Bound {
 		return max(int(count), 1), nil
 	}
@@ -49,9 +49,9 @@ func room(count structure.Count, cut *workflow.Cut) (int, *workflow.Cut) {
 }
 
 // copies is [room] for the instances of an activity.
-func (c *census) copies(n *bpmn.Node, count structure.Count) (int, *workflow.Cut) {
+func (c *census) copies(n *bpmn.Node, count structure.Count) (int, *pattern.Cut) {
 	if c.suffices(n) {
-		return room(count, &workflow.Cut{Element: n.Element, Kind: workflow.Harmless, Bound: 1})
+		return room(count, &pattern.Cut{Element: n.Element, Kind: pattern.Harmless, Bound: 1})
 	}
 	return room(count, c.cut(n.Element, c.isContained(n)))
 }
@@ -64,20 +64,20 @@ func (c *census) suffices(n *bpmn.Node) bool {
 
 // capacity returns the room for tokens at a node or flow of s, with the given
 // vertex. The arcs there have weights of up to the given sum.
-func (s *scope) capacity(e *petri.Element, vertex, weight int) workflow.Capacity {
+func (s *scope) capacity(e *petri.Element, vertex, weight int) pattern.Capacity {
 	load := int(s.Load(vertex))
 	if s.options.NoPrune {
 		load = max(load, 2) // leave the proof of safeness to the checker
 	}
 	if load < int(structure.Many) {
-		return workflow.Exactly(load)
+		return pattern.Exactly(load)
 	}
 	bound := max(s.options.Bound(e), 2)
-	cut := &workflow.Cut{Element: s.model.Container(), Kind: workflow.Harmless, Bound: bound}
+	cut := &pattern.Cut{Element: s.model.Container(), Kind: pattern.Harmless, Bound: bound}
 	if s.entangled.Has(vertex) {
-		cut = &workflow.Cut{Element: e, Kind: workflow.Overflow, Bound: max(2*bound, weight)}
+		cut = &pattern.Cut{Element: e, Kind: pattern.Overflow, Bound: max(2*bound, weight)}
 	}
-	return workflow.CutAt(max(cut.Bound, weight), cut)
+	return pattern.CutAt(max(cut.Bound, weight), cut)
 }
 
 // repeats returns how often the environment causes e while it is awaited
@@ -119,7 +119,7 @@ func (c *census) iterations(n *bpmn.Node) structure.Count {
 	case l.Multi && !l.Sequential:
 		_, most, _ := c.cardinality(n)
 		return structure.Count(most).Times(1)
-	case c.maximum(n) != workflow.Unlimited:
+	case c.maximum(n) != pattern.Unlimited:
 		return structure.Count(c.maximum(n)).Times(1)
 	}
 	return structure.Many
@@ -221,10 +221,10 @@ func (c *census) reads(n *bpmn.Node) structure.Count {
 
 // store adds a place for tokens that nobody has to wait for: messages and
 // records. It is exact if the tokens put there, or those taken, are bounded.
-func (c *census) store(f workflow.Frame, role string, e *petri.Element, put, taken structure.Count) *workflow.Place {
+func (c *census) store(f pattern.Frame, role string, e *petri.Element, put, taken structure.Count) *pattern.Place {
 	switch {
 	case put < structure.Many:
-		return f.Status(role, workflow.Exactly(max(int(put), 1)))
+		return f.Status(role, pattern.Exactly(max(int(put), 1)))
 	case taken < structure.Many:
 		return f.Tally(role, int(taken)+1, nil)
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/petrel/petrel/patterns/workflow"
+	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpmn"
 	"github.com/petrel/petrel/translate/bpmn/structure"
@@ -17,7 +17,7 @@ const (
 )
 
 // forbidSecondToken adds the hazards of a flow that its structure does not show to be safe.
-func (s *scope) forbidSecondToken(f *bpmn.Flow, place *workflow.Place) {
+func (s *scope) forbidSecondToken(f *bpmn.Flow, place *pattern.Place) {
 	if s.Load(f.Vertex) == 1 && !s.options.NoPrune {
 		return
 	}
@@ -45,9 +45,9 @@ func (s *scope) countArrival(n *bpmn.Node) arcs {
 	if passes == 1 && !s.options.NoPrune || s.driver != nil || slices.ContainsFunc(n.Events, ends) {
 		return arcs{}
 	}
-	var reached *workflow.Place
+	var reached *pattern.Place
 	if f := s.nodes[n.Vertex].frame; passes == 2 {
-		reached = f.Status("reached", workflow.Exactly(2))
+		reached = f.Status("reached", pattern.Exactly(2))
 	} else {
 		reached = f.Tally("reached", 2, nil)
 	}
@@ -56,12 +56,12 @@ func (s *scope) countArrival(n *bpmn.Node) arcs {
 		text += s.secondToken(n.In[0])
 	}
 	s.net.Draft.Hazard(properCompletion, n.Element, text, reached.AtLeast(2))
-	return workflow.Put(reached)
+	return pattern.Put(reached)
 }
 
 // placesOf returns the places that have been drawn for the nodes and flows.
-func (s *scope) placesOf(part structure.Part) []*workflow.Place {
-	var places []*workflow.Place
+func (s *scope) placesOf(part structure.Part) []*pattern.Place {
+	var places []*pattern.Place
 	for _, f := range part.Flows {
 		places = append(places, s.flow(f))
 	}
@@ -80,19 +80,19 @@ func (s *scope) explain() {
 	}
 	for _, l := range s.layout.loops {
 		if l.Endless {
-			s.net.Draft.Wait(l.Head.Element, "the loop through "+l.Names()+" has no exit", workflow.Marked(s.placesOf(l.Part)...))
+			s.net.Draft.Wait(l.Head.Element, "the loop through "+l.Names()+" has no exit", pattern.Marked(s.placesOf(l.Part)...))
 		}
 	}
 }
 
 // explainJoin blames the node that sent the missing token elsewhere, unless a token is still on its way.
 func (s *scope) explainJoin(n *bpmn.Node) {
-	some := workflow.Marked(s.inputs(n)...)
+	some := pattern.Marked(s.inputs(n)...)
 	surplus := slices.ContainsFunc(n.In, func(f *bpmn.Flow) bool { return s.Load(f.Vertex) > 1 })
 	waits := n.String() + " waits for "
 	for _, f := range n.In {
 		text := waits + f.Describe(n)
-		starved := petri.And{some, petri.Not{Operand: workflow.Marked(s.flow(f))}}
+		starved := petri.And{some, petri.Not{Operand: pattern.Marked(s.flow(f))}}
 		decider, way := s.Decider(f)
 		if surplus {
 			text += ", which has brought fewer tokens than another"
@@ -114,30 +114,30 @@ func (s *scope) explainJoin(n *bpmn.Node) {
 		default:
 			cause = fmt.Sprintf(", which the %s did not take", decider.Element)
 		}
-		coming := workflow.Marked(s.placesOf(way)...)
+		coming := pattern.Marked(s.placesOf(way)...)
 		s.net.Draft.Wait(n.Element, text+cause, append(slices.Clip(starved), petri.Not{Operand: coming}))
 		s.net.Draft.Wait(n.Element, text, append(slices.Clip(starved), coming))
 	}
 }
 
-func (s *scope) explainNonLocalJoin(n *bpmn.Node, inputs []*workflow.Place) {
+func (s *scope) explainNonLocalJoin(n *bpmn.Node, inputs []*pattern.Place) {
 	text := n.String() + " waits for a token that could still reach it"
 	if n.Type == bpmn.ComplexGateway {
 		text = n.String() + " waits for its activation condition, or for a token that could still reach it"
 	}
-	s.net.Draft.Wait(n.Element, text, workflow.Marked(slices.Concat(inputs, s.nodes[n.Vertex].tokens.Places)...))
+	s.net.Draft.Wait(n.Element, text, pattern.Marked(slices.Concat(inputs, s.nodes[n.Vertex].tokens.Places)...))
 }
 
-func (s *scope) explainQuantity(n *bpmn.Node, gathered *workflow.Place) {
+func (s *scope) explainQuantity(n *bpmn.Node, gathered *pattern.Place) {
 	s.net.Draft.Wait(n.Element, fmt.Sprintf("%s has fewer than the %d tokens that it needs to start", n.Element, n.StartQuantity),
 		petri.And{gathered.AtLeast(1), petri.Not{Operand: gathered.AtLeast(n.StartQuantity)}})
 }
 
 // explainWait says what n waits for, where only the net itself can provide it.
 // The catcher is n, or one of the events behind the gateway n.
-func (s *scope) explainWait(n, catcher *bpmn.Node, waiting *workflow.Place) {
-	wait := func(what string, unless ...*workflow.Place) {
-		s.net.Draft.Wait(n.Element, n.String()+" waits for "+what, petri.And{workflow.Marked(waiting), petri.Not{Operand: workflow.Marked(unless...)}})
+func (s *scope) explainWait(n, catcher *bpmn.Node, waiting *pattern.Place) {
+	wait := func(what string, unless ...*pattern.Place) {
+		s.net.Draft.Wait(n.Element, n.String()+" waits for "+what, petri.And{pattern.Marked(waiting), petri.Not{Operand: pattern.Marked(unless...)}})
 	}
 	for _, e := range awaits(catcher) {
 		senders, _ := s.senders(catcher, e)

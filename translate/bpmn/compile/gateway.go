@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/patterns"
-	"github.com/petrel/petrel/patterns/workflow"
+	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/translate/bpmn"
 )
 
@@ -12,11 +12,11 @@ import (
 // and faster with one step for each subset of them.
 const subsetsUpTo = 4
 
-func (s *scope) drawGateway(n *bpmn.Node, inputs []*workflow.Place) {
+func (s *scope) drawGateway(n *bpmn.Node, inputs []*pattern.Place) {
 	f := s.nodes[n.Vertex].frame
 	switch {
 	case n.Type == bpmn.ExclusiveGateway:
-		workflow.Exclusive(f, inputs, s.routes(n)...)
+		pattern.Exclusive(f, inputs, s.routes(n)...)
 	case n.Type == bpmn.EventBasedGateway && !n.Parallel:
 		s.drawDeferredChoice(n, inputs)
 	case len(inputs) == 1 || n.Type == bpmn.EventBasedGateway:
@@ -24,9 +24,9 @@ func (s *scope) drawGateway(n *bpmn.Node, inputs []*workflow.Place) {
 		if n.Type == bpmn.ParallelGateway && len(n.Out) > 1 {
 			l.Step = "forks"
 		}
-		workflow.Exclusive(f, inputs, option{Label: l, Arcs: s.exit(n)})
+		pattern.Exclusive(f, inputs, option{Label: l, Arcs: s.exit(n)})
 	case n.Type == bpmn.ParallelGateway:
-		workflow.Parallel(f, inputs, label{Step: "joins"}, s.exit(n))
+		pattern.Parallel(f, inputs, label{Step: "joins"}, s.exit(n))
 	case len(inputs) == len(n.In):
 		s.drawNonLocalJoin(n, inputs)
 	}
@@ -34,7 +34,7 @@ func (s *scope) drawGateway(n *bpmn.Node, inputs []*workflow.Place) {
 
 // put returns the arcs that send a token down f.
 func (s *scope) put(f *bpmn.Flow) arcs {
-	return arcs{Put: []*workflow.Place{s.flow(f)}, Tags: s.leaves[f]}.Times(f.Source.CompletionQuantity)
+	return arcs{Put: []*pattern.Place{s.flow(f)}, Tags: s.leaves[f]}.Times(f.Source.CompletionQuantity)
 }
 
 // routes returns the ways through an exclusive gateway (13.4.2). Its conditions
@@ -92,7 +92,7 @@ func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs
 	inclusive := n.Type == bpmn.InclusiveGateway || n.Type == bpmn.ComplexGateway
 	sketched := inclusive && s.driver == nil && len(flows) > 1 && !slices.ContainsFunc(flows, func(f *bpmn.Flow) bool { return f.Condition != nil })
 	always := make([]arcs, 0, 4)
-	var branches []workflow.Branch
+	var branches []pattern.Branch
 	fallback := n.Default
 	for _, f := range flows {
 		value, constant := truth(f.Condition, state)
@@ -107,7 +107,7 @@ func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs
 			test := Inscription{Op: Test, Site: s.Site, Node: n, Condition: f.Condition, Gateway: state}
 			skip := s.inscribe(label{Decision: true}, test)
 			test.Value = true
-			branches = append(branches, workflow.Branch{Arcs: s.put(f), Take: s.inscribe(decides("takes %s", f.Describe(n)), test), Skip: skip})
+			branches = append(branches, pattern.Branch{Arcs: s.put(f), Take: s.inscribe(decides("takes %s", f.Describe(n)), test), Skip: skip})
 		}
 	}
 	var otherwise *option
@@ -124,23 +124,23 @@ func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs
 		return branches[0].Arcs
 	}
 	if len(branches) == 0 && otherwise.Label == (label{}) {
-		return workflow.Join(append(always, otherwise.Arcs)...)
+		return pattern.Join(append(always, otherwise.Arcs)...)
 	}
-	return workflow.Join(append(always, workflow.Split(s.nodes[n.Vertex].frame, branches, otherwise, &s.nodes[n.Vertex].deciding))...)
+	return pattern.Join(append(always, pattern.Split(s.nodes[n.Vertex].frame, branches, otherwise, &s.nodes[n.Vertex].deciding))...)
 }
 
 // drawNonLocalJoin draws an inclusive or complex gateway with several inputs.
-func (s *scope) drawNonLocalJoin(n *bpmn.Node, inputs []*workflow.Place) {
+func (s *scope) drawNonLocalJoin(n *bpmn.Node, inputs []*pattern.Place) {
 	upstream, separate := s.upstream(n)
 	f := s.nodes[n.Vertex].frame
 	switch {
 	case n.Type == bpmn.InclusiveGateway && separate && len(inputs) > subsetsUpTo:
-		workflow.SeparateJoin(f, inputs, upstream, label{Step: "joins"}, s.exit(n))
-	case len(inputs) > workflow.MaxJoinInputs:
+		pattern.SeparateJoin(f, inputs, upstream, label{Step: "joins"}, s.exit(n))
+	case len(inputs) > pattern.MaxJoinInputs:
 		s.refuse(n.Element, "%s has %d incoming flows, and the limit for a join that is not the end of separate branches is %d; join them in stages",
-			n.Element, len(inputs), workflow.MaxJoinInputs)
+			n.Element, len(inputs), pattern.MaxJoinInputs)
 	case n.Type == bpmn.InclusiveGateway:
-		workflow.InclusiveJoin(f, inputs, upstream, label{Step: "joins"}, s.exit(n))
+		pattern.InclusiveJoin(f, inputs, upstream, label{Step: "joins"}, s.exit(n))
 	default:
 		s.drawComplex(n, inputs, upstream)
 	}
@@ -149,22 +149,22 @@ func (s *scope) drawNonLocalJoin(n *bpmn.Node, inputs []*workflow.Place) {
 
 // upstream returns the places that a join looks at. They are separate if each
 // token is bound for one input, and no input gets two.
-func (s *scope) upstream(join *bpmn.Node) (upstream []workflow.Upstream, separate bool) {
+func (s *scope) upstream(join *bpmn.Node) (upstream []pattern.Upstream, separate bool) {
 	parts, splitting := s.Upstream(join)
 	separate = !slices.ContainsFunc(join.In, func(f *bpmn.Flow) bool { return s.Load(f.Vertex) > 1 })
 	for _, part := range parts {
 		separate = separate && len(part.Inputs) == 1
-		flows := &workflow.Group{}
+		flows := &pattern.Group{}
 		for _, f := range part.Flows {
 			flows.Places = append(flows.Places, s.flow(f))
 		}
-		upstream = append(upstream, workflow.Upstream{Places: flows, Inputs: part.Inputs})
+		upstream = append(upstream, pattern.Upstream{Places: flows, Inputs: part.Inputs})
 		for _, n := range part.Nodes {
-			upstream = append(upstream, workflow.Upstream{Places: &s.nodes[n.Vertex].tokens, Inputs: part.Inputs})
+			upstream = append(upstream, pattern.Upstream{Places: &s.nodes[n.Vertex].tokens, Inputs: part.Inputs})
 		}
 	}
 	for _, n := range splitting {
-		upstream = append(upstream, workflow.Upstream{Places: &s.nodes[n.Vertex].deciding})
+		upstream = append(upstream, pattern.Upstream{Places: &s.nodes[n.Vertex].deciding})
 	}
 	return upstream, separate
 }
@@ -172,9 +172,9 @@ func (s *scope) upstream(join *bpmn.Node) (upstream []workflow.Upstream, separat
 // drawComplex draws the join of a complex gateway (13.4.5). Read to the letter,
 // the standard takes every unconditional flow a second time on reset. Here the
 // reset evaluates only the conditions that ask for the phase.
-func (s *scope) drawComplex(n *bpmn.Node, inputs []*workflow.Place, upstream []workflow.Upstream) {
+func (s *scope) drawComplex(n *bpmn.Node, inputs []*pattern.Place, upstream []pattern.Upstream) {
 	onReset := slices.DeleteFunc(slices.Clone(n.Out), func(f *bpmn.Flow) bool { return !mentions(f.Condition, "waitingForStart") })
-	workflow.Complex{
+	pattern.Complex{
 		Inputs: inputs, Upstream: upstream,
 		Activated: s.exit(n), Reset: s.split(n, onReset, GatewayState{Complex: true, Resetting: true}),
 		Activates: func(marked int) (label, bool) {
@@ -198,20 +198,20 @@ func hasTrigger(n *bpmn.Node) bool {
 }
 
 // drawDeferredChoice draws an event-based gateway (13.4.4): the first trigger to occur decides.
-func (s *scope) drawDeferredChoice(n *bpmn.Node, inputs []*workflow.Place) {
+func (s *scope) drawDeferredChoice(n *bpmn.Node, inputs []*pattern.Place) {
 	f := s.nodes[n.Vertex].frame
 	if len(n.Out) == 0 {
-		workflow.Exclusive(f, inputs, option{})
+		pattern.Exclusive(f, inputs, option{})
 		return
 	}
 	waiting := f.Place("waiting")
-	workflow.Exclusive(f, inputs, option{Arcs: workflow.Put(waiting)})
+	pattern.Exclusive(f, inputs, option{Arcs: pattern.Put(waiting)})
 	for _, flow := range n.Out {
 		if !defers(flow) {
-			f.Step("pass", workflow.Take(waiting), s.put(flow)).Label(decides("takes %s", flow.Describe(n)))
+			f.Step("pass", pattern.Take(waiting), s.put(flow)).Label(decides("takes %s", flow.Describe(n)))
 			continue
 		}
-		r := workflow.Reaction{Armed: workflow.Take(waiting), Ways: []arcs{s.triggered(flow)}}
+		r := pattern.Reaction{Armed: pattern.Take(waiting), Ways: []arcs{s.triggered(flow)}}
 		s.catch(s.nodes[flow.Target.Vertex].frame, s.Site, flow.Target, waiting, r, nil)
 		s.explainWait(n, flow.Target, waiting)
 	}
@@ -225,13 +225,13 @@ func (s *scope) triggered(f *bpmn.Flow) arcs {
 	case !hasTrigger(f.Target):
 		then = s.put(f)
 	case f.Target.Type == bpmn.CatchEvent:
-		then = workflow.Join(s.exit(f.Target), workflow.Tagged(s.leaves[f]...))
+		then = pattern.Join(s.exit(f.Target), pattern.Tagged(s.leaves[f]...))
 	default:
-		then = workflow.Join(s.received(f.Target), workflow.Tagged(s.leaves[f]...))
+		then = pattern.Join(s.received(f.Target), pattern.Tagged(s.leaves[f]...))
 	}
 	for _, other := range f.Source.Out {
 		if f.Source.Parallel && other != f {
-			then = workflow.Join(then, s.put(other))
+			then = pattern.Join(then, s.put(other))
 		}
 	}
 	return then

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/petrel/petrel/patterns/workflow"
+	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpmn"
 )
@@ -16,14 +16,14 @@ func armed(n *bpmn.Node) []*bpmn.Node {
 
 // drawHost draws one instance of an activity with its boundary events (13.5.3).
 // The arcs of leave fire however it ends, and those of final if it completes.
-func (s *scope) drawHost(f workflow.Frame, n *bpmn.Node, received bool, leave, final arcs) arcs {
+func (s *scope) drawHost(f pattern.Frame, n *bpmn.Node, received bool, leave, final arcs) arcs {
 	ctx := s.context
 	boundaries := armed(n)
-	final = workflow.Join(leave, final)
+	final = pattern.Join(leave, final)
 	if len(boundaries) == 0 && n.Type != bpmn.Transaction {
 		return s.body(ctx, n, received)(f, final)
 	}
-	host := workflow.NewHost(f)
+	host := pattern.NewHost(f)
 	ctx.catchers = &catchers{outer: ctx.catchers}
 	for _, b := range boundaries {
 		inside := host.Inside.For(b.Element)
@@ -31,10 +31,10 @@ func (s *scope) drawHost(f workflow.Frame, n *bpmn.Node, received bool, leave, f
 			if !b.Interrupting {
 				return []arcs{s.exit(b)}
 			}
-			return []arcs{workflow.Join(host.Interrupt("interrupted", workflow.Join(leave, s.exit(b))), s.faulting(n.Element, b))}
+			return []arcs{pattern.Join(host.Interrupt("interrupted", pattern.Join(leave, s.exit(b))), s.faulting(n.Element, b))}
 		})
 		ctx.catchers.add(b, ways)
-		s.listen(inside, b, host.Active, workflow.Read(host.Active), ways, !s.entangled.Has(b.Vertex))
+		s.listen(inside, b, host.Active, pattern.Read(host.Active), ways, !s.entangled.Has(b.Vertex))
 	}
 	if n.Type == bpmn.Transaction {
 		// Without a cancel event, a cancelled transaction ends with no token.
@@ -50,11 +50,11 @@ func (c *compiler) faulting(e *petri.Element, catcher *bpmn.Node) arcs {
 	if !catcher.Has(bpmn.Error) {
 		return arcs{}
 	}
-	return workflow.Tagged(&c.track(e).faults)
+	return pattern.Tagged(&c.track(e).faults)
 }
 
 // listen connects a boundary or start event to the triggers that no throw inside its scope causes.
-func (s *scope) listen(f workflow.Frame, n *bpmn.Node, anchor *workflow.Place, armed arcs, ways func() []arcs, independent bool) {
+func (s *scope) listen(f pattern.Frame, n *bpmn.Node, anchor *pattern.Place, armed arcs, ways func() []arcs, independent bool) {
 	thrownInside := func(e *bpmn.Event) bool {
 		return (e.Trigger == bpmn.Error || e.Trigger == bpmn.Escalation || e.Trigger == bpmn.Cancel) && !s.standsIn(n, e)
 	}
@@ -65,7 +65,7 @@ func (s *scope) listen(f workflow.Frame, n *bpmn.Node, anchor *workflow.Place, a
 	if !n.Interrupting {
 		toll = s.counted(f, n, independent)
 	}
-	s.catch(f, s.Site, n, anchor, workflow.Reaction{Armed: armed, Ways: ways(), Interrupts: n.Interrupting}, toll)
+	s.catch(f, s.Site, n, anchor, pattern.Reaction{Armed: armed, Ways: ways(), Interrupts: n.Interrupting}, toll)
 }
 
 // drawEventSubProcesses arms the event sub-processes (13.5.4), and makes them the
@@ -125,29 +125,29 @@ func (s *scope) handlerStarts() []*bpmn.Node {
 // drawEventSubProcess returns the ways in which the given start event starts n.
 func (s *scope) drawEventSubProcess(ctx context, n, start *bpmn.Node) []arcs {
 	ctx.multiplied = ctx.multiplied || !start.Interrupting
-	pattern := s.handlerScope(ctx, n, start)
-	starts := workflow.Tagged(&s.track(n.Element).starts)
+	draw := s.handlerScope(ctx, n, start)
+	starts := pattern.Tagged(&s.track(n.Element).starts)
 	if start.Interrupting {
-		entry := pattern(s.pattern.Handling.For(n.Element), arcs{})
-		return []arcs{workflow.Join(s.pattern.Interrupt("interrupted", workflow.Join(entry, starts)), s.faulting(s.model.Container(), start))}
+		entry := draw(s.pattern.Handling.For(n.Element), arcs{})
+		return []arcs{pattern.Join(s.pattern.Interrupt("interrupted", pattern.Join(entry, starts)), s.faulting(s.model.Container(), start))}
 	}
 	var entries []arcs
 	slots, cut := s.copies(n, s.firings(start))
-	ways := workflow.Slots(s.pattern.Body.For(n.Element), slots, cut, func(f workflow.Frame, release arcs) {
-		entries = append(entries, pattern(f, release))
+	ways := pattern.Slots(s.pattern.Body.For(n.Element), slots, cut, func(f pattern.Frame, release arcs) {
+		entries = append(entries, draw(f, release))
 	})
 	for i := range ways {
-		ways[i] = workflow.Join(ways[i], entries[i], starts)
+		ways[i] = pattern.Join(ways[i], entries[i], starts)
 	}
 	return ways
 }
 
 // handlerScope is the pattern of the event sub-process n, entered at start.
-func (c *compiler) handlerScope(ctx context, n, start *bpmn.Node) workflow.Pattern {
-	return func(f workflow.Frame, final arcs) arcs {
+func (c *compiler) handlerScope(ctx context, n, start *bpmn.Node) pattern.Pattern {
+	return func(f pattern.Frame, final arcs) arcs {
 		a := c.track(n.Element)
 		inner := c.drawScope(ctx, n.Content, f.Collecting(&a.running))
-		inner.complete(label{Step: "completes"}, workflow.Join(final, workflow.Tagged(&a.completions)))
+		inner.complete(label{Step: "completes"}, pattern.Join(final, pattern.Tagged(&a.completions)))
 		return inner.opening(inner.arrive(start))
 	}
 }
@@ -164,7 +164,7 @@ func (s *scope) drawTransaction() {
 		f := s.pattern.Beside.Part("cancel")
 		var then arcs
 		if h := ctx.catchers.find(bpmn.Cancel, ""); h != nil && (h.catcher == owner || h.catcher.Host == owner) {
-			then = workflow.Choose(f, "compensated", option{Label: label{Step: "is cancelled"}, Arcs: h.ways()[0]})
+			then = pattern.Choose(f, "compensated", option{Label: label{Step: "is cancelled"}, Arcs: h.ways()[0]})
 		}
 		return s.pattern.Cancel(s.compensate(f, ctx, []ledger{s.ledger}, nil, then))
 	})

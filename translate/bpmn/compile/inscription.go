@@ -1,7 +1,7 @@
 package compile
 
 import (
-	"github.com/petrel/petrel/patterns/workflow"
+	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpmn"
 )
@@ -153,7 +153,7 @@ func (c *compiler) inscribe(l label, i Inscription) label {
 	return l
 }
 
-func (c *compiler) watch(anchor *workflow.Place, site Site, n *bpmn.Node, e *bpmn.Event) *Watch {
+func (c *compiler) watch(anchor *pattern.Place, site Site, n *bpmn.Node, e *bpmn.Event) *Watch {
 	if c.driver == nil {
 		return nil
 	}
@@ -164,8 +164,8 @@ func (c *compiler) watch(anchor *workflow.Place, site Site, n *bpmn.Node, e *bpm
 }
 
 // locate gives watches and instances their places in the finished net.
-func (p *Program) locate(built *workflow.Result, anchors, occupancies []*workflow.Place) {
-	find := func(place *workflow.Place) petri.Place {
+func (p *Program) locate(built *pattern.Result, anchors, occupancies []*pattern.Place) {
+	find := func(place *pattern.Place) petri.Place {
 		if id, kept := built.Find(place); kept {
 			return id
 		}

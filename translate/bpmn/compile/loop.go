@@ -1,7 +1,7 @@
 package compile
 
 import (
-	"github.com/petrel/petrel/patterns/workflow"
+	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/translate/bpmn"
 	"github.com/petrel/petrel/translate/bpmn/structure"
 )
@@ -29,11 +29,11 @@ func (c *census) maximum(n *bpmn.Node) int {
 	if number, known := c.stated(n, limit); known {
 		return number
 	}
-	return workflow.Unlimited
+	return pattern.Unlimited
 }
 
 // cardinality returns the range of the number of parallel instances, and the cut if it should go further.
-func (c *census) cardinality(n *bpmn.Node) (least, most int, cut *workflow.Cut) {
+func (c *census) cardinality(n *bpmn.Node) (least, most int, cut *pattern.Cut) {
 	limit := maxStated
 	if isTask(n) {
 		limit = int(structure.Many) - 1
@@ -52,26 +52,26 @@ func (c *compiler) newIteration(n *bpmn.Node, outer *Iteration) *Iteration {
 }
 
 // iterate is the pattern of a standard loop or of sequential instances.
-func (s *scope) iterate(ctx context, n *bpmn.Node, once func(context) workflow.Pattern) workflow.Pattern {
-	return func(f workflow.Frame, final arcs) arcs {
+func (s *scope) iterate(ctx context, n *bpmn.Node, once func(context) pattern.Pattern) pattern.Pattern {
+	return func(f pattern.Frame, final arcs) arcs {
 		ctx := ctx
 		ctx.Iteration = s.newIteration(n, ctx.Iteration)
 		inscribed := func(l label, op Op, value bool) label {
 			return s.inscribe(l, Inscription{Op: op, Site: ctx.Site, Node: n, Value: value})
 		}
-		l := workflow.Loop{
-			Body: s.behaving(ctx, n, once(ctx), &workflow.Flag{}), TestBefore: n.Loop.TestBefore, Maximum: s.maximum(n), Exits: &workflow.Tag{},
+		l := pattern.Loop{
+			Body: s.behaving(ctx, n, once(ctx), &pattern.Flag{}), TestBefore: n.Loop.TestBefore, Maximum: s.maximum(n), Exits: &pattern.Tag{},
 			Begin: inscribed(label{}, Begin, false), First: inscribed(label{}, Iterate, false),
 		}
-		if number, _ := s.stated(n, 0); number > 0 && l.Maximum == workflow.Unlimited && s.driver == nil && !s.suffices(n) {
+		if number, _ := s.stated(n, 0); number > 0 && l.Maximum == pattern.Unlimited && s.driver == nil && !s.suffices(n) {
 			s.abstract(n.Element, "may make any number of iterations, since the %d that it states are more than the bound on instances", number)
 		}
 		value, constant := truth(n.Loop.Condition, GatewayState{})
-		repeats, leaves := value || !constant, !value || !constant || n.Loop.Maximum != nil && l.Maximum == workflow.Unlimited
+		repeats, leaves := value || !constant, !value || !constant || n.Loop.Maximum != nil && l.Maximum == pattern.Unlimited
 		if n.Loop.Multi {
 			number, _ := n.Loop.Cardinality.Number()
 			l.TestBefore = number == 0
-			repeats, leaves = true, n.Loop.Condition != nil || l.Maximum == workflow.Unlimited
+			repeats, leaves = true, n.Loop.Condition != nil || l.Maximum == pattern.Unlimited
 		}
 		if repeats {
 			l.Repeat = new(inscribed(label{Step: "starts an iteration", Decision: leaves}, Repeat, true))
@@ -79,13 +79,13 @@ func (s *scope) iterate(ctx context, n *bpmn.Node, once func(context) workflow.P
 		if leaves {
 			l.Leave = new(inscribed(label{Step: "ends its loop", Decision: repeats}, Repeat, false))
 		}
-		if l.Maximum == workflow.Unlimited && repeats && leaves {
+		if l.Maximum == pattern.Unlimited && repeats && leaves {
 			s.compiler.loops = append(s.compiler.loops, loop{n.Element, l.Exits})
-		} else if l.Maximum == workflow.Unlimited && repeats {
-			running := &workflow.Group{}
+		} else if l.Maximum == pattern.Unlimited && repeats {
+			running := &pattern.Group{}
 			f = f.Collecting(running)
 			defer func() {
-				s.net.Draft.Wait(n.Element, n.String()+" repeats for ever, since its condition is always true", workflow.Marked(running.Places...))
+				s.net.Draft.Wait(n.Element, n.String()+" repeats for ever, since its condition is always true", pattern.Marked(running.Places...))
 			}()
 		}
 		return l.Draw(f, final)
@@ -93,11 +93,11 @@ func (s *scope) iterate(ctx context, n *bpmn.Node, once func(context) workflow.P
 }
 
 // parallelInstances is the pattern of a parallel multi-instance activity.
-func (s *scope) parallelInstances(ctx context, n *bpmn.Node, once func(context) workflow.Pattern) workflow.Pattern {
-	return func(f workflow.Frame, final arcs) arcs {
-		iteration, first := s.newIteration(n, ctx.Iteration), &workflow.Flag{}
+func (s *scope) parallelInstances(ctx context, n *bpmn.Node, once func(context) pattern.Pattern) pattern.Pattern {
+	return func(f pattern.Frame, final arcs) arcs {
+		iteration, first := s.newIteration(n, ctx.Iteration), &pattern.Flag{}
 		site := Site{ctx.Instance, iteration}
-		var m workflow.Multi
+		var m pattern.Multi
 		m.Least, m.Most, m.Cut = s.cardinality(n)
 		if m.Cut != nil && s.isContained(n) && len(n.Loop.Behaviours) == 0 {
 			m.Cut = s.cut(n.Element, true)
@@ -120,7 +120,7 @@ func (s *scope) parallelInstances(ctx context, n *bpmn.Node, once func(context) 
 		if s.driver != nil {
 			m.Cut = nil // the guard of Begin knows whether more are needed
 		}
-		m.Instance = func(index int) workflow.Pattern {
+		m.Instance = func(index int) pattern.Pattern {
 			ctx, own := ctx, *iteration
 			if own.Ordinal, ctx.Iteration = index+1, &own; m.Shared {
 				own.Ordinal = Shared
@@ -139,8 +139,8 @@ func (s *scope) parallelInstances(ctx context, n *bpmn.Node, once func(context) 
 
 // behaving returns instance, followed by the events that a multi-instance
 // activity throws when an instance completes (13.3.7).
-func (s *scope) behaving(ctx context, n *bpmn.Node, instance workflow.Pattern, first *workflow.Flag) workflow.Pattern {
-	return func(f workflow.Frame, final arcs) arcs {
+func (s *scope) behaving(ctx context, n *bpmn.Node, instance pattern.Pattern, first *pattern.Flag) pattern.Pattern {
+	return func(f pattern.Frame, final arcs) arcs {
 		for i := len(n.Loop.Behaviours) - 1; i >= 0; i-- {
 			b := n.Loop.Behaviours[i]
 			throw := oneOf(f, s.throw(f, ctx, n, b.Events, final))
@@ -153,7 +153,7 @@ func (s *scope) behaving(ctx context, n *bpmn.Node, instance workflow.Pattern, f
 				test := Inscription{Op: Test, Site: ctx.Site, Node: n, Condition: b.Condition, Completing: true}
 				skip := option{Label: s.inscribe(label{Decision: true}, test), Arcs: final}
 				test.Value = true
-				final = workflow.Choose(f, "behaviour", skip, option{Label: s.inscribe(label{Decision: true}, test), Arcs: throw})
+				final = pattern.Choose(f, "behaviour", skip, option{Label: s.inscribe(label{Decision: true}, test), Arcs: throw})
 			}
 		}
 		return instance(f, final)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/petrel/petrel/patterns/workflow"
+	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpmn"
 	"github.com/petrel/petrel/translate/bpmn/structure"
@@ -31,26 +31,26 @@ func (c *compiler) process(p *bpmn.Process) {
 	launches, a := c.launchesOf(p), c.track(p.Element)
 	slots, cut := room(count, c.cut(p.Element, false))
 	var entries [][]arcs
-	claims := workflow.Slots(f.Collecting(&a.running), slots, cut, func(f workflow.Frame, release arcs) {
+	claims := pattern.Slots(f.Collecting(&a.running), slots, cut, func(f pattern.Frame, release arcs) {
 		s := c.instance(p, f, release)
 		var each []arcs
 		for _, l := range launches {
-			each = append(each, workflow.Join(s.opening(l.enter(s)), workflow.Tagged(&a.starts)))
+			each = append(each, pattern.Join(s.opening(l.enter(s)), pattern.Tagged(&a.starts)))
 		}
 		entries = append(entries, each)
 		if s.staysOpen {
-			s.complete(label{}, workflow.Join(release, workflow.Tagged(&a.completions)))
+			s.complete(label{}, pattern.Join(release, pattern.Tagged(&a.completions)))
 		}
 	})
-	ready := sync.OnceValue(func() *workflow.Place { return f.Place("ready").Mark() })
-	unstarted := sync.OnceValue(func() *workflow.Place { return f.Status("unstarted", workflow.Exactly(1)).Mark() })
+	ready := sync.OnceValue(func() *pattern.Place { return f.Place("ready").Mark() })
+	unstarted := sync.OnceValue(func() *pattern.Place { return f.Status("unstarted", pattern.Exactly(1)).Mark() })
 	for i, l := range launches {
-		var r workflow.Reaction
+		var r pattern.Reaction
 		for slot, claim := range claims {
-			r.Ways = append(r.Ways, workflow.Join(claim, entries[slot][i]))
+			r.Ways = append(r.Ways, pattern.Join(claim, entries[slot][i]))
 		}
 		if l.single {
-			r.Armed = workflow.Take(unstarted())
+			r.Armed = pattern.Take(unstarted())
 		}
 		c.launch(f.For(l.catcher.Element), l, r, ready)
 	}
@@ -58,24 +58,24 @@ func (c *compiler) process(p *bpmn.Process) {
 
 // launch connects l to its triggers. A free environment has one token, ready,
 // with which to start the process in any one way.
-func (c *compiler) launch(f workflow.Frame, l launch, r workflow.Reaction, ready func() *workflow.Place) {
+func (c *compiler) launch(f pattern.Frame, l launch, r pattern.Reaction, ready func() *pattern.Place) {
 	var fromOutside arcs
 	if l.plain {
 		if c.driver == nil {
-			fromOutside = workflow.Take(ready())
+			fromOutside = pattern.Take(ready())
 		}
 		start := c.inscribe(says("starts the process"), Inscription{Op: Start, Node: l.catcher})
-		f.On([]workflow.Trigger{{Label: start, Arcs: fromOutside}}, r)
+		f.On([]pattern.Trigger{{Label: start, Arcs: fromOutside}}, r)
 		return
 	}
-	deployed := f.Status("deployed", workflow.Exactly(1)).Mark()
+	deployed := f.Status("deployed", pattern.Exactly(1)).Mark()
 	spent := false
 	c.catch(f, Site{}, l.catcher, deployed, r, func(e *bpmn.Event) arcs {
 		if c.driver != nil || spent && l.catcher.Parallel {
 			return arcs{}
 		}
 		spent = true
-		return workflow.Take(ready())
+		return pattern.Take(ready())
 	})
 }
 
@@ -120,7 +120,7 @@ func plainEntries(s *bpmn.Scope) []*bpmn.Node {
 }
 
 // instance draws one copy of a top-level process. An error that nobody catches stops all of it.
-func (c *compiler) instance(p *bpmn.Process, f workflow.Frame, release arcs) *scope {
+func (c *compiler) instance(p *bpmn.Process, f pattern.Frame, release arcs) *scope {
 	ctx := context{calls: []*bpmn.Process{p}}
 	if c.driver != nil {
 		occupied := release.Take[0]
@@ -133,8 +133,8 @@ func (c *compiler) instance(p *bpmn.Process, f workflow.Frame, release arcs) *sc
 	ctx.fail = func(culprit *petri.Element, why string) arcs {
 		key := petri.Remark{Element: culprit, Text: why}
 		if _, known := failures[key]; !known {
-			stop := region.Interrupt("failed", workflow.Join(release, c.mishap(p, culprit, why)))
-			failures[key] = workflow.Join(stop, workflow.Tagged(&c.track(p.Element).faults))
+			stop := region.Interrupt("failed", pattern.Join(release, c.mishap(p, culprit, why)))
+			failures[key] = pattern.Join(stop, pattern.Tagged(&c.track(p.Element).faults))
 		}
 		return failures[key]
 	}

@@ -3,7 +3,7 @@ package compile
 import (
 	"slices"
 
-	"github.com/petrel/petrel/patterns/workflow"
+	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpmn"
 	"github.com/petrel/petrel/translate/bpmn/structure"
@@ -36,38 +36,38 @@ type scope struct {
 	context
 	*layout
 	model   *bpmn.Scope
-	pattern *workflow.Scope
+	pattern *pattern.Scope
 
 	// nodes and flows are in the order of the model's.
 	nodes  []node
-	flows  []*workflow.Place
+	flows  []*pattern.Place
 	ledger ledger
-	gate   workflow.Gate
+	gate   pattern.Gate
 	// leaves holds the tags of the loops that a flow leads out of.
-	leaves map[*bpmn.Flow][]*workflow.Tag
+	leaves map[*bpmn.Flow][]*pattern.Tag
 	// listens is set if it has event sub-processes, and staysOpen if its completion is a step.
 	listens, staysOpen bool
 }
 
 // A node is what a scope has drawn for one of its nodes.
 type node struct {
-	frame workflow.Frame
+	frame pattern.Frame
 	// tokens collects its places, and deciding those of a split in progress.
-	tokens, deciding workflow.Group
+	tokens, deciding pattern.Group
 	// arrival is an input that is no flow, and early one for a token that has its message already.
-	arrival, early *workflow.Place
+	arrival, early *pattern.Place
 	exit           *arcs
 }
 
 // drawScope draws a copy of model, all but its start and completion.
-func (c *compiler) drawScope(ctx context, model *bpmn.Scope, f workflow.Frame) *scope {
+func (c *compiler) drawScope(ctx context, model *bpmn.Scope, f pattern.Frame) *scope {
 	s := &scope{
 		compiler: c, context: ctx, layout: c.layout(model), model: model, staysOpen: true,
-		flows: make([]*workflow.Place, len(model.Flows)), nodes: make([]node, len(model.Nodes)),
-		leaves:  map[*bpmn.Flow][]*workflow.Tag{},
+		flows: make([]*pattern.Place, len(model.Flows)), nodes: make([]node, len(model.Nodes)),
+		leaves:  map[*bpmn.Flow][]*pattern.Tag{},
 		listens: slices.ContainsFunc(model.Nodes, func(n *bpmn.Node) bool { return n.Type == bpmn.EventSubProcess }),
 	}
-	s.pattern = workflow.NewScope(f, s.listens)
+	s.pattern = pattern.NewScope(f, s.listens)
 	s.drawPlaces()
 	s.openLedger()
 	s.drawTransaction()
@@ -106,7 +106,7 @@ func (s *scope) drawPlaces() {
 		s.forbidSecondToken(f, place)
 	}
 	for _, l := range s.layout.loops {
-		exits := &workflow.Tag{}
+		exits := &pattern.Tag{}
 		s.compiler.loops = append(s.compiler.loops, loop{l.Head.Element, exits})
 		for _, f := range l.Exits {
 			s.leaves[f] = append(s.leaves[f], exits)
@@ -115,12 +115,12 @@ func (s *scope) drawPlaces() {
 }
 
 // flow returns the place of f.
-func (s *scope) flow(f *bpmn.Flow) *workflow.Place { return s.flows[f.Vertex-len(s.nodes)] }
+func (s *scope) flow(f *bpmn.Flow) *pattern.Place { return s.flows[f.Vertex-len(s.nodes)] }
 
 // inputs returns the places from which n takes its tokens. An exclusive
 // event-based gateway does not use its flows: it passes the trigger on as well.
-func (s *scope) inputs(n *bpmn.Node) []*workflow.Place {
-	var places []*workflow.Place
+func (s *scope) inputs(n *bpmn.Node) []*pattern.Place {
+	var places []*pattern.Place
 	for _, f := range n.In {
 		if !defers(f) {
 			places = append(places, s.flow(f))
@@ -146,7 +146,7 @@ func (s *scope) opening(tokens arcs) arcs {
 	if !s.staysOpen {
 		return tokens
 	}
-	return workflow.Join(workflow.Put(s.pattern.Open), tokens)
+	return pattern.Join(pattern.Put(s.pattern.Open), tokens)
 }
 
 // called returns the arcs that start the scope as a sub-process or called process.
@@ -159,7 +159,7 @@ func (s *scope) called() arcs {
 	for _, n := range entries {
 		options = append(options, option{Label: decides("starts at %s", n.Element), Arcs: s.arrive(n)})
 	}
-	return s.opening(workflow.Choose(s.pattern.Body, "starting", options...))
+	return s.opening(pattern.Choose(s.pattern.Body, "starting", options...))
 }
 
 func (s *scope) complete(l label, final arcs) {
@@ -184,11 +184,11 @@ func (s *scope) drawAdHoc() {
 		return
 	}
 	owner := s.model.Owner
-	pattern := workflow.AdHoc{Sequential: owner.Sequential, CancelRemaining: owner.CancelRemaining}
+	adHoc := pattern.AdHoc{Sequential: owner.Sequential, CancelRemaining: owner.CancelRemaining}
 	if !owner.Condition.Blank() {
-		pattern.Met, pattern.Unmet = s.completionTest(owner.Condition, Inscription{Op: Test, Site: s.Site, Node: owner})
+		adHoc.Met, adHoc.Unmet = s.completionTest(owner.Condition, Inscription{Op: Test, Site: s.Site, Node: owner})
 	}
-	s.gate = pattern.Draw(s.pattern)
+	s.gate = adHoc.Draw(s.pattern)
 	s.abstract(owner.Element, "performs each of its activities at most once")
 }
 

@@ -4,31 +4,31 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/petrel/petrel/patterns/workflow"
+	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/translate/bpmn"
 )
 
 // drawThrow draws an intermediate throw event or an end event (13.5.6).
-func (s *scope) drawThrow(n *bpmn.Node, inputs []*workflow.Place) {
+func (s *scope) drawThrow(n *bpmn.Node, inputs []*pattern.Place) {
 	f := s.nodes[n.Vertex].frame
 	then := s.exit(n)
 	if n.LinkTarget != nil {
-		then = workflow.Join(then, s.arrive(n.LinkTarget))
+		then = pattern.Join(then, s.arrive(n.LinkTarget))
 	}
 	options := s.throw(f, s.context, n, n.Events, then)
 	first := s.sends(n)
 	if n.Type == bpmn.EndEvent {
-		first = workflow.Join(first, s.countArrival(n))
+		first = pattern.Join(first, s.countArrival(n))
 	}
 	for i := range options {
-		options[i].Arcs = workflow.Join(first, options[i].Arcs)
+		options[i].Arcs = pattern.Join(first, options[i].Arcs)
 		if l := &options[i].Label; l.Step == "" && (n.Has(bpmn.Message) || len(n.Sends) > 0) {
 			l.Step = "sends its message"
 		} else if l.Step == "" {
 			l.Step = "is reached"
 		}
 	}
-	workflow.Exclusive(f, inputs, options...)
+	pattern.Exclusive(f, inputs, options...)
 }
 
 // ends reports whether nothing follows the result e.
@@ -38,7 +38,7 @@ func ends(e *bpmn.Event) bool {
 
 // throw returns the ways to produce the results one after another, and then to
 // go on. Those that end the scope come last, so that the others take effect.
-func (s *scope) throw(f workflow.Frame, ctx context, n *bpmn.Node, events []*bpmn.Event, then arcs) []option {
+func (s *scope) throw(f pattern.Frame, ctx context, n *bpmn.Node, events []*bpmn.Event, then arcs) []option {
 	rank := func(e *bpmn.Event) int {
 		return slices.Index([]bpmn.Trigger{bpmn.Escalation, bpmn.Cancel, bpmn.Error, bpmn.Terminate}, e.Trigger)
 	}
@@ -53,14 +53,14 @@ func (s *scope) throw(f workflow.Frame, ctx context, n *bpmn.Node, events []*bpm
 }
 
 // oneOf returns arcs that lead to one of the options, without a step if there is nothing to choose or tell.
-func oneOf(f workflow.Frame, options []option) arcs {
+func oneOf(f pattern.Frame, options []option) arcs {
 	if len(options) == 1 && options[0].Label == (label{}) {
 		return options[0].Arcs
 	}
-	return workflow.Choose(f, "throwing", options...)
+	return pattern.Choose(f, "throwing", options...)
 }
 
-func (s *scope) result(f workflow.Frame, ctx context, n *bpmn.Node, e *bpmn.Event, then arcs) []option {
+func (s *scope) result(f pattern.Frame, ctx context, n *bpmn.Node, e *bpmn.Event, then arcs) []option {
 	l := says("throws %s", describeEvent(e))
 	switch e.Trigger {
 	case bpmn.Signal:
@@ -81,7 +81,7 @@ func (s *scope) result(f workflow.Frame, ctx context, n *bpmn.Node, e *bpmn.Even
 		if e.Wait {
 			then = s.compensate(f, ctx, ctx.ledgers, e.Activity, then)
 		} else {
-			then = workflow.Join(then, s.compensate(s.pattern.Body.For(n.Element), ctx, ctx.ledgers, e.Activity, arcs{}))
+			then = pattern.Join(then, s.compensate(s.pattern.Body.For(n.Element), ctx, ctx.ledgers, e.Activity, arcs{}))
 		}
 	case bpmn.Terminate:
 		var outcome arcs
@@ -101,25 +101,25 @@ func (s *scope) result(f workflow.Frame, ctx context, n *bpmn.Node, e *bpmn.Even
 
 // broadcast delivers a signal before its thrower goes on. The standard does not
 // promise that, so in a run with data an event can also leave the signal on its way.
-func (s *scope) broadcast(f workflow.Frame, n *bpmn.Node, e *bpmn.Event, then arcs, l label) []option {
-	pattern := workflow.Broadcast(e.Subject.Key(), s.inscribe(l, Inscription{Op: Signal}))
-	options := []option{{Arcs: pattern(f, then)}}
+func (s *scope) broadcast(f pattern.Frame, n *bpmn.Node, e *bpmn.Event, then arcs, l label) []option {
+	draw := pattern.Broadcast(e.Subject.Key(), s.inscribe(l, Inscription{Op: Signal}))
+	options := []option{{Arcs: draw(f, then)}}
 	if s.driver != nil && n.Type.Throws() {
-		onItsWay := pattern(f.Part("delayed").Holding(workflow.AtMost(1)), arcs{})
-		options = append(options, option{Label: s.inscribe(label{}, Inscription{Op: Delay}), Arcs: workflow.Join(then, onItsWay)})
+		onItsWay := draw(f.Part("delayed").Holding(pattern.AtMost(1)), arcs{})
+		options = append(options, option{Label: s.inscribe(label{}, Inscription{Op: Delay}), Arcs: pattern.Join(then, onItsWay)})
 	}
 	return options
 }
 
 // escalate catches an escalation in the step that throws it. The standard does
 // not promise that, so a run with data can also let the thrower go on first.
-func (s *scope) escalate(f workflow.Frame, ctx context, n *bpmn.Node, e *bpmn.Event, then arcs, l label) []option {
+func (s *scope) escalate(f pattern.Frame, ctx context, n *bpmn.Node, e *bpmn.Event, then arcs, l label) []option {
 	if s.driver == nil || ctx.catchers.find(e.Trigger, e.Subject.Key()) == nil {
 		return s.raise(ctx, n, e, then, l, Inscription{})
 	}
-	onItsWay := workflow.Choose(f.Holding(workflow.AtMost(1)), "escalating", s.raise(ctx, n, e, arcs{}, l, Inscription{})...)
+	onItsWay := pattern.Choose(f.Holding(pattern.AtMost(1)), "escalating", s.raise(ctx, n, e, arcs{}, l, Inscription{})...)
 	return append(s.raise(ctx, n, e, then, l, Inscription{Op: Escalate, Value: true}),
-		option{Label: s.inscribe(label{}, Inscription{Op: Escalate}), Arcs: workflow.Join(then, onItsWay)})
+		option{Label: s.inscribe(label{}, Inscription{Op: Escalate}), Arcs: pattern.Join(then, onItsWay)})
 }
 
 // raise returns the ways in which an error or escalation reaches its handler,
@@ -140,7 +140,7 @@ func (c *compiler) raise(ctx context, n *bpmn.Node, e *bpmn.Event, then arcs, l 
 	l.Step += ", which " + h.catcher.String() + " catches"
 	var options []option
 	for _, way := range h.ways() {
-		options = append(options, option{Label: c.inscribe(l, i), Arcs: workflow.Join(way, then)})
+		options = append(options, option{Label: c.inscribe(l, i), Arcs: pattern.Join(way, then)})
 	}
 	return options
 }

@@ -1,4 +1,4 @@
-package workflow
+package bpmn
 
 // An AdHoc governs the activities of an ad-hoc sub-process (13.3.5).
 type AdHoc struct {

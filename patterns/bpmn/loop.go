@@ -1,4 +1,4 @@
-package workflow
+package bpmn
 
 // Unlimited is the maximum of a loop that has none.
 const Unlimited = -1

@@ -1,4 +1,4 @@
-package workflow
+package bpmn
 
 import "github.com/petrel/petrel/petri"
 

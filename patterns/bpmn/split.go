@@ -1,44 +1,9 @@
-package workflow
+package bpmn
 
 import (
 	"slices"
 	"strconv"
 )
-
-// An Option is one way in which a choice can go.
-type Option struct {
-	Label Label
-	Arcs  Arcs
-}
-
-// Choose returns arcs that lead to one of the options.
-func Choose(f Frame, role string, options ...Option) Arcs {
-	choosing := f.Place(role)
-	for _, o := range options {
-		f.Step("choose", Take(choosing), o.Arcs).Label(o.Label)
-	}
-	return Put(choosing)
-}
-
-// Exclusive is the exclusive gateway (13.4.2), and any other node that passes
-// each token on at once: one token from any input takes one option.
-func Exclusive(f Frame, inputs []*Place, options ...Option) {
-	if len(inputs) > 1 && len(options) > 1 {
-		options = []Option{{Arcs: Choose(f, "merged", options...)}}
-	}
-	for _, in := range inputs {
-		for _, o := range options {
-			f.Step("pass", Take(in), o.Arcs).Label(o.Label)
-		}
-	}
-}
-
-// Parallel is the parallel gateway (13.4.1): it takes one token from each input.
-func Parallel(f Frame, inputs []*Place, label Label, final Arcs) {
-	if len(inputs) > 0 {
-		f.Step("pass", Take(inputs...), final).Label(label)
-	}
-}
 
 // A Branch is a flow whose condition may or may not hold.
 type Branch struct {

@@ -1,4 +1,4 @@
-package workflow
+package bpmn
 
 // A Scope is one instance of a process or sub-process (13.2, 13.3.4). It
 // completes when no token is left in it.

@@ -1,0 +1,67 @@
+package bpmn
+
+import (
+	"slices"
+
+	"github.com/petrel/petrel/patterns"
+)
+
+// A Group is a set of places that may grow until the net is built.
+type Group struct{ Places []*Place }
+
+// A Tag collects the steps whose arcs carry it.
+type Tag struct{ transitions []*patterns.Transition }
+
+// Arcs are a part of a step. A place that is listed twice has weight two.
+type Arcs struct {
+	Take, Put, Read []*Place
+	// Empty and Clear name places that must hold nothing but what the step takes.
+	Empty []*Place
+	Clear []*Group
+	Tags  []*Tag
+}
+
+// Take returns arcs that take a token from each place.
+func Take(places ...*Place) Arcs { return Arcs{Take: places} }
+
+// Put returns arcs that put a token on each place.
+func Put(places ...*Place) Arcs { return Arcs{Put: places} }
+
+// Read returns arcs that need a token on each place.
+func Read(places ...*Place) Arcs { return Arcs{Read: places} }
+
+// Empty returns arcs that need each place empty.
+func Empty(places ...*Place) Arcs { return Arcs{Empty: places} }
+
+// Clear returns arcs that need all places of the groups empty.
+func Clear(groups ...*Group) Arcs { return Arcs{Clear: groups} }
+
+// Tagged returns arcs that only enter their step under the tags.
+func Tagged(tags ...*Tag) Arcs { return Arcs{Tags: tags} }
+
+// Join returns all the arcs together.
+func Join(parts ...Arcs) Arcs {
+	var all Arcs
+	for i := range parts {
+		part := &parts[i]
+		all.Take, all.Put, all.Read = extend(all.Take, part.Take), extend(all.Put, part.Put), extend(all.Read, part.Read)
+		all.Empty, all.Clear, all.Tags = extend(all.Empty, part.Empty), extend(all.Clear, part.Clear), extend(all.Tags, part.Tags)
+	}
+	return all
+}
+
+// extend appends more to list. An empty list shares more instead, clipped so that a later append copies it.
+func extend[T any](list, more []T) []T {
+	if len(list) == 0 {
+		return slices.Clip(more)
+	}
+	return append(list, more...)
+}
+
+// Times returns n copies of a together.
+func (a Arcs) Times(n int) Arcs {
+	if n == 1 {
+		return a
+	}
+	return Join(slices.Repeat([]Arcs{a}, n)...)
+}
