@@ -26,8 +26,8 @@ func (f Fragment) Fail(failure Failure) *Transition {
 	return t
 }
 
-// mayFail lets the token on p be aborted or fail, as alternatives to the steps that take it on.
-func (f Fragment) mayFail(p Place, failures []Failure) {
+// MayFail lets the token on p be aborted or fail, as alternatives to the steps that take it on.
+func (f Fragment) MayFail(p Place, failures []Failure) {
 	f.Abort(p)
 	for _, failure := range failures {
 		f.Fail(failure).From(p)
@@ -41,6 +41,6 @@ func (f Fragment) mayFail(p Place, failures []Failure) {
 //	initial ─ step ─► final
 //	        ─ fail ─► stopped, failed
 func Basic(f Fragment, role string, action Action) *Transition {
-	f.mayFail(f.Initial, action.Failures)
+	f.MayFail(f.Initial, action.Failures)
 	return f.Step(role).Moves(f.Initial, f.Final).Label(action.Label)
 }

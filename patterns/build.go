@@ -1,18 +1,10 @@
 package patterns
 
 import (
-	"fmt"
 	"slices"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/petrel/petrel/petri"
 )
-
-// ErrTooLarge is the error for a net beyond [MaxSize].
-var ErrTooLarge = fmt.Errorf("the net would have more than %s places, transitions and arcs; "+
-	"nested parallel branches, event handlers and compensable loops multiply, so try fewer instances or lower counter values",
-	humanize.Comma(MaxSize))
 
 // A Result is a finished net, with the way from the draft's nodes to its own.
 type Result struct {
@@ -29,29 +21,31 @@ const pruned = -1
 
 // Build adds the guards and stop components and returns the net. Unless
 // [Options.NoPrune] is set, it leaves out transitions that need a place which
-// nothing marks, and places whose tokens nothing changes.
+// nothing marks, and places whose tokens nothing changes. It fails with
+// [ErrTooLarge] or the error of [Options.Afford].
 func (d *Draft) Build() (*Result, error) {
-	if d.TooLarge() {
-		return nil, ErrTooLarge
-	}
 	u := analyse(d)
+	if !d.Spend(pollInterval) {
+		return nil, d.err
+	}
 	r := &Result{draft: d, transitions: make([]petri.Transition, 0, len(d.transitions)+1)}
 	r.paths = paths(d.sites)
 	b := &petri.Builder{Name: d.name}
 	r.addPlaces(b, u)
-	size := d.size
 	for _, t := range d.transitions {
 		r.transitions = append(r.transitions, petri.Transition(b.NumTransitions()))
 		if !d.Options.NoPrune && !u.usable[t.index] {
 			continue
 		}
-		if size += r.expand(b, t, u); size > MaxSize {
-			return nil, ErrTooLarge
+		if r.expand(b, t, u); !d.Spend(1 + t.arcs()) {
+			return nil, d.err
 		}
 	}
 	r.transitions = append(r.transitions, petri.Transition(b.NumTransitions()))
 	r.Net = b.Build()
-	r.Process = r.process()
+	if r.Process = r.process(); d.err != nil {
+		return nil, d.err
+	}
 	return r, nil
 }
 
@@ -72,27 +66,29 @@ func (r *Result) addPlaces(b *petri.Builder, u *usage) {
 	}
 }
 
-// expand adds the transitions that t stands for, and returns by how much that
-// makes the net larger than the draft.
-func (r *Result) expand(b *petri.Builder, t *Transition, u *usage) int {
+// expand adds the transitions that t stands for.
+func (r *Result) expand(b *petri.Builder, t *Transition, u *usage) {
 	if !t.onStop && !t.guarded {
 		r.add(b, t, nil)
-		return 0
+		return
 	}
 	regions := u.interrupters(t)
 	if t.onStop {
 		for _, region := range regions {
 			r.add(b, t, []Place{region.Stop})
 		}
-		return len(regions) * (2 + len(t.from) + len(t.to) + len(t.reads))
+		r.draft.grow(len(regions), len(regions)*(1+t.arcs()))
+		return
 	}
 	var guards []Place
 	for _, region := range regions {
 		guards = append(guards, region.Alive)
 	}
 	r.add(b, t, guards)
-	return len(guards)
+	r.draft.grow(0, len(guards))
 }
+
+func (t *Transition) arcs() int { return len(t.from) + len(t.to) + len(t.reads) }
 
 func (r *Result) add(b *petri.Builder, t *Transition, guards []Place) {
 	id := b.AddTransition(r.paths[t.site]+"."+t.role, petri.Origin{Element: t.site.element, Role: t.role, Step: t.step, Decision: t.decision})
@@ -110,7 +106,11 @@ func (r *Result) add(b *petri.Builder, t *Transition, guards []Place) {
 	// Reading is idempotent, and implied by taking.
 	reads := append(guards, t.reads...)
 	slices.Sort(reads)
-	connect(slices.DeleteFunc(slices.Compact(reads), func(p Place) bool { return slices.Contains(t.from, p) }), b.Read)
+	taken := slices.Sorted(slices.Values(t.from))
+	connect(slices.DeleteFunc(slices.Compact(reads), func(p Place) bool {
+		_, found := slices.BinarySearch(taken, p)
+		return found
+	}), b.Read)
 }
 
 // Place returns the place of the net for p, unless it was pruned.
@@ -162,6 +162,7 @@ func (r *Result) predicates(operands []petri.Predicate) []petri.Predicate {
 }
 
 func (r *Result) atMost(p petri.AtMost) petri.Predicate {
+	r.draft.Spend(len(p.Sum))
 	mapped := petri.AtMost{Bound: p.Bound}
 	for _, term := range p.Sum {
 		if id, kept := r.Place(Place(term.Place)); kept {

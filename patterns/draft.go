@@ -1,15 +1,10 @@
 package patterns
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/petrel/petrel/petri"
 )
-
-// MaxSize limits the places, transitions and arcs of a net, counted together
-// before pruning. Nested bounds multiply, so a small process can exceed it.
-const MaxSize = 10_000_000
 
 // A Draft is a net under construction. Its nodes get their final numbers from
 // [Draft.Build], which also renumbers the predicates given to the draft: those
@@ -20,10 +15,14 @@ type Draft struct {
 	name        string
 	places      []place
 	transitions []*Transition
-	size        int
-	excess      *petri.Element
 	sites       []*site
 	facts       facts
+
+	// What the draft has cost so far, and why it cannot be built, if so.
+	size, unpolled int
+	bytes          int64
+	err            error
+	excess         *petri.Element
 }
 
 // A Place is a place of a [Draft]. Zero stands for no place, and arcs to it are ignored.
@@ -50,35 +49,11 @@ func (d *Draft) Expect(elements int) {
 	d.sites = slices.Grow(d.sites, elements)
 }
 
-// TooLarge reports whether the draft has outgrown [MaxSize]. [Draft.Build]
-// then fails, so a translator should stop descending.
-func (d *Draft) TooLarge() bool { return d.size > MaxSize }
-
-// Excess returns the element whose copies have made the draft too large, or nil.
-func (d *Draft) Excess() *petri.Element { return d.excess }
-
-// copies yields the numbers of n copies of a part. It gives up as soon as those
-// drawn so far show that all would not fit, so that the refusal is quick.
-func (f Fragment) copies(n int) iter.Seq[int] {
-	d := f.draft
-	return func(yield func(int) bool) {
-		before := d.size
-		for i := 0; i < n && !d.TooLarge() && yield(i); i++ {
-			if each := (d.size - before) / (i + 1); each > 0 && n-i-1 > (MaxSize-d.size)/each {
-				if !d.TooLarge() {
-					d.excess = f.Element()
-				}
-				d.size = MaxSize + 1
-			}
-		}
-	}
-}
-
 // Mark adds a token to the initial marking of p.
 func (d *Draft) Mark(p Place) { d.places[d.resolve(p)].tokens++ }
 
 func (d *Draft) addPlace(p place) Place {
-	d.size++
+	d.grow(1, 0)
 	d.places = append(d.places, p)
 	return Place(len(d.places) - 1)
 }
@@ -139,7 +114,7 @@ func (t *Transition) Reads(places ...Place) *Transition { return t.connect(&t.re
 func (t *Transition) Moves(from, to Place) *Transition { return t.From(from).To(to) }
 
 func (t *Transition) connect(arcs *[]Place, places []Place) *Transition {
-	t.draft.size += len(places)
+	t.draft.grow(0, len(places))
 	if t.draft.TooLarge() {
 		return t
 	}
@@ -206,5 +181,3 @@ func Fires(transitions ...*Transition) petri.Predicate {
 	}
 	return enabled
 }
-
-func both(p, q petri.Predicate) petri.Predicate { return petri.And{p, q} }

@@ -27,8 +27,8 @@ type condition struct {
 type conditionKind uint8
 
 const (
-	outcome   conditionKind = iota
-	aftermath               // an outcome that qualifies another, and so is listed after all those
+	outcome conditionKind = iota
+	qualifier
 	wait
 	hazard
 )
@@ -96,6 +96,14 @@ func (f Fragment) Track(fill Pattern) {
 	}
 }
 
+// Ends tells, if f.Element() is an activity, the step by which it completes and
+// the region whose faults are its own.
+func (f Fragment) Ends(completion *Transition, body *Region) {
+	if a := f.draft.facts.activityOf[f.Element()]; a != nil {
+		a.Completions, a.Faults = append(a.Completions, completion), append(a.Faults, body.faults...)
+	}
+}
+
 // A watch lists the transitions, other than those on a stop, that have come to
 // take from a place or give to it.
 type watch struct{ takers, givers []*Transition }
@@ -117,6 +125,11 @@ func (d *Draft) Observes(e *petri.Element) bool {
 // impossible are dropped.
 func (d *Draft) Outcome(element *petri.Element, text string, when petri.Predicate) {
 	d.addCondition(outcome, "", element, text, when)
+}
+
+// Qualifier adds an outcome that qualifies another, and so is listed after all those.
+func (d *Draft) Qualifier(element *petri.Element, text string, when petri.Predicate) {
+	d.addCondition(qualifier, "", element, text, when)
 }
 
 // Wait adds to [petri.Process.Waits].
@@ -162,7 +175,7 @@ func (r *Result) process() *petri.Process {
 		switch c.kind {
 		case outcome:
 			p.Outcomes = append(p.Outcomes, c.Condition)
-		case aftermath:
+		case qualifier:
 			later = append(later, c.Condition)
 		case wait:
 			p.Waits = append(p.Waits, c.Condition)
@@ -222,6 +235,9 @@ func (r *Result) activities() []petri.Activity {
 }
 
 func anyOf[T any](r *Result, items []T, predicate func(T) petri.Predicate) petri.Predicate {
+	if !r.draft.Spend(len(items)) {
+		return petri.Const(false) // and Build fails
+	}
 	operands := make(petri.Or, len(items))
 	for i, item := range items {
 		operands[i] = predicate(item)

@@ -33,6 +33,12 @@ func (f Fragment) Concurrent() Fragment {
 	return f
 }
 
+// InterruptsFrom makes the stops of t reach only what runs beside f.
+func (t *Transition) InterruptsFrom(f Fragment) *Transition {
+	t.source = f.strand
+	return t
+}
+
 // A Crowd collects fragments to tell whether another may run beside one of them.
 // The zero value is empty.
 type Crowd struct {

@@ -11,18 +11,16 @@ import (
 // return a Fragment leave the receiver as it is.
 //
 // Three ports are places that the enclosing pattern provides. The stop and
-// failed ports are shared by all fragments of a [Region], and the negLink port
-// exists only where links need it (see [DeadPath]).
+// failed ports are shared by all fragments of a [Region].
 type Fragment struct {
 	Initial, Final, Stopped Place
 	// Region is the innermost region around the fragment, or nil.
 	Region *Region
 
-	draft  *Draft
-	site   *site
-	strand *strand
-	// background is set for bookkeeping that no activity counts as its own.
-	background bool
+	draft      *Draft
+	site       *site
+	strand     *strand
+	background bool // see [Fragment.Background]
 }
 
 // A Pattern fills a fragment. Structured patterns take their inner activities in this form.
@@ -63,6 +61,12 @@ func (f Fragment) StoppedAt(stopped Place) Fragment {
 	return f
 }
 
+// Background returns f for bookkeeping that no activity counts as its own.
+func (f Fragment) Background() Fragment {
+	f.background = true
+	return f
+}
+
 // Place adds an empty place for a token of control.
 func (f Fragment) Place(role string) Place {
 	return f.draft.addPlace(place{site: f.site, role: role, status: f.background})
@@ -95,7 +99,7 @@ func (f Fragment) Transition(role string) *Transition {
 	t := &Transition{
 		draft: f.draft, index: len(f.draft.transitions), site: f.site, strand: f.strand, source: f.strand, region: f.Region, role: role,
 	}
-	f.draft.size++
+	f.draft.grow(1, 0)
 	f.draft.transitions = append(f.draft.transitions, t)
 	return t
 }

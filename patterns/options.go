@@ -1,5 +1,6 @@
-// Package patterns builds nets from fragments, one pattern per construct,
-// after Schmidt and Stahl, "A Petri net semantic for BPEL4WS".
+// Package patterns builds nets from fragments, after
+// Schmidt and Stahl, "A Petri net semantic for BPEL4WS". The patterns of
+// each language lie in a package below this one.
 //
 // A pattern is a function that fills a [Fragment]. It keeps the fragment
 // contract: one token on Initial is answered by exactly one on Final or, once

@@ -33,6 +33,9 @@ func analyse(d *Draft) *usage {
 		dormant:  map[*Region][]*Transition{},
 	}
 	for i, t := range d.transitions {
+		if !d.Spend(t.arcs()) {
+			return u
+		}
 		for _, needs := range [][]Place{t.from, t.reads} {
 			for _, p := range needs {
 				p = d.resolve(p)
@@ -54,7 +57,7 @@ func analyse(d *Draft) *usage {
 }
 
 func (u *usage) saturate() {
-	for len(u.ready)+len(u.stirred) > 0 {
+	for len(u.ready)+len(u.stirred) > 0 && u.draft.Spend(1) {
 		if last := len(u.ready) - 1; last >= 0 {
 			t := u.ready[last]
 			u.ready = u.ready[:last]
@@ -64,6 +67,7 @@ func (u *usage) saturate() {
 		r := u.stirred[0]
 		u.stirred = u.stirred[1:]
 		waiting := u.dormant[r]
+		u.draft.Spend(len(waiting))
 		u.dormant[r] = slices.DeleteFunc(waiting, func(t *Transition) bool {
 			if !u.usable[t.index] && u.interrupts(r, t) {
 				u.use(t)
@@ -119,6 +123,7 @@ func (u *usage) interrupts(r *Region, t *Transition) bool {
 func (u *usage) interrupters(t *Transition) []*Region {
 	var regions []*Region
 	for r := t.region; r != nil; r = r.outer {
+		u.draft.Spend(1)
 		if u.draft.Options.NoPrune || u.interrupts(r, t) {
 			regions = append(regions, r)
 		}

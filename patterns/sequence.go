@@ -18,9 +18,9 @@ func Sequence(f Fragment, parts ...Pattern) {
 	}
 }
 
-// before returns a place from which a token passes through the parts and then
+// Before returns a place from which a token passes through the parts and then
 // reaches next. Without parts, that is next itself.
-func (f Fragment) before(next Place, role string, parts ...Pattern) Place {
+func (f Fragment) Before(next Place, role string, parts ...Pattern) Place {
 	if len(parts) == 0 {
 		return next
 	}
@@ -29,9 +29,9 @@ func (f Fragment) before(next Place, role string, parts ...Pattern) Place {
 	return first
 }
 
-// lead connects first to next through the parts, for a place that was needed
+// Lead connects first to next through the parts, for a place that was needed
 // before they were known.
-func (f Fragment) lead(first, next Place, parts ...Pattern) {
+func (f Fragment) Lead(first, next Place, parts ...Pattern) {
 	if len(parts) == 0 {
 		f.merge(first, next)
 		return

@@ -25,6 +25,9 @@ func (f Fragment) NewRegion(outer *Region) *Region {
 	return &Region{Alive: f.Status("alive", true), Stop: f.Status("stop", false), outer: outer}
 }
 
+// Outer returns the region whose stop also stops r, or nil.
+func (r *Region) Outer() *Region { return r.outer }
+
 // In returns f inside region r.
 func (f Fragment) In(r *Region) Fragment {
 	f.Region = r
@@ -63,6 +66,9 @@ func (t *Transition) Stops(r *Region) *Transition {
 	t.stops = append(t.stops, r)
 	return t.Moves(r.Alive, r.Stop)
 }
+
+// Stopping reports whether t stops a region.
+func (t *Transition) Stopping() bool { return len(t.stops) > 0 }
 
 // Resumes makes t end the stop of region r, which must have no token of control left.
 func (t *Transition) Resumes(r *Region) *Transition { return t.Moves(r.Stop, r.Alive) }

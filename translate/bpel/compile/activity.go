@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/petrel/petrel/patterns"
+	bpelnet "github.com/petrel/petrel/patterns/bpel"
 	"github.com/petrel/petrel/translate/bpel"
 )
 
@@ -55,9 +56,9 @@ func (c *compiler) construct(f patterns.Fragment, a bpel.Activity, x context) {
 	case *bpel.Validate:
 		patterns.Basic(f, "validate", c.action(x, x.does(Validate, a), "validates", invalidVariables|uninitializedVariable))
 	case *bpel.Wait:
-		patterns.Wait(f, *c.arm(a, x, &a.Timer), c.expire(a, x, &a.Timer, "has waited"))
+		bpelnet.Wait(f, *c.arm(a, x, &a.Timer), c.expire(a, x, &a.Timer, "has waited"))
 	case *bpel.Receive:
-		patterns.Receive(f, c.listener(f, a, x), c.inboundAt(a, &a.Inbound, x), c.creation(a)...)
+		bpelnet.Receive(f, c.listener(f, a, x), c.inboundAt(a, &a.Inbound, x), c.creation(a)...)
 	case *bpel.Reply:
 		c.reply(f, a, x)
 	case *bpel.Invoke:
@@ -67,13 +68,13 @@ func (c *compiler) construct(f patterns.Fragment, a bpel.Activity, x context) {
 	case *bpel.Rethrow:
 		c.rethrow(f, a, x)
 	case *bpel.Exit:
-		patterns.Throw(f, patterns.Failure{Label: c.label(x.does(Exit, a), "exits the process"), Region: c.exit, Failed: c.exited})
+		bpelnet.Throw(f, patterns.Failure{Label: c.label(x.does(Exit, a), "exits the process"), Region: c.exit, Failed: c.exited})
 	case *bpel.Compensate:
 		c.compensateActivity(f, a, x)
 	case *bpel.Sequence:
 		patterns.Sequence(f, c.activities(a.Children, x)...)
 	case *bpel.Flow:
-		patterns.Flow(f, c.declareLinks(f, a), c.activities(a.Children, x)...)
+		bpelnet.Flow(f, c.declareLinks(f, a), c.activities(a.Children, x)...)
 	case *bpel.If:
 		c.choose(f, a, x)
 	case *bpel.Pick:
@@ -114,7 +115,7 @@ func (c *compiler) throw(f patterns.Fragment, a *bpel.Throw, x context) {
 	if x.catcher.exits(fault) {
 		failures[0].Step += ", which exits the process"
 	}
-	patterns.Throw(f, failures...)
+	bpelnet.Throw(f, failures...)
 }
 
 func (c *compiler) arm(a bpel.Activity, x context, timers ...*bpel.Timer) *patterns.Action {
@@ -149,11 +150,11 @@ func expiry(a bpel.Activity, x context, timer *bpel.Timer) Inscription {
 }
 
 func (c *compiler) choose(f patterns.Fragment, a *bpel.If, x context) {
-	var cases []patterns.Case
+	var cases []bpelnet.Case
 	var faults faultSet
 	ins, open := x.does(Choose, a), true
 	add := func(choice int, body bpel.Activity, step string) {
-		cases = append(cases, patterns.Case{Label: c.choice(ins, choice, step), Branch: c.branch(a, body, x)})
+		cases = append(cases, bpelnet.Case{Label: c.choice(ins, choice, step), Branch: c.branch(a, body, x)})
 	}
 	for i, branch := range a.Branches {
 		faults |= c.faultsOf(branch.Condition)
@@ -161,7 +162,7 @@ func (c *compiler) choose(f patterns.Fragment, a *bpel.If, x context) {
 		if value || !constant {
 			add(i, branch.Body, "finds "+quote(branch.Condition)+" true")
 		}
-		if value {
+		if value || c.draft.TooLarge() {
 			open = false
 			break
 		}
@@ -176,12 +177,12 @@ func (c *compiler) choose(f patterns.Fragment, a *bpel.If, x context) {
 	if len(cases) == 1 {
 		cases[0].Decision = false
 	}
-	patterns.If(f, cases, c.mayRaise(x, ins, faults))
+	bpelnet.If(f, cases, c.mayRaise(x, ins, faults))
 }
 
 // branch returns the alternative of an if or pick that has the given body, which may be nil.
-func (c *compiler) branch(a, body bpel.Activity, x context) patterns.Branch {
-	var branch patterns.Branch
+func (c *compiler) branch(a, body bpel.Activity, x context) bpelnet.Branch {
+	var branch bpelnet.Branch
 	if body != nil {
 		branch.Body = c.activity(body, x)
 	}
@@ -197,16 +198,19 @@ func (c *compiler) branch(a, body bpel.Activity, x context) patterns.Branch {
 }
 
 func (c *compiler) pick(f patterns.Fragment, a *bpel.Pick, x context) {
-	var events []patterns.Event
+	var events []bpelnet.Event
 	var timers []*bpel.Timer
 	for _, m := range a.Messages {
-		events = append(events, patterns.Event{Element: m.Element, Inbound: c.inboundAt(a, &m.Inbound, x), Chores: c.creation(a), Branch: c.branch(a, m.Body, x)})
+		if !c.draft.Spend(len(a.Messages)) {
+			return
+		}
+		events = append(events, bpelnet.Event{Element: m.Element, Inbound: c.inboundAt(a, &m.Inbound, x), Chores: c.creation(a), Branch: c.branch(a, m.Body, x)})
 	}
 	for _, alarm := range a.Alarms {
 		timers = append(timers, &alarm.Timer)
-		event := patterns.Event{Element: alarm.Element, Branch: c.branch(a, alarm.Body, x)}
+		event := bpelnet.Event{Element: alarm.Element, Branch: c.branch(a, alarm.Body, x)}
 		event.Label = c.expire(a, x, &alarm.Timer, "goes off")
 		events = append(events, event)
 	}
-	patterns.Pick(f, c.listener(f, a, x, timers...), events)
+	bpelnet.Pick(f, c.listener(f, a, x, timers...), events)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/patterns"
+	bpelnet "github.com/petrel/petrel/patterns/bpel"
 	"github.com/petrel/petrel/translate/bpel"
 )
 
@@ -48,8 +49,8 @@ func (u *unit) has(target *bpel.Scope) bool {
 	return target == nil || bpel.Encloses(u.activity, target)
 }
 
-func (p *plan) records(target *bpel.Scope) []*patterns.Record {
-	var records []*patterns.Record
+func (p *plan) records(target *bpel.Scope) []*bpelnet.Record {
+	var records []*bpelnet.Record
 	for _, u := range p.units {
 		if u.instance != nil && u.has(target) {
 			records = append(records, u.instance.record)
@@ -78,11 +79,11 @@ func (c *compiler) compensate(f patterns.Fragment, in *instance, target *bpel.Sc
 	if len(c.undoable[in.scope]) > 0 {
 		c.calls = append(c.calls, call{f.Initial, in.scope, target})
 	}
-	patterns.Compensate(f, c.unwind(in.scope, in.plan, target, x), in.plan.records(target))
+	bpelnet.Compensate(f, c.unwind(in.scope, in.plan, target, x), in.plan.records(target))
 }
 
 // unwind orders the units of a plan against their control dependencies (WS-BPEL 2.0, section 12.5.2).
-func (c *compiler) unwind(scope *bpel.Scope, p *plan, target *bpel.Scope, x context) []patterns.Ordered {
+func (c *compiler) unwind(scope *bpel.Scope, p *plan, target *bpel.Scope, x context) []bpelnet.Ordered {
 	units := slices.DeleteFunc(slices.Clone(p.units), func(u *unit) bool { return !u.has(target) })
 	// A depth-first search lists each unit after those it depends on, and breaks
 	// the cycles of an invalid process.
@@ -103,7 +104,7 @@ func (c *compiler) unwind(scope *bpel.Scope, p *plan, target *bpel.Scope, x cont
 	for _, u := range units {
 		visit(u)
 	}
-	parts := make([]patterns.Ordered, len(units))
+	parts := make([]bpelnet.Ordered, len(units))
 	for _, u := range forward {
 		parts[position[u]].Run = func(f patterns.Fragment) { c.undoUnit(f, scope, u, target, x) }
 		for _, v := range earlier[u] {
@@ -112,14 +113,14 @@ func (c *compiler) unwind(scope *bpel.Scope, p *plan, target *bpel.Scope, x cont
 			}
 		}
 	}
-	if c.source.Dialect == bpel.BPEL11 && !patterns.IsTotal(parts) {
+	if c.source.Dialect == bpel.BPEL11 && !bpelnet.IsTotal(parts) {
 		c.unordered[scope] = true
 	}
 	return parts
 }
 
 // dependencies returns for each unit the nearest ones on which it has a control dependency.
-func (s *analysis) dependencies(root bpel.Activity, units []*unit) map[*unit][]*unit {
+func (c *compiler) dependencies(root bpel.Activity, units []*unit) map[*unit][]*unit {
 	earlier := map[*unit][]*unit{}
 	if len(units) < 2 {
 		return earlier
@@ -129,8 +130,8 @@ func (s *analysis) dependencies(root bpel.Activity, units []*unit) map[*unit][]*
 		byActivity[u.activity] = u
 	}
 	for _, u := range units {
-		from := appendSources([]moment{{activity: u.activity}}, root, s.crossing(u.activity).targets)
-		s.walkBack(root, from, func(m moment) bool {
+		from := appendSources([]moment{{activity: u.activity}}, root, c.crossing(u.activity).targets)
+		c.walkBack(root, from, func(m moment) bool {
 			a := m.activity
 			for a != root && byActivity[a] == nil {
 				a = a.Base().Parent
@@ -153,15 +154,15 @@ func (c *compiler) undoUnit(f patterns.Fragment, scope *bpel.Scope, u *unit, tar
 		c.undo(f, u.instance, target != nil, x)
 		return
 	}
-	var rounds []patterns.Ordered
+	var rounds []bpelnet.Ordered
 	for _, round := range slices.Backward(u.rounds) {
-		part := patterns.Ordered{Run: func(f patterns.Fragment) { patterns.PartialOrder(f, c.unwind(scope, round, target, x)) }}
+		part := bpelnet.Ordered{Run: func(f patterns.Fragment) { bpelnet.PartialOrder(f, c.unwind(scope, round, target, x)) }}
 		if u.ordered && len(rounds) > 0 {
 			part.After = []int{len(rounds) - 1}
 		}
 		rounds = append(rounds, part)
 	}
-	patterns.PartialOrder(f, rounds)
+	bpelnet.PartialOrder(f, rounds)
 }
 
 // undo draws a call of the compensation handler of an instance, by name or as one of all.
@@ -169,7 +170,7 @@ func (c *compiler) undo(f patterns.Fragment, in *instance, named bool, x context
 	f = f.For(in.scope.Element)
 	frame := c.newFrame(Frame{Kind: CompensationFrame, Scope: in.scope, Parent: in.frame})
 	inner := context{frame: frame, catcher: x.catcher, ledger: newLedger(f, x.ledger, in.scope), handling: &handling{instance: in}}
-	pattern := patterns.Compensation{
+	pattern := bpelnet.Compensation{
 		Record: in.record, Ledger: inner.ledger.Ledger,
 		Label:        c.label(inner.does(Compensate, in.scope), "is compensated"),
 		MissingReply: func() *patterns.Failure { return c.missingReply(x.catcher, frame) },
@@ -184,7 +185,7 @@ func (c *compiler) undo(f patterns.Fragment, in *instance, named bool, x context
 	if named && c.source.Dialect == bpel.BPEL11 && !c.repeats(in.scope) {
 		pattern.Repeated = c.force(x.catcher, "repeatedCompensation", inner.does(None, in.scope))
 	}
-	patterns.Undo(f, pattern)
+	bpelnet.Undo(f, pattern)
 }
 
 // repeats reports whether a scope may have several instances within one of its enclosing scope.

@@ -2,16 +2,18 @@ package compile
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/patterns"
+	bpelnet "github.com/petrel/petrel/patterns/bpel"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpel"
 	"github.com/petrel/petrel/translate/bpel/rules"
 )
 
 // Process translates p. It fails if p breaks a rule without which it has no
-// meaningful net, or if the net would exceed [patterns.MaxSize].
+// meaningful net, or if the net would exceed [patterns.MaxSize] or the budget.
 func Process(p *bpel.Process, options patterns.Options) (*Program, error) {
 	if err := rules.Fatal(p); err != nil {
 		return nil, err
@@ -37,11 +39,11 @@ type compiler struct {
 	exit   *patterns.Region
 	exited patterns.Place
 	// created is nil unless event handlers have to wait for a start activity.
-	created *patterns.Latch
+	created *bpelnet.Latch
 
 	// links holds the copy of each link that the walk is inside of.
-	links     map[*bpel.Link]*patterns.Link
-	requests  map[requestKey]*patterns.Request
+	links     map[*bpel.Link]*bpelnet.Link
+	requests  map[requestKey]*bpelnet.Request
 	exchanges int
 	channels  map[channelKey]*channel
 	isolated  []isolatedInstance
@@ -62,8 +64,8 @@ func newCompiler(facts *analysis) *compiler {
 	return &compiler{
 		analysis:     facts,
 		draft:        patterns.New(facts.source.Name.Local, facts.options),
-		links:        map[*bpel.Link]*patterns.Link{},
-		requests:     map[requestKey]*patterns.Request{},
+		links:        map[*bpel.Link]*bpelnet.Link{},
+		requests:     map[requestKey]*bpelnet.Request{},
 		channels:     map[channelKey]*channel{},
 		delayed:      map[bpel.Activity]bool{},
 		inscriptions: make([]Inscription, 1),
@@ -93,7 +95,7 @@ func (c *compiler) process() {
 	f := c.draft.Root(p.Element)
 	c.root, c.exit, c.exited = f, f.NewRegion(nil), f.Status("exited", false)
 	if c.eventsAwaitStart() {
-		c.created = patterns.NewLatch(f.Part("created"))
+		c.created = bpelnet.NewLatch(f.Part("created"))
 	}
 	f = f.In(c.exit).Between(f.Place("initial"), f.Place("final")).StoppedAt(f.Place("stopped"))
 	recovered := f.Place("recovered")
@@ -126,6 +128,9 @@ func (c *compiler) learn() bool {
 
 func (c *compiler) program() (*Program, error) {
 	result, err := c.draft.Build()
+	if err != nil && !errors.Is(err, patterns.ErrTooLarge) {
+		return nil, err
+	}
 	if err != nil {
 		return nil, diag.Errorf(cmp.Or(c.draft.Excess(), c.source.Scope.Element).Position, "%v", err)
 	}

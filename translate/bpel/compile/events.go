@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/patterns"
+	bpelnet "github.com/petrel/petrel/patterns/bpel"
 	"github.com/petrel/petrel/translate/bpel"
 )
 
@@ -14,7 +15,7 @@ func (c *compiler) withEvents(f patterns.Fragment, scope *bpel.Scope, x context)
 		activity(f)
 		return
 	}
-	var events patterns.Events
+	var events bpelnet.Events
 	var timers []*bpel.Timer
 	for _, event := range scope.Events {
 		events.Handlers = append(events.Handlers, c.onEvent(event, x))
@@ -28,15 +29,15 @@ func (c *compiler) withEvents(f patterns.Fragment, scope *bpel.Scope, x context)
 	// The handlers listen beside everything in the scope, their own instances included.
 	fork := f.Fork()
 	events.Listener = c.listener(f.Branch(fork), scope, x, timers...)
-	patterns.Handle(f.Branch(fork), events, activity)
+	bpelnet.Handle(f.Branch(fork), events, activity)
 }
 
-func (c *compiler) onEvent(event *bpel.OnEvent, x context) patterns.EventHandler {
+func (c *compiler) onEvent(event *bpel.OnEvent, x context) bpelnet.EventHandler {
 	round := c.rounds(event.Body, x, false)
-	return patterns.EventHandler{
+	return bpelnet.EventHandler{
 		Element: event.Element, Repeats: true, Unrolled: c.recording[event.Body],
 		Overflow: c.overflow(event.Element, reception(event.Scope, &event.Inbound, x)),
-		Instance: func(f patterns.Fragment) (patterns.Inbound, patterns.Pattern) {
+		Instance: func(f patterns.Fragment) (bpelnet.Inbound, patterns.Pattern) {
 			at, body := c.eventInstance(f, &event.Handler, round())
 			at.frame.Event = event
 			// Without private exchanges, concurrent instances could not each answer their request.
@@ -55,12 +56,12 @@ func answers(event *bpel.OnEvent) bool {
 	})
 }
 
-func (c *compiler) onAlarm(alarm *bpel.AlarmHandler, x context) patterns.EventHandler {
+func (c *compiler) onAlarm(alarm *bpel.AlarmHandler, x context) bpelnet.EventHandler {
 	round := c.rounds(alarm.Body, x, false)
-	return patterns.EventHandler{
+	return bpelnet.EventHandler{
 		Element: alarm.Element, Repeats: alarm.RepeatEvery != nil, Unrolled: c.recording[alarm.Body],
 		Overflow: c.overflow(alarm.Element, expiry(alarm.Scope, x, &alarm.Timer)),
-		Instance: func(f patterns.Fragment) (event patterns.Inbound, body patterns.Pattern) {
+		Instance: func(f patterns.Fragment) (event bpelnet.Inbound, body patterns.Pattern) {
 			_, body = c.eventInstance(f, &alarm.Handler, round())
 			event.Label = c.expire(alarm.Scope, x, &alarm.Timer, "goes off")
 			return event, body

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/petrel/petrel/patterns"
+	bpelnet "github.com/petrel/petrel/patterns/bpel"
 	"github.com/petrel/petrel/translate/bpel"
 )
 
@@ -108,9 +109,9 @@ func (c *compiler) force(k *catcher, name string, ins Inscription) *patterns.Fai
 }
 
 // forward returns what raises the faults on a port of frame from anew, at k.
-func (c *compiler) forward(p *port, from *Frame, k *catcher, ins Inscription, verb string) patterns.Forward {
+func (c *compiler) forward(p *port, from *Frame, k *catcher, ins Inscription, verb string) bpelnet.Forward {
 	ins.Op, ins.Raise = Rethrow, &Raise{From: from}
-	return patterns.Forward{Caught: p.failed, Failure: c.raise(k, p.faults[0], ins, verb+" "+describe(p.faults))}
+	return bpelnet.Forward{Caught: p.failed, Failure: c.raise(k, p.faults[0], ins, verb+" "+describe(p.faults))}
 }
 
 // modelled returns those of the standard faults that the fault model admits at k.

@@ -4,12 +4,13 @@ import (
 	"fmt"
 
 	"github.com/petrel/petrel/patterns"
+	bpelnet "github.com/petrel/petrel/patterns/bpel"
 	"github.com/petrel/petrel/translate/bpel"
 )
 
 // An extent is what the text of a forEach says about its branches.
 type extent struct {
-	// count is the number of counter values, or [patterns.Unbounded].
+	// count is the number of counter values, or [bpelnet.Unbounded].
 	count int
 	// needed is the number of branches that complete it early, or 0.
 	needed int
@@ -21,7 +22,7 @@ type extent struct {
 }
 
 func (s *analysis) extent(a *bpel.ForEach) extent {
-	e := extent{count: patterns.Unbounded, faults: s.faultsOf(a.Start, a.Final, a.Branches)}
+	e := extent{count: bpelnet.Unbounded, faults: s.faultsOf(a.Start, a.Final, a.Branches)}
 	start, knownStart := s.expression(a.Start).unsigned()
 	final, knownFinal := s.expression(a.Final).unsigned()
 	if knownStart && knownFinal {
@@ -39,7 +40,7 @@ func (s *analysis) extent(a *bpel.ForEach) extent {
 	}
 	switch {
 	case !known, e.count == 0:
-	case e.count == patterns.Unbounded || needed <= e.count:
+	case e.count == bpelnet.Unbounded || needed <= e.count:
 		e.needed = needed
 	default:
 		e.certain = "invalidBranchCondition"
@@ -54,11 +55,11 @@ func (s *analysis) uncounted(a *bpel.ForEach) string {
 	case e.certain != "":
 	case e.needed > 0 && e.successfulOnly && !a.Parallel:
 		return "does not count its successful rounds, so its completion condition may be met or fail at any time"
-	case e.needed > patterns.MaxCounted && (a.Parallel || !s.recording[a]):
+	case e.needed > bpelnet.MaxCounted && (a.Parallel || !s.recording[a]):
 		return fmt.Sprintf("needs %d branches, more than the net counts, so any number may complete it", e.needed)
-	case e.needed > 0 && e.successfulOnly && e.count-e.needed > patterns.MaxCounted:
+	case e.needed > 0 && e.successfulOnly && e.count-e.needed > bpelnet.MaxCounted:
 		return "may lose more branches than the net counts, so any number may make its completion condition fail"
-	case e.needed == 0 && e.count > patterns.MaxCounted && !a.Parallel && !s.recording[a]:
+	case e.needed == 0 && e.count > bpelnet.MaxCounted && !a.Parallel && !s.recording[a]:
 		return fmt.Sprintf("has %d rounds, more than the net counts, so it may make any number", e.count)
 	}
 	return ""
@@ -76,7 +77,7 @@ func (c *compiler) shortfall(e extent, x context, ins Inscription) []patterns.Fa
 func (c *compiler) forEach(f patterns.Fragment, a *bpel.ForEach, x context) {
 	e := c.extent(a)
 	if e.certain != "" {
-		patterns.Throw(f, *c.force(x.catcher, e.certain, x.does(None, a)))
+		bpelnet.Throw(f, *c.force(x.catcher, e.certain, x.does(None, a)))
 		return
 	}
 	round := c.rounds(a, x, !a.Parallel)
@@ -91,7 +92,7 @@ func (c *compiler) forEach(f patterns.Fragment, a *bpel.ForEach, x context) {
 	if a.Parallel {
 		p := c.parallel(a, e, x)
 		p.Body = body
-		patterns.ForEach(f, p)
+		bpelnet.ForEach(f, p)
 		return
 	}
 	loop := c.sequential(a, e, x)
@@ -99,17 +100,17 @@ func (c *compiler) forEach(f patterns.Fragment, a *bpel.ForEach, x context) {
 	begin := c.action(x, x.does(Begin, a), "", e.faults)
 	patterns.Sequence(f,
 		func(f patterns.Fragment) { patterns.Basic(f, "begin", begin) },
-		func(f patterns.Fragment) { patterns.Repeat(f, loop) })
+		func(f patterns.Fragment) { bpelnet.Repeat(f, loop) })
 }
 
-func (c *compiler) sequential(a *bpel.ForEach, e extent, x context) patterns.Loop {
+func (c *compiler) sequential(a *bpel.ForEach, e extent, x context) bpelnet.Loop {
 	next := x.does(Next, a)
-	loop := patterns.Loop{
+	loop := bpelnet.Loop{
 		Again: c.choice(next, 1, "begins a round"), Leave: c.choice(next, 0, "has no more rounds"),
 		Failures: c.shortfall(e, x, next), Max: e.count, Unrolled: c.recording[a],
 	}
 	switch {
-	case e.count == patterns.Unbounded:
+	case e.count == bpelnet.Unbounded:
 	case a.Branches == nil:
 		loop.Min = e.count
 	default:
@@ -126,17 +127,17 @@ func (c *compiler) sequential(a *bpel.ForEach, e extent, x context) patterns.Loo
 // tooManyBranches are sure to outgrow the draft, so there is no need to list more.
 const tooManyBranches = patterns.MaxSize / 20
 
-func (c *compiler) parallel(a *bpel.ForEach, e extent, x context) patterns.Parallel {
+func (c *compiler) parallel(a *bpel.ForEach, e extent, x context) bpelnet.Parallel {
 	begin := x.does(Begin, a)
-	p := patterns.Parallel{Failures: c.mayRaise(x, begin, e.faults)}
+	p := bpelnet.Parallel{Failures: c.mayRaise(x, begin, e.faults)}
 	start := func(n int) {
 		label := c.choice(begin, n, fmt.Sprintf("starts %d branches", n))
-		if label.Decision = e.count == patterns.Unbounded; n == 1 {
+		if label.Decision = e.count == bpelnet.Unbounded; n == 1 {
 			label.Step = "starts 1 branch"
 		}
-		p.Starts = append(p.Starts, patterns.Start{Label: label, Branches: n})
+		p.Starts = append(p.Starts, bpelnet.Start{Label: label, Branches: n})
 	}
-	if e.count != patterns.Unbounded {
+	if e.count != bpelnet.Unbounded {
 		start(e.count)
 	} else {
 		// Fewer branches than the completion condition needs are a fault, unless there are none.
@@ -150,7 +151,7 @@ func (c *compiler) parallel(a *bpel.ForEach, e extent, x context) patterns.Paral
 	}
 	if a.Branches != nil {
 		count, discount := x.does(Count, a), x.does(Discount, a)
-		p.Completion = &patterns.Completion{
+		p.Completion = &bpelnet.Completion{
 			Needed: e.needed, SuccessfulOnly: e.successfulOnly,
 			Met: c.choice(count, 1, "has met its completion condition"), Unmet: c.choice(count, 0, "needs more branches to complete"),
 			Uncounted: c.label(discount, "does not count a branch that has faulted"), Failures: c.shortfall(e, x, discount),

@@ -6,12 +6,13 @@ import (
 
 	"github.com/petrel/petrel/internal/xml/xpath"
 	"github.com/petrel/petrel/patterns"
+	bpelnet "github.com/petrel/petrel/patterns/bpel"
 	"github.com/petrel/petrel/translate/bpel"
 )
 
 // An isolatedInstance is a copy of an isolated scope, or of its compensation handler.
 type isolatedInstance struct {
-	*patterns.Isolation
+	*bpelnet.Isolation
 	at patterns.Fragment
 	// entered is the scope if links enter it, or else nil.
 	entered bpel.Activity
@@ -35,16 +36,16 @@ type datum struct {
 
 // isolate adds the lock of an instance and holds back the links that leave it,
 // until the function it returns is called.
-func (c *compiler) isolate(f patterns.Fragment, in *instance) (*patterns.Isolation, func()) {
+func (c *compiler) isolate(f patterns.Fragment, in *instance) (*bpelnet.Isolation, func()) {
 	scope, links := in.scope, c.crossing(in.scope)
-	var entering []*patterns.Link
+	var entering []*bpelnet.Link
 	for _, end := range links.targets {
 		if end.Activity != scope && !bpel.Encloses(scope, end.Link.Source()) {
 			entering = append(entering, c.links[end.Link])
 		}
 	}
 	isolation := c.lock(f, scope, in.frame, entering)
-	outer := map[*bpel.Link]*patterns.Link{}
+	outer := map[*bpel.Link]*bpelnet.Link{}
 	for _, end := range links.sources {
 		if l := end.Link; end.Activity != scope && !bpel.Encloses(scope, l.Target()) {
 			outer[l] = c.links[l]
@@ -58,8 +59,8 @@ func (c *compiler) isolate(f patterns.Fragment, in *instance) (*patterns.Isolati
 	}
 }
 
-func (c *compiler) lock(f patterns.Fragment, root bpel.Activity, frame *Frame, entering []*patterns.Link) *patterns.Isolation {
-	in := isolatedInstance{Isolation: patterns.NewIsolation(f, entering), at: f, footprint: footprint{frame: frame, written: map[datum]bool{}}}
+func (c *compiler) lock(f patterns.Fragment, root bpel.Activity, frame *Frame, entering []*bpelnet.Link) *bpelnet.Isolation {
+	in := isolatedInstance{Isolation: bpelnet.NewIsolation(f, entering), at: f, footprint: footprint{frame: frame, written: map[datum]bool{}}}
 	if len(entering) > 0 {
 		in.entered = root
 	}
@@ -89,7 +90,7 @@ func (c *compiler) excludeRivals() {
 		var crowd patterns.Crowd
 		crowd.Add(a.at)
 		for _, b := range c.isolated[:i] {
-			if c.draft.TooLarge() {
+			if !c.draft.Spend(1 + len(a.written)) {
 				return
 			}
 			if crowd.Beside(b.at) && a.conflicts(b.footprint) {

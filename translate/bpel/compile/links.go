@@ -5,15 +5,16 @@ import (
 
 	"github.com/petrel/petrel/internal/xml/xpath"
 	"github.com/petrel/petrel/patterns"
+	bpelnet "github.com/petrel/petrel/patterns/bpel"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpel"
 )
 
-func (c *compiler) declareLinks(f patterns.Fragment, flow *bpel.Flow) []*patterns.Link {
-	var links []*patterns.Link
+func (c *compiler) declareLinks(f patterns.Fragment, flow *bpel.Flow) []*bpelnet.Link {
+	var links []*bpelnet.Link
 	for _, l := range flow.Links {
 		if len(l.Sources) > 0 {
-			c.links[l] = patterns.NewLink(f.For(l.Element))
+			c.links[l] = bpelnet.NewLink(f.For(l.Element))
 			links = append(links, c.links[l])
 		}
 	}
@@ -24,14 +25,14 @@ func (c *compiler) declareLinks(f patterns.Fragment, flow *bpel.Flow) []*pattern
 func (c *compiler) linked(f patterns.Fragment, a bpel.Activity, x context, activity patterns.Pattern) {
 	base := a.Base()
 	if len(base.Sources) > 0 {
-		parts := append([]patterns.Pattern{activity}, patterns.Source(c.outgoing(a, x))...)
+		parts := append([]patterns.Pattern{activity}, bpelnet.Source(c.outgoing(a, x))...)
 		activity = func(f patterns.Fragment) { patterns.Sequence(f, parts...) }
 	}
 	if len(base.Targets) == 0 {
 		activity(f)
 		return
 	}
-	join := patterns.Join{Condition: c.joinCondition(a, x)}
+	join := bpelnet.Join{Condition: c.joinCondition(a, x)}
 	for _, end := range base.Targets {
 		join.Links = append(join.Links, c.links[end.Link])
 	}
@@ -40,13 +41,13 @@ func (c *compiler) linked(f patterns.Fragment, a bpel.Activity, x context, activ
 	} else {
 		join.Failure = c.force(x.catcher, "joinFailure", x.does(None, a))
 	}
-	patterns.Target(f, join, activity)
+	bpelnet.Target(f, join, activity)
 }
 
-func (c *compiler) outgoing(a bpel.Activity, x context) []patterns.Outgoing {
-	var links []patterns.Outgoing
+func (c *compiler) outgoing(a bpel.Activity, x context) []bpelnet.Outgoing {
+	var links []bpelnet.Outgoing
 	for _, end := range a.Base().Sources {
-		out := patterns.Outgoing{Link: c.links[end.Link], Condition: patterns.Constant(true)}
+		out := bpelnet.Outgoing{Link: c.links[end.Link], Condition: bpelnet.Constant(true)}
 		if end.Condition != nil {
 			ins := x.does(Signal, a)
 			ins.Link = end
@@ -58,19 +59,19 @@ func (c *compiler) outgoing(a bpel.Activity, x context) []patterns.Outgoing {
 }
 
 // condition returns the formula for an expression that does not depend on links.
-func (c *compiler) condition(e *bpel.Expression, ins Inscription, x context, step string) patterns.Formula {
+func (c *compiler) condition(e *bpel.Expression, ins Inscription, x context, step string) bpelnet.Formula {
 	if value, constant := c.expression(e).boolean(); constant {
-		return patterns.Constant(value)
+		return bpelnet.Constant(value)
 	}
-	return patterns.Opaque{True: c.choice(ins, 1, step+"true"), False: c.choice(ins, 0, step+"false"), Failures: c.mayRaise(x, ins, c.faultsOf(e))}
+	return bpelnet.Opaque{True: c.choice(ins, 1, step+"true"), False: c.choice(ins, 0, step+"false"), Failures: c.mayRaise(x, ins, c.faultsOf(e))}
 }
 
-func (c *compiler) joinCondition(a bpel.Activity, x context) patterns.Formula {
+func (c *compiler) joinCondition(a bpel.Activity, x context) bpelnet.Formula {
 	base := a.Base()
 	if base.JoinCondition == nil {
-		var anyLink patterns.Or
+		var anyLink bpelnet.Or
 		for _, end := range base.Targets {
-			anyLink = append(anyLink, patterns.Status{Link: c.links[end.Link]})
+			anyLink = append(anyLink, bpelnet.Status{Link: c.links[end.Link]})
 		}
 		if len(anyLink) == 1 {
 			return anyLink[0]
@@ -78,9 +79,9 @@ func (c *compiler) joinCondition(a bpel.Activity, x context) patterns.Formula {
 		return anyLink
 	}
 	if syntax := c.expression(base.JoinCondition).syntax; syntax != nil {
-		incoming := map[string]patterns.Formula{}
+		incoming := map[string]bpelnet.Formula{}
 		for _, end := range base.Targets {
-			incoming[end.Link.Name] = patterns.Status{Link: c.links[end.Link]}
+			incoming[end.Link.Name] = bpelnet.Status{Link: c.links[end.Link]}
 		}
 		if formula := formulaOf(syntax.Root, incoming); formula != nil {
 			return formula
@@ -95,7 +96,7 @@ func (c *compiler) joinCondition(a bpel.Activity, x context) patterns.Formula {
 }
 
 // formulaOf returns a term as a Boolean formula over the named links, or nil if it is none.
-func formulaOf(term xpath.Term, links map[string]patterns.Formula) patterns.Formula {
+func formulaOf(term xpath.Term, links map[string]bpelnet.Formula) bpelnet.Formula {
 	switch term := term.(type) {
 	case *xpath.Variable:
 		return links[term.Name.Local]
@@ -112,19 +113,19 @@ func formulaOf(term xpath.Term, links map[string]patterns.Formula) patterns.Form
 		}
 		switch term.Operator {
 		case xpath.And:
-			return patterns.And{left, right}
+			return bpelnet.And{left, right}
 		case xpath.Or:
-			return patterns.Or{left, right}
+			return bpelnet.Or{left, right}
 		case xpath.Equal:
-			return patterns.Equal{left, right}
+			return bpelnet.Equal{left, right}
 		case xpath.NotEqual:
-			return patterns.Not{Operand: patterns.Equal{left, right}}
+			return bpelnet.Not{Operand: bpelnet.Equal{left, right}}
 		}
 	}
 	return nil
 }
 
-func callFormula(call *xpath.Call, links map[string]patterns.Formula) patterns.Formula {
+func callFormula(call *xpath.Call, links map[string]bpelnet.Formula) bpelnet.Formula {
 	switch name := call.Name.Local; {
 	case name == "getLinkStatus" && len(call.Args) == 1:
 		if literal, ok := call.Args[0].(xpath.Literal); ok {
@@ -132,12 +133,12 @@ func callFormula(call *xpath.Call, links map[string]patterns.Formula) patterns.F
 		}
 	case !call.IsCore():
 	case name == "true" || name == "false":
-		return patterns.Constant(name == "true")
+		return bpelnet.Constant(name == "true")
 	case name == "boolean":
 		return formulaOf(call.Args[0], links)
 	case name == "not":
 		if operand := formulaOf(call.Args[0], links); operand != nil {
-			return patterns.Not{Operand: operand}
+			return bpelnet.Not{Operand: operand}
 		}
 	}
 	return nil
@@ -169,8 +170,8 @@ func (s *analysis) crossing(a bpel.Activity) crossing {
 }
 
 // settled returns the links that cross the given activities, for when those are over.
-func (c *compiler) settled(over ...bpel.Activity) patterns.Crossing {
-	var links patterns.Crossing
+func (c *compiler) settled(over ...bpel.Activity) bpelnet.Crossing {
+	var links bpelnet.Crossing
 	for _, a := range over {
 		for _, end := range c.crossing(a).sources {
 			links.Sources = append(links.Sources, c.links[end.Link])
@@ -184,7 +185,10 @@ func (c *compiler) settled(over ...bpel.Activity) patterns.Crossing {
 
 // addDeadPath adds the links of an activity that will not run. Its own incoming
 // links are among them only if they have not been read.
-func (c *compiler) addDeadPath(path *patterns.DeadPath, dead bpel.Activity, unread bool) {
+func (c *compiler) addDeadPath(path *bpelnet.DeadPath, dead bpel.Activity, unread bool) {
+	if !c.draft.Spend(1 + len(c.crossing(dead).sources) + len(c.crossing(dead).targets)) {
+		return
+	}
 	awaited := map[*bpel.Link]bool{}
 	for _, end := range c.crossing(dead).targets {
 		if unread || end.Activity != dead {
@@ -193,7 +197,7 @@ func (c *compiler) addDeadPath(path *patterns.DeadPath, dead bpel.Activity, unre
 		}
 	}
 	for _, end := range c.crossing(dead).sources {
-		link := patterns.DeadLink{Link: c.links[end.Link]}
+		link := bpelnet.DeadLink{Link: c.links[end.Link]}
 		if len(awaited) > 0 {
 			c.walkBack(dead, []moment{{activity: end.Activity}}, func(m moment) bool {
 				for _, target := range m.activity.Base().Targets {
@@ -217,9 +221,9 @@ type moment struct {
 // walkBack visits, once each, the given moments and those within root on which
 // they have a control dependency (WS-BPEL 2.0, section 12.5.2.1). It does not
 // go past a moment for which visit returns false.
-func (s *analysis) walkBack(root bpel.Activity, pending []moment, visit func(moment) bool) {
+func (c *compiler) walkBack(root bpel.Activity, pending []moment, visit func(moment) bool) {
 	seen := map[moment]bool{}
-	for len(pending) > 0 {
+	for len(pending) > 0 && c.draft.Spend(1) {
 		m := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		if seen[m] {
@@ -241,7 +245,7 @@ func (s *analysis) walkBack(root bpel.Activity, pending []moment, visit func(mom
 			continue
 		}
 		pending = appendSources(pending, root, base.Targets)
-		switch previous := s.previous[m.activity]; {
+		switch previous := c.previous[m.activity]; {
 		case m.activity == root:
 		case previous != nil:
 			pending = append(pending, moment{previous, true})

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/patterns"
+	bpelnet "github.com/petrel/petrel/patterns/bpel"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpel"
 )
@@ -52,7 +53,7 @@ func innermost(a, b *bpel.Scope) *bpel.Scope {
 
 // A ledger holds the exchanges of one frame.
 type ledger struct {
-	*patterns.Ledger
+	*bpelnet.Ledger
 	outer *ledger
 	// It owns the exchanges that end with scope, and those for private.
 	scope     *bpel.Scope
@@ -61,15 +62,15 @@ type ledger struct {
 }
 
 type exchange struct {
-	*patterns.Exchange
+	*bpelnet.Exchange
 	id int
 }
 
 func newLedger(f patterns.Fragment, outer *ledger, scope *bpel.Scope) *ledger {
 	if outer == nil {
-		return &ledger{Ledger: patterns.NewLedger(f, nil), scope: scope}
+		return &ledger{Ledger: bpelnet.NewLedger(f, nil), scope: scope}
 	}
-	return &ledger{Ledger: patterns.NewLedger(f, outer.Ledger), outer: outer, scope: scope}
+	return &ledger{Ledger: bpelnet.NewLedger(f, outer.Ledger), outer: outer, scope: scope}
 }
 
 func (c *compiler) exchange(l *ledger, key exchangeKey, at *petri.Element) exchange {
@@ -83,7 +84,7 @@ func (c *compiler) exchange(l *ledger, key exchangeKey, at *petri.Element) excha
 	}
 	if c.requests[key.requestKey] == nil {
 		name := fmt.Sprintf("the request %q from %q", key.operation, key.link.Name)
-		c.requests[key.requestKey] = patterns.NewRequest(c.root, at, name)
+		c.requests[key.requestKey] = bpelnet.NewRequest(c.root, at, name)
 	}
 	c.exchanges++
 	e = exchange{l.NewExchange(c.requests[key.requestKey]), c.exchanges}
@@ -110,9 +111,9 @@ func reception(a bpel.Activity, in *bpel.Inbound, x context) Inscription {
 }
 
 // inboundAt returns how activity a takes a message.
-func (c *compiler) inboundAt(a bpel.Activity, in *bpel.Inbound, x context) patterns.Inbound {
+func (c *compiler) inboundAt(a bpel.Activity, in *bpel.Inbound, x context) bpelnet.Inbound {
 	ins := reception(a, in, x)
-	var access patterns.Access
+	var access bpelnet.Access
 	if in.RequestResponse && !isHidden(in.Endpoint) {
 		e := c.exchange(x.ledger, exchangeKey{requestOf(in.Endpoint), in.Exchange}, acceptor(a, in))
 		access.Exchange, ins.Exchange = e.Exchange, e.id
@@ -120,7 +121,7 @@ func (c *compiler) inboundAt(a bpel.Activity, in *bpel.Inbound, x context) patte
 			access.Refusal = c.force(x.catcher, "conflictingRequest", ins)
 		}
 	}
-	return patterns.Inbound{Action: c.action(x, ins, tell("receives", in.Endpoint, "from"), c.receiveFaults(in)), Access: access}
+	return bpelnet.Inbound{Action: c.action(x, ins, tell("receives", in.Endpoint, "from"), c.receiveFaults(in)), Access: access}
 }
 
 // acceptor returns the receive, onMessage or onEvent that in belongs to.
@@ -153,7 +154,7 @@ func (c *compiler) reply(f patterns.Fragment, a *bpel.Reply, x context) {
 		return
 	}
 	e := c.exchange(x.ledger, exchangeKey{requestOf(a.Endpoint), a.Exchange}, a.Element)
-	access := patterns.Access{Exchange: e.Exchange}
+	access := bpelnet.Access{Exchange: e.Exchange}
 	if c.states.replied[a] != open {
 		name := "missingRequest"
 		if c.source.Dialect == bpel.BPEL11 {
@@ -162,7 +163,7 @@ func (c *compiler) reply(f patterns.Fragment, a *bpel.Reply, x context) {
 		access.Refusal = c.force(x.catcher, name, x.does(None, a))
 	}
 	ins.Exchange = e.id
-	patterns.Reply(f, c.action(x, ins, step, faults), access)
+	bpelnet.Reply(f, c.action(x, ins, step, faults), access)
 }
 
 func (c *compiler) invoke(f patterns.Fragment, a *bpel.Invoke, x context) {
@@ -173,7 +174,7 @@ func (c *compiler) invoke(f patterns.Fragment, a *bpel.Invoke, x context) {
 	}
 	request := c.foreign(x, x.does(Request, a), step, c.requestFaults(a), nil, func(xml.Name) bool { return false })
 	faults := correlationFaults(a.Correlations, func(c *bpel.Correlation) bool { return c.Response })
-	patterns.Invoke(f, request, c.foreign(x, x.does(Response, a), "gets its answer", faults, declaredFaults(a), anyName))
+	bpelnet.Invoke(f, request, c.foreign(x, x.does(Response, a), "gets its answer", faults, declaredFaults(a), anyName))
 }
 
 // A channelKey identifies the messages that conflict: those for the same
@@ -185,7 +186,7 @@ type channelKey struct {
 }
 
 type channel struct {
-	net       *patterns.Channel // nil unless it is known to be contended
+	net       *bpelnet.Channel // nil unless it is known to be contended
 	listeners patterns.Crowd
 }
 
@@ -219,8 +220,8 @@ func (f *Frame) of(scope *bpel.Scope) *Frame {
 }
 
 // listener returns what activity a, drawn at f, does before it waits.
-func (c *compiler) listener(f patterns.Fragment, a bpel.Activity, x context, timers ...*bpel.Timer) patterns.Listener {
-	l := patterns.Listener{Alarms: c.arm(a, x, timers...)}
+func (c *compiler) listener(f patterns.Fragment, a bpel.Activity, x context, timers ...*bpel.Timer) bpelnet.Listener {
+	l := bpelnet.Listener{Alarms: c.arm(a, x, timers...)}
 	var keys []channelKey
 	for _, in := range bpel.Inbounds(a) {
 		if isHidden(in.Endpoint) {
@@ -231,13 +232,13 @@ func (c *compiler) listener(f patterns.Fragment, a bpel.Activity, x context, tim
 		if ch == nil {
 			ch = &channel{}
 			if c.contended[key.first] || c.options.NoPrune && len(c.inbound[requestOf(in.Endpoint)]) > 1 {
-				ch.net = patterns.NewChannel(c.root.Part(in.OperationName))
+				ch.net = bpelnet.NewChannel(c.root.Part(in.OperationName))
 			}
 			c.channels[key] = ch
 		}
 		if ch.net != nil {
 			conflict := c.force(x.catcher, "conflictingReceive", x.does(None, a))
-			l.Claims = append(l.Claims, patterns.Claim{Channel: ch.net, Element: acceptor(a, in), Conflict: *conflict})
+			l.Claims = append(l.Claims, bpelnet.Claim{Channel: ch.net, Element: acceptor(a, in), Conflict: *conflict})
 		} else if ch.listeners.Beside(f) || slices.Contains(keys, key) {
 			c.contended[key.first], c.grown = true, true
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/patterns"
+	bpelnet "github.com/petrel/petrel/patterns/bpel"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpel"
 )
@@ -15,7 +16,7 @@ type instance struct {
 	ledger *ledger
 	// plan has the records of the scopes inside, and record is its own, if it has one.
 	plan   *plan
-	record *patterns.Record
+	record *bpelnet.Record
 	// catcher is set once the body is being drawn.
 	catcher *catcher
 }
@@ -41,7 +42,7 @@ func (c *compiler) scope(f patterns.Fragment, in *instance, x context, handled p
 	if slices.ContainsFunc(scope.Variables, func(v *bpel.Variable) bool { return v.Initial != nil }) {
 		failure = scopeInitializationFailure
 	}
-	pattern := patterns.Scope{
+	pattern := bpelnet.Scope{
 		Entry:      c.action(x, inner.does(Enter, scope), "", failure),
 		Completion: c.label(inner.does(Complete, scope), "completes"),
 		Recovery:   c.label(inner.does(Recover, scope), "has handled its fault"),
@@ -57,7 +58,7 @@ func (c *compiler) scope(f patterns.Fragment, in *instance, x context, handled p
 			}
 			return c.missingReply(x.catcher, in.frame)
 		},
-		Handlers: func() patterns.Handlers { return c.handlers(f, in, x, handled) },
+		Handlers: func() bpelnet.Handlers { return c.handlers(f, in, x, handled) },
 	}
 	if scope.Implicit {
 		pattern.Completion.Step = ""
@@ -67,14 +68,14 @@ func (c *compiler) scope(f patterns.Fragment, in *instance, x context, handled p
 		pattern.Isolation, restore = c.isolate(f, in)
 		defer restore()
 	}
-	patterns.Enclose(f, pattern)
+	bpelnet.Enclose(f, pattern)
 }
 
-func (c *compiler) handlers(f patterns.Fragment, in *instance, x context, handled patterns.Place) patterns.Handlers {
+func (c *compiler) handlers(f patterns.Fragment, in *instance, x context, handled patterns.Place) bpelnet.Handlers {
 	scope := in.scope
-	h := patterns.Handlers{Inner: in.plan.records(nil), Settled: c.settled(unused(scope, nil)...)}
+	h := bpelnet.Handlers{Inner: in.plan.records(nil), Settled: c.settled(unused(scope, nil)...)}
 	if c.recorded[scope] {
-		in.record = patterns.NewRecord(f, h.Inner, c.source.Dialect == bpel.BPEL11)
+		in.record = bpelnet.NewRecord(f, h.Inner, c.source.Dialect == bpel.BPEL11)
 		h.Record = in.record
 		x.plan.units = append(x.plan.units, &unit{activity: scope, instance: in})
 	}
@@ -121,15 +122,15 @@ func enterHandler(f patterns.Fragment, in *instance, frame *Frame, ports []*port
 }
 
 // faultHandler returns a catch or, for nil, the default handler (WS-BPEL 2.0, section 12.5.1).
-func (c *compiler) faultHandler(f patterns.Fragment, in *instance, catch *bpel.Catch, ports []*port, x context, handled patterns.Place) patterns.Handler {
+func (c *compiler) faultHandler(f patterns.Fragment, in *instance, catch *bpel.Catch, ports []*port, x context, handled patterns.Place) bpelnet.Handler {
 	frame := c.newFrame(Frame{Kind: FaultFrame, Scope: in.scope, Parent: in.frame, Catch: catch})
-	h, by := patterns.Handler{Rethrows: catch == nil || c.rethrows[catch]}, "its default handler"
+	h, by := bpelnet.Handler{Rethrows: catch == nil || c.rethrows[catch]}, "its default handler"
 	if catch != nil {
 		h.Element, by = catch.Element, catch.Element.String()
 		h.Settled = c.settled(append(unused(in.scope, catch.Body), in.scope.Body)...)
 	}
 	for _, p := range ports {
-		caught := patterns.Caught{Failed: p.failed}
+		caught := bpelnet.Caught{Failed: p.failed}
 		caught.Label = c.label(Inscription{Op: Catch, Frame: frame, Activity: in.scope}, "catches "+describe(p.faults)+" with "+by)
 		if in.scope == c.source.Scope && catch != nil {
 			caught.Trace = f.Status("caught", false)
@@ -137,7 +138,7 @@ func (c *compiler) faultHandler(f patterns.Fragment, in *instance, catch *bpel.C
 		}
 		h.Caught = append(h.Caught, caught)
 	}
-	h.Body = func(f patterns.Fragment) []patterns.Forward {
+	h.Body = func(f patterns.Fragment) []bpelnet.Forward {
 		inner := enterHandler(f, in, frame, ports, x, x.catcher)
 		if catch != nil {
 			c.activity(catch.Body, inner)(f)
@@ -146,7 +147,7 @@ func (c *compiler) faultHandler(f patterns.Fragment, in *instance, catch *bpel.C
 				func(f patterns.Fragment) { c.compensate(f, in, nil, inner) },
 				func(f patterns.Fragment) { c.raiseAgain(f, inner.handling, inner, nil) })
 		}
-		var leaving []patterns.Forward
+		var leaving []bpelnet.Forward
 		for _, p := range inner.catcher.ports {
 			leaving = append(leaving, c.forward(p, frame, x.catcher, Inscription{Frame: frame}, passing(in.scope)))
 		}
@@ -167,7 +168,7 @@ func (s *analysis) terminator(scope *bpel.Scope) *bpel.Handler {
 }
 
 // terminationHandler returns nil if the scope has nothing to do when it is terminated.
-func (c *compiler) terminationHandler(in *instance, x context, undoable bool) *patterns.Handler {
+func (c *compiler) terminationHandler(in *instance, x context, undoable bool) *bpelnet.Handler {
 	frame, source := Frame{Kind: TerminationFrame, Scope: in.scope, Parent: in.frame}, c.terminator(in.scope)
 	if source != in.scope.TerminationHandler {
 		frame.Kind, frame.Catch = FaultFrame, c.match(in.scope, standard("forcedTermination"))
@@ -176,20 +177,20 @@ func (c *compiler) terminationHandler(in *instance, x context, undoable bool) *p
 		return nil
 	}
 	at := c.newFrame(frame)
-	h := &patterns.Handler{Start: c.label(Inscription{Op: Terminate, Frame: at, Activity: in.scope}, "is terminated")}
+	h := &bpelnet.Handler{Start: c.label(Inscription{Op: Terminate, Frame: at, Activity: in.scope}, "is terminated")}
 	if source != nil {
 		h.Element = source.Element
 	}
-	h.Body = func(f patterns.Fragment) []patterns.Forward {
+	h.Body = func(f patterns.Fragment) []bpelnet.Forward {
 		inner := enterHandler(f, in, at, nil, x, nil)
 		if source != nil {
 			c.activity(source.Body, inner)(f)
 		} else {
 			c.compensate(f, in, nil, inner)
 		}
-		var swallowed []patterns.Forward
+		var swallowed []bpelnet.Forward
 		for _, p := range inner.catcher.ports {
-			swallowed = append(swallowed, patterns.Forward{Caught: p.failed})
+			swallowed = append(swallowed, bpelnet.Forward{Caught: p.failed})
 		}
 		return swallowed
 	}
@@ -211,14 +212,14 @@ func (c *compiler) rethrow(f patterns.Fragment, a *bpel.Rethrow, x context) {
 	}
 	if h == nil || len(h.ports) == 0 {
 		// There is no fault to raise again, as when termination has run a catch of BPEL4WS 1.1.
-		patterns.Throw(f, *c.force(x.catcher, "forcedTermination", x.does(None, a)))
+		bpelnet.Throw(f, *c.force(x.catcher, "forcedTermination", x.does(None, a)))
 		return
 	}
 	c.raiseAgain(f, h, x, a)
 }
 
 func (c *compiler) raiseAgain(f patterns.Fragment, h *handling, x context, a bpel.Activity) {
-	var faults []patterns.Forward
+	var faults []bpelnet.Forward
 	for _, p := range h.ports {
 		forward := c.forward(p, h.frame, x.catcher, x.does(Rethrow, a), "rethrows")
 		if a == nil {
@@ -226,5 +227,5 @@ func (c *compiler) raiseAgain(f patterns.Fragment, h *handling, x context, a bpe
 		}
 		faults = append(faults, forward)
 	}
-	patterns.Rethrow(f, faults)
+	bpelnet.Rethrow(f, faults)
 }

@@ -1,8 +1,9 @@
-package patterns
+package bpel
 
 import (
 	"strconv"
 
+	"github.com/petrel/petrel/patterns"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -23,7 +24,7 @@ type EventHandler struct {
 	// Unrolled uses each instance only once, so that each can be compensated by itself.
 	Unrolled bool
 	// Instance returns the event that starts an instance, and its body.
-	Instance func(Fragment) (Inbound, Pattern)
+	Instance func(patterns.Fragment) (Inbound, patterns.Pattern)
 	// Overflow is told of the markings in which an event would find no free instance.
 	Overflow func(petri.Predicate)
 }
@@ -35,7 +36,7 @@ type EventHandler struct {
 //
 //	initial ─ listen ─► activity ─► done ─ disable ─► closing ─ join ─► final
 //	                 ─► listening
-func Handle(f Fragment, e Events, activity Pattern) {
+func Handle(f patterns.Fragment, e Events, activity patterns.Pattern) {
 	fork := f.Fork()
 	start, done := f.Place("activity"), f.Place("done")
 	listening, closing := f.Place("listening"), f.Place("closing")
@@ -43,55 +44,55 @@ func Handle(f Fragment, e Events, activity Pattern) {
 	disable := f.Transition("disable").From(done, listening).To(closing)
 	e.release(disable)
 	if e.After == nil {
-		e.listen(f.Between(f.Initial, start), func(t *Transition) {
-			if len(t.stops) == 0 {
+		e.listen(f.Between(f.Initial, start), func(t *patterns.Transition) {
+			if !t.Stopping() {
 				t.To(listening)
 			}
 		})
 	} else {
 		pending, deaf := f.Place("pending"), f.Place("deaf")
-		Empty(f.Between(f.Initial, start), "begin", Label{}).To(pending)
-		e.listen(f.Branch(fork).Between(pending, listening).StoppedAt(deaf), func(t *Transition) { t.Reads(e.After.set) })
+		patterns.Empty(f.Between(f.Initial, start), "begin", patterns.Label{}).To(pending)
+		e.listen(f.Branch(fork).Between(pending, listening).StoppedAt(deaf), func(t *patterns.Transition) { t.Reads(e.After.set) })
 		f.Transition("disable").From(done, pending).To(closing)
 		f.Transition("disable").From(done, deaf).To(closing)
 	}
-	var idle []Place
-	var resets []Pattern
+	var idle []patterns.Place
+	var resets []patterns.Pattern
 	for _, h := range e.Handlers {
 		instances := h.instances(f.For(h.Element), fork, listening)
 		for _, i := range instances {
 			idle = append(idle, i.idle)
 			if i.idle != i.free {
-				resets = append(resets, anyOne("reset", []Place{i.free, i.used}, i.free))
+				resets = append(resets, patterns.AnyOne("reset", []patterns.Place{i.free, i.used}, i.free))
 			}
 		}
 		if h.Repeats && !h.Unrolled {
-			f.draft.Loop(h.Element, disable)
+			f.Draft().Loop(h.Element, disable)
 		}
 	}
 	end := f.Branch(fork)
-	end.Step("join").Moves(closing, f.before(f.Final, "joined", resets...)).Reads(idle...)
-	end.StoppedAt(f.before(f.Stopped, "stopping", resets...)).Abort(closing).Reads(idle...)
+	end.Step("join").Moves(closing, f.Before(f.Final, "joined", resets...)).Reads(idle...)
+	end.StoppedAt(f.Before(f.Stopped, "stopping", resets...)).Abort(closing).Reads(idle...)
 }
 
 // An instance is free or used. One that serves many events is free whenever it is idle.
-type instance struct{ free, used, idle Place }
+type instance struct{ free, used, idle patterns.Place }
 
-func (h EventHandler) instances(f Fragment, fork *Fork, listening Place) []instance {
+func (h EventHandler) instances(f patterns.Fragment, fork *patterns.Fork, listening patterns.Place) []instance {
 	count := 1
 	if h.Repeats {
-		count = f.draft.Options.Bound(f.Element())
+		count = f.Draft().Options.Bound(f.Element())
 	}
 	var instances []instance
-	var used []Place
-	for n := range f.copies(count) {
+	var used []patterns.Place
+	for n := range f.Copies(count) {
 		g := f.Part("instance" + strconv.Itoa(n+1)).Branch(fork)
 		i := instance{free: g.Status("free", true), used: g.Status("used", false)}
 		g = g.Between(g.Place("initial"), g.Place("done"))
 		g.Stopped = g.Alias(g.Final)
 		event, body := h.Instance(g)
 		// An event that fails starts no instance, so there is no token to stop.
-		start := event.accept(g.StoppedAt(0), false, func(t *Transition) { t.Reads(listening, i.free).Reads(used...) })
+		start := event.accept(g.StoppedAt(0), false, func(t *patterns.Transition) { t.Reads(listening, i.free).Reads(used...) })
 		start.Moves(i.free, i.used).To(g.Initial)
 		body(g)
 		end := g.Transition("end").From(g.Final)
@@ -106,12 +107,12 @@ func (h EventHandler) instances(f Fragment, fork *Fork, listening Place) []insta
 		instances, used = append(instances, i), append(used, i.used)
 	}
 	if h.Repeats {
-		reached := petri.And{Marked(listening)}
+		reached := petri.And{patterns.Marked(listening)}
 		for _, p := range used {
-			reached = append(reached, Marked(p))
+			reached = append(reached, patterns.Marked(p))
 		}
-		for r := f.Region; r != nil; r = r.outer {
-			reached = append(reached, Marked(r.Alive))
+		for r := f.Region; r != nil; r = r.Outer() {
+			reached = append(reached, patterns.Marked(r.Alive))
 		}
 		h.Overflow(reached)
 	}

@@ -1,8 +1,9 @@
-package patterns
+package bpel
 
 import (
 	"slices"
 
+	"github.com/petrel/petrel/patterns"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -17,14 +18,14 @@ type Request struct {
 }
 
 // NewRequest returns a kind of request, for the process that f stands for.
-func NewRequest(f Fragment, element *petri.Element, name string) *Request {
+func NewRequest(f patterns.Fragment, element *petri.Element, name string) *Request {
 	r := &Request{Element: element, Name: name, lost: NewLatch(f.Part("unanswered"))}
 	r.unanswered(f, r.lost.set)
 	return r
 }
 
-func (r *Request) unanswered(f Fragment, places ...Place) {
-	f.draft.addCondition(aftermath, "", r.Element, r.Name+" is unanswered", Marked(places...))
+func (r *Request) unanswered(f patterns.Fragment, places ...patterns.Place) {
+	f.Draft().Qualifier(r.Element, r.Name+" is unanswered", patterns.Marked(places...))
 }
 
 // An Exchange is the state of one message exchange (WS-BPEL 2.0, section
@@ -35,20 +36,20 @@ type Exchange struct {
 	// whenever its owner completes. That saves the fault and all it would cause.
 	Answered bool
 
-	closed, open, reported Place
+	closed, open, reported patterns.Place
 }
 
 // A Ledger holds the exchanges that one instance of a scope or compensation
 // handler owns, and those that inner ones have left open (section 12.2).
 type Ledger struct {
-	f         Fragment
+	f         patterns.Fragment
 	outer     *Ledger
 	exchanges []*Exchange
 	orphans   map[*Request]*Exchange
 }
 
 // NewLedger returns an empty ledger. Only that of the process has no outer one.
-func NewLedger(f Fragment, outer *Ledger) *Ledger { return &Ledger{f: f, outer: outer} }
+func NewLedger(f patterns.Fragment, outer *Ledger) *Ledger { return &Ledger{f: f, outer: outer} }
 
 // NewExchange adds a closed exchange.
 func (l *Ledger) NewExchange(r *Request) *Exchange {
@@ -78,12 +79,12 @@ func (l *Ledger) orphanage(r *Request) *Exchange {
 // none if none can be. One fault reports all open exchanges. Without a failure,
 // as in BPEL4WS 1.1, they are reported and control goes on. Exchanges that are
 // known to be answered are left out only after a normal completion.
-func (l *Ledger) check(failure *Failure, completed bool) []Pattern {
+func (l *Ledger) check(failure *patterns.Failure, completed bool) []patterns.Pattern {
 	suspects := slices.DeleteFunc(slices.Clone(l.exchanges), func(e *Exchange) bool { return completed && e.Answered })
 	if len(suspects) == 0 {
 		return nil
 	}
-	return []Pattern{func(f Fragment) {
+	return []patterns.Pattern{func(f patterns.Fragment) {
 		f.Abort(f.Initial)
 		missing := f.Final
 		if failure != nil {
@@ -91,7 +92,7 @@ func (l *Ledger) check(failure *Failure, completed bool) []Pattern {
 			Throw(f.Between(missing, 0), *failure)
 		}
 		// One token walks the exchanges, on the lower track once it has found an open one.
-		clean, found := f.Initial, Place(0)
+		clean, found := f.Initial, patterns.Place(0)
 		for i, e := range suspects {
 			nextClean, nextFound := f.Final, missing
 			if i < len(suspects)-1 {
@@ -110,31 +111,31 @@ func (l *Ledger) check(failure *Failure, completed bool) []Pattern {
 	}}
 }
 
-func (e *Exchange) inspect(f Fragment, add func(string) *Transition, from, answered, open Place) {
+func (e *Exchange) inspect(f patterns.Fragment, add func(string) *patterns.Transition, from, answered, open patterns.Place) {
 	add("answered").Moves(from, answered).Reads(e.closed)
 	add("reported").Moves(from, answered).Reads(e.reported)
 	report := add("report").Moves(from, open).Moves(e.open, e.reported).Says("ends without a reply to " + e.Request.Name)
-	f.draft.Hazard("replies", e.Request.Element, e.Request.Name+" may get no reply", Fires(report))
+	f.Draft().Hazard("replies", e.Request.Element, e.Request.Name+" may get no reply", patterns.Fires(report))
 }
 
 // release returns the chores that close the exchanges when their owner ends.
 // An open one becomes an orphan of the outer ledger.
-func (l *Ledger) release(completed bool) []Pattern {
+func (l *Ledger) release(completed bool) []patterns.Pattern {
 	if l.outer == nil {
 		return nil
 	}
-	var chores []Pattern
+	var chores []patterns.Pattern
 	for _, e := range l.exchanges {
 		if completed && e.Answered {
 			continue
 		}
-		chores = append(chores, func(f Fragment) {
-			f.pass("closed").Reads(e.closed)
-			e.Request.lost.setting(func() *Transition { return f.pass("lose").Moves(e.reported, e.closed) })
+		chores = append(chores, func(f patterns.Fragment) {
+			f.Pass("closed").Reads(e.closed)
+			e.Request.lost.setting(func() *patterns.Transition { return f.Pass("lose").Moves(e.reported, e.closed) })
 			if !completed {
 				orphan := l.outer.orphanage(e.Request)
-				for _, state := range []Place{orphan.closed, orphan.open, orphan.reported} {
-					f.pass("orphan").Moves(e.open, e.closed).Moves(state, orphan.open)
+				for _, state := range []patterns.Place{orphan.closed, orphan.open, orphan.reported} {
+					f.Pass("orphan").Moves(e.open, e.closed).Moves(state, orphan.open)
 				}
 			}
 		})
@@ -144,20 +145,20 @@ func (l *Ledger) release(completed bool) []Pattern {
 
 // Around draws a body that owns the ledger without being a scope. However the
 // body ends, its exchanges are closed and the chores follow.
-func (l *Ledger) Around(f Fragment, body Pattern, missingReply func() *Failure, chores ...Pattern) {
+func (l *Ledger) Around(f patterns.Fragment, body patterns.Pattern, missingReply func() *patterns.Failure, chores ...patterns.Pattern) {
 	inner := f.Between(f.Initial, f.Place("finished")).StoppedAt(f.Place("stopping"))
 	body(inner)
-	var check []Pattern
+	var check []patterns.Pattern
 	if !l.Empty() {
 		check = l.check(missingReply(), false)
 	}
 	chores = append(l.release(false), chores...)
 	ending := append(check, chores...)
 	if len(ending) == 0 {
-		ending = []Pattern{func(f Fragment) { f.pass("end") }}
+		ending = []patterns.Pattern{func(f patterns.Fragment) { f.Pass("end") }}
 	}
-	Sequence(inner.Between(inner.Final, f.Final), ending...)
-	f.lead(inner.Stopped, f.Stopped, chores...)
+	patterns.Sequence(inner.Between(inner.Final, f.Final), ending...)
+	f.Lead(inner.Stopped, f.Stopped, chores...)
 }
 
 // An Access is what a receive or reply does to its exchange.
@@ -166,5 +167,5 @@ type Access struct {
 	Exchange *Exchange
 	// Refusal is the fault for an exchange in the wrong state: conflictingRequest
 	// or missingRequest. It is nil where that is known not to happen.
-	Refusal *Failure
+	Refusal *patterns.Failure
 }

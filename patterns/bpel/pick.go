@@ -1,6 +1,9 @@
-package patterns
+package bpel
 
-import "github.com/petrel/petrel/petri"
+import (
+	"github.com/petrel/petrel/patterns"
+	"github.com/petrel/petrel/petri"
+)
 
 // An Event is one alternative of a pick. An alarm is an [Inbound] without an exchange.
 type Event struct {
@@ -8,7 +11,7 @@ type Event struct {
 	Element *petri.Element
 	Inbound
 	// Chores come between the event and its branch.
-	Chores []Pattern
+	Chores []patterns.Pattern
 	Branch
 }
 
@@ -16,11 +19,11 @@ type Event struct {
 // takes the token, which disables the others.
 //
 //	initial ─ [listen] ─► waiting ─ event ─► [negLink] ─► body ─► final
-func Pick(f Fragment, l Listener, events []Event) {
+func Pick(f patterns.Fragment, l Listener, events []Event) {
 	waiting := f.Initial
 	if !l.idle() {
 		waiting = f.Place("waiting")
-		l.listen(f.Between(f.Initial, waiting), func(*Transition) {})
+		l.listen(f.Between(f.Initial, waiting), func(*patterns.Transition) {})
 	}
 	l.release(f.Abort(waiting))
 	for _, e := range events {
@@ -28,7 +31,7 @@ func Pick(f Fragment, l Listener, events []Event) {
 		if e.Element != nil {
 			branch = f.For(e.Element)
 		}
-		next := branch.before(e.entry(branch), "received", e.Chores...)
-		e.accept(branch, true, func(t *Transition) { l.release(t.From(waiting)) }).To(next)
+		next := branch.Before(e.entry(branch), "received", e.Chores...)
+		e.accept(branch, true, func(t *patterns.Transition) { l.release(t.From(waiting)) }).To(next)
 	}
 }

@@ -1,10 +1,14 @@
-package patterns
+package bpel
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/petrel/petrel/patterns"
+)
 
 // An Ordered is a part of a partial order.
 type Ordered struct {
-	Run Pattern
+	Run patterns.Pattern
 	// After lists the parts that must end before this one starts. They come earlier in the list.
 	After []int
 }
@@ -20,20 +24,20 @@ func IsTotal(parts []Ordered) bool {
 }
 
 // PartialOrder runs each part as soon as those before it have ended. It is a
-// [Sequence] if the order is total, and otherwise a flow with a place for each
+// [patterns.Sequence] if the order is total, and otherwise a flow with a place for each
 // edge of the order.
-func PartialOrder(f Fragment, parts []Ordered) {
-	runs := make([]Pattern, len(parts))
+func PartialOrder(f patterns.Fragment, parts []Ordered) {
+	runs := make([]patterns.Pattern, len(parts))
 	for i, part := range parts {
 		runs[i] = part.Run
 	}
 	if IsTotal(parts) {
-		Sequence(f, runs...)
+		patterns.Sequence(f, runs...)
 		return
 	}
-	ends := make([]*Transition, len(parts))
+	ends := make([]*patterns.Transition, len(parts))
 	for i, part := range parts {
-		runs[i] = func(f Fragment) {
+		runs[i] = func(f patterns.Fragment) {
 			// Edges carry their tokens after a stop too, and the parts behind them abort.
 			inner := f.Between(f.Place("ready"), f.Place("ended"))
 			start := f.Transition("await").Moves(f.Initial, inner.Initial)

@@ -1,4 +1,6 @@
-package patterns
+package bpel
+
+import "github.com/petrel/petrel/patterns"
 
 // Flow is the pattern of flow (WS-BPEL 2.0, section 11.6). A branch ends with
 // a token on its done place whether it completed or was stopped, so one
@@ -7,14 +9,14 @@ package patterns
 //
 //	initial ─ fork ─► branch ─► done ─ join  ─► final
 //	               ─► branch ─► done ─ abort ─► reset links ─► stopped
-func Flow(f Fragment, links []*Link, branches ...Pattern) {
+func Flow(f patterns.Fragment, links []*Link, branches ...patterns.Pattern) {
 	if len(branches) == 0 {
-		Sequence(f)
+		patterns.Sequence(f)
 		return
 	}
 	f.Abort(f.Initial)
 	start, fork := f.Step("fork").From(f.Initial), f.Fork()
-	done := make([]Place, len(branches))
+	done := make([]patterns.Place, len(branches))
 	for i, branch := range branches {
 		initial := f.Place("branch")
 		done[i] = f.Place("done")
@@ -23,10 +25,10 @@ func Flow(f Fragment, links []*Link, branches ...Pattern) {
 	}
 	end := f.Branch(fork)
 	join := end.Step("join").From(done...).To(f.Final)
-	resets := make([]Pattern, len(links))
+	resets := make([]patterns.Pattern, len(links))
 	for i, l := range links {
 		l.close(join)
 		resets[i] = l.reset
 	}
-	end.StoppedAt(f.before(f.Stopped, "stopping", resets...)).Abort(done...)
+	end.StoppedAt(f.Before(f.Stopped, "stopping", resets...)).Abort(done...)
 }

@@ -1,8 +1,9 @@
-package patterns
+package bpel
 
 import (
 	"strconv"
 
+	"github.com/petrel/petrel/patterns"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -10,10 +11,10 @@ import (
 type Parallel struct {
 	// Starts has an entry for each number of branches that it may run.
 	Starts   []Start
-	Failures []Failure
+	Failures []patterns.Failure
 	// Body draws branch i. The branch's scope leaves through handled instead
 	// of the final port if it has handled a fault.
-	Body func(f Fragment, i int, handled Place)
+	Body func(f patterns.Fragment, i int, handled patterns.Place)
 	// Completion is nil without a completion condition.
 	Completion *Completion
 	// Overflow, if set, is told of the markings in which more branches might be wanted.
@@ -22,7 +23,7 @@ type Parallel struct {
 
 // A Start starts a number of branches.
 type Start struct {
-	Label
+	patterns.Label
 	Branches int
 }
 
@@ -34,35 +35,35 @@ type Completion struct {
 	SuccessfulOnly bool
 	// Met and Unmet label the test for a branch that counts, Uncounted that for
 	// one that does not. Only after the latter may the Failures follow.
-	Met, Unmet, Uncounted Label
-	Failures              []Failure
+	Met, Unmet, Uncounted patterns.Label
+	Failures              []patterns.Failure
 }
 
 // ForEach is the pattern of the parallel forEach (WS-BPEL 2.0, section 11.7).
 // Every branch has its own copy of the body and ends with a token on its done
 // place; a branch that is not wanted starts there. A fulfilled completion
 // condition stops a region around the branches.
-func ForEach(f Fragment, p Parallel) {
+func ForEach(f patterns.Fragment, p Parallel) {
 	copies := 0
 	for _, start := range p.Starts {
 		copies = max(copies, start.Branches)
 	}
 	fork, early := f.Fork(), f.NewRegion(f.Region)
 	tally := p.Completion.tally(f, copies)
-	var initial, done []Place
-	for i := range f.copies(copies) {
+	var initial, done []patterns.Place
+	for i := range f.Copies(copies) {
 		branch := f.Part("branch" + strconv.Itoa(i+1)).Branch(fork).In(early)
 		branch = branch.Between(branch.Place("initial"), branch.Place("done"))
 		branch.Stopped = branch.Alias(branch.Final)
 		initial, done = append(initial, branch.Initial), append(done, branch.Final)
 		p.branch(branch, i, tally)
 	}
-	if f.draft.TooLarge() {
+	if f.Draft().TooLarge() {
 		return
 	}
-	f.mayFail(f.Initial, p.Failures)
+	f.MayFail(f.Initial, p.Failures)
 	if copies == 0 {
-		done = []Place{f.Place("done")}
+		done = []patterns.Place{f.Place("done")}
 	}
 	for _, start := range p.Starts {
 		t := f.Step("start").From(f.Initial).To(initial[:start.Branches]...).To(done[start.Branches:]...).Label(start.Label)
@@ -71,13 +72,13 @@ func ForEach(f Fragment, p Parallel) {
 		}
 	}
 	if p.Overflow != nil {
-		p.Overflow(Marked(f.Initial))
+		p.Overflow(patterns.Marked(f.Initial))
 	}
 	join := f.Branch(fork)
 	if resets := tally.resets(); len(resets) > 0 {
 		joined := f.Place("joined")
-		join.Transition("gather").From(done...).To(f.before(joined, "gathered", resets...))
-		done = []Place{joined}
+		join.Transition("gather").From(done...).To(f.Before(joined, "gathered", resets...))
+		done = []patterns.Place{joined}
 	}
 	join.Step("join").From(done...).Reads(early.Alive).To(f.Final)
 	join.Step("join").From(done...).Resumes(early).To(f.Final)
@@ -89,7 +90,7 @@ func ForEach(f Fragment, p Parallel) {
 // end without counting. Where a counter is nil, the data decides instead.
 type tally struct{ ended, spare counter }
 
-func (c *Completion) tally(f Fragment, branches int) (t tally) {
+func (c *Completion) tally(f patterns.Fragment, branches int) (t tally) {
 	if c == nil || c.Needed == 0 || c.Needed > MaxCounted {
 		return t
 	}
@@ -100,7 +101,7 @@ func (c *Completion) tally(f Fragment, branches int) (t tally) {
 	return t
 }
 
-func (t tally) resets() (chores []Pattern) {
+func (t tally) resets() (chores []patterns.Pattern) {
 	for _, c := range []counter{t.ended, t.spare} {
 		if len(c) > 1 {
 			chores = append(chores, c.reset)
@@ -110,9 +111,9 @@ func (t tally) resets() (chores []Pattern) {
 }
 
 // discount draws the test for a branch that does not count.
-func (c *Completion) discount(f Fragment, spare counter) {
+func (c *Completion) discount(f patterns.Fragment, spare counter) {
 	if spare == nil {
-		Basic(f, "unmet", Action{Label: c.Uncounted, Failures: c.Failures})
+		patterns.Basic(f, "unmet", patterns.Action{Label: c.Uncounted, Failures: c.Failures})
 		return
 	}
 	f.Abort(f.Initial)
@@ -125,7 +126,7 @@ func (c *Completion) discount(f Fragment, spare counter) {
 	}
 }
 
-func (p Parallel) branch(f Fragment, i int, tally tally) {
+func (p Parallel) branch(f patterns.Fragment, i int, tally tally) {
 	c, ended := p.Completion, tally.ended
 	if c == nil {
 		p.Body(f, i, f.Final)

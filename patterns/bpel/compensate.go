@@ -1,42 +1,43 @@
-package patterns
+package bpel
+
+import "github.com/petrel/petrel/patterns"
 
 // A Record tells whether the compensation handler of one scope instance is
 // installed (WS-BPEL 2.0, section 12.4). Loops are unrolled around such scopes,
 // so every instance has its own record and keeps its own variables.
 type Record struct {
 	inner             []*Record
-	absent, installed Place
+	absent, installed patterns.Place
 	// used is marked instead of absent after the handler has run, if that is to be remembered.
-	used Place
+	used patterns.Place
 	// dropping starts the uninstalling of the inner records, which ends on absent.
 	// All who need that share it, or the net would grow with the cube of the nesting depth.
-	dropping Place
+	dropping patterns.Place
 }
 
 // NewRecord adds a record that is not installed, around those of the scopes
 // directly inside. One that remembers can tell a repeated compensation, which
 // is a fault in BPEL4WS 1.1.
-func NewRecord(f Fragment, inner []*Record, remembers bool) *Record {
+func NewRecord(f patterns.Fragment, inner []*Record, remembers bool) *Record {
 	r := &Record{inner: inner, absent: f.Status("uninstalled", true), installed: f.Status("installed", false)}
 	if remembers {
 		r.used = f.Status("compensated", false)
 	}
-	f.background = true
-	r.dropping = f.before(r.absent, "dropping", uninstall(inner)...)
+	r.dropping = f.Background().Before(r.absent, "dropping", uninstall(inner)...)
 	return r
 }
 
 // uninstall returns the chores that drop the records and all within them.
-func uninstall(records []*Record) []Pattern {
-	chores := make([]Pattern, len(records))
+func uninstall(records []*Record) []patterns.Pattern {
+	chores := make([]patterns.Pattern, len(records))
 	for i, r := range records {
-		chores[i] = func(f Fragment) {
-			f.pass("uninstalled").Reads(r.absent)
+		chores[i] = func(f patterns.Fragment) {
+			f.Pass("uninstalled").Reads(r.absent)
 			if r.used != 0 {
-				f.pass("forget").Moves(r.used, r.absent)
+				f.Pass("forget").Moves(r.used, r.absent)
 			}
 			if len(r.inner) == 0 {
-				f.pass("uninstall").Moves(r.installed, r.absent)
+				f.Pass("uninstall").Moves(r.installed, r.absent)
 				return
 			}
 			// The token stays, and moves on once the record is absent.
@@ -51,14 +52,14 @@ func uninstall(records []*Record) []Pattern {
 // caller's, and whatever stops the caller stops it.
 type Compensation struct {
 	Record *Record
-	Label
-	Body Pattern
+	patterns.Label
+	Body patterns.Pattern
 	// Ledger holds the handler's exchanges. MissingReply is asked for its
 	// fault, if it needs one, once the body is drawn.
 	Ledger       *Ledger
-	MissingReply func() *Failure
+	MissingReply func() *patterns.Failure
 	// Repeated is raised if the handler has run before. Without it, nothing happens then.
-	Repeated *Failure
+	Repeated *patterns.Failure
 	// Isolation is nil unless the scope is isolated.
 	Isolation *Isolation
 }
@@ -67,7 +68,7 @@ type Compensation struct {
 //
 //	initial ─ compensate ─► body ─► uninstall inner records ─► final
 //	        ─ nothing installed ─► final
-func Undo(f Fragment, c Compensation) {
+func Undo(f patterns.Fragment, c Compensation) {
 	r := c.Record
 	f.Abort(f.Initial)
 	f.Step("uninstalled").Moves(f.Initial, f.Final).Reads(r.absent)
@@ -88,12 +89,12 @@ func Undo(f Fragment, c Compensation) {
 // Compensate is the pattern of compensate and compensateScope (section
 // 12.4.3): a [PartialOrder] of calls. If they are cut short, the group of
 // records they were to use is uninstalled (section 12.4.4).
-func Compensate(f Fragment, calls []Ordered, group []*Record) {
+func Compensate(f patterns.Fragment, calls []Ordered, group []*Record) {
 	if len(calls) == 0 {
-		Sequence(f)
+		patterns.Sequence(f)
 		return
 	}
-	begun := f.Between(f.Place("begun"), f.Final).StoppedAt(f.before(f.Stopped, "stopping", uninstall(group)...))
-	Empty(f.Between(f.Initial, begun.Initial), "begin", Label{})
+	begun := f.Between(f.Place("begun"), f.Final).StoppedAt(f.Before(f.Stopped, "stopping", uninstall(group)...))
+	patterns.Empty(f.Between(f.Initial, begun.Initial), "begin", patterns.Label{})
 	PartialOrder(begun, calls)
 }

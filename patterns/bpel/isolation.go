@@ -1,11 +1,13 @@
-package patterns
+package bpel
+
+import "github.com/petrel/petrel/patterns"
 
 // An Isolation is what makes one instance of a scope isolated (WS-BPEL 2.0,
 // section 12.8). Each has its own lock, and enters only while its rivals' locks
 // are open, so that scopes which share nothing still overlap.
 type Isolation struct {
-	open    Place
-	entry   *Transition
+	open    patterns.Place
+	entry   *patterns.Transition
 	entered []*Link
 	held    []heldLink
 }
@@ -14,13 +16,13 @@ type Isolation struct {
 type heldLink struct{ inner, outer *Link }
 
 // NewIsolation adds the lock of a scope that the given links enter.
-func NewIsolation(f Fragment, entering []*Link) *Isolation {
+func NewIsolation(f patterns.Fragment, entering []*Link) *Isolation {
 	return &Isolation{open: f.Status("unlocked", true), entered: entering}
 }
 
 // Hold returns the link that activities of the scope use in place of l, which
 // leaves it. Its value becomes that of l when the scope completes.
-func (i *Isolation) Hold(f Fragment, l *Link) *Link {
+func (i *Isolation) Hold(f patterns.Fragment, l *Link) *Link {
 	inner := NewLink(f)
 	i.held = append(i.held, heldLink{inner, l})
 	return inner
@@ -39,7 +41,7 @@ func (i *Isolation) Exclude(rival *Isolation) {
 	i.entered = nil
 }
 
-func (i *Isolation) enter(t *Transition) {
+func (i *Isolation) enter(t *patterns.Transition) {
 	if i != nil {
 		i.entry = t.From(i.open)
 	}
@@ -55,14 +57,14 @@ const (
 )
 
 // leave returns the chores that release the held links and the lock.
-func (i *Isolation) leave(how ending) []Pattern {
+func (i *Isolation) leave(how ending) []patterns.Pattern {
 	if i == nil {
 		return nil
 	}
-	var chores []Pattern
+	var chores []patterns.Pattern
 	for _, l := range i.held {
-		chores = append(chores, func(f Fragment) {
-			l.inner.resetting(f, func(t *Transition, wasTrue bool) {
+		chores = append(chores, func(f patterns.Fragment) {
+			l.inner.resetting(f, func(t *patterns.Transition, wasTrue bool) {
 				switch {
 				case how == completed && wasTrue:
 					l.outer.determine(t, l.outer.True)
@@ -72,5 +74,5 @@ func (i *Isolation) leave(how ending) []Pattern {
 			})
 		})
 	}
-	return append(chores, func(f Fragment) { f.pass("unlock").To(i.open) })
+	return append(chores, func(f patterns.Fragment) { f.Pass("unlock").To(i.open) })
 }

@@ -1,6 +1,10 @@
-package patterns
+package bpel
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/petrel/petrel/patterns"
+)
 
 // A Link holds the status of a link during one activation of its flow
 // (WS-BPEL 2.0, section 11.6.1).
@@ -11,21 +15,21 @@ import "slices"
 // soon as the target has no use for it, so that runs meet again.
 type Link struct {
 	// True and False hold the value from the source's decision until it is spent.
-	True, False Place
+	True, False patterns.Place
 
-	f Fragment
+	f patterns.Fragment
 	// Source: unset or set. While unset, one of doomed may announce the value false.
-	unset, set Place
-	doomed     []Place
+	unset, set patterns.Place
+	doomed     []patterns.Place
 	// Target: awaited or passed. Once passed, it is abandoned until the value is spent.
-	awaited, passed  Place
-	abandoned, spent Place
+	awaited, passed  patterns.Place
+	abandoned, spent patterns.Place
 	// delays lists the links of outer flows that may wait for this one to be spent.
 	delays []*Link
 }
 
 // NewLink adds the places of the link f.Element().
-func NewLink(f Fragment) *Link {
+func NewLink(f patterns.Fragment) *Link {
 	l := &Link{
 		f:     f,
 		unset: f.Status("unset", true), set: f.Status("set", false),
@@ -39,13 +43,15 @@ func NewLink(f Fragment) *Link {
 }
 
 // determine makes t give the link the value on the given place.
-func (l *Link) determine(t *Transition, value Place) { t.Moves(l.unset, l.set).To(value) }
+func (l *Link) determine(t *patterns.Transition, value patterns.Place) {
+	t.Moves(l.unset, l.set).To(value)
+}
 
 // abandon makes t tell that the target needs the value no more, or never will.
-func (l *Link) abandon(t *Transition) { t.Moves(l.awaited, l.passed).To(l.abandoned) }
+func (l *Link) abandon(t *patterns.Transition) { t.Moves(l.awaited, l.passed).To(l.abandoned) }
 
 // close makes t, which completes the flow, wait for the link and unset it.
-func (l *Link) close(t *Transition) {
+func (l *Link) close(t *patterns.Transition) {
 	t.Moves(l.set, l.unset).Moves(l.passed, l.awaited).From(l.spent)
 	for _, outer := range l.delays {
 		t.Reads(outer.set)
@@ -53,22 +59,22 @@ func (l *Link) close(t *Transition) {
 }
 
 // reset is the chore that unsets the link whatever has become of it.
-func (l *Link) reset(f Fragment) { l.resetting(f, func(*Transition, bool) {}) }
+func (l *Link) reset(f patterns.Fragment) { l.resetting(f, func(*patterns.Transition, bool) {}) }
 
 // resetting is reset, and tells of each case whether the link was true in it.
-func (l *Link) resetting(f Fragment, each func(t *Transition, wasTrue bool)) {
-	each(f.pass("reset").Moves(l.set, l.unset).Moves(l.passed, l.awaited).From(l.spent), false)
-	for _, target := range []func(*Transition){
-		func(t *Transition) { t.Reads(l.awaited) },
-		func(t *Transition) { t.Moves(l.passed, l.awaited).From(l.abandoned) },
+func (l *Link) resetting(f patterns.Fragment, each func(t *patterns.Transition, wasTrue bool)) {
+	each(f.Pass("reset").Moves(l.set, l.unset).Moves(l.passed, l.awaited).From(l.spent), false)
+	for _, target := range []func(*patterns.Transition){
+		func(t *patterns.Transition) { t.Reads(l.awaited) },
+		func(t *patterns.Transition) { t.Moves(l.passed, l.awaited).From(l.abandoned) },
 	} {
-		cases := []*Transition{
-			f.pass("reset").Moves(l.set, l.unset).From(l.True),
-			f.pass("reset").Moves(l.set, l.unset).From(l.False),
-			f.pass("reset").Reads(l.unset),
+		cases := []*patterns.Transition{
+			f.Pass("reset").Moves(l.set, l.unset).From(l.True),
+			f.Pass("reset").Moves(l.set, l.unset).From(l.False),
+			f.Pass("reset").Reads(l.unset),
 		}
 		for _, doomed := range l.doomed {
-			cases = append(cases, f.pass("reset").Moves(doomed, l.unset))
+			cases = append(cases, f.Pass("reset").Moves(doomed, l.unset))
 		}
 		for i, t := range cases {
 			target(t)
@@ -85,20 +91,20 @@ type Crossing struct {
 
 // settle returns the chores for a part that is over, however far it got: links
 // that it has not determined become false, and those it has not read are abandoned.
-func (c Crossing) settle() []Pattern {
-	var chores []Pattern
+func (c Crossing) settle() []patterns.Pattern {
+	var chores []patterns.Pattern
 	for _, l := range c.Sources {
-		chores = append(chores, func(f Fragment) {
-			f.pass("determined").Reads(l.set)
-			for _, p := range append([]Place{l.unset}, l.doomed...) {
-				f.pass("falsify").Moves(p, l.set).To(l.False)
+		chores = append(chores, func(f patterns.Fragment) {
+			f.Pass("determined").Reads(l.set)
+			for _, p := range append([]patterns.Place{l.unset}, l.doomed...) {
+				f.Pass("falsify").Moves(p, l.set).To(l.False)
 			}
 		})
 	}
 	for _, l := range c.Targets {
-		chores = append(chores, func(f Fragment) {
-			f.pass("read").Reads(l.passed)
-			l.abandon(f.pass("abandon"))
+		chores = append(chores, func(f patterns.Fragment) {
+			f.Pass("read").Reads(l.passed)
+			l.abandon(f.Pass("abandon"))
 		})
 	}
 	return chores
@@ -120,11 +126,14 @@ type DeadLink struct {
 
 // eliminate makes t start dead-path elimination. It goes on in the background:
 // control does not wait for it, any more than for the activities it stands for.
-func (d DeadPath) eliminate(t *Transition) {
+func (d DeadPath) eliminate(t *patterns.Transition) {
 	for _, l := range d.Targets {
 		l.abandon(t)
 	}
 	for _, l := range d.Sources {
+		if l.f.Draft().TooLarge() {
+			return
+		}
 		if len(l.After) == 0 {
 			l.determine(t, l.False)
 			continue
@@ -145,12 +154,12 @@ func (d DeadPath) eliminate(t *Transition) {
 
 // negLink returns the port whose token eliminates the dead path and then moves
 // on to next. Without links, that is next itself.
-func (d DeadPath) negLink(f Fragment, next Place) Place {
+func (d DeadPath) negLink(f patterns.Fragment, next patterns.Place) patterns.Place {
 	if len(d.Sources)+len(d.Targets) == 0 {
 		return next
 	}
-	return f.before(next, "negLink", func(f Fragment) {
+	return f.Before(next, "negLink", func(f patterns.Fragment) {
 		f.Abort(f.Initial)
-		d.eliminate(f.pass("eliminate"))
+		d.eliminate(f.Pass("eliminate"))
 	})
 }

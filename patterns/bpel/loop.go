@@ -1,25 +1,26 @@
-package patterns
+package bpel
 
 import (
 	"strconv"
 
+	"github.com/petrel/petrel/patterns"
 	"github.com/petrel/petrel/petri"
 )
 
 // A Loop describes while, repeatUntil or a sequential forEach.
 type Loop struct {
 	// Again and Leave are the answers of the test before each round.
-	Again, Leave Label
-	Failures     []Failure
+	Again, Leave patterns.Label
+	Failures     []patterns.Failure
 	// The loop runs at least Min and at most Max rounds. Max may be [Unbounded],
 	// and Min is Unbounded for a loop that only a stop can end.
 	Min, Max int
 	// Entry, if set, replaces the test before the first round, which then always runs.
-	Entry *Label
+	Entry *patterns.Label
 	// Unrolled gives each round its own copy of the body, so that each can be
 	// compensated by itself. Otherwise all rounds share one.
 	Unrolled bool
-	Body     Pattern
+	Body     patterns.Pattern
 	// Overflow is told of the markings in which an unrolled loop would need another copy.
 	Overflow func(petri.Predicate)
 }
@@ -32,7 +33,7 @@ const Unbounded = -1
 //
 //	initial ─ again ─► body ─► test ─ again ─► body
 //	        ─ leave ─► final        ─ leave ─► final
-func Repeat(f Fragment, l Loop) {
+func Repeat(f patterns.Fragment, l Loop) {
 	switch {
 	case l.Unrolled:
 		l.unroll(f)
@@ -45,21 +46,21 @@ func Repeat(f Fragment, l Loop) {
 		_, first := l.test(f, f.Initial, start, 0)
 		l.Body(f.Between(start, test))
 		_, later := l.test(f, test, start, max(l.Min, 1))
-		f.draft.Loop(f.Element(), append(first, later...)...)
+		f.Draft().Loop(f.Element(), append(first, later...)...)
 	}
 }
 
 // test draws the test on place p after the given number of rounds, and returns
 // the steps that repeat and those that leave: at most one of each.
-func (l Loop) test(f Fragment, p, start Place, rounds int) (again, leave []*Transition) {
+func (l Loop) test(f patterns.Fragment, p, start patterns.Place, rounds int) (again, leave []*patterns.Transition) {
 	if rounds == 0 && l.Entry != nil {
-		return []*Transition{Empty(f.Between(p, start), "enter", *l.Entry)}, nil
+		return []*patterns.Transition{patterns.Empty(f.Between(p, start), "enter", *l.Entry)}, nil
 	}
-	f.mayFail(p, l.Failures)
+	f.MayFail(p, l.Failures)
 	return l.answers(f, p, start, rounds)
 }
 
-func (l Loop) answers(f Fragment, p, start Place, rounds int) (again, leave []*Transition) {
+func (l Loop) answers(f patterns.Fragment, p, start patterns.Place, rounds int) (again, leave []*patterns.Transition) {
 	mayRepeat := l.Max == Unbounded || rounds < l.Max
 	mayLeave := l.Min != Unbounded && rounds >= l.Min
 	l.Again.Decision, l.Leave.Decision = mayLeave, mayRepeat
@@ -72,13 +73,13 @@ func (l Loop) answers(f Fragment, p, start Place, rounds int) (again, leave []*T
 	return again, leave
 }
 
-func (l Loop) unroll(f Fragment) {
+func (l Loop) unroll(f patterns.Fragment) {
 	copies := l.Max
 	if copies == Unbounded {
-		copies = max(f.draft.Options.Bound(f.Element()), l.Min)
+		copies = max(f.Draft().Options.Bound(f.Element()), l.Min)
 	}
 	test := f.Initial
-	for round := range f.copies(copies) {
+	for round := range f.Copies(copies) {
 		part := f.Part("round" + strconv.Itoa(round+1))
 		start, end := part.Place("round"), part.Place("test")
 		l.test(f, test, start, round)
@@ -87,18 +88,18 @@ func (l Loop) unroll(f Fragment) {
 	}
 	l.test(f, test, 0, copies)
 	if l.Max == Unbounded {
-		l.Overflow(Marked(test))
+		l.Overflow(patterns.Marked(test))
 	}
 }
 
 // count draws a loop that keeps the number of rounds begun on status places.
-func (l Loop) count(f Fragment) {
+func (l Loop) count(f patterns.Fragment) {
 	rounds := newCounter(f, "rounds", l.Max+1)
-	f.Stopped = f.before(f.Stopped, "stopping", rounds.reset)
+	f.Stopped = f.Before(f.Stopped, "stopping", rounds.reset)
 	start, test := f.Place("round"), f.Place("test")
-	f.mayFail(test, l.Failures)
+	f.MayFail(test, l.Failures)
 	for n := range rounds {
-		var again, leave []*Transition
+		var again, leave []*patterns.Transition
 		if n == 0 {
 			again, leave = l.test(f, f.Initial, start, 0)
 		} else {

@@ -1,6 +1,10 @@
-package patterns
+package bpel
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/petrel/petrel/patterns"
+)
 
 // MaxCounted is the greatest stated number that a net counts up to: the rounds
 // of a loop with one body, or the branches that complete a forEach. Counting
@@ -9,9 +13,9 @@ const MaxCounted = 16
 
 // A counter has one status place for each of its values, and starts at zero.
 // Exactly one of them is marked.
-type counter []Place
+type counter []patterns.Place
 
-func newCounter(f Fragment, role string, values int) counter {
+func newCounter(f patterns.Fragment, role string, values int) counter {
 	c := make(counter, values)
 	for i := range c {
 		c[i] = f.Status(role+strconv.Itoa(i), i == 0)
@@ -19,4 +23,4 @@ func newCounter(f Fragment, role string, values int) counter {
 	return c
 }
 
-func (c counter) reset(f Fragment) { anyOne("reset", c, c[0])(f) }
+func (c counter) reset(f patterns.Fragment) { patterns.AnyOne("reset", c, c[0])(f) }

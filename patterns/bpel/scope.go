@@ -1,27 +1,31 @@
-package patterns
+package bpel
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/petrel/petrel/patterns"
+)
 
 // A Scope describes a scope or the process.
 type Scope struct {
 	// Entry starts the scope. Its failures are the parent's.
-	Entry Action
+	Entry patterns.Action
 	// Body draws the activity and the event handlers in the region f.Region.
-	Body Pattern
+	Body patterns.Pattern
 	// Ledger holds the scope's exchanges, and MissingReply is asked for the
 	// fault that the scope raises at itself or, after a handler, at its parent.
 	Ledger       *Ledger
-	MissingReply func(atItself bool) *Failure
+	MissingReply func(atItself bool) *patterns.Failure
 	// Handlers is called once the body is drawn and its faults are known.
 	Handlers func() Handlers
 	// Exit is the region that exit stops.
-	Exit *Region
+	Exit *patterns.Region
 	// Handled is the port through which the scope leaves after a fault handler
 	// has completed. It defaults to the final port.
-	Handled Place
+	Handled patterns.Place
 	// Completion labels the step by which the scope completes normally, and
 	// Recovery the one after a fault handler.
-	Completion, Recovery Label
+	Completion, Recovery patterns.Label
 	// Isolation is nil unless the scope is isolated.
 	Isolation *Isolation
 }
@@ -50,18 +54,18 @@ type Handlers struct {
 //	                        ─ terminate ─► termination handler ─► stopped
 //
 // A drained body whose own region is still alive was stopped from outside.
-func Enclose(f Fragment, s Scope) {
+func Enclose(f patterns.Fragment, s Scope) {
 	region, fork := f.NewRegion(f.Region), f.Fork()
 	body := f.In(region).Branch(fork).Between(f.Place("active"), f.Place("finished")).StoppedAt(f.Place("drained"))
 	// An onEvent opens its exchange before its scope is entered.
 	releasing := f.Place("releasing")
-	s.Isolation.enter(Basic(f.Between(f.Initial, body.Initial).StoppedAt(releasing), "enter", s.Entry))
+	s.Isolation.enter(patterns.Basic(f.Between(f.Initial, body.Initial).StoppedAt(releasing), "enter", s.Entry))
 	s.Body(body)
 
 	ending := f.StoppedAt(body.Stopped)
 	completing := f.Place("completing")
 	// The check counts as part of the body, so that an exit which it causes is noticed below.
-	body.In(f.Region).lead(body.Final, completing, s.check(true)...)
+	body.In(f.Region).Lead(body.Final, completing, s.check(true)...)
 
 	h := s.Handlers()
 	leaving, recovered := f.Place("leaving"), f.Place("recovered")
@@ -72,7 +76,7 @@ func Enclose(f Fragment, s Scope) {
 	if h.Record == nil {
 		chores = append(uninstall(h.Inner), chores...)
 	}
-	complete := Empty(ending.Between(completing, f.before(f.Final, "completed", chores...)), "complete", s.Completion)
+	complete := patterns.Empty(ending.Between(completing, f.Before(f.Final, "completed", chores...)), "complete", s.Completion)
 	if h.Record != nil {
 		complete.Moves(h.Record.absent, h.Record.installed)
 	}
@@ -80,18 +84,16 @@ func Enclose(f Fragment, s Scope) {
 	if s.Handled == 0 {
 		s.Handled = f.Final
 	}
-	recovery := append(s.check(false), func(f Fragment) { Empty(f, "recover", s.Recovery) })
-	Sequence(after.Between(recovered, s.Handled), slices.Concat(recovery, uninstall(h.Inner), s.Ledger.release(false), s.Isolation.leave(handled))...)
+	recovery := append(s.check(false), func(f patterns.Fragment) { patterns.Empty(f, "recover", s.Recovery) })
+	patterns.Sequence(after.Between(recovered, s.Handled), slices.Concat(recovery, uninstall(h.Inner), s.Ledger.release(false), s.Isolation.leave(handled))...)
 
-	f.lead(leaving, releasing, append(uninstall(h.Inner), s.Isolation.leave(stopped)...)...)
-	f.lead(releasing, f.Stopped, s.Ledger.release(false)...)
+	f.Lead(leaving, releasing, append(uninstall(h.Inner), s.Isolation.leave(stopped)...)...)
+	f.Lead(releasing, f.Stopped, s.Ledger.release(false)...)
 
-	if a := f.draft.facts.activityOf[f.Element()]; a != nil {
-		a.Completions, a.Faults = append(a.Completions, complete), append(a.Faults, region.faults...)
-	}
+	f.Ends(complete, region)
 }
 
-func (s Scope) check(completed bool) []Pattern {
+func (s Scope) check(completed bool) []patterns.Pattern {
 	if s.Ledger.Empty() {
 		return nil
 	}
@@ -99,17 +101,19 @@ func (s Scope) check(completed bool) []Pattern {
 }
 
 // dispatch leads from the drained body on f.Initial through the handler that is due.
-func (s Scope) dispatch(f Fragment, h Handlers, region *Region, fork *Fork) {
+func (s Scope) dispatch(f patterns.Fragment, h Handlers, region *patterns.Region, fork *patterns.Fork) {
 	// What follows the body has to notice an exit inside it, and so counts as concurrent with it.
 	beside := f.Branch(fork)
 	shielded := beside.In(s.Exit)
 	for _, fault := range h.Passed {
-		drained := func(t *Transition) { t.From(f.Initial, fault.Caught).Resumes(region) }
-		f.propagate(fork, drained, fault)
+		drained := func(t *patterns.Transition) { t.From(f.Initial, fault.Caught).Resumes(region) }
+		propagate(f, fork, drained, fault)
 	}
 	for _, handler := range h.Faults {
 		site := handler.site(f, "defaultHandler")
-		start := handler.run(site, s.Exit, site.propagate)
+		start := handler.run(site, s.Exit, func(fork *patterns.Fork, drained func(*patterns.Transition), fault Forward) {
+			propagate(site, fork, drained, fault)
+		})
 		for _, c := range handler.Caught {
 			catch := shielded.Step("catch").From(f.Initial, c.Failed).Resumes(region).To(start, c.Trace).Label(c.Label)
 			if handler.Rethrows {
@@ -121,11 +125,11 @@ func (s Scope) dispatch(f Fragment, h Handlers, region *Region, fork *Fork) {
 	terminated := f.Stopped
 	if handler := h.Termination; handler != nil {
 		site := handler.site(f, "defaultTermination").Between(0, f.Stopped)
-		start := handler.run(site, s.Exit, func(_ *Fork, drained func(*Transition), _ Forward) {
+		start := handler.run(site, s.Exit, func(_ *patterns.Fork, drained func(*patterns.Transition), _ Forward) {
 			drained(site.Transition("swallow").To(f.Stopped))
 		})
 		terminated = f.Place("terminated")
-		Empty(shielded.Between(terminated, start), "terminate", handler.Start)
+		patterns.Empty(shielded.Between(terminated, start), "terminate", handler.Start)
 	}
 	beside.StoppedAt(terminated).Abort(f.Initial).Reads(region.Alive)
 }

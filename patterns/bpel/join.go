@@ -1,6 +1,11 @@
-package patterns
+package bpel
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/petrel/petrel/patterns"
+	"github.com/petrel/petrel/petri"
+)
 
 // A Join describes how an activity waits for its incoming links (WS-BPEL 2.0, section 11.6.2).
 type Join struct {
@@ -8,7 +13,7 @@ type Join struct {
 	Condition Formula
 	// Failure raises joinFailure. If it is nil, that fault is suppressed, and
 	// a false condition skips the activity and eliminates Skipped.
-	Failure *Failure
+	Failure *patterns.Failure
 	Skipped DeadPath
 }
 
@@ -19,7 +24,7 @@ type Formula interface {
 	// one after the other, so the size is linear in that of the formula. The token
 	// can be aborted at every point, which lets a checker drain a stopped region
 	// without looking at the links.
-	branch(f Fragment, from, yes, no Place)
+	branch(f patterns.Fragment, from, yes, no patterns.Place)
 }
 
 type (
@@ -37,18 +42,18 @@ type (
 	Equal [2]Formula
 	// Opaque is a condition that only the data can decide.
 	Opaque struct {
-		True, False Label
-		Failures    []Failure
+		True, False patterns.Label
+		Failures    []patterns.Failure
 	}
 )
 
-func (s Status) branch(f Fragment, from, yes, no Place) {
+func (s Status) branch(f patterns.Fragment, from, yes, no patterns.Place) {
 	f.Abort(from)
 	f.Transition("true").Moves(from, yes).Reads(s.True)
 	f.Transition("false").Moves(from, no).Reads(s.False)
 }
 
-func (c Constant) branch(f Fragment, from, yes, no Place) {
+func (c Constant) branch(f patterns.Fragment, from, yes, no patterns.Place) {
 	if !c {
 		yes = no
 	}
@@ -56,9 +61,11 @@ func (c Constant) branch(f Fragment, from, yes, no Place) {
 	f.Transition("constant").Moves(from, yes)
 }
 
-func (n Not) branch(f Fragment, from, yes, no Place) { n.Operand.branch(f, from, no, yes) }
+func (n Not) branch(f patterns.Fragment, from, yes, no patterns.Place) {
+	n.Operand.branch(f, from, no, yes)
+}
 
-func (a And) branch(f Fragment, from, yes, no Place) {
+func (a And) branch(f patterns.Fragment, from, yes, no patterns.Place) {
 	for _, operand := range a[:len(a)-1] {
 		next := f.Place("operand")
 		operand.branch(f, from, next, no)
@@ -67,7 +74,7 @@ func (a And) branch(f Fragment, from, yes, no Place) {
 	a[len(a)-1].branch(f, from, yes, no)
 }
 
-func (o Or) branch(f Fragment, from, yes, no Place) {
+func (o Or) branch(f patterns.Fragment, from, yes, no patterns.Place) {
 	negated := make(And, len(o))
 	for i, operand := range o {
 		negated[i] = Not{operand}
@@ -76,13 +83,13 @@ func (o Or) branch(f Fragment, from, yes, no Place) {
 }
 
 // branch keeps the value of the first operand on a status place, rather than draw the second twice.
-func (e Equal) branch(f Fragment, from, yes, no Place) {
-	var first, second, kept [2]Place
+func (e Equal) branch(f patterns.Fragment, from, yes, no patterns.Place) {
+	var first, second, kept [2]patterns.Place
 	for i := range first {
 		first[i], second[i], kept[i] = f.Place("operand"), f.Place("operand"), f.Status("kept", false)
 	}
 	between := f.Place("operand")
-	keeping := f.StoppedAt(f.before(f.Stopped, "stopping", anyOne("forget", kept[:], 0)))
+	keeping := f.StoppedAt(f.Before(f.Stopped, "stopping", patterns.AnyOne("forget", kept[:], 0)))
 	e[0].branch(f, from, first[0], first[1])
 	e[1].branch(keeping, between, second[0], second[1])
 	for i := range first {
@@ -94,8 +101,8 @@ func (e Equal) branch(f Fragment, from, yes, no Place) {
 	}
 }
 
-func (o Opaque) branch(f Fragment, from, yes, no Place) {
-	f.mayFail(from, o.Failures)
+func (o Opaque) branch(f patterns.Fragment, from, yes, no patterns.Place) {
+	f.MayFail(from, o.Failures)
 	f.Step("true").Moves(from, yes).Label(o.True)
 	f.Step("false").Moves(from, no).Label(o.False)
 }
@@ -104,16 +111,16 @@ func (o Opaque) branch(f Fragment, from, yes, no Place) {
 //
 //	initial ─ determined ─► condition ─ join ─► activity ─► final
 //	                                  ─ skip ─► final, or fail
-func Target(f Fragment, j Join, activity Pattern) {
-	start := f.before(f.Final, "joined", activity)
+func Target(f patterns.Fragment, j Join, activity patterns.Pattern) {
+	start := f.Before(f.Final, "joined", activity)
 	f.Abort(f.Initial)
 	for _, l := range j.Links {
 		text := fmt.Sprintf("%s waits for %s", f.Element(), l.f.Element())
-		f.draft.Wait(f.Element(), text, both(Marked(f.Initial), Marked(l.unset)))
+		f.Draft().Wait(f.Element(), text, petri.And{patterns.Marked(f.Initial), patterns.Marked(l.unset)})
 	}
 	if only, ok := j.Condition.(Status); ok && len(j.Links) == 1 {
 		// The usual join needs one step, which also spends the value.
-		spend := func(t *Transition, value Place) {
+		spend := func(t *patterns.Transition, value patterns.Place) {
 			t.From(f.Initial).Moves(only.awaited, only.passed).Moves(value, only.spent)
 		}
 		spend(f.Step("join").To(start), only.True)
@@ -133,7 +140,7 @@ func Target(f Fragment, j Join, activity Pattern) {
 	}
 }
 
-func (j Join) refuse(f Fragment) *Transition {
+func (j Join) refuse(f patterns.Fragment) *patterns.Transition {
 	if j.Failure != nil {
 		return f.Fail(*j.Failure)
 	}
@@ -151,13 +158,13 @@ type Outgoing struct {
 
 // Source returns the parts that determine, in order, the outgoing links of an
 // activity that has completed. Neighbours with constant conditions share a transition.
-func Source(links []Outgoing) []Pattern {
-	var parts []Pattern
+func Source(links []Outgoing) []patterns.Pattern {
+	var parts []patterns.Pattern
 	for len(links) > 0 {
 		if condition, ok := links[0].Condition.(Opaque); ok {
 			l := links[0].Link
-			parts, links = append(parts, func(f Fragment) {
-				l.determine(Basic(f, "true", Action{Label: condition.True, Failures: condition.Failures}), l.True)
+			parts, links = append(parts, func(f patterns.Fragment) {
+				l.determine(patterns.Basic(f, "true", patterns.Action{Label: condition.True, Failures: condition.Failures}), l.True)
 				l.determine(f.Step("false").Moves(f.Initial, f.Final).Label(condition.False), l.False)
 			}), links[1:]
 			continue
@@ -173,9 +180,9 @@ func Source(links []Outgoing) []Pattern {
 	return parts
 }
 
-func constantLinks(links []Outgoing) Pattern {
-	return func(f Fragment) {
-		t := Empty(f, "signal", Label{})
+func constantLinks(links []Outgoing) patterns.Pattern {
+	return func(f patterns.Fragment) {
+		t := patterns.Empty(f, "signal", patterns.Label{})
 		for _, l := range links {
 			if l.Condition.(Constant) {
 				l.determine(t, l.True)

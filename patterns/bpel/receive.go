@@ -1,23 +1,24 @@
-package patterns
+package bpel
 
 import (
 	"slices"
 
+	"github.com/petrel/petrel/patterns"
 	"github.com/petrel/petrel/petri"
 )
 
 // An Inbound is the acceptance of a message by receive, onMessage or onEvent.
 // The environment may always send one.
 type Inbound struct {
-	Action
+	patterns.Action
 	Access
 }
 
 // accept adds the step that takes the message, which opens the exchange, and
 // those that fail on it. Their other arcs come from attach. It returns the first.
-func (in Inbound) accept(f Fragment, failuresOpen bool, attach func(*Transition)) *Transition {
+func (in Inbound) accept(f patterns.Fragment, failuresOpen bool, attach func(*patterns.Transition)) *patterns.Transition {
 	take := f.Step("receive").Label(in.Label)
-	steps := []*Transition{take}
+	steps := []*patterns.Transition{take}
 	for _, failure := range in.Failures {
 		steps = append(steps, f.Fail(failure))
 	}
@@ -41,10 +42,10 @@ func (in Inbound) accept(f Fragment, failuresOpen bool, attach func(*Transition)
 // combination of correlation sets, for which only one activity may wait at a
 // time (WS-BPEL 2.0, section 10.4). One channel replaces a test for every pair
 // of receives, and is needed only where two could wait at once.
-type Channel struct{ free, taken Place }
+type Channel struct{ free, taken patterns.Place }
 
 // NewChannel adds a free channel.
-func NewChannel(f Fragment) *Channel {
+func NewChannel(f patterns.Fragment) *Channel {
 	return &Channel{f.Status("free", true), f.Status("taken", false)}
 }
 
@@ -53,13 +54,13 @@ type Claim struct {
 	Channel *Channel
 	// Element is the activity, and Conflict raises conflictingReceive for it.
 	Element  *petri.Element
-	Conflict Failure
+	Conflict patterns.Failure
 }
 
 // A Listener is what an activity does in order to wait for events.
 type Listener struct {
 	// Alarms sets the timers. It is nil without any.
-	Alarms *Action
+	Alarms *patterns.Action
 	Claims []Claim
 }
 
@@ -67,8 +68,8 @@ func (l Listener) idle() bool { return l.Alarms == nil && len(l.Claims) == 0 }
 
 // listen leads from f.Initial to f.Final in one step that takes all channels,
 // or fails. The other arcs of these transitions come from attach.
-func (l Listener) listen(f Fragment, attach func(*Transition)) {
-	var action Action
+func (l Listener) listen(f patterns.Fragment, attach func(*patterns.Transition)) {
+	var action patterns.Action
 	if l.Alarms != nil {
 		action = *l.Alarms
 	}
@@ -86,7 +87,7 @@ func (l Listener) listen(f Fragment, attach func(*Transition)) {
 		}
 		attach(conflict)
 		text := claim.Element.String() + " may wait for the same message as another activity"
-		f.draft.Hazard("no-conflicting-receive", claim.Element, text, Fires(conflict))
+		f.Draft().Hazard("no-conflicting-receive", claim.Element, text, patterns.Fires(conflict))
 	}
 	if possible {
 		t := f.Step("listen").Moves(f.Initial, f.Final).Label(action.Label)
@@ -98,7 +99,7 @@ func (l Listener) listen(f Fragment, attach func(*Transition)) {
 }
 
 // release makes t give the channels back.
-func (l Listener) release(t *Transition) {
+func (l Listener) release(t *patterns.Transition) {
 	for _, claim := range l.Claims {
 		t.Moves(claim.Channel.taken, claim.Channel.free)
 	}
@@ -106,6 +107,6 @@ func (l Listener) release(t *Transition) {
 
 // Receive is the pattern of receive (section 10.4): a [Pick] with one event
 // and nothing after it but the given chores.
-func Receive(f Fragment, l Listener, in Inbound, chores ...Pattern) {
+func Receive(f patterns.Fragment, l Listener, in Inbound, chores ...patterns.Pattern) {
 	Pick(f, l, []Event{{Inbound: in, Chores: chores}})
 }
