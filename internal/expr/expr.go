@@ -14,7 +14,7 @@ import (
 	"github.com/petrel/petrel/internal/xml/xpath"
 )
 
-// A Value is a [Null], [Bool], [Int], [Float], [String], *[List] or *[Object].
+// A Value is a [Null], [Bool], [Int], [Float], [Decimal], [String], *[List] or *[Object].
 // All but the last two are compared with ==.
 type Value interface {
 	String() string

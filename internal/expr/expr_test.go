@@ -46,7 +46,7 @@ func TestEval(t *testing.T) {
 		"syntax":  {`test.contains("a")>`, "", "${n >}", "${n", `test == "a`, "(n", "=", "${}"},
 		"dynamic": {"missing", "${missing}", "${test > 1}", "${n && ok}", "nil.isEmpty()", "$missing", "${n % 0}"},
 		"unsupported": {"= some r in risks satisfies r = 1", "${n.b}", "${bean.run(1)}", "${a} isn't", "n++", "Service Level == 'x'", "3 / n", "s == 2", "n = 2",
-			"n + 010", "2147483647 + 1", "= 1 / 3", "$a/b", "n // it's", strings.Repeat("!", 1000) + "ok"},
+			"n + 010", "2147483647 + 1", "$a/b", "n // it's", strings.Repeat("!", 1000) + "ok"},
 	} {
 		for _, text := range texts {
 			if got := outcome(text); got != want {

@@ -10,17 +10,17 @@ import (
 	"github.com/petrel/petrel/internal/xml/xpath"
 )
 
-func isNumber(v Value) bool { return is[Int](v) || is[Float](v) }
+func isNumber(v Value) bool { return is[Int](v) || is[Float](v) || is[Decimal](v) }
 
 func float(v Value) float64 {
 	if i, ok := v.(Int); ok {
 		return float64(i)
 	}
-	return float64(v.(Float))
+	return float64(nearest(v).(Float))
 }
 
-// decimal returns a number as it is written, or nil if it is not finite.
-func decimal(v Value) *big.Rat {
+// rational returns a number as it is written, or nil if it is not finite.
+func rational(v Value) *big.Rat {
 	r, _ := new(big.Rat).SetString(v.String())
 	return r
 }
@@ -41,6 +41,10 @@ func coerceNumbers(x, y Value) (Value, Value, error) {
 }
 
 func (ev evaluator) compare(op xpath.Operator, x, y Value) (v Value, err error) {
+	if ev.dialect == FEEL && isNumber(x) && isNumber(y) {
+		return inDecimals(op, x, y)
+	}
+	x, y = nearest(x), nearest(y)
 	equality := op <= xpath.NotEqual
 	switch {
 	case (IsStructured(x) || IsStructured(y)) && !is[Null](x) && !is[Null](y):
@@ -79,6 +83,10 @@ func (ev evaluator) compare(op xpath.Operator, x, y Value) (v Value, err error) 
 }
 
 func (ev evaluator) arithmetic(op xpath.Operator, x, y Value) (v Value, err error) {
+	if ev.dialect == FEEL && isNumber(x) && isNumber(y) {
+		return inDecimals(op, x, y)
+	}
+	x, y = nearest(x), nearest(y)
 	switch {
 	case IsStructured(x) || IsStructured(y):
 		return nil, undecided(op.String(), x, y)
@@ -102,10 +110,10 @@ func (ev evaluator) arithmetic(op xpath.Operator, x, y Value) (v Value, err erro
 	return ev.exactly(op, x, y)
 }
 
-// exactly computes in decimals, and refuses a result that would depend on an
+// exactly computes for Java and for the integers of JUEL. It refuses a result that would depend on an
 // engine's precision, its integer division or its overflow.
 func (ev evaluator) exactly(op xpath.Operator, x, y Value) (Value, error) {
-	a, b := decimal(x), decimal(y)
+	a, b := rational(x), rational(y)
 	if a == nil || b == nil {
 		return nil, undecided(op.String(), x, y)
 	}
@@ -116,17 +124,14 @@ func (ev evaluator) exactly(op xpath.Operator, x, y Value) (Value, error) {
 		return ev.mismatch(op.String(), x, y)
 	}
 	exact, integers := xpath.Exact(op, a, b), is[Int](x) && is[Int](y)
-	if exact.IsInt() && (integers || ev.dialect == FEEL) {
+	if exact.IsInt() && integers {
 		if n := exact.Num(); n.IsInt64() && (ev.dialect != Java || math.MinInt32 <= n.Int64() && n.Int64() <= math.MaxInt32) {
 			return Int(n.Int64()), nil
 		}
 		return nil, undecided(op.String(), x, y)
 	}
 	rounded := xpath.Calculate(op, float(x), float(y))
-	if ev.dialect == FEEL {
-		rounded, _ = exact.Float64()
-	}
-	if written := decimal(Float(rounded)); written == nil || written.Cmp(exact) != 0 || integers && ev.dialect == Java {
+	if written := rational(Float(rounded)); written == nil || written.Cmp(exact) != 0 || integers && ev.dialect == Java {
 		return nil, undecided(op.String(), x, y)
 	}
 	return Float(rounded), nil

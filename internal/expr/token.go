@@ -53,6 +53,10 @@ func (p *parser) literal(token string) Value {
 		return String(unescape.Replace(content))
 	case p.Dialect == Java && len(token) > 1 && token[0] == '0' && token[1] != '.':
 		return nil // octal
+	case p.Dialect == FEEL:
+		if v := ParseNumber(token); v != nil {
+			return fromDecimal(toDecimal(v))
+		}
 	}
 	return parseNumber(token)
 }

@@ -90,7 +90,7 @@ func toXPath(v Value) xpath.Value {
 	switch v := v.(type) {
 	case Bool:
 		return xpath.Boolean(v)
-	case Int, Float:
+	case Int, Float, Decimal:
 		return xpath.Number(float(v))
 	case String:
 		return xpath.String(v)
