@@ -170,6 +170,12 @@ func body(operation Source, direction string) Body {
 				b.Parts = append([]string{}, strings.Fields(parts)...)
 			}
 		}
+		for _, space := range []string{Namespace + "soap/", Namespace + "soap12/"} {
+			for _, e := range xmltree.Children(s.XML, space, "header") {
+				h := Source{s.Document, e}
+				b.Headers = append(b.Headers, Header{h, Attr(e, "message"), h.attr("part"), cmp.Or(h.attr("use"), "literal"), h.attr("namespace")})
+			}
+		}
 	}
 	return b
 }

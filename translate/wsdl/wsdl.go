@@ -239,6 +239,17 @@ type Body struct {
 	Use, Namespace string
 	// Parts is nil if the body has all parts.
 	Parts []string
+	// Headers are the parts that go into the SOAP header instead.
+	Headers []Header
+}
+
+// A Header is a part, of the operation's message or of another, that is bound with soap:header.
+type Header struct {
+	Source
+	MessageName xml.Name
+	Part        string
+	// Use is "literal" or "encoded". Namespace applies to an encoded part.
+	Use, Namespace string
 }
 
 // A Service is a set of addresses.
