@@ -75,6 +75,8 @@ type Process struct {
 	// Expressions lists all expressions and queries.
 	Expressions []*Expression
 
+	// Unknowns lists what the tree does not reflect. No result may rest on their owners' data.
+	Unknowns []Unknown
 	// Slips lists where the source departs from the grammar. Warnings repeats them.
 	Slips []Slip
 	// Warnings and Abstractions are ready for the fields of [petri.Model].

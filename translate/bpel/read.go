@@ -33,7 +33,7 @@ func Read(doc *xmltree.Document, options Options) (*Process, error) {
 	if root.Local != "process" || !known {
 		return nil, doc.Errorf(doc.Root, "not a BPEL process: the root element is <%s> in the namespace %q", root.Local, root.Space)
 	}
-	r := &reader{linked: map[*etree.Element]bool{}, unbound: map[string]bool{}, Process: &Process{
+	r := &reader{linked: map[*etree.Element]bool{}, literals: map[*etree.Element]bool{}, unbound: map[string]bool{}, Process: &Process{
 		Document:  doc,
 		Dialect:   dialect,
 		Abstract:  root.Space == NamespaceAbstract || yes(doc.Root, "abstractProcess"),
@@ -80,6 +80,8 @@ type reader struct {
 	inbounds        []*Inbound
 	// linked has the elements whose links an activity has taken: the outermost, where one element gives several.
 	linked map[*etree.Element]bool
+	// literals has the from-specs whose content is their value.
+	literals map[*etree.Element]bool
 	// unbound has the undeclared prefixes that have been reported.
 	unbound map[string]bool
 	// hasOutdated is set once an attribute of BPEL 1.0 has been reported.

@@ -112,7 +112,7 @@ func (r *reader) spec(e *etree.Element, use Use, env environment) *Spec {
 	case use == UseFrom && literal != nil:
 		s.Form, s.Literal = FormLiteral, literal
 	case use == UseFrom && (r.Dialect == BPEL11 || !hasText && hasContent(e)):
-		s.Form, s.Literal = FormLiteral, e
+		s.Form, s.Literal, r.literals[e] = FormLiteral, e, true
 	case hasText:
 		s.Form, s.Expression = FormExpression, r.expression(e, text, use, env)
 	default:

@@ -13,10 +13,10 @@ const oracleNamespace = "http://schemas.oracle.com/bpel/extension"
 // isAnnotation reports whether e, wherever it stands, is no step of the process.
 func isAnnotation(e *etree.Element) bool {
 	switch e.Tag {
-	case "annotation", "annotations", "documentation", "description", "BPMNDiagram", "failureHandling", "skipCondition":
+	case "annotation", "annotations", "documentation", "description", "skipCondition":
 		return true
 	}
-	return false
+	return isDescriptive(xmltree.Name(e).Space)
 }
 
 // isVendorActivity reports whether e is known to be a step, even beside a standard activity.

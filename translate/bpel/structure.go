@@ -43,7 +43,10 @@ func (r *reader) checkStructure(e *etree.Element) {
 		return
 	}
 	r.checkAttributes(e, p)
-	if !p.open {
+	r.checkVendorAttributes(e)
+	if p.open {
+		r.checkContent(e)
+	} else {
 		r.checkChildren(e, p)
 	}
 }
@@ -70,8 +73,21 @@ func (r *reader) checkAttributes(e *etree.Element, p *production) {
 	for _, a := range e.Attr {
 		if a.Space == "" && a.Key != "xmlns" && !slices.ContainsFunc(p.attributes, func(u attributeUse) bool { return u.name == a.Key || formerName(u.name) == a.Key }) {
 			r.slip(e, true, "<%s> has no attribute %s in %s; check the spelling, or give a vendor's attribute its prefix", e.Tag, a.Key, r.Dialect)
+			if !isRead(e.Tag, a.Key) {
+				r.unknown(e, e, "the attribute "+a.Key)
+			}
 		}
 	}
+}
+
+// isRead reports whether an attribute that e's dialect lacks has a plain meaning: that of another dialect, or none.
+func isRead(tag, attribute string) bool {
+	for _, g := range grammars() {
+		if p := g[tag]; p != nil && slices.ContainsFunc(p.attributes, func(u attributeUse) bool { return u.name == attribute }) {
+			return true
+		}
+	}
+	return attribute == "name" || attribute == "id"
 }
 
 // formerName returns what BPEL 1.0 called an attribute, or "".
@@ -96,6 +112,9 @@ func (r *reader) outdated(e *etree.Element, attribute string) {
 func (r *reader) checkValue(e *etree.Element, use attributeUse, value string) {
 	wrong := func(harmless bool, expected string) {
 		r.slip(e, harmless, "%s=%q on <%s> should be %s", use.name, value, e.Tag, expected)
+		if !harmless {
+			r.unknown(e, e, fmt.Sprintf("%s=%q", use.name, value))
+		}
 	}
 	switch use.kind {
 	case "":
@@ -137,11 +156,11 @@ func (r *reader) checkChildren(e *etree.Element, p *production) {
 	}
 	counts := make([]int, len(p.children))
 	var latest *etree.Element // the child that stands last by the grammar
-	reached, excused := 0, false
+	reached, substituted := 0, false
 	for child := range e.ChildElementsSeq() {
 		own := r.own(child)
 		if !own && !steps[child] {
-			excused = r.checkForeign(e, child) || excused
+			substituted = r.checkForeign(e, child) || substituted
 			continue
 		}
 		if child.Tag == "documentation" {
@@ -153,12 +172,13 @@ func (r *reader) checkChildren(e *etree.Element, p *production) {
 		switch {
 		case own && (i < 0 || r.production(child) == nil):
 			r.misplaced(e, child, steps[child])
-			excused = true
+			substituted = true
 		case counts[i] > 1 && steps[child] && !p.children[i].repeated:
 		case counts[i] > 0 && !p.children[i].repeated && steps[child]:
 			r.slip(child, false, "<%s> takes one activity, so these are read as a sequence; wrap them in one", e.Tag)
 		case counts[i] > 0 && !p.children[i].repeated:
 			r.slip(child, false, "<%s> takes only one <%s>; merge or remove this one", e.Tag, strings.Join(p.children[i].names, "> or <"))
+			r.unknown(child, e, "the second <"+child.Tag+">")
 		case i < reached:
 			r.slip(child, true, "<%s> belongs before <%s>", child.Tag, latest.Tag)
 		default:
@@ -172,7 +192,7 @@ func (r *reader) checkChildren(e *etree.Element, p *production) {
 		}
 	}
 	for i, use := range p.children {
-		if use.required && counts[i] == 0 && !excused && !r.Abstract {
+		if use.required && counts[i] == 0 && !substituted && !r.Abstract {
 			// An empty group of declarations, as designers leave behind, says nothing wrong.
 			group := len(p.children) == 1 && use.repeated && len(p.attributes) == 0
 			r.slip(e, group, "<%s> needs %s", e.Tag, strings.Replace("a <"+strings.Join(use.names, "> or <")+">", "a <activity>", "an activity", 1))
@@ -183,18 +203,20 @@ func (r *reader) checkChildren(e *etree.Element, p *production) {
 // checkForeign notes a vendor's element that is no step, and reports whether it is an operation of an assign.
 func (r *reader) checkForeign(parent, e *etree.Element) bool {
 	switch {
-	case e.Tag == "failureHandling":
-		r.abstract(nil, "the recovery policy at line %d is not modelled", r.Document.Position(e).Line)
 	case isAnnotation(e):
 	case parent.Tag == "assign":
 		return true
 	default:
 		r.abstract(nil, "the vendor element %s at line %d is not modelled", e.FullTag(), r.Document.Position(e).Line)
+		r.unknown(e, parent, "the element <"+e.FullTag()+">")
 	}
 	return false
 }
 
 func (r *reader) misplaced(parent, e *etree.Element, step bool) {
+	if !step {
+		r.unknown(e, parent, "the element <"+e.Tag+">")
+	}
 	switch {
 	case r.production(e) != nil:
 		r.slip(e, false, "<%s> does not belong in <%s> in %s; move or remove it", e.Tag, parent.Tag, r.Dialect)

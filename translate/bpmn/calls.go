@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/petrel/petrel/internal/input"
 	"github.com/petrel/petrel/internal/xml/xmltree"
@@ -21,7 +22,7 @@ type library struct {
 }
 
 type candidate struct {
-	data        []byte
+	data, text  []byte
 	definitions *Definitions
 	err         error
 }
@@ -107,13 +108,14 @@ func (l *library) open(path, id string) (*Definitions, error) {
 		c = &candidate{}
 		if input.Regular(l.fsys, path) != nil {
 			c.data, _ = input.ReadFile(l.fsys, path) // an unreadable neighbour mentions nothing
+			c.text = input.Text(c.data)
 		}
 		l.files[input.Identity(l.fsys, path)] = c
 	}
 	if c.definitions != nil {
 		return c.definitions, nil
 	}
-	if !bytes.Contains(c.data, []byte(id)) {
+	if !mayMention(c.text, id) {
 		return nil, nil
 	}
 	if c.err == nil {
@@ -163,4 +165,11 @@ func (d *Definitions) offer(n *Node) bool {
 	}
 	n.Call.Missing = ""
 	return true
+}
+
+// mayMention reports whether text has the runs of ASCII in id. The other
+// characters depend on the declared encoding, or may be references.
+func mayMention(text []byte, id string) bool {
+	runs := strings.FieldsFunc(id, func(c rune) bool { return c >= utf8.RuneSelf })
+	return !slices.ContainsFunc(runs, func(run string) bool { return !bytes.Contains(text, []byte(run)) })
 }

@@ -23,6 +23,8 @@ type Definitions struct {
 	// Called lists the other files that define a called process. It is set only
 	// in the file that was asked for, and includes those reached indirectly.
 	Called []*Definitions
+	// Engine is the one whose namespace the file declares.
+	Engine Engine
 
 	doc         *xmltree.Document
 	nodes       map[string]*Node
@@ -63,6 +65,7 @@ type Process struct {
 	Scope
 	Definitions *Definitions
 	Executable  bool
+	Extensions  []Extension
 }
 
 // A Scope is the content of a process or sub-process.
@@ -114,7 +117,8 @@ type Flow struct {
 	// Vertex continues the numbers of the nodes: see [Node.Vertex].
 	Vertex int
 	// Condition is nil for an unconditional flow.
-	Condition *Expression
+	Condition  *Expression
+	Extensions []Extension
 }
 
 // A MessageFlow connects two pools. An end is nil where it is the edge of a pool.
@@ -138,6 +142,11 @@ type Subject struct {
 	ID, Name string
 	// Code is the errorCode or escalationCode.
 	Code string
+	// Computed is set where the code, or the name of a message or signal, is an
+	// expression. Its value then takes the place of [Subject.Key].
+	Computed *Expression
+	// InstanceScope marks a signal that reaches only the instance that throws it.
+	InstanceScope bool
 }
 
 // Key returns what a throw and a catch must share in order to match. Ids are

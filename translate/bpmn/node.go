@@ -48,8 +48,7 @@ func (t Type) Catches() bool { return StartEvent <= t && t <= BoundaryEvent }
 // Throws reports whether t is an event that has a result.
 func (t Type) Throws() bool { return t == ThrowEvent || t == EndEvent }
 
-// A Node is an activity, an event or a gateway. What most passes over a
-// process look at comes first, and so shares a cache line.
+// A Node is an activity, an event or a gateway.
 type Node struct {
 	*petri.Element
 	Type Type
@@ -100,6 +99,8 @@ type Node struct {
 	Condition *Expression
 	// Handler is the activity associated with a compensation boundary event.
 	Handler *Node
+	// Extensions include those of its event definitions, its loop and its message.
+	Extensions []Extension
 	// mention keeps the result of [Node.Mention] once the whereabouts are known.
 	mention string
 }
@@ -214,6 +215,10 @@ type Event struct {
 	Activity *Node
 	// Wait tells a compensation throw to wait for the handlers.
 	Wait bool
+	// TerminateAll makes a terminate event end the whole instance, with its callers.
+	TerminateAll bool
+	// TerminateMultiInstance makes it end all instances of the nearest multi-instance activity around it.
+	TerminateMultiInstance bool
 }
 
 // A Timing is a form of timer.

@@ -41,7 +41,6 @@ type reader struct {
 	err             error
 
 	byID         map[string]*etree.Element
-	kinds        map[string]string
 	subjects     map[string]*Subject
 	namesakes    map[string][]*Node
 	written      []writtenNode
@@ -70,21 +69,17 @@ type writtenMessageFlow struct {
 }
 
 func readFile(doc *xmltree.Document) (*Definitions, error) {
-	ids := doc.Size() / 2 // a guess: the other half lists flows, or draws
 	r := &reader{
 		Definitions: &Definitions{
-			doc: doc, nodes: make(map[string]*Node, ids/2), globalTasks: map[string]*Node{},
+			Engine: engineOf(doc.Root), doc: doc, nodes: map[string]*Node{}, globalTasks: map[string]*Node{},
 		},
 		space:     xmltree.Name(doc.Root).Space,
 		language:  xmltree.Attr(doc.Root, "expressionLanguage"),
-		byID:      make(map[string]*etree.Element, ids),
-		kinds:     map[string]string{},
+		byID:      map[string]*etree.Element{},
 		subjects:  map[string]*Subject{},
 		namesakes: map[string][]*Node{},
 	}
 	r.index(doc.Root)
-	r.Elements = make([]*petri.Element, 0, len(r.byID))
-	r.written, r.flows = make([]writtenNode, 0, len(r.byID)/2), make([]writtenFlow, 0, len(r.byID)*2/3)
 	for e := range r.children(doc.Root) {
 		r.rootElement(e)
 	}
@@ -135,7 +130,7 @@ func (r *reader) rootElement(e *etree.Element) {
 	switch e.Tag {
 	case "process":
 		p := &Process{Element: r.element(e, nil), Definitions: r.Definitions, Executable: r.flag(e, "isExecutable", false)}
-		p.Scope.Process = p
+		p.Scope.Process, p.Extensions = p, r.extensions(e)
 		r.Processes = append(r.Processes, p)
 		r.content(e, &p.Scope, 0)
 	case "collaboration":
@@ -192,7 +187,7 @@ func (r *reader) content(parent *etree.Element, s *Scope, depth int) {
 		case isNode(e):
 			r.node(e, s, depth)
 		case e.Tag == "sequenceFlow":
-			flow := &Flow{Element: r.element(e, s.Container()), Condition: r.expression(e, "conditionExpression")}
+			flow := &Flow{Element: r.element(e, s.Container()), Condition: r.expression(e, "conditionExpression"), Extensions: r.extensions(e)}
 			r.flows = append(r.flows, writtenFlow{flow, s, e, xmltree.Attr(e, "sourceRef"), xmltree.Attr(e, "targetRef")})
 		default:
 			r.artifact(e, s.Container())
@@ -222,13 +217,8 @@ func (r *reader) artifact(e *etree.Element, parent *petri.Element) {
 }
 
 func (r *reader) element(e *etree.Element, parent *petri.Element) *petri.Element {
-	kind := r.kinds[e.Tag]
-	if kind == "" {
-		kind = words(e.Tag)
-		r.kinds[e.Tag] = kind
-	}
 	element := &petri.Element{
-		Kind: kind, Name: xmltree.Attr(e, "name"), ID: xmltree.Attr(e, "id"), Position: r.doc.Position(e), Parent: parent,
+		Kind: words(e.Tag), Name: xmltree.Attr(e, "name"), ID: xmltree.Attr(e, "id"), Position: r.doc.Position(e), Parent: parent,
 	}
 	r.Elements = append(r.Elements, element)
 	return element
@@ -279,7 +269,14 @@ func (r *reader) expression(parent *etree.Element, local string) *Expression {
 }
 
 func (r *reader) flag(e *etree.Element, name string, otherwise bool) bool {
-	text := xmltree.Attr(e, name)
+	return r.truth(e, name, xmltree.Attr(e, name), otherwise)
+}
+
+func (r *reader) vendorFlag(e *etree.Element, name string) bool {
+	return r.truth(e, name, vendorValue(e, name), false)
+}
+
+func (r *reader) truth(e *etree.Element, name, text string, otherwise bool) bool {
 	if text == "" {
 		return otherwise
 	}

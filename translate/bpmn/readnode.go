@@ -61,6 +61,7 @@ func (r *reader) node(e *etree.Element, s *Scope, depth int) {
 	n.Instantiate = r.flag(e, "instantiate", false)
 	r.written = append(r.written, writtenNode{n, e})
 	r.register(n, e)
+	n.Extensions = r.nodeExtensions(e)
 	switch {
 	case n.Type.IsActivity():
 		r.activity(n, e, depth)
@@ -239,6 +240,9 @@ func (r *reader) event(e *etree.Element) *Event {
 	switch event.Trigger {
 	case Message, Signal, Error, Escalation:
 		event.Subject = r.subject(e, kind+"Ref")
+		if name := vendorValue(e, kind+"Expression"); name != "" && event.Subject == nil {
+			event.Subject = &Subject{Name: name, Computed: r.computed(e, name)}
+		}
 	case Link:
 		event.Subject = &Subject{ID: xmltree.Attr(e, "id"), Name: xmltree.Attr(e, "name"), Code: unprefixed(r.text(e, "target"))}
 	case Conditional:
@@ -258,17 +262,13 @@ func (r *reader) event(e *etree.Element) *Event {
 				}
 			})
 		}
-	case Cancel, Terminate:
+	case Terminate:
+		event.TerminateAll, event.TerminateMultiInstance = r.vendorFlag(e, "terminateAll"), r.vendorFlag(e, "terminateMultiInstance")
+	case Cancel:
 	default:
 		return nil
 	}
 	return event
-}
-
-func (r *reader) isForActiviti() bool {
-	return slices.ContainsFunc(r.doc.Root.Attr, func(a etree.Attr) bool {
-		return a.Space == "xmlns" && (a.Value == "http://activiti.org/bpmn" || a.Value == "http://flowable.org/bpmn")
-	})
 }
 
 // subject resolves a reference to a message, signal, error or escalation. One
@@ -283,15 +283,21 @@ func (r *reader) subject(from *etree.Element, attribute string) *Subject {
 	if e == nil || e.Tag != kind {
 		switch {
 		case len(r.imports) > 0:
-		case kind == "error" && r.isForActiviti():
+		case kind == "error" && r.Engine == Flowable:
 			r.problem(BareCode, from, "there is no error with the id %q; Activiti and Flowable take that for the code, but other engines may not", ref)
 		default:
 			r.problem(Unresolved, from, "there is no %s with the id %q", kind, ref)
 		}
-		return &Subject{ID: id, Code: id}
+		return &Subject{ID: id, Code: id, Computed: r.computed(from, ref)}
 	}
 	if r.subjects[id] == nil {
-		r.subjects[id] = &Subject{ID: id, Name: xmltree.Attr(e, "name"), Code: xmltree.Attr(e, kind+"Code")}
+		s := &Subject{ID: id, Name: xmltree.Attr(e, "name"), Code: xmltree.Attr(e, kind+"Code")}
+		if kind == "message" || kind == "signal" {
+			s.Computed, s.InstanceScope = r.computed(e, s.Name), vendorValue(e, "scope") == "processInstance"
+		} else {
+			s.Computed = r.computed(e, s.Code)
+		}
+		r.subjects[id] = s
 	}
 	return r.subjects[id]
 }

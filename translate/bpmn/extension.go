@@ -1,0 +1,165 @@
+package bpmn
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/beevik/etree"
+
+	"github.com/petrel/petrel/internal/xml/xmltree"
+	"github.com/petrel/petrel/petri"
+)
+
+// An Extension is a construct beside the control flow that changes data or
+// behaviour, or may: a vendor's attribute or element, or a data output of the
+// standard. What only concerns layout or deployment is no Extension.
+type Extension struct {
+	Kind ExtensionKind
+	// Name is the attribute or element as written, such as zeebe:output.
+	Name     string
+	Position petri.Position
+	// Source is the value, condition or key, if the model gives it as one expression.
+	Source *Expression
+	// Writes are the variables that the model says it sets, wholly or in part.
+	Writes []string
+	// All marks a CallInput or CallOutput that passes every variable.
+	All bool
+}
+
+// An ExtensionKind says what an extension does.
+type ExtensionKind uint8
+
+// The kinds of extension.
+const (
+	// Unknown may change any variable, and what its element does.
+	Unknown ExtensionKind = iota
+	// InputMapping sets a variable that only its node, and what lies inside, can see.
+	InputMapping
+	// OutputMapping sets a variable when its node completes.
+	OutputMapping
+	// CallInput sets a variable of the process that is called or signalled.
+	CallInput
+	// CallOutput sets a variable from those of the called process, which its Source reads.
+	CallOutput
+	// Result is a variable for what a task, form, decision, script or event yields.
+	Result
+	// InitialValue sets a variable when its process or sub-process starts.
+	InitialValue
+	// Listener runs code, which may set variables besides Writes.
+	Listener
+	// Skip passes over an activity, or takes a flow, if Source holds and the instance enables skipping.
+	Skip
+	// CorrelationKey lets a node take only the messages whose key equals Source.
+	CorrelationKey
+	// ErrorMapping turns a failure of a task into a BPMN error.
+	ErrorMapping
+)
+
+// extensions returns those of e, of its event definitions and of its loop marker.
+func (r *reader) extensions(e *etree.Element) []Extension {
+	var found []Extension
+	for _, a := range e.Attr {
+		if a.Space != "" && a.Space != "xmlns" {
+			space, _ := xmltree.Namespace(e, a.Space)
+			found = append(found, r.vendorAttribute(e, a, space)...)
+		}
+	}
+	for child := range e.ChildElementsSeq() {
+		switch {
+		case !xmltree.InParentSpace(child):
+			found = append(found, r.vendorElement(child)...)
+		case child.Tag == "extensionElements":
+			for inner := range child.ChildElementsSeq() {
+				found = append(found, r.vendorElement(inner)...)
+			}
+		case child.Tag == "dataOutputAssociation":
+			found = append(found, r.extensionAt(child, Result, nil, r.dataName(r.text(child, "targetRef"))))
+		case child.Tag == "loopDataOutputRef":
+			found = append(found, r.extensionAt(child, Result, nil, r.dataName(xmltree.Collapse(xmltree.Text(child)))))
+		case child.Tag == "dataObject", strings.HasSuffix(child.Tag, "LoopCharacteristics"), strings.HasSuffix(child.Tag, "EventDefinition"):
+			found = append(found, r.extensions(child)...)
+		}
+	}
+	return found
+}
+
+// nodeExtensions adds to those of e the extensions of what it refers to.
+func (r *reader) nodeExtensions(e *etree.Element) []Extension {
+	found, referrers := r.extensions(e), append(e.ChildElements(), e)
+	for _, ref := range xmltree.Children(e, r.space, "eventDefinitionRef") {
+		if definition := r.byID[r.local(xmltree.Collapse(xmltree.Text(ref)))]; definition != nil {
+			found, referrers = append(found, r.extensions(definition)...), append(referrers, definition)
+		}
+	}
+	for _, from := range referrers {
+		for _, kind := range []string{"message", "signal", "error", "escalation"} {
+			if subject := r.byID[r.local(xmltree.Attr(from, kind+"Ref"))]; subject != nil && subject.Tag == kind && (from == e || !isNode(from)) {
+				found = append(found, r.extensions(subject)...)
+			}
+		}
+	}
+	return found
+}
+
+// dataName returns the variable that a reference to a data object or property stands for.
+func (r *reader) dataName(ref string) string {
+	e := r.byID[r.local(ref)]
+	if e == nil {
+		return ref
+	}
+	object := cmp.Or(r.byID[r.local(xmltree.Attr(e, "dataObjectRef"))], e)
+	return cmp.Or(xmltree.Attr(object, "name"), xmltree.Attr(e, "name"), xmltree.Attr(object, "id"))
+}
+
+// extensionAt makes the extension that e is. Of a target such as order.total, it keeps the variable.
+func (r *reader) extensionAt(e *etree.Element, kind ExtensionKind, source *Expression, targets ...string) Extension {
+	x := Extension{Kind: kind, Name: e.FullTag(), Position: r.doc.Position(e), Source: source}
+	for _, target := range targets {
+		if isComputed(target) {
+			x.Kind, x.Source = Unknown, nil
+		} else if variable, _, dotted := strings.Cut(target, "."); dotted && vendorOf(xmltree.Name(e).Space) == Camunda8 {
+			x.Writes, x.Source = append(x.Writes, variable), nil
+		} else if target != "" {
+			x.Writes = append(x.Writes, target)
+		}
+	}
+	return x
+}
+
+// isComputed reports whether an engine evaluates text where a constant may stand too.
+func isComputed(text string) bool {
+	return strings.HasPrefix(text, "=") || strings.Contains(text, "${") || strings.Contains(text, "#{")
+}
+
+// computed returns text as an expression, or nil if it is a constant.
+func (r *reader) computed(e *etree.Element, text string) *Expression {
+	if text = strings.TrimSpace(text); !isComputed(text) {
+		return nil
+	}
+	return &Expression{Text: text, Position: r.doc.Position(e)}
+}
+
+var setVariable = regexp.MustCompile(`\b(?:set|remove)(?:Transient)?Variable(?:Local)?\(\s*['"]([^'"]+)['"]`)
+
+// assigned returns the variables that code in the attributes and text of e sets by name.
+func assigned(e *etree.Element) []string {
+	names := assignedBy(xmltree.Text(e))
+	for _, a := range e.Attr {
+		names = append(names, assignedBy(a.Value)...)
+	}
+	for child := range e.ChildElementsSeq() {
+		names = append(names, assigned(child)...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func assignedBy(code string) []string {
+	var names []string
+	for _, match := range setVariable.FindAllStringSubmatch(code, -1) {
+		names = append(names, match[1])
+	}
+	return names
+}
