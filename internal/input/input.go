@@ -19,9 +19,13 @@ import (
 // MaxFileSize is the size of the largest file that is read.
 const MaxFileSize = 256 << 20
 
+const chunkSize = 1 << 20
+
 // resolve returns the file system to use, and the name that path has in it.
 func resolve(fsys fs.FS, path string) (fs.FS, string) {
-	switch fsys.(type) {
+	switch view := fsys.(type) {
+	case *metered:
+		return resolve(view.fsys, path)
 	case nil:
 		return new(Disk), path
 	case *Disk:
@@ -38,20 +42,28 @@ func ReadFile(fsys fs.FS, path string) ([]byte, error) {
 		}
 		return nil, diag.Errorf(petri.Position{File: path}, "cannot be read: %v", err)
 	}
-	fsys, name := resolve(fsys, path)
-	file, err := fsys.Open(name)
+	underlying, name := resolve(fsys, path)
+	file, err := underlying.Open(name)
 	if err != nil {
 		return fail(err)
 	}
 	defer file.Close()
+	// A pipe tells no size, so the content is charged for as it comes.
 	var data bytes.Buffer
-	if _, err := data.ReadFrom(io.LimitReader(file, MaxFileSize+1)); err != nil {
-		return fail(err)
+	for {
+		n, err := io.CopyN(&data, file, chunkSize)
+		if data.Len() > MaxFileSize {
+			return nil, diag.Errorf(petri.Position{File: path}, "the file is larger than the limit of %d MiB", MaxFileSize>>20)
+		}
+		if err := Charge(fsys, 2*n); err != nil { // the buffer grows by doubling
+			return nil, err
+		}
+		if err == io.EOF {
+			return data.Bytes(), nil
+		} else if err != nil {
+			return fail(err)
+		}
 	}
-	if data.Len() > MaxFileSize {
-		return nil, diag.Errorf(petri.Position{File: path}, "the file is larger than the limit of %d MiB", MaxFileSize>>20)
-	}
-	return data.Bytes(), nil
 }
 
 // Text returns a file's content without its byte-order mark, and in UTF-8 if

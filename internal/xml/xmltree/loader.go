@@ -2,252 +2,232 @@ package xmltree
 
 import (
 	"bytes"
+	"encoding/xml"
+	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/beevik/etree"
-	"github.com/orisano/gosax"
+
+	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/input"
+	"github.com/petrel/petrel/petri"
 )
 
-// A loader builds the tree from the root element on. Its tokens come from
-// gosax, which is faster than encoding/xml but checks next to nothing, so
-// well-formedness is the loader's job. It cannot read a comment that starts
-// with "->", or a character reference of more than ten digits.
+// What a token and an attribute take in the tree, beside their text.
+const (
+	tokenBytes     = 128
+	attributeBytes = 96
+)
+
+// A loader builds the tree from the raw tokens of encoding/xml, and checks what
+// that leaves unchecked: nesting, prefixes and repeated attributes.
 type loader struct {
 	doc *Document
-	// The strings of the tree are parts of text.
-	text string
-	// token is the current one, which stands in text at offset.
-	token  []byte
-	offset int
+	// The current token stands in the text from start to end, at the position at.
+	start, end int
+	at         petri.Position
 
 	open  *etree.Element
 	depth int
 	// pending collects adjacent text and CDATA sections, which XPath sees as one node.
-	pending []string
-	// levels has an entry for each open element, and keeps those of closed ones for reuse.
-	levels []level
+	pending  []byte
+	defaults map[string][]xml.Attr
 }
-
-type level struct {
-	name string
-	// buffer gathers the children until their number is known.
-	buffer []etree.Token
-}
-
-// window is the size of the buffer through which the tokens pass.
-const window = 32 << 10
 
 func (l *loader) load() error {
-	tokens := gosax.NewReaderSize(strings.NewReader(l.text), min(len(l.text), window))
-	for ; ; l.offset += len(l.token) {
-		event, err := tokens.Event()
-		l.token = event.Bytes
-		switch kind := event.Type(); {
-		case err == io.EOF:
-			return l.errorAt(l.offset, "the file ends inside %s", excerpt(l.text[l.offset:]))
-		case err != nil, kind == gosax.EventDocType:
-			return l.misplaced()
-		case kind == gosax.EventEOF && l.depth > 0:
-			return l.errorAt(l.offset, "the file ends inside <%s>, opened at line %d", l.open.FullTag(), l.doc.positions.of(l.open).line)
-		case kind == gosax.EventEOF:
-			return nil
-		case kind == gosax.EventText:
-			err = l.characters()
-		case kind == gosax.EventCData:
-			err = l.cdata()
-		default:
-			err = l.markup(kind)
+	decoder := tokenise(l.doc.Text)
+	for {
+		l.start, l.at = l.end, l.positionOf(l.end)
+		token, err := decoder.RawToken()
+		l.end = int(decoder.InputOffset())
+		if err == io.EOF {
+			return l.finish()
+		} else if err != nil {
+			return l.explain(err)
 		}
-		if err != nil {
+		start, _ := token.(xml.StartElement)
+		if err := input.Charge(l.doc.FS, int64(tokenBytes+l.end-l.start)+attributeBytes*int64(len(start.Attr))); err != nil {
+			return err
+		}
+		if err := l.add(token); err != nil {
 			return err
 		}
 	}
 }
 
-// offsetOf returns where in the text a part of the token starts.
-func (l *loader) offsetOf(part []byte) int { return l.offset + cap(l.token) - cap(part) }
-
-// str returns a part of the token without copying it.
-func (l *loader) str(part []byte) string { return l.text[l.offsetOf(part):][:len(part)] }
-
-func (l *loader) errorAt(offset int, format string, args ...any) error {
-	return l.doc.malformed(l.doc.positions.advance(&cursor{}, offset), format, args...)
+// positionOf takes an offset that is not before the current token.
+func (l *loader) positionOf(offset int) petri.Position {
+	at, passed := l.at, l.doc.Text[l.start:offset]
+	if last := bytes.LastIndexByte(passed, '\n'); last >= 0 {
+		at.Line, at.Column, passed = at.Line+bytes.Count(passed, []byte("\n")), 1, passed[last+1:]
+	}
+	at.Column += utf8.RuneCount(passed)
+	return at
 }
 
-func (l *loader) misplaced() error {
-	return l.errorAt(l.offset, "%s starts neither a tag nor a comment; write a less-than sign as &lt;", excerpt(l.text[l.offset:]))
+func (l *loader) malformed(offset int, format string, args ...any) error {
+	return diag.Errorf(l.positionOf(offset), "not well-formed XML: "+format, args...)
 }
 
-func (l *loader) characters() error {
-	text, err := l.decode(l.token, inText)
-	if err != nil {
-		return err
-	}
-	return l.addText(text)
-}
-
-func (l *loader) cdata() error {
-	const opening, closing = "<![CDATA[", "]]>"
-	if !strings.HasPrefix(l.str(l.token), opening) {
-		return l.misplaced()
-	}
-	text, err := l.decode(l.token[len(opening):len(l.token)-len(closing)], inCDATA)
-	if err != nil {
-		return err
-	}
-	return l.addText(text)
-}
-
-func (l *loader) addText(text string) error {
-	if l.depth == 0 && strings.TrimSpace(text) != "" {
-		return l.errorAt(l.offset, strayText)
-	}
-	if l.depth > 0 && text != "" {
-		l.pending = append(l.pending, text)
+func (l *loader) finish() error {
+	switch {
+	case l.depth > 0:
+		return l.malformed(l.end, "the file ends inside <%s>, opened at line %d", l.open.FullTag(), l.doc.spans[l.open].line)
+	case l.doc.Root == nil:
+		return l.malformed(l.end, "the file has no root element")
 	}
 	return nil
 }
 
-func (l *loader) markup(kind uint8) error {
+func (l *loader) add(token xml.Token) (err error) {
+	if text, ok := token.(xml.CharData); ok {
+		if l.depth > 0 {
+			l.pending = append(l.pending, text...)
+		} else if len(bytes.TrimSpace(text)) > 0 {
+			return l.malformed(l.start, "text outside the root element")
+		}
+		return nil
+	}
 	if len(l.pending) > 0 {
-		l.open.AddChild(new(etree.CharData{Data: strings.Join(l.pending, "")}))
+		l.open.AddChild(&etree.CharData{Data: string(l.pending)})
 		l.pending = l.pending[:0]
 	}
-	switch kind {
-	case gosax.EventStart:
-		return l.start()
-	case gosax.EventEnd:
-		return l.end()
-	case gosax.EventComment:
-		return l.comment()
-	}
-	return l.instruction()
-}
-
-func (l *loader) comment() error {
-	text, ok := strings.CutPrefix(strings.TrimSuffix(l.str(l.token), "-->"), "<!--")
-	if !ok {
-		return l.misplaced()
-	}
-	if i := strings.Index(text+"-", "--"); i >= 0 {
-		return l.errorAt(l.offset+len("<!--")+i, `a comment cannot contain "--"`)
-	}
-	l.open.CreateComment(text)
-	return nil
-}
-
-func (l *loader) instruction() error {
-	content := strings.TrimSuffix(l.str(l.token[len("<?"):]), "?>")
-	target := content[:nameLength(content)]
-	if target == "" {
-		return l.misplaced()
-	}
-	if target != "xml" {
-		l.open.CreateProcInst(target, strings.TrimLeftFunc(content[len(target):], isWhiteSpace))
+	switch t := token.(type) {
+	case xml.StartElement:
+		return l.enter(t)
+	case xml.EndElement:
+		return l.leave(qualified(t.Name))
+	case xml.Comment:
+		l.open.CreateComment(string(t))
+	case xml.ProcInst:
+		if t.Target != "xml" {
+			l.open.CreateProcInst(t.Target, string(t.Inst))
+		}
+	case xml.Directive:
+		if l.doc.Root != nil {
+			return l.misplaced()
+		}
+		if l.defaults, err = attributeDefaults(t); err != nil {
+			return l.malformed(l.start, "%v", err)
+		}
 	}
 	return nil
 }
 
-func (l *loader) start() error {
-	content := l.token[len("<") : len(l.token)-len(">")]
-	empty := len(content) > 0 && content[len(content)-1] == '/'
-	if empty {
-		content = content[:len(content)-1]
+func qualified(name xml.Name) string {
+	if name.Space == "" {
+		return name.Local
 	}
-	name := l.str(content)[:nameLength(l.str(content))]
-	space, tag, ok := splitName(name)
-	e := new(etree.Element{Space: space, Tag: tag})
-	l.doc.positions.starts = append(l.doc.positions.starts, start{e, l.offset})
+	return name.Space + ":" + name.Local
+}
+
+func (l *loader) enter(tag xml.StartElement) error {
+	e := &etree.Element{Space: tag.Name.Space, Tag: tag.Name.Local}
 	switch {
-	case !ok:
-		return l.misplaced()
 	case l.depth == 0 && l.doc.Root != nil:
-		return l.errorAt(l.offset, "a second root element, <%s>", name)
+		return l.malformed(l.start, "a second root element, <%s>", e.FullTag())
 	case l.depth == MaxDepth:
-		return l.doc.Errorf(e, "elements nest deeper than the limit of %d", MaxDepth)
+		return diag.Errorf(l.at, "elements nest deeper than the limit of %d", MaxDepth)
 	case l.depth == 0:
 		l.doc.Root = e
 	}
+	l.doc.spans[e] = span{start: int32(l.start), line: int32(l.at.Line), column: int32(l.at.Column)}
 	l.open.AddChild(e)
-	if err := l.attributes(e, content[len(name):]); err != nil {
+	l.open, l.depth = e, l.depth+1
+	if err := l.addAttributes(e, tag.Attr); err != nil {
 		return err
 	}
-	if err := l.checkPrefixes(e); err != nil || empty {
-		return err
+	if !isDeclared(e, e.Space, e.Tag) {
+		return l.malformed(l.start, "the prefix of <%s> is not declared", e.FullTag())
 	}
-	if l.depth == len(l.levels) {
-		l.levels = append(l.levels, level{})
-	}
-	l.levels[l.depth].name = name
-	e.Child, l.open, l.depth = l.levels[l.depth].buffer[:0], e, l.depth+1
-	return nil
-}
-
-func (l *loader) attributes(e *etree.Element, rest []byte) error {
-	if len(rest) > 0 {
-		e.Attr = make([]etree.Attr, 0, min(bytes.Count(rest, []byte("=")), MaxAttributes))
-	}
-	for len(rest) > 0 {
-		a, further, err := gosax.NextAttribute(rest)
-		if err == nil && a.Key == nil {
-			break
-		}
-		name := ""
-		if err == nil {
-			name = l.str(a.Key)
-		}
-		if _, _, ok := splitName(name); !ok || nameLength(name) < len(name) || len(a.Value) < len(`""`) {
-			text := strings.TrimLeftFunc(l.str(rest), isWhiteSpace)
-			return l.errorAt(l.offsetOf(rest)+len(rest)-len(text), `<%s> has %s where an attribute like name="value" is expected`, e.FullTag(), excerpt(text))
-		}
-		value, err := l.decode(a.Value[1:len(a.Value)-1], inAttribute)
-		if err != nil {
-			return err
-		}
-		count := len(e.Attr)
-		if e.CreateAttr(name, value); len(e.Attr) == count {
-			return l.errorAt(l.offset, "<%s> has the attribute %s twice", e.FullTag(), name)
-		}
-		if count == MaxAttributes {
-			return l.doc.Errorf(e, "<%s> has more attributes than the limit of %d", e.FullTag(), MaxAttributes)
-		}
-		rest = further
-	}
-	return nil
-}
-
-func (l *loader) checkPrefixes(e *etree.Element) error {
-	if e.Space != l.open.Space && e.Space != "" { // else the parent has been checked for it
-		if _, bound := Namespace(e, e.Space); !bound {
-			return l.errorAt(l.offset, "the prefix of <%s> is not declared", e.FullTag())
-		}
-	}
-	for i := range e.Attr {
-		if a := &e.Attr[i]; a.Space != "" && a.Space != "xmlns" {
-			if _, bound := Namespace(e, a.Space); !bound {
-				return l.errorAt(l.offset, "the prefix of the attribute %s is not declared", a.FullKey())
-			}
+	for _, a := range e.Attr {
+		if a.Space != "xmlns" && !isDeclared(e, a.Space, a.Key) {
+			return l.malformed(l.start, "the prefix of the attribute %s is not declared", a.FullKey())
 		}
 	}
 	return nil
 }
 
-func (l *loader) end() error {
-	name, e := l.str(l.token[len("</"):len(l.token)-len(">")]), l.open
-	for name != "" && isWhiteSpace(rune(name[len(name)-1])) {
-		name = name[:len(name)-1]
+func isDeclared(e *etree.Element, prefix, local string) bool {
+	if prefix == "" {
+		return !strings.Contains(local, ":")
 	}
+	_, bound := Namespace(e, prefix)
+	return bound
+}
+
+func (l *loader) addAttributes(e *etree.Element, written []xml.Attr) (err error) {
+	if slices.ContainsFunc(written, func(a xml.Attr) bool { return strings.ContainsAny(a.Value, "\n\t") }) {
+		if written, err = normalisedAttributes(l.doc.Text[l.start:l.end]); err != nil {
+			return l.explain(err)
+		}
+	}
+	defaults := l.defaults[e.FullTag()]
+	if len(written)+len(defaults) > MaxAttributes {
+		return diag.Errorf(l.at, "<%s> has more attributes than the limit of %d", e.FullTag(), MaxAttributes)
+	}
+	e.Attr = make([]etree.Attr, 0, len(written))
+	for i, a := range written {
+		if e.CreateAttr(qualified(a.Name), a.Value); len(e.Attr) == i {
+			return l.malformed(l.start, "<%s> has the attribute %s twice", e.FullTag(), qualified(a.Name))
+		}
+	}
+	for _, a := range defaults {
+		if !slices.ContainsFunc(e.Attr, func(b etree.Attr) bool { return b.FullKey() == qualified(a.Name) }) {
+			e.CreateAttr(qualified(a.Name), a.Value)
+		}
+	}
+	return input.Charge(l.doc.FS, attributeBytes*int64(len(defaults)))
+}
+
+func (l *loader) leave(name string) error {
+	s := l.doc.spans[l.open]
 	switch {
-	case l.depth > 0 && name == l.levels[l.depth-1].name:
-		l.open, l.depth = e.Parent(), l.depth-1
-		l.levels[l.depth].buffer, e.Child = e.Child, slices.Clone(e.Child)
-		return nil
-	case name == "" || nameLength(name) < len(name):
-		return l.errorAt(l.offset, "%s is not an end tag like </name>", excerpt(l.str(l.token)))
 	case l.depth == 0:
-		return l.errorAt(l.offset, "</%s> closes nothing", name)
+		return l.malformed(l.start, "</%s> closes nothing", name)
+	case name != l.open.FullTag():
+		return l.malformed(l.start, "</%s> does not close <%s>, opened at line %d", name, l.open.FullTag(), s.line)
 	}
-	return l.errorAt(l.offset, "</%s> does not close <%s>, opened at line %d", name, e.FullTag(), l.doc.positions.of(e).line)
+	s.end = int32(l.end)
+	l.doc.spans[l.open] = s
+	l.open, l.depth = l.open.Parent(), l.depth-1
+	return nil
+}
+
+// explain adds to the tokeniser's error what an author can do about it.
+func (l *loader) explain(err error) error {
+	syntax, ok := errors.AsType[*xml.SyntaxError](err)
+	if !ok {
+		return l.malformed(l.start, "%s", strings.TrimPrefix(err.Error(), "xml: "))
+	}
+	read, last := l.doc.Text[l.start:l.end], max(l.start, l.end-1)
+	says := func(start string) bool { return strings.HasPrefix(syntax.Msg, start) }
+	switch ampersand := l.start + max(0, bytes.LastIndexByte(read, '&')); {
+	case says("invalid UTF-8"):
+		return l.malformed(l.start+max(0, bytes.IndexRune(read, utf8.RuneError)),
+			"invalid UTF-8; save the file as UTF-8, or name its encoding in the XML declaration")
+	case says("unexpected EOF"):
+		return l.malformed(l.start, "the file ends inside %s", l.excerpt(l.start))
+	case says("invalid character entity"):
+		return l.malformed(ampersand, "%s starts with no entity that XML predefines, and others are not read; write an ampersand as &amp;", l.excerpt(ampersand))
+	case says("expected element name after <") && !says("expected element name after </"):
+		return l.misplaced()
+	case says("unescaped < inside"):
+		return l.malformed(last, "an attribute value contains <; write it as &lt;, or close the value's quotation marks")
+	}
+	return l.malformed(last, "%s", syntax.Msg)
+}
+
+func (l *loader) misplaced() error {
+	return l.malformed(l.start, "%s starts neither a tag nor a comment; write a less-than sign as &lt;", l.excerpt(l.start))
+}
+
+// excerpt quotes the text at an offset for a message.
+func (l *loader) excerpt(offset int) string {
+	line, _, _ := bytes.Cut(l.doc.Text[offset:], []byte("\n"))
+	return fmt.Sprintf("%.20q", line)
 }
