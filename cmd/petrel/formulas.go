@@ -10,32 +10,31 @@ import (
 	"github.com/petrel/petrel/internal/report"
 	"github.com/petrel/petrel/ltl"
 	"github.com/petrel/petrel/ltl/bind"
-	"github.com/petrel/petrel/ltl/syntax"
 	"github.com/petrel/petrel/petri"
 )
 
 // formulaFlags collects -f and --formulas in the order given.
 type formulaFlags struct {
-	sources []func() ([]*syntax.Formula, error)
+	sources []func() ([]*ltl.Formula, error)
 	fair    bool
 }
 
 func addFormulaFlags(cmd *cobra.Command, verb string) *formulaFlags {
 	ff := &formulaFlags{}
-	collect := func(read func(string) ([]*syntax.Formula, error)) func(string) error {
+	collect := func(read func(string) ([]*ltl.Formula, error)) func(string) error {
 		return func(argument string) error {
-			ff.sources = append(ff.sources, func() ([]*syntax.Formula, error) { return read(argument) })
+			ff.sources = append(ff.sources, func() ([]*ltl.Formula, error) { return read(argument) })
 			return nil
 		}
 	}
 	cmd.Flags().VarP(&parsedValue{"", "TEXT", collect(parseFormulaFlag)}, "formula", "f", verb+" this LTL or CTL formula (repeatable)")
-	cmd.Flags().Var(&parsedValue{"", "FILE", collect(func(path string) ([]*syntax.Formula, error) { return syntax.ReadFile(nil, path) })}, "formulas", verb+" the formulas in this file (repeatable)")
+	cmd.Flags().Var(&parsedValue{"", "FILE", collect(func(path string) ([]*ltl.Formula, error) { return ltl.ReadFS(nil, path) })}, "formulas", verb+" the formulas in this file (repeatable)")
 	cmd.Flags().BoolVar(&ff.fair, "fair", false, "let formulas assume that loops exit and every branch makes progress")
 	return ff
 }
 
-func parseFormulaFlag(text string) ([]*syntax.Formula, error) {
-	formulas, err := syntax.ParseText(text)
+func parseFormulaFlag(text string) ([]*ltl.Formula, error) {
+	formulas, err := ltl.ParseList(text)
 	if err != nil && isRegular(text) {
 		return nil, usagef("%s is a file, and -f takes the text of a formula: use --formulas", text)
 	}
@@ -53,7 +52,7 @@ func (ff *formulaFlags) read() (formulas []*ltl.Formula, activities []string, er
 			return nil, nil, err
 		}
 		for _, f := range read {
-			formulas, activities = append(formulas, (*ltl.Formula)(f)), append(activities, f.Activities()...)
+			formulas, activities = append(formulas, f), append(activities, f.Activities()...)
 		}
 	}
 	return formulas, activities, nil
@@ -69,7 +68,7 @@ func (ff *formulaFlags) observe(model *petri.Model, formulas []*ltl.Formula) (*p
 	queries := make([]*bind.Query, len(formulas))
 	for i, f := range formulas {
 		var err error
-		if queries[i], err = binder.Bind((*syntax.Formula)(f)); err != nil {
+		if queries[i], err = binder.Bind(f); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -94,7 +93,7 @@ func (a *app) writeTasks(netFile string, tasks []task) error {
 		if err := a.write(file, func(w io.Writer) error { _, err := fmt.Fprintln(w, t.text); return err }); err != nil {
 			return err
 		}
-		terminal(a.stderr).Line(0, "%s", report.Faint(file+": "+syntax.Abbreviate(t.name)))
+		terminal(a.stderr).Line(0, "%s", report.Faint(file+": "+ltl.Abbreviate(t.name)))
 		if t.caveat != "" {
 			terminal(a.stderr).Line(1, "warning: %s, so its answer may differ", t.caveat)
 		}

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/ltl"
 	"github.com/petrel/petrel/ltl/logic"
-	"github.com/petrel/petrel/ltl/syntax"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -47,14 +47,14 @@ type Binder struct {
 func (s *Scope) NewBinder() *Binder { return &Binder{Scope: s} }
 
 // Bind resolves the names in f. Its errors are [*diag.Error].
-func (b *Binder) Bind(f *syntax.Formula) (*Query, error) {
+func (b *Binder) Bind(f *ltl.Formula) (*Query, error) {
 	tree, err := f.Tree(b.isPlace)
 	if err != nil {
 		return nil, err
 	}
 	w := &walk{Binder: b, pool: logic.NewPool()}
 	query := &Query{Name: f.Name(), Pool: w.pool}
-	if tree.Kind == syntax.Max {
+	if tree.Kind == ltl.Max {
 		query.Max = w.term(tree.Operands[0])
 		return query, w.err
 	}
@@ -80,20 +80,20 @@ type walk struct {
 	err      error
 }
 
-func (w *walk) fail(n *syntax.Node, format string, args ...any) *logic.Formula {
+func (w *walk) fail(n *ltl.Node, format string, args ...any) *logic.Formula {
 	if w.err == nil {
 		w.err = diag.Errorf(n.Position, format, args...)
 	}
 	return w.pool.Constant(false)
 }
 
-func (w *walk) formula(n *syntax.Node) *logic.Formula {
+func (w *walk) formula(n *ltl.Node) *logic.Formula {
 	switch {
 	case w.err != nil:
 		return w.pool.Constant(false)
-	case n.Kind < syntax.Less:
+	case n.Kind < ltl.Less:
 		return w.atom(n)
-	case n.Kind < syntax.Not:
+	case n.Kind < ltl.Not:
 		return w.comparison(n)
 	}
 	p, operands := w.pool, make([]*logic.Formula, len(n.Operands))
@@ -102,35 +102,35 @@ func (w *walk) formula(n *syntax.Node) *logic.Formula {
 	}
 	a, b := operands[0], operands[len(operands)-1]
 	switch n.Kind {
-	case syntax.Not:
+	case ltl.Not:
 		return a.Not()
-	case syntax.And:
+	case ltl.And:
 		return p.And(operands...)
-	case syntax.Or:
+	case ltl.Or:
 		return p.Or(operands...)
-	case syntax.Implies:
+	case ltl.Implies:
 		return p.Or(a.Not(), b)
-	case syntax.Iff:
+	case ltl.Iff:
 		return p.And(p.Or(a.Not(), b), p.Or(a, b.Not()))
-	case syntax.Xor:
+	case ltl.Xor:
 		return p.And(p.Or(a, b), p.Or(a.Not(), b.Not()))
-	case syntax.All:
+	case ltl.All:
 		return w.quantify(logic.All, n, a)
-	case syntax.Exists:
+	case ltl.Exists:
 		return w.quantify(logic.Exists, n, a)
-	case syntax.Next:
+	case ltl.Next:
 		return p.Next(logic.Linear, a)
-	case syntax.Finally:
+	case ltl.Finally:
 		return p.Finally(logic.Linear, a)
-	case syntax.Globally:
+	case ltl.Globally:
 		return p.Globally(logic.Linear, a)
-	case syntax.Until:
+	case ltl.Until:
 		return p.Until(logic.Linear, a, b)
 	}
 	return p.Release(logic.Linear, a, b)
 }
 
-func (w *walk) quantify(q logic.Quantifier, n *syntax.Node, f *logic.Formula) *logic.Formula {
+func (w *walk) quantify(q logic.Quantifier, n *ltl.Node, f *logic.Formula) *logic.Formula {
 	if f.Size() > MaxSize {
 		return f // refused at the root
 	}
@@ -151,19 +151,19 @@ func checkable(f *logic.Formula) bool {
 	return f.Op == logic.Path && f.Last().IsLTL()
 }
 
-func (w *walk) atom(n *syntax.Node) *logic.Formula {
+func (w *walk) atom(n *ltl.Node) *logic.Formula {
 	switch n.Kind {
-	case syntax.True, syntax.False:
-		return w.pool.Constant(n.Kind == syntax.True)
-	case syntax.Deadlock:
+	case ltl.True, ltl.False:
+		return w.pool.Constant(n.Kind == ltl.True)
+	case ltl.Deadlock:
 		return w.pool.Predicate(petri.And{petri.Deadlock{}, petri.Not{Operand: AtLimit(w.model)}})
-	case syntax.Initial:
+	case ltl.Initial:
 		var same petri.And
 		for p, tokens := range w.model.Net.Initial() {
-			same = append(same, Term{[]petri.Arc{{Place: petri.Place(p), Weight: 1}}, -tokens}.compare(syntax.Equal))
+			same = append(same, Term{[]petri.Arc{{Place: petri.Place(p), Weight: 1}}, -tokens}.compare(ltl.Equal))
 		}
 		return w.pool.Predicate(same)
-	case syntax.Fireable:
+	case ltl.Fireable:
 		var enabled petri.Or
 		for _, t := range lookUp(w, n, w.transitions) {
 			enabled = append(enabled, petri.Fireable(t))
@@ -186,12 +186,12 @@ func AtLimit(model *petri.Model) petri.Predicate {
 	return petri.And{reached, petri.Not{Operand: model.Process.Ended}}
 }
 
-func (w *walk) processAtom(n *syntax.Node) *logic.Formula {
+func (w *walk) processAtom(n *ltl.Node) *logic.Formula {
 	if w.model.Process == nil {
 		return w.fail(n, "started, done, running, faulted and ended speak of a process, and this input is a net; "+
 			"compare its places, as in p > 0")
 	}
-	if n.Kind == syntax.Ended {
+	if n.Kind == ltl.Ended {
 		return w.pool.Predicate(w.model.Process.Ended)
 	}
 	var running petri.Or
@@ -199,13 +199,13 @@ func (w *walk) processAtom(n *syntax.Node) *logic.Formula {
 	activities := lookUp(w, n, w.activities)
 	for _, a := range activities {
 		switch n.Kind {
-		case syntax.Started:
+		case ltl.Started:
 			events = append(events, a.Starts...)
-		case syntax.Done:
+		case ltl.Done:
 			events = append(events, a.Completions...)
-		case syntax.Faulted:
+		case ltl.Faulted:
 			events = append(events, a.Faults...)
-		case syntax.Running:
+		case ltl.Running:
 			if a.Running == nil {
 				return w.fail(n, "%s starts and ends in one step of this net; to see it running, name it in translate.Options.Observe", a.Element)
 			}

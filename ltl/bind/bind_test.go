@@ -18,7 +18,6 @@ import (
 	"github.com/petrel/petrel/internal/testenv"
 	"github.com/petrel/petrel/ltl"
 	"github.com/petrel/petrel/ltl/bind"
-	"github.com/petrel/petrel/ltl/syntax"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/lola"
 	"github.com/petrel/petrel/petri/nettest"
@@ -45,7 +44,7 @@ func randomProcess(seed uint64) *petri.Model {
 
 func bound(t *testing.T, b *bind.Binder, text string) *bind.Query {
 	t.Helper()
-	formulas, err := syntax.ParseText(text)
+	formulas, err := ltl.ParseList(text)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,15 +4,15 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/petrel/petrel/ltl"
 	"github.com/petrel/petrel/ltl/logic"
-	"github.com/petrel/petrel/ltl/syntax"
 	"github.com/petrel/petrel/petri"
 )
 
 // A mention is an atom about one activity.
 type mention struct {
 	element *petri.Element
-	kind    syntax.Kind
+	kind    ltl.Kind
 	formula *logic.Formula
 }
 
@@ -32,12 +32,12 @@ func (o *Observed) Describe(q *Query, m petri.Marking, endless bool) []petri.Rem
 	}
 	var remarks []petri.Remark
 	for _, atom := range q.mentions {
-		if endless && atom.kind == syntax.Running {
+		if endless && atom.kind == ltl.Running {
 			continue // it may change along the cycle
 		}
-		phrase := phrases[atom.kind-syntax.Started][1]
+		phrase := phrases[atom.kind-ltl.Started][1]
 		if atom.formula.Predicate().Holds(o.Net, m) {
-			phrase = phrases[atom.kind-syntax.Started][0]
+			phrase = phrases[atom.kind-ltl.Started][0]
 		}
 		remarks = append(remarks, petri.Remark{Element: atom.element, Text: fmt.Sprintf("by the end of the run, %v %s", atom.element, phrase)})
 	}

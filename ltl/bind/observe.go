@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/petrel/petrel/ltl"
 	"github.com/petrel/petrel/ltl/logic"
-	"github.com/petrel/petrel/ltl/syntax"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -28,7 +28,7 @@ func (b *Binder) observerPlaces(i int) (seen, unseen petri.Place) {
 }
 
 // observe returns the place that is marked once one of the events has fired.
-func (w *walk) observe(n *syntax.Node, events []petri.Transition) petri.Place {
+func (w *walk) observe(n *ltl.Node, events []petri.Transition) petri.Place {
 	slices.Sort(events)
 	events = slices.Compact(events)
 	i := slices.IndexFunc(w.observers, func(o observer) bool { return slices.Equal(o.events, events) })
@@ -38,7 +38,7 @@ func (w *walk) observe(n *syntax.Node, events []petri.Transition) petri.Place {
 				w.fail(n, "more than %d of the atoms change in the same step, which is the limit", MaxObserversOfTransition)
 			}
 		}
-		verb := [...]string{"started", "done", "running", "faulted"}[n.Kind-syntax.Started]
+		verb := [...]string{"started", "done", "running", "faulted"}[n.Kind-ltl.Started]
 		i, w.observers = len(w.observers), append(w.observers, observer{verb + "." + n.Name, events})
 	}
 	seen, _ := w.observerPlaces(i)

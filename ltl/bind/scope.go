@@ -9,7 +9,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"github.com/petrel/petrel/ltl/syntax"
+	"github.com/petrel/petrel/ltl"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -79,12 +79,12 @@ func NewScope(model *petri.Model) *Scope {
 func (s *Scope) isPlace(name string) bool { return s.places.find(name) != nil }
 
 // lookUp returns what n names, or fails with the best hint there is.
-func lookUp[T any](w *walk, n *syntax.Node, t table[T]) []T {
+func lookUp[T any](w *walk, n *ltl.Node, t table[T]) []T {
 	found := t.find(n.Name)
 	if found != nil || w.err != nil {
 		return found
 	}
-	name, hint := syntax.Abbreviate(n.Name), ""
+	name, hint := ltl.Abbreviate(n.Name), ""
 	switch {
 	case w.activities.find(n.Name) != nil:
 		hint = fmt.Sprintf("; it is an activity, so ask about started(%s), running(%[1]s) or done(%[1]s)", name)

@@ -3,8 +3,8 @@ package bind
 import (
 	"slices"
 
+	"github.com/petrel/petrel/ltl"
 	"github.com/petrel/petrel/ltl/logic"
-	"github.com/petrel/petrel/ltl/syntax"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/linear"
 )
@@ -34,38 +34,38 @@ func (t Term) fits(factor int) bool {
 			return false
 		}
 	}
-	return within(t.Constant, syntax.MaxNumber)
+	return within(t.Constant, ltl.MaxNumber)
 }
 
 // compare returns the predicate that compares t with zero.
-func (t Term) compare(kind syntax.Kind) petri.Predicate {
+func (t Term) compare(kind ltl.Kind) petri.Predicate {
 	switch kind {
-	case syntax.Less:
+	case ltl.Less:
 		return petri.AtMost{Sum: t.Sum, Bound: -t.Constant - 1}
-	case syntax.AtMost:
+	case ltl.AtMost:
 		return petri.AtMost{Sum: t.Sum, Bound: -t.Constant}
-	case syntax.AtLeast:
-		return t.times(-1).compare(syntax.AtMost)
-	case syntax.Greater:
-		return t.times(-1).compare(syntax.Less)
-	case syntax.Equal:
-		return petri.And{t.compare(syntax.AtMost), t.compare(syntax.AtLeast)}
+	case ltl.AtLeast:
+		return t.times(-1).compare(ltl.AtMost)
+	case ltl.Greater:
+		return t.times(-1).compare(ltl.Less)
+	case ltl.Equal:
+		return petri.And{t.compare(ltl.AtMost), t.compare(ltl.AtLeast)}
 	}
-	return petri.Not{Operand: t.compare(syntax.Equal)}
+	return petri.Not{Operand: t.compare(ltl.Equal)}
 }
 
-func (w *walk) term(n *syntax.Node) Term {
+func (w *walk) term(n *ltl.Node) Term {
 	var t Term
 	switch n.Kind {
-	case syntax.Number:
+	case ltl.Number:
 		t.Constant = n.Value
-	case syntax.Omega:
+	case ltl.Omega:
 		w.fail(n, "oo can only stand alone on one side of a comparison")
-	case syntax.Minus:
+	case ltl.Minus:
 		t = w.term(n.Operands[0]).times(-1)
-	case syntax.Product:
+	case ltl.Product:
 		t = w.product(n)
-	case syntax.Place:
+	case ltl.Place:
 		places := lookUp(w, n, w.places)
 		if len(places) > 1 {
 			w.fail(n, "%d places have the label %q; use the id of one, such as %q", len(places), n.Name, w.model.Net.PlaceName(places[0]))
@@ -73,7 +73,7 @@ func (w *walk) term(n *syntax.Node) Term {
 		for _, p := range places {
 			t.Sum = append(t.Sum, petri.Arc{Place: p, Weight: 1})
 		}
-	case syntax.Sum:
+	case ltl.Sum:
 		for _, operand := range n.Operands {
 			part := w.term(operand)
 			t.Sum, t.Constant = append(t.Sum, part.Sum...), t.Constant+part.Constant
@@ -85,7 +85,7 @@ func (w *walk) term(n *syntax.Node) Term {
 	return t
 }
 
-func (w *walk) product(n *syntax.Node) Term {
+func (w *walk) product(n *ltl.Node) Term {
 	factor, t := w.term(n.Operands[0]), w.term(n.Operands[1])
 	if len(factor.Sum) > 0 {
 		factor, t = t, factor
@@ -97,19 +97,19 @@ func (w *walk) product(n *syntax.Node) Term {
 	return t.times(factor.Constant)
 }
 
-func (w *walk) limit(n *syntax.Node, t Term, factor int) {
+func (w *walk) limit(n *ltl.Node, t Term, factor int) {
 	if !t.fits(factor) {
 		w.fail(n, "this term exceeds the limits of 2^24 for the factor of a place and 2^53 for a constant")
 	}
 }
 
-func (w *walk) comparison(n *syntax.Node) *logic.Formula {
+func (w *walk) comparison(n *ltl.Node) *logic.Formula {
 	left, right := n.Operands[0], n.Operands[1]
 	var difference Term
 	switch {
-	case right.Kind == syntax.Omega:
+	case right.Kind == ltl.Omega:
 		w.omega, difference.Constant = append(w.omega, w.term(left)), -1
-	case left.Kind == syntax.Omega:
+	case left.Kind == ltl.Omega:
 		w.omega, difference.Constant = append(w.omega, w.term(right)), 1
 	default:
 		l, r := w.term(left), w.term(right).times(-1)
@@ -118,42 +118,42 @@ func (w *walk) comparison(n *syntax.Node) *logic.Formula {
 	return w.pool.Predicate(difference.compare(n.Kind))
 }
 
-func withoutNegations(n *syntax.Node) (_ *syntax.Node, negated bool) {
-	for ; n.Kind == syntax.Not; n = n.Operands[0] {
+func withoutNegations(n *ltl.Node) (_ *ltl.Node, negated bool) {
+	for ; n.Kind == ltl.Not; n = n.Operands[0] {
 		negated = !negated
 	}
 	return n, negated
 }
 
 // reachabilityOperand returns p if n is EF p or AG p or their negation, and else nil.
-func reachabilityOperand(n *syntax.Node) (operand *syntax.Node, invariant bool) {
+func reachabilityOperand(n *ltl.Node) (operand *ltl.Node, invariant bool) {
 	n, negated := withoutNegations(n)
 	switch {
-	case n.Kind == syntax.Globally && !negated:
+	case n.Kind == ltl.Globally && !negated:
 		return n.Operands[0], true
-	case n.Kind == syntax.All && n.Operands[0].Kind == syntax.Globally, n.Kind == syntax.Exists && n.Operands[0].Kind == syntax.Finally:
-		return n.Operands[0].Operands[0], n.Kind == syntax.All
+	case n.Kind == ltl.All && n.Operands[0].Kind == ltl.Globally, n.Kind == ltl.Exists && n.Operands[0].Kind == ltl.Finally:
+		return n.Operands[0].Operands[0], n.Kind == ltl.All
 	}
 	return nil, false
 }
 
-func isTemporal(n *syntax.Node) bool {
-	return n.Kind >= syntax.All && n.Kind <= syntax.Release || slices.ContainsFunc(n.Operands, isTemporal)
+func isTemporal(n *ltl.Node) bool {
+	return n.Kind >= ltl.All && n.Kind <= ltl.Release || slices.ContainsFunc(n.Operands, isTemporal)
 }
 
 // asksBoundedness recognises the operands of AG term < oo, EF term = oo and
 // their other spellings.
-func asksBoundedness(n *syntax.Node, invariant bool) bool {
+func asksBoundedness(n *ltl.Node, invariant bool) bool {
 	n, negated := withoutNegations(n)
-	if n.Kind < syntax.Less || n.Kind > syntax.Greater {
+	if n.Kind < ltl.Less || n.Kind > ltl.Greater {
 		return false
 	}
-	below, reaching := syntax.Less, syntax.AtLeast
-	if n.Operands[0].Kind == syntax.Omega {
-		below, reaching = syntax.Greater, syntax.AtMost
+	below, reaching := ltl.Less, ltl.AtLeast
+	if n.Operands[0].Kind == ltl.Omega {
+		below, reaching = ltl.Greater, ltl.AtMost
 	}
 	if invariant != negated {
-		return n.Kind == below || n.Kind == syntax.Unequal
+		return n.Kind == below || n.Kind == ltl.Unequal
 	}
-	return n.Kind == reaching || n.Kind == syntax.Equal
+	return n.Kind == reaching || n.Kind == ltl.Equal
 }

@@ -1,4 +1,4 @@
-package syntax
+package ltl
 
 import (
 	"errors"
@@ -95,7 +95,7 @@ func TestErrors(t *testing.T) {
 		"done(\"a)\nTRUE":                   "f:1:6: this quote is not closed",
 		"TRUE /* a":                         "f:1:6: this comment is never closed",
 		"a < 99999999999999999999":          "f:1:5: \"99999999999999999999\" is no whole number",
-		"\xff\xfeA\x00":                     "f:1:1: this is not UTF-8",
+		"\xe9A":                     "f:1:1: this is not UTF-8",
 		strings.Repeat("(", 2e4):            "deeper than the limit",
 		strings.Repeat("AG", 2e4) + " TRUE": "deeper than the limit",
 		strings.Repeat("TRUE -> ", 2e4):     "deeper than the limit",
@@ -132,7 +132,7 @@ func TestContest(t *testing.T) {
 }
 
 func TestLongChainsAreFlat(t *testing.T) {
-	formulas, err := ParseText(strings.Repeat("a+", 2e4) + "a>0" + strings.Repeat("&&b>0", 2e4))
+	formulas, err := ParseList(strings.Repeat("a+", 2e4) + "a>0" + strings.Repeat("&&b>0", 2e4))
 	if err != nil {
 		t.Fatal(err)
 	}

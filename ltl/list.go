@@ -1,43 +1,16 @@
-package syntax
+package ltl
 
 import (
-	"bytes"
-	"io/fs"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/petrel/petrel/internal/diag"
-	"github.com/petrel/petrel/internal/input"
 	"github.com/petrel/petrel/petri"
 )
 
 // MaxText is the size of the largest text in LoLA's syntax that is read.
 const MaxText = 16 << 20
-
-// ParseText reads the formulas in a text that comes from no file.
-func ParseText(text string) ([]*Formula, error) {
-	return parseList("formula "+strconv.Quote(Abbreviate(oneLine(text))), text)
-}
-
-// ReadFile reads the formulas in a file of either syntax.
-func ReadFile(fsys fs.FS, path string) ([]*Formula, error) {
-	data, err := input.ReadFile(fsys, path)
-	if err != nil {
-		return nil, err
-	}
-	return ParseFile(path, data)
-}
-
-// ParseFile is [ReadFile] for a file's content.
-func ParseFile(path string, data []byte) ([]*Formula, error) {
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
-	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")) {
-		return parseContest(path, data)
-	}
-	return parseList(path, string(data))
-}
 
 func parseList(file, text string) ([]*Formula, error) {
 	start := petri.Position{File: file, Line: 1, Column: 1}
