@@ -71,6 +71,9 @@ type Process struct {
 	Hazards []Hazard
 	// Limits lists where the net cuts off what the standard leaves unbounded.
 	Limits []Limit
+	// Assumptions lists the choices, among behaviours in which engines differ,
+	// that the net rests on.
+	Assumptions []Remark
 	// Loops lists the loops that termination assumes to exit.
 	Loops []Loop
 	// Waits explain a marking from which the process cannot end: those that

@@ -5,6 +5,9 @@ import (
 	"strconv"
 
 	"github.com/d2lang/dagro"
+
+	"github.com/petrel/petrel/internal/budget"
+	"github.com/petrel/petrel/internal/detach"
 )
 
 // MaxLayoutSize bounds the nodes and edges that are laid out in one piece. Layered
@@ -54,16 +57,24 @@ func (g *Graph) AddEdge(from, to *Node) *Edge {
 }
 
 // Arrange places the nodes and routes the edges, and returns the box around them.
-func (g *Graph) Arrange() (Box, error) {
+// After an error the graph must not be used.
+func (g *Graph) Arrange(b *budget.Budget) (Box, error) {
 	switch {
 	case g.size() == 0:
 		return Box{}, nil
 	case g.nested && g.size() > maxCompoundSize:
-		return g.arrangeNested()
+		return g.arrangeNested(b)
 	case g.size() > MaxLayoutSize:
 		return Box{}, tooLarge(g.size())
 	}
-	return g.arrangeLayers()
+	return detach.Run(b, func() (Box, error) {
+		meter := b.Open()
+		defer meter.Close()
+		if err := meter.Charge(g.layoutBytes()); err != nil {
+			return Box{}, err
+		}
+		return g.arrangeLayers()
+	})
 }
 
 func (g *Graph) size() int { return len(g.Nodes) + len(g.Edges) }

@@ -3,6 +3,8 @@ package draw
 import (
 	"math/rand/v2"
 	"testing"
+
+	"github.com/petrel/petrel/internal/budget"
 )
 
 func contains(outer, inner Box) bool {
@@ -25,7 +27,7 @@ func TestNodesLieInTheirParentsAndApart(t *testing.T) {
 		for i := 1; i < len(leaves); i++ {
 			g.AddEdge(leaves[random.IntN(i)], leaves[i])
 		}
-		bounds, err := g.Arrange()
+		bounds, err := g.Arrange(budget.New(t.Context(), budget.Limits{}))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,5 +1,7 @@
 package draw
 
+import "github.com/petrel/petrel/internal/budget"
+
 // Above this many nodes and edges, laying out nested nodes in one piece takes
 // more than about a second: each edge is routed through every layer it crosses.
 const maxCompoundSize = 500
@@ -12,7 +14,7 @@ const (
 // arrangeNested lays out the children of each node on their own, innermost
 // first. An edge counts in the innermost node that holds both its ends, and is
 // left as a straight line.
-func (g *Graph) arrangeNested() (Box, error) {
+func (g *Graph) arrangeNested(b *budget.Budget) (Box, error) {
 	levels, standIn := map[*Node]*Graph{}, map[*Node]*Node{}
 	for _, n := range g.Nodes {
 		if levels[n.Parent] == nil {
@@ -38,7 +40,7 @@ func (g *Graph) arrangeNested() (Box, error) {
 	origins := map[*Node]Point{}
 	for i := len(g.Nodes) - 1; i >= 0; i-- {
 		if n := g.Nodes[i]; levels[n] != nil {
-			inside, err := levels[n].Arrange()
+			inside, err := levels[n].Arrange(b)
 			if err != nil {
 				return Box{}, err
 			}
@@ -47,7 +49,10 @@ func (g *Graph) arrangeNested() (Box, error) {
 			origins[n] = Point{-inside.X, frameHeader - inside.Y}
 		}
 	}
-	bounds, err := levels[nil].Arrange()
+	bounds, err := levels[nil].Arrange(b)
+	if err != nil {
+		return Box{}, err
+	}
 	for _, n := range g.Nodes {
 		n.Box = standIn[n].Box
 		if p := n.Parent; p != nil {
@@ -57,7 +62,7 @@ func (g *Graph) arrangeNested() (Box, error) {
 	for _, e := range g.Edges {
 		e.Route = []Point{e.From.Border(e.To.Centre()), e.To.Border(e.From.Centre())}
 	}
-	return bounds, err
+	return bounds, nil
 }
 
 // siblings returns the ancestors of a and b, or those themselves, that have the same parent.

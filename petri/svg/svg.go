@@ -2,11 +2,13 @@
 package svg
 
 import (
+	"context"
 	"io"
 	"math"
 	"slices"
 	"strconv"
 
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/draw"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/internal/picture"
@@ -25,15 +27,15 @@ const (
 // Write draws the net of m, with a frame around each element of a process. Read
 // arcs are dashed lines, and inhibitor arcs end in a circle.
 func Write(w io.Writer, m *petri.Model) error {
-	canvas, err := Draw(m)
+	canvas, err := Draw(budget.New(context.Background(), budget.Limits{}), m)
 	if err == nil {
 		_, err = canvas.WriteTo(w)
 	}
 	return err
 }
 
-// Draw returns the picture that [Write] writes.
-func Draw(m *petri.Model) (draw.Canvas, error) {
+// Draw returns the picture that [Write] writes, within the limits of b.
+func Draw(b *budget.Budget, m *petri.Model) (draw.Canvas, error) {
 	pic := picture.Of(m)
 	d := &drawing{
 		canvas: draw.New(), graph: draw.Graph{NodeGap: 14, LayerGap: 32},
@@ -41,7 +43,7 @@ func Draw(m *petri.Model) (draw.Canvas, error) {
 	}
 	d.measure(pic.Root, nil)
 	routes := d.connect(pic.Edges)
-	area, err := d.graph.Arrange()
+	area, err := d.graph.Arrange(b)
 	if err != nil {
 		return d.canvas, err
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/draw"
 	"github.com/petrel/petrel/translate/bpmn"
 )
@@ -16,11 +17,11 @@ const (
 )
 
 // drawBPMN draws the diagrams of a file one below the other.
-func drawBPMN(d *bpmn.Definitions) (draw.Canvas, error) {
+func drawBPMN(b *budget.Budget, d *bpmn.Definitions) (draw.Canvas, error) {
 	canvas := draw.New()
 	diagrams := d.Diagrams()
 	if len(diagrams) == 0 {
-		diagram, err := layOut(d)
+		diagram, err := layOut(b, d)
 		if err != nil {
 			return canvas, err
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/draw"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpmn"
@@ -16,11 +17,11 @@ const (
 )
 
 // layOut makes the diagram that a file lacks, with each process as a pool.
-func layOut(d *bpmn.Definitions) (bpmn.Diagram, error) {
+func layOut(b *budget.Budget, d *bpmn.Definitions) (bpmn.Diagram, error) {
 	l := &bpmnLayout{boxes: map[*bpmn.Node]draw.Box{}}
 	top := 0.0
 	for _, p := range d.Processes {
-		plan, err := planScope(&p.Scope)
+		plan, err := planScope(b, &p.Scope)
 		if err != nil {
 			return bpmn.Diagram{}, err
 		}
@@ -49,7 +50,7 @@ type scopePlan struct {
 
 // planScope lays out sub-processes first, as their sizes are needed. A boundary
 // event takes no part: its flows are routed from its activity.
-func planScope(s *bpmn.Scope) (*scopePlan, error) {
+func planScope(b *budget.Budget, s *bpmn.Scope) (*scopePlan, error) {
 	plan := &scopePlan{scope: s, nodes: map[*bpmn.Node]*draw.Node{}, flows: map[*bpmn.Flow]*draw.Edge{}, inner: map[*bpmn.Node]*scopePlan{}}
 	graph := draw.Graph{LeftToRight: true, NodeGap: 56, LayerGap: 60}
 	for _, n := range s.Nodes {
@@ -62,7 +63,7 @@ func planScope(s *bpmn.Scope) (*scopePlan, error) {
 		case n.Type.IsGateway():
 			size = draw.Box{W: gatewaySize, H: gatewaySize}
 		case n.Content != nil && len(n.Content.Nodes) > 0:
-			inner, err := planScope(n.Content)
+			inner, err := planScope(b, n.Content)
 			if err != nil {
 				return nil, err
 			}
@@ -75,7 +76,7 @@ func planScope(s *bpmn.Scope) (*scopePlan, error) {
 			plan.flows[f] = graph.AddEdge(from, to)
 		}
 	}
-	area, err := graph.Arrange()
+	area, err := graph.Arrange(b)
 	plan.area = area.Grow(scopeMargin)
 	return plan, err
 }

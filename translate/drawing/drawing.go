@@ -3,37 +3,51 @@
 package drawing
 
 import (
+	"context"
+	"io/fs"
+
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/draw"
+	"github.com/petrel/petrel/internal/input"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/svg"
+	"github.com/petrel/petrel/translate"
 	"github.com/petrel/petrel/translate/bpel"
 	"github.com/petrel/petrel/translate/bpmn"
-	"github.com/petrel/petrel/translate/source"
 )
 
-// File draws the process or net at path. The process need not be valid.
+// File is [Draw] without limits.
 func File(path string) (draw.Canvas, error) {
-	file, err := source.Open(nil, path)
-	if err != nil {
-		return draw.Canvas{}, err
-	}
-	switch file.Language {
-	case petri.BPEL:
-		process, err := bpel.Read(file.XML, bpel.Options{})
+	return Draw(context.Background(), path, translate.Options{})
+}
+
+// Draw draws the process or net at path. The process need not be valid. Of the
+// options, FS, ImportPaths and MaxMemory apply.
+func Draw(ctx context.Context, path string, options translate.Options) (draw.Canvas, error) {
+	b := budget.New(ctx, budget.Limits{Memory: options.MaxMemory})
+	return input.Within(b, options.FS, func(fsys fs.FS) (none draw.Canvas, _ error) {
+		source, err := translate.Open(fsys, path)
 		if err != nil {
-			return draw.Canvas{}, err
+			return none, err
 		}
-		return drawBPEL(process), nil
-	case petri.BPMN:
-		definitions, err := bpmn.Read(file.XML, bpmn.Options{})
+		switch source.Language {
+		case petri.BPEL:
+			process, err := bpel.Read(source.XML, bpel.Options{ImportPaths: options.ImportPaths})
+			if err != nil {
+				return none, err
+			}
+			return drawBPEL(process), nil
+		case petri.BPMN:
+			definitions, err := bpmn.Read(source.XML, bpmn.Options{ImportPaths: options.ImportPaths})
+			if err != nil {
+				return none, err
+			}
+			return drawBPMN(b, definitions)
+		}
+		model, err := source.Net()
 		if err != nil {
-			return draw.Canvas{}, err
+			return none, err
 		}
-		return drawBPMN(definitions)
-	}
-	model, err := file.Net()
-	if err != nil {
-		return draw.Canvas{}, err
-	}
-	return svg.Draw(model)
+		return svg.Draw(b, model)
+	})
 }

@@ -1,4 +1,4 @@
-package source
+package translate
 
 import (
 	"io"
@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/xml/xmltree"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/lola"
 )
@@ -53,7 +54,7 @@ func below(dir string, languages []petri.Language) []Input {
 				return filepath.SkipDir
 			}
 		case strings.HasPrefix(entry.Name(), "._"): // metadata that macOS puts beside a file
-		case slices.Contains(languages, guess(path)):
+		case slices.Contains(languages, Guess(path)):
 			inputs = append(inputs, Input{Path: path})
 		}
 		return nil
@@ -61,9 +62,9 @@ func below(dir string, languages []petri.Language) []Input {
 	return inputs
 }
 
-// guess goes by content and then by extension, so that a damaged model in a
-// directory is reported rather than passed over.
-func guess(path string) petri.Language {
+// Guess returns the language of the file at path, or "". It goes by content and then by
+// extension, so that a damaged model in a directory is reported rather than passed over.
+func Guess(path string) petri.Language {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return ""
 	}
@@ -71,7 +72,7 @@ func guess(path string) petri.Language {
 	if lola.Recognises(head) {
 		return petri.LoLA
 	}
-	if language := languageOf(rootName(head)); language != "" {
+	if language := languageOf(xmltree.RootName(head)); language != "" {
 		return language
 	}
 	name := strings.TrimSuffix(strings.ToLower(path), ".xml")
