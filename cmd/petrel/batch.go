@@ -8,18 +8,17 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/report"
-	"github.com/petrel/petrel/translate/source"
+	"github.com/petrel/petrel/translate"
 )
 
 // A batch works on many inputs in parallel and reports on them in order.
 type batch struct {
 	*output
-	timeout time.Duration
 	threads int
 	// shard counts from 0.
 	shard, shards int
@@ -29,7 +28,7 @@ type batch struct {
 // one result is about, such as "file".
 func (a *app) newBatch(cmd *cobra.Command, noun string, formats ...format) *batch {
 	b := &batch{output: a.newOutput(cmd, noun, formats...), shards: 1}
-	cmd.Flags().DurationVar(&b.timeout, "timeout", 0, "give up on a "+noun+" after this time, such as 30s")
+	cmd.Flags().Duration("timeout", 0, "give up on a "+noun+" after this time, such as 30s")
 	addCount(cmd, &b.threads, "threads", 0, "work on this many cores (default all)")
 	cmd.Flags().Var(&parsedValue{"", "I/N", b.parseShard}, "shard", "take only the I-th of N equal parts of the "+noun+"s, counting from 1")
 	return b
@@ -42,7 +41,7 @@ func (b *batch) parseShard(text string) error {
 	if i < 1 || i > n {
 		return errors.New("expected I/N with I from 1 to N, such as 2/4")
 	}
-	b.shard, b.shards = i-1, n
+	b.shard, b.shards, b.category = i-1, n, fmt.Sprintf("shard-%d-of-%d", i, n)
 	return nil
 }
 
@@ -51,36 +50,49 @@ type job struct {
 	// name is the file to blame if the job fails.
 	name string
 	do   func(context.Context, share) (report.Result, error)
+	// unknown returns the result of a job that a limit has ended without one.
+	unknown func(reason string) report.Result
 }
 
 // A share is what one job may use of the machine.
 type share struct {
 	threads int
-	// jobs is how many run at a time and so divide the memory.
-	jobs int
+	memory  int64
 	// progress takes the states and bytes that a search has reached.
 	progress func(states, bytes int64)
 }
 
 // fileJobs returns a job for each input.
-func fileJobs(inputs []source.Input, do func(ctx context.Context, path string, s share) (report.Result, error)) []job {
+func fileJobs(inputs []translate.Input, do func(ctx context.Context, path string, s share) (report.Result, error)) []job {
+	return fileJobsOr(inputs, do, func(path, reason string) report.Result { return report.UnknownLint(path, reason) })
+}
+
+func fileJobsOr(inputs []translate.Input, do func(ctx context.Context, path string, s share) (report.Result, error), unknown func(path, reason string) report.Result) []job {
 	jobs := make([]job, len(inputs))
 	for i, input := range inputs {
-		jobs[i] = job{input.Path, func(ctx context.Context, s share) (report.Result, error) {
-			if input.Err != nil {
-				return nil, input.Err
-			}
-			return do(ctx, input.Path, s)
-		}}
+		jobs[i] = job{
+			name: input.Path,
+			do: func(ctx context.Context, s share) (report.Result, error) {
+				if input.Err != nil {
+					return nil, input.Err
+				}
+				return do(ctx, input.Path, s)
+			},
+			unknown: func(reason string) report.Result { return unknown(input.Path, reason) },
+		}
 	}
 	return jobs
 }
 
+// workers returns how many jobs of this shard run at a time, out of so many in all.
+func (b *batch) workers(jobs int) int {
+	return max(1, min(b.cores(), (jobs-b.shard+b.shards-1)/b.shards))
+}
+
+func (b *batch) cores() int { return cmp.Or(b.threads, runtime.GOMAXPROCS(0)) }
+
 // run does the jobs of this shard, reports their results and sets the exit status.
 func (b *batch) run(ctx context.Context, all []job) error {
-	if b.timeout < 0 {
-		return usagef("--timeout must not be negative")
-	}
 	var jobs []job
 	for i := b.shard; i < len(all); i += b.shards {
 		jobs = append(jobs, all[i])
@@ -88,8 +100,8 @@ func (b *batch) run(ctx context.Context, all []job) error {
 	if err := b.begin(len(jobs)); err != nil {
 		return err
 	}
-	threads := cmp.Or(b.threads, runtime.GOMAXPROCS(0))
-	workers := min(threads, len(jobs))
+	workers := b.workers(len(all))
+	memory := max(cmp.Or(b.app.memory, budget.DefaultMemory())/int64(workers), 1)
 	queue := make(chan int, len(jobs))
 	results := make([]chan report.Result, len(jobs))
 	for i := range jobs {
@@ -100,7 +112,7 @@ func (b *batch) run(ctx context.Context, all []job) error {
 	for range workers {
 		go func() {
 			for i := range queue {
-				s := share{threads / workers, workers, func(states, bytes int64) { b.progress.search(i, states, bytes) }}
+				s := share{b.cores() / workers, memory, func(states, bytes int64) { b.progress.search(i, states, bytes) }}
 				results[i] <- b.attempt(ctx, jobs[i], s)
 				b.progress.done(i)
 			}
@@ -114,25 +126,17 @@ func (b *batch) run(ctx context.Context, all []job) error {
 
 // attempt turns every way in which a job can fail into a result, so that one
 // bad input never stops the others.
-func (b *batch) attempt(ctx context.Context, j job, s share) (result report.Result) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			result = report.NewFailure(j.name, fmt.Errorf("internal error, please report it: %v", cause))
-		}
-	}()
-	ctx, cancel := withTimeout(ctx, b.timeout)
+func (b *batch) attempt(ctx context.Context, j job, s share) report.Result {
+	if reason := limitMet(budget.Expired(ctx)); reason != "" {
+		return j.unknown(reason)
+	}
+	ctx, cancel := withTimeout(ctx, b.app.timeout)
 	defer cancel()
-	result, err := j.do(ctx, s)
-	if err != nil {
+	result, err := bounded(ctx, func() (report.Result, error) { return j.do(ctx, s) })
+	if reason := limitMet(err); reason != "" {
+		return j.unknown(reason)
+	} else if err != nil {
 		return report.NewFailure(j.name, err)
 	}
 	return result
-}
-
-// withTimeout is [context.WithTimeout], but 0 means no limit.
-func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
-	if timeout == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeout(ctx, timeout)
 }

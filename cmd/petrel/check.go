@@ -1,20 +1,17 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
+	"github.com/sourcegraph/conc/pool"
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/petrel/petrel/check"
-	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/report"
 	"github.com/petrel/petrel/ltl"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate"
-	"github.com/petrel/petrel/translate/source"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -49,9 +46,10 @@ live, reversible and sound are checked on request.`,
 		if err != nil {
 			return err
 		}
-		translation.Observe, search.Fair = activities, asked.fair
-		return batch.run(cmd.Context(), fileJobs(findModels(args), func(ctx context.Context, path string, s share) (report.Result, error) {
-			model, err := translate.File(path, translation)
+		translation.FS, translation.Observe, search.Fair = &a.disk, activities, asked.fair
+		unknown := func(path, reason string) report.Result { return unknownCheck(path, properties, formulas, reason) }
+		return batch.run(cmd.Context(), fileJobsOr(findModels(args), func(ctx context.Context, path string, s share) (report.Result, error) {
+			model, err := s.translate(ctx, path, translation)
 			if err != nil {
 				return nil, err
 			}
@@ -60,7 +58,7 @@ live, reversible and sound are checked on request.`,
 				return nil, err
 			}
 			return report.NewCheck(path, model, results), nil
-		}))
+		}, unknown))
 	}
 	return cmd
 }
@@ -78,21 +76,52 @@ func decide(ctx context.Context, m *petri.Model, properties []check.Property, fo
 	}
 	options.Threads, options.MaxMemory = max(1, options.Threads/2), max(1, options.MaxMemory/2)
 	var first, second []check.Result
-	both, ctx := errgroup.WithContext(ctx)
-	both.Go(func() (err error) { first, err = check.Properties(ctx, m, properties, options); return err })
-	both.Go(func() (err error) { second, err = check.Formulas(ctx, m, formulas, options); return err })
+	both := pool.New().WithContext(ctx).WithCancelOnError().WithFirstError()
+	both.Go(func(ctx context.Context) (err error) {
+		first, err = check.Properties(ctx, m, properties, options)
+		return err
+	})
+	both.Go(func(ctx context.Context) (err error) {
+		second, err = check.Formulas(ctx, m, formulas, options)
+		return err
+	})
 	err := both.Wait()
 	return append(first, second...), err
 }
 
-func findModels(paths []string) []source.Input {
-	return source.Find(paths, petri.BPEL, petri.BPMN, petri.LoLA, petri.PNML)
+// unknownCheck answers every question with unknown, for a file that has no net.
+func unknownCheck(path string, properties []check.Property, formulas []*ltl.Formula, reason string) report.Result {
+	m := &petri.Model{Net: new(petri.Builder).Build(), Language: translate.Guess(path)}
+	if m.Language == petri.BPEL || m.Language == petri.BPMN {
+		m.Process = &petri.Process{}
+	}
+	if len(properties)+len(formulas) == 0 {
+		properties = check.Defaults(m)
+	}
+	var results []check.Result
+	for _, p := range properties {
+		results = append(results, check.Result{Name: string(p), Verdict: check.Unknown, Reason: reason})
+	}
+	for _, f := range formulas {
+		results = append(results, check.Result{Name: f.Name(), Verdict: check.Unknown, Reason: reason})
+	}
+	return report.NewCheck(path, m, results)
+}
+
+func findModels(paths []string) []translate.Input {
+	return translate.Find(paths, petri.BPEL, petri.BPMN, petri.LoLA, petri.PNML)
+}
+
+// translate reads a model within the share.
+func (s share) translate(ctx context.Context, path string, options translate.Options) (*petri.Model, error) {
+	options.MaxMemory = s.memory
+	return translate.Read(ctx, path, options)
 }
 
 // limit returns options for a search that keeps within the share.
 func (s share) limit(options check.Options) check.Options {
 	options.Threads = s.threads
-	options.MaxMemory = max(cmp.Or(options.MaxMemory, budget.DefaultMemory())/int64(s.jobs), 1)
+	options.MaxMemory = s.memory
 	options.Progress = func(p check.Progress) { s.progress(p.States, p.Bytes) }
 	return options
 }

@@ -89,13 +89,22 @@ func addTranslationFlags(cmd *cobra.Command, options *translate.Options) {
 
 func addLimitFlags(cmd *cobra.Command, states, memory *int64) {
 	addCount(cmd, states, "max-states", 0, "give up after storing this many states (default no limit)")
-	cmd.Flags().Var(&parsedValue{"", "SIZE", func(text string) error {
-		size, err := humanize.ParseBytes(text)
-		if *memory = int64(size); err != nil || size > math.MaxInt64 {
-			return errors.New("expected a size such as 512MB or 4GiB")
-		}
-		return nil
+	addMemoryFlag(cmd, memory)
+}
+
+func addMemoryFlag(cmd *cobra.Command, memory *int64) {
+	cmd.Flags().Var(&parsedValue{"", "SIZE", func(text string) (err error) {
+		*memory, err = parseSize(text)
+		return err
 	}}, "max-memory", "give up at this much memory, such as 4GB (default most of the machine's)")
+}
+
+func parseSize(text string) (int64, error) {
+	size, err := humanize.ParseBytes(text)
+	if err != nil || size > math.MaxInt64 {
+		return 0, errors.New("expected a size such as 512MB or 4GiB")
+	}
+	return int64(size), nil
 }
 
 // addSearchFlags adds the flags of check.Options, but for --threads, which

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +26,6 @@ type generation struct {
 	file    string
 	format  format
 	invalid bool
-	timeout time.Duration
 }
 
 func (a *app) generateCommand() *cobra.Command {
@@ -51,13 +49,17 @@ in the folder NAME-invalid, beside the suite.`,
 	addOutputFlag(cmd, &g.file)
 	addChoice(cmd, &g.format, "format", "how to write the suite (default from the output's extension, else yaml)", yamlFormat, jsonFormat)
 	cmd.Flags().BoolVar(&g.invalid, "invalid", false, "derive processes that engines must reject")
-	cmd.Flags().DurationVar(&g.timeout, "timeout", 0, "stop searching after this time, such as 30s, and write the cases found")
+	cmd.Flags().Duration("timeout", 0, "stop searching after this time, such as 30s, and write the cases found")
 	addJudgeFlags(cmd, &g.options)
 	cmd.Flag("max-states").Usage = "leave out a case that takes more states than this (default 20,000)"
 	return cmd
 }
 
 func (g *generation) run(ctx context.Context, path string) error {
+	if err := g.claim(suiteKind, g.file); err != nil {
+		return err
+	}
+	g.options.FS = &g.disk
 	j, err := judge.New(g.options)
 	if err != nil {
 		return usageError{err}
@@ -66,9 +68,20 @@ func (g *generation) run(ctx context.Context, path string) error {
 	ctx, cancel := withTimeout(ctx, g.timeout)
 	defer cancel()
 	if g.invalid {
-		return g.writeInvalid(ctx, j, path)
+		err = g.writeInvalid(ctx, j, path)
+	} else {
+		err = g.writeValid(ctx, j, path)
 	}
-	result, err := generate.Suite(ctx, j, g.options.Options, path)
+	if g.gaveUp(path, err) {
+		return nil
+	}
+	return err
+}
+
+func (g *generation) writeValid(ctx context.Context, j *judge.Judge, path string) error {
+	stop := g.showWork("searching for cases of " + path)
+	result, err := bounded(ctx, func() (*generate.Result, error) { return generate.Suite(ctx, j, g.options.Options, path) })
+	stop()
 	if errors.Is(err, generate.ErrNoCase) {
 		g.status = report.Undecided
 		terminal(g.stderr).Line(0, "%s", err)
@@ -85,12 +98,23 @@ func (g *generation) run(ctx context.Context, path string) error {
 
 func (g *generation) writeInvalid(ctx context.Context, j *judge.Judge, path string) error {
 	dir := filepath.Join(filepath.Dir(g.file), strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))+"-invalid")
-	s, files, err := generate.Invalid(ctx, j, g.options.ImportPaths, path, dir)
+	var files []generate.File
+	stop := g.showWork("deriving mutants of " + path)
+	s, err := bounded(ctx, func() (s *suite.Suite, err error) {
+		s, files, err = generate.Invalid(ctx, j, g.options.ImportPaths, path, dir)
+		return s, err
+	})
+	stop()
 	if err != nil {
 		return err
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
+	}
+	for _, f := range files {
+		if err := g.claim(modelKind, f.Path); err != nil {
+			return err
+		}
 	}
 	for _, f := range files {
 		if err := g.save(f.Path, f.Content); err != nil {
@@ -107,7 +131,7 @@ func (g *generation) writeSuite(s *suite.Suite) error {
 	if cmp.Or(g.format, format(strings.TrimPrefix(filepath.Ext(g.file), "."))) == jsonFormat {
 		write = suite.WriteJSON
 	}
-	if g.file == "" || g.file == "-" {
+	if isStdout(g.file) {
 		dir = ""
 	}
 	return g.write(g.file, func(w io.Writer) error { return write(w, s, dir) })

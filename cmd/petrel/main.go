@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -12,9 +13,11 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/input"
 	"github.com/petrel/petrel/internal/report"
 )
@@ -31,6 +34,11 @@ type app struct {
 	stdout, stderr io.Writer
 	// disk is where every input is read from.
 	disk input.Disk
+	// arguments are those of the command, and claimed are the files that it will write.
+	arguments, claimed []string
+	// timeout and memory are the values of --timeout and --max-memory, or 0.
+	timeout time.Duration
+	memory  int64
 	// status is that of the gravest result so far.
 	status report.Status
 }
@@ -44,6 +52,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetErr(stderr)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
+		return a.status.ExitCode()
+	}
+	if a.gaveUp("petrel", err) {
 		return a.status.ExitCode()
 	}
 	messages := terminal(stderr)
@@ -67,9 +78,10 @@ lint error; 2 bad usage or unreadable input; 3 something is unknown.`,
 		Example: `  petrel check order.bpel
   petrel lint processes/
   petrel translate order.bpmn --to svg -o order.svg`,
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Version:           version(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: a.start,
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.AddCommand(
@@ -84,6 +96,19 @@ lint error; 2 bad usage or unreadable input; 3 something is unknown.`,
 		a.mccCommand(),
 	)
 	return root
+}
+
+// start notes the arguments and limits, whichever command has them.
+func (a *app) start(cmd *cobra.Command, args []string) error {
+	a.arguments = args
+	if a.timeout, _ = cmd.Flags().GetDuration("timeout"); a.timeout < 0 {
+		return usagef("--timeout must not be negative")
+	}
+	if flag := cmd.Flag("max-memory"); flag != nil {
+		a.memory, _ = parseSize(flag.Value.String())
+		limitHeap(cmp.Or(a.memory, budget.DefaultMemory()))
+	}
+	return nil
 }
 
 // release is set by the linker when archives are built.

@@ -9,8 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/petrel/petrel/internal/report"
+	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/judge"
 	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/petri"
 )
 
 func (a *app) oracleCommand() *cobra.Command {
@@ -39,38 +41,60 @@ What the standards leave to engines is assumed, unless --without drops it:
 	addJudgeFlags(cmd, &options)
 	selected := addRunFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		var j *judge.Judge
+		var jobs []job
+		for _, path := range args {
+			jobs = append(jobs, a.caseJobs(cmd.Context(), path, selected, func(ctx context.Context, s *suite.Suite, t *suite.Test, c *suite.Case) *judge.Result {
+				return j.Case(ctx, s, t, c)
+			})...)
+		}
+		if len(jobs) == 0 {
+			return usagef("no test has a name that matches --run %s", selected)
+		}
+		options.FS = &a.disk
+		if options.MaxMemory > 0 {
+			options.MaxMemory = max(1, options.MaxMemory/int64(batch.workers(len(jobs))))
+		}
 		j, err := judge.New(options)
 		if err != nil {
 			return usageError{err}
 		}
 		defer j.Close()
-		var jobs []job
-		for _, path := range args {
-			jobs = append(jobs, caseJobs(j, path, selected)...)
-		}
-		if len(jobs) == 0 {
-			return usagef("no test has a name that matches --run %s", selected)
-		}
 		return batch.run(cmd.Context(), jobs)
 	}
 	return cmd
 }
 
+type caseJudge func(context.Context, *suite.Suite, *suite.Test, *suite.Case) *judge.Result
+
 // caseJobs returns a job for each selected case of a suite, or one that says why it cannot be read.
-func caseJobs(j *judge.Judge, path string, selected *regexp.Regexp) []job {
-	s, err := suite.Read(nil, path)
+func (a *app) caseJobs(ctx context.Context, path string, selected *regexp.Regexp, judgeCase caseJudge) []job {
+	newJob := func(s *suite.Suite, t *suite.Test, c *suite.Case, err error) job {
+		return job{
+			name: path,
+			do: func(ctx context.Context, _ share) (report.Result, error) {
+				if err != nil {
+					return nil, err
+				}
+				return report.NewOracle(judgeCase(ctx, s, t, c)), nil
+			},
+			unknown: func(reason string) report.Result {
+				return report.NewOracle(&judge.Result{Suite: s, Test: t, Case: c, Verdict: explore.Unknown, Reason: reason})
+			},
+		}
+	}
+	ctx, cancel := withTimeout(ctx, a.timeout)
+	defer cancel()
+	s, err := bounded(ctx, func() (*suite.Suite, error) { return suite.Read(&a.disk, path) })
 	if err != nil {
-		return []job{{path, func(context.Context, share) (report.Result, error) { return nil, err }}}
+		return []job{newJob(&suite.Suite{File: path}, &suite.Test{Name: path}, &suite.Case{Name: "all cases", Position: petri.Position{File: path}}, err)}
 	}
 	var jobs []job
 	for _, t := range s.Tests {
-		if !selected.MatchString(t.Name) {
-			continue
-		}
-		for _, c := range judge.Cases(t) {
-			jobs = append(jobs, job{path, func(ctx context.Context, _ share) (report.Result, error) {
-				return report.NewOracle(j.Case(ctx, s, t, c)), nil
-			}})
+		if selected.MatchString(t.Name) {
+			for _, c := range judge.Cases(t) {
+				jobs = append(jobs, newJob(s, t, c, nil))
+			}
 		}
 	}
 	return jobs
@@ -102,7 +126,7 @@ func addJudgeFlags(cmd *cobra.Command, options *judge.Options) {
 	complete(cmd, "without", names...)
 	addLimitFlags(cmd, &options.MaxStates, &options.MaxMemory)
 	cmd.Flag("max-states").Usage = "give up on a case after visiting this many states (default 5 million)"
-	cmd.Flag("max-memory").Usage = "give up on a case whose states take this much memory (default 1GiB)"
+	cmd.Flag("max-memory").Usage = "give up when states take this much memory (default 1GiB a case)"
 	cmd.Flags().Var(&parsedValue{"auto", "auto|none", func(text string) error {
 		if options.NoReduction = text == "none"; text != "none" && text != "auto" && text != "stubborn" {
 			return errors.New("expected auto or none")

@@ -3,17 +3,18 @@ package main
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"path/filepath"
+	"path"
 	"slices"
 
-	"github.com/moby/sys/atomicwriter"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/petrel/petrel/internal/draw"
+	"github.com/petrel/petrel/internal/input"
 	"github.com/petrel/petrel/internal/report"
+	"github.com/petrel/petrel/translate"
 	"github.com/petrel/petrel/translate/drawing"
 )
 
@@ -30,13 +31,22 @@ const (
 // An output takes the results of a command between begin and end. Text appears
 // as the results come; the other formats are one document at the end.
 type output struct {
-	app     *app
-	command string
-	noun    string
+	app  *app
+	cmd  *cobra.Command
+	noun string
 
 	format                        format
 	file, baselineIn, baselineOut string
+	// category tells this run from others of its command in SARIF.
+	category string
+	// applies, if not nil, says which of lint's rules the run applies.
+	applies func(rule string) bool
+	// describe, if not nil, explains a rule for SARIF.
+	describe func(rule string) (short, help string)
+	// totals, if not nil, writes the last lines of the text in place of the summary.
+	totals func(*report.Terminal)
 
+	prepared bool
 	baseline *report.Baseline
 	progress *progress
 	buffer   bytes.Buffer
@@ -44,19 +54,18 @@ type output struct {
 	results  []report.Result
 	items    []report.Item
 	summary  report.Summary
-	// totals, if not nil, writes the last lines of the text in place of the summary.
-	totals func(*report.Terminal)
 }
 
 // newOutput adds the output flags to cmd, with the given formats beside text
 // and JSON. A command that can write SARIF has findings, and so takes baselines.
 func (a *app) newOutput(cmd *cobra.Command, noun string, formats ...format) *output {
-	o := &output{app: a, command: cmd.Name(), noun: noun, format: textFormat}
+	o := &output{app: a, cmd: cmd, noun: noun, format: textFormat}
 	addChoice(cmd, &o.format, "format", "how to write the results", append([]format{textFormat, jsonFormat}, formats...)...)
 	addOutputFlag(cmd, &o.file)
 	if slices.Contains(formats, sarifFormat) {
 		cmd.Flags().StringVar(&o.baselineIn, "baseline", "", "accept the findings listed in `FILE`, so that only new ones fail")
-		cmd.Flags().StringVar(&o.baselineOut, "write-baseline", "", "list all findings in `FILE`, and accept them")
+		cmd.Flags().StringVar(&o.baselineOut, "write-baseline", "", "list all findings in `FILE`, and accept them; entries that the run does not judge stay")
+		cmd.Flags().String("sarif-category", "", "tell this run from others of the command by `NAME`, when several are uploaded")
 	}
 	return o
 }
@@ -65,21 +74,42 @@ func addOutputFlag(cmd *cobra.Command, file *string) {
 	cmd.Flags().StringVarP(file, "output", "o", "", "write to `FILE` instead of standard output")
 }
 
-// begin prepares for the given number of results.
-func (o *output) begin(total int) (err error) {
+// prepare reads the baseline and claims the output files.
+func (o *output) prepare() (err error) {
+	if o.prepared {
+		return nil
+	}
+	o.prepared = true
 	if o.baselineIn != "" {
-		if o.baseline, err = report.ReadBaseline(o.baselineIn); err != nil {
+		if o.baseline, err = report.ReadBaseline(&o.app.disk, o.baselineIn); err != nil {
 			return err
 		}
-	}
-	// A mistyped folder should not come to light only after hours of work.
-	for _, file := range []string{o.file, o.baselineOut} {
-		if _, err := os.Stat(filepath.Dir(file)); err != nil {
-			return fmt.Errorf("cannot write %s: %w", file, err)
+		if sameFile(o.baselineIn, o.baselineOut) {
+			return usagef("cannot write %s: it is the --baseline of this run; to update it, give --write-baseline alone", o.baselineOut)
 		}
 	}
+	if err := errors.Join(o.app.claim(reportKind, o.file), o.app.claim(baselineKind, o.baselineOut)); err != nil {
+		return err
+	}
+	_, err = o.formerBaseline()
+	return err
+}
+
+// formerBaseline returns the baseline that --write-baseline is to update.
+func (o *output) formerBaseline() (*report.Baseline, error) {
+	if info := input.Regular(nil, o.baselineOut); isStdout(o.baselineOut) || info == nil || info.Size() == 0 {
+		return report.NewBaseline(o.baselineOut), nil
+	}
+	return report.ReadBaseline(nil, o.baselineOut)
+}
+
+// begin prepares for the given number of results.
+func (o *output) begin(total int) error {
+	if err := o.prepare(); err != nil {
+		return err
+	}
 	o.text = terminal(o.app.stdout)
-	if o.file != "" {
+	if !isStdout(o.file) {
 		o.text = terminal(&o.buffer)
 	}
 	o.progress = startProgress(o.app.stderr, total, o.noun)
@@ -107,28 +137,38 @@ func (o *output) end() error {
 	o.progress.stop()
 	o.app.status = max(o.app.status, report.Gravest(o.items))
 	if o.baselineOut != "" {
-		write := func(w io.Writer) error { return report.WriteBaseline(w, o.baselineOut, o.items) }
-		if err := o.app.write(o.baselineOut, write); err != nil {
+		if err := o.updateBaseline(); err != nil {
 			return err
 		}
 	}
 	return o.app.write(o.file, o.writeDocument)
 }
 
+func (o *output) updateBaseline() error {
+	// It is read anew, as another shard may have written it meanwhile.
+	baseline, err := o.formerBaseline()
+	if err != nil {
+		return err
+	}
+	o.summary.Kept = baseline.Update(o.results, o.items, o.applies)
+	return o.app.write(o.baselineOut, baseline.Write)
+}
+
 func (o *output) writeDocument(w io.Writer) error {
-	switch o.format {
+	switch title := "petrel " + o.cmd.Name(); o.format {
 	case jsonFormat:
 		return report.WriteJSON(w, o.results)
 	case sarifFormat:
-		return report.WriteSARIF(w, version(), o.items)
+		category := path.Join("petrel", o.cmd.Name(), o.cmd.Flag("sarif-category").Value.String(), o.category)
+		return report.WriteSARIF(w, report.Run{Version: version(), Category: category, Describe: o.describe}, o.items)
 	case junitFormat:
-		return report.WriteJUnit(w, "petrel "+o.command, o.items)
+		return report.WriteJUnit(w, title, o.items)
 	case htmlFormat:
-		return report.WriteHTML(w, "petrel "+o.command, o.items, drawing.File)
+		return report.WriteHTML(w, title, o.items, o.draw)
 	}
 	if o.totals != nil {
 		o.totals(o.text)
-	} else if len(o.results) > 1 || o.command == "lint" { // lint is silent on a clean file
+	} else if len(o.results) > 1 || o.cmd.Name() == "lint" { // lint is silent on a clean file
 		o.summary.WriteTotals(o.text, o.noun)
 	}
 	if o.baselineIn != "" || o.baselineOut != "" {
@@ -138,38 +178,14 @@ func (o *output) writeDocument(w io.Writer) error {
 	return errors.Join(o.text.Err(), err)
 }
 
-// write saves what produce writes, unless it fails.
-func (a *app) write(file string, produce func(io.Writer) error) error {
-	var content bytes.Buffer
-	if err := produce(&content); err != nil {
-		return err
-	}
-	return a.save(file, content.Bytes())
-}
-
-// save writes a file, which appears whole or not at all, or writes to standard
-// output if the name is empty or "-".
-func (a *app) save(file string, content []byte) error {
-	if file == "" || file == "-" {
-		_, err := a.stdout.Write(content)
-		return err
-	}
-	// Renaming would replace a link, or a device such as /dev/null.
-	target, writeFile := file, atomicwriter.WriteFile
-	if linked, err := filepath.EvalSymlinks(file); err == nil && isRegular(linked) {
-		target = linked
-	} else if _, err := os.Lstat(file); err == nil {
-		writeFile = os.WriteFile
-	}
-	if err := writeFile(target, content, 0o644); err != nil {
-		return fmt.Errorf("cannot write %s: %w", file, err)
-	}
-	return nil
-}
-
-func isRegular(file string) bool {
-	info, err := os.Lstat(file)
-	return err == nil && info.Mode().IsRegular()
+// draw gives each picture the time and memory that the command allows an input.
+func (o *output) draw(model string) (draw.Canvas, error) {
+	defer o.app.showWork("drawing " + model)()
+	ctx, cancel := withTimeout(o.cmd.Context(), o.app.timeout)
+	defer cancel()
+	importPaths, _ := o.cmd.Flags().GetStringArray("import-path")
+	options := translate.Options{FS: &o.app.disk, ImportPaths: importPaths, MaxMemory: o.app.memory}
+	return bounded(ctx, func() (draw.Canvas, error) { return drawing.Draw(ctx, model, options) })
 }
 
 func isTerminal(w io.Writer) bool {

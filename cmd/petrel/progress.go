@@ -25,9 +25,9 @@ const (
 type progress struct {
 	out      io.Writer
 	rewrites bool
-	total    int
-	noun     string
-	timer    *time.Timer
+	// status says, with mu held, how far the work is.
+	status func() string
+	timer  *time.Timer
 
 	mu       sync.Mutex
 	finished int
@@ -41,8 +41,24 @@ type searchSize struct {
 	since time.Time
 }
 
+// startProgress shows how many of so many jobs are done.
 func startProgress(out io.Writer, total int, noun string) *progress {
-	p := &progress{out: out, rewrites: isTerminal(out), total: total, noun: noun, searches: map[int]searchSize{}}
+	p := &progress{out: out}
+	p.status = func() string { return fmt.Sprintf("%d of %s done", p.finished, report.Count(total, noun)) }
+	return p.start()
+}
+
+// showWork shows what is being done, and for how long, until stop is called.
+func (a *app) showWork(what string) (stop func()) {
+	since := time.Now()
+	p := &progress{out: a.stderr, status: func() string {
+		return fmt.Sprintf("%s, %v", report.Printable(what), time.Since(since).Truncate(time.Second))
+	}}
+	return p.start().stop
+}
+
+func (p *progress) start() *progress {
+	p.rewrites, p.searches = isTerminal(p.out), map[int]searchSize{}
 	delay, interval := progressLogInterval, progressLogInterval
 	if p.rewrites {
 		delay, interval = progressDelay, progressInterval
@@ -97,7 +113,7 @@ func (p *progress) stop() {
 }
 
 func (p *progress) show() {
-	parts := []string{fmt.Sprintf("%d of %s done", p.finished, report.Count(p.total, p.noun))}
+	parts := []string{p.status()}
 	var states, bytes, rate int64
 	for _, s := range p.searches {
 		states, bytes = states+s.States, bytes+s.Bytes

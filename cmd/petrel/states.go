@@ -25,15 +25,15 @@ The count is of the full reachability graph, unless --reduce names reductions.`,
 		Example: `  petrel states order.bpel
   petrel states kanban.pnml --reduce stubborn --max-memory 2GB`,
 		Args: needs(1, 0, "at least one file or directory"),
-		// Preparing the heap, as the other commands do, would gain no time and cost memory.
-		PersistentPreRun: func(*cobra.Command, []string) {},
 	}
 	batch := a.newBatch(cmd, "file")
 	addTranslationFlags(cmd, &translation)
 	addSearchFlags(cmd, &search)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return batch.run(cmd.Context(), fileJobs(findModels(args), func(ctx context.Context, path string, s share) (report.Result, error) {
-			model, err := translate.File(path, translation)
+		translation.FS = &a.disk
+		unknown := func(path, reason string) report.Result { return &report.States{File: path, Reason: reason} }
+		return batch.run(cmd.Context(), fileJobsOr(findModels(args), func(ctx context.Context, path string, s share) (report.Result, error) {
+			model, err := s.translate(ctx, path, translation)
 			if err != nil {
 				return nil, err
 			}
@@ -42,7 +42,7 @@ The count is of the full reachability graph, unless --reduce names reductions.`,
 				return nil, err
 			}
 			return report.NewStates(path, model.Net, count), nil
-		}))
+		}, unknown))
 	}
 	return cmd
 }

@@ -34,8 +34,10 @@ type Property struct {
 	States    int64         `json:"states"`
 	Value     *int          `json:"value,omitempty"`
 	// Elements has the labels of the culprits.
-	Elements    []string `json:"elements"`
-	Culprits    []Remark `json:"culprits,omitempty"`
+	Elements []string `json:"elements"`
+	Culprits []Remark `json:"culprits,omitempty"`
+	// CulpritsCut names the limit that kept the search from ruling out further culprits.
+	CulpritsCut string   `json:"culprits_cut,omitempty"`
 	Endings     []Ending `json:"endings,omitempty"`
 	Assumptions []Remark `json:"assumptions,omitempty"`
 	Trace       []Step   `json:"trace"`
@@ -66,7 +68,7 @@ func NewCheck(file string, m *petri.Model, results []check.Result) *Check {
 func newProperty(m *petri.Model, r check.Result) Property {
 	p := Property{
 		Name: r.Name, Verdict: r.Verdict, Reason: r.Reason, Technique: r.Technique, States: r.States, Value: r.Value,
-		Elements: []string{}, Culprits: newRemarks(r.Culprits), Endings: newEndings(r.Endings),
+		Elements: []string{}, Culprits: newRemarks(r.Culprits), CulpritsCut: r.CulpritsCut, Endings: newEndings(r.Endings),
 		Assumptions: newRemarks(r.Assumptions), Trace: []Step{},
 	}
 	listed := map[*petri.Element]bool{nil: true}
@@ -120,18 +122,7 @@ func (p Property) status() Status {
 func (c *Check) Items() []Item {
 	var items []Item
 	for _, p := range c.Properties {
-		item := Item{Status: p.status(), Position: petri.Position{File: c.File}, Group: c.File, Rule: p.Name, Trace: p.Trace}
-		item.Verdict, item.Details, item.Model = string(p.Verdict), p.details(), c.File
-		item.Message = strings.TrimSuffix(fmt.Sprintf("%s: %s: %s", p.Name, p.Verdict, p.Reason), ": ")
-		if p.Verdict != check.Violated || len(p.Culprits) == 0 {
-			items = append(items, item)
-			continue
-		}
-		for _, culprit := range p.Culprits {
-			item.Position, item.Subject, item.Message = culprit.position(c.File), culprit.subject(), culprit.Message
-			item.Dead = p.Name == "no-dead-activities"
-			items = append(items, item)
-		}
+		items = append(items, p.items(c.File)...)
 	}
 	for _, notes := range []struct {
 		rule    string
@@ -140,6 +131,33 @@ func (c *Check) Items() []Item {
 		for _, r := range notes.remarks {
 			items = append(items, Item{Status: Warned, Position: r.position(c.File), Group: c.File, Rule: notes.rule, Verdict: "note", Message: r.Message})
 		}
+	}
+	return items
+}
+
+func (p Property) items(file string) (items []Item) {
+	whole := Item{
+		Status: p.status(), Position: petri.Position{File: file}, Group: file, Input: file, Model: file, Rule: p.Name,
+		Verdict: string(p.Verdict), Details: p.details(), Trace: p.Trace,
+		Message: strings.TrimSuffix(fmt.Sprintf("%s: %s: %s", p.Name, p.Verdict, p.Reason), ": "),
+	}
+	if p.Verdict != check.Violated {
+		return []Item{whole}
+	}
+	for i, culprit := range p.Culprits {
+		item := whole
+		item.Position, item.Subject, item.Message = culprit.position(file), culprit.subject(), culprit.Message
+		item.Anonymous, item.Dead = culprit.Source != nil && culprit.ID+culprit.Source.Name == "", p.Name == string(check.NoDeadActivities)
+		if i > 0 { // the witness is that of the first
+			item.Trace = nil
+		}
+		items = append(items, item)
+	}
+	if items == nil {
+		items = []Item{whole}
+	}
+	if p.CulpritsCut != "" {
+		items = append(items, whole.cut(p.Name+": "+furtherCulprits+p.CulpritsCut))
 	}
 	return items
 }
@@ -161,8 +179,11 @@ func (c *Check) headline() (string, Status) {
 // WriteText implements [Result].
 func (c *Check) WriteText(t *Terminal) {
 	headline, status := c.headline()
-	t.Line(0, "%s: %s %s", Bold(c.File), Paint(status, headline),
-		Faint(fmt.Sprintf("(%s, %s)", Count(c.Net.Places, "place"), Count(c.Net.Transitions, "transition"))))
+	size := fmt.Sprintf("(%s, %s)", Count(c.Net.Places, "place"), Count(c.Net.Transitions, "transition"))
+	if c.Net == (NetSize{}) {
+		size = "(no net)"
+	}
+	t.Line(0, "%s: %s %s", Bold(c.File), Paint(status, headline), Faint(size))
 	for _, p := range c.Properties {
 		p.writeText(t, c.File)
 	}
@@ -188,7 +209,10 @@ func (p Property) effort() string {
 	return strings.TrimSuffix(Count(p.States, "state")+"; "+p.Technique, "; ")
 }
 
-const nothingMore = "Nothing more can happen after the run."
+const (
+	nothingMore     = "Nothing more can happen after the run."
+	furtherCulprits = "there may be further culprits: "
+)
 
 func (p Property) details() []string {
 	var lines []string
@@ -221,11 +245,18 @@ func (p Property) writeText(t *Terminal, file string) {
 		t.Line(detail, "%s: %s", r.position(file), r.Message)
 		t.Excerpt(detail+1, r.position(file))
 	})
+	if p.CulpritsCut != "" {
+		t.Line(detail, "%s%s", Paint(Undecided, furtherCulprits), p.CulpritsCut)
+	}
 	list(t, detail, p.Endings, func(e Ending) { t.Line(detail, "can end: %s", e) })
 	list(t, detail, p.Assumptions, func(r Remark) { t.Line(detail, "assumes: %s", r.Message) })
 	switch {
 	case len(p.Trace) > 0:
-		t.Line(detail, "A run that shows it:")
+		shown := "it"
+		if len(p.Culprits) > 1 {
+			shown = "the first"
+		}
+		t.Line(detail, "A run that shows %s:", shown)
 		t.Trace(detail, p.Trace)
 	case p.Witness != nil:
 		t.Line(detail, "This shows at the very start.")

@@ -5,16 +5,15 @@ import (
 	"embed"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/petrel/petrel/internal/draw"
+	"github.com/petrel/petrel/petri"
 )
 
 //go:embed page
 var pageFiles embed.FS
-
-// A longer source is not embedded: a browser would choke on its lines.
-const maxSourceLines = 50_000
 
 type htmlPage struct {
 	Title    string
@@ -27,11 +26,21 @@ type htmlPage struct {
 type htmlSection struct {
 	*testGroup
 	Status Status
-	// Model is the file that Drawing and Source show.
-	Model     string
+	// Model is the file that Drawing shows.
+	Model string
+	picture
+	// Source has the elements that findings and their runs cite, and no others.
+	Source []quotation
+}
+
+type picture struct {
 	Drawing   template.HTML
 	NoDrawing error
-	Source    []string
+}
+
+type quotation struct {
+	At   petri.Position
+	Text string
 }
 
 // WriteHTML writes items as one page that needs no other file. It shows the
@@ -44,8 +53,15 @@ func WriteHTML(w io.Writer, title string, items []Item, drawFile func(path strin
 	style, _ := pageFiles.ReadFile("page/page.css")
 	script, _ := pageFiles.ReadFile("page/page.js")
 	page := htmlPage{Title: title, Style: template.CSS(style), Script: template.JS(script)}
+	// Many tests of a suite share a process.
+	pictures, quoted := map[string]picture{}, new(sources)
 	for _, group := range groupItems(items) {
-		page.Sections = append(page.Sections, newHTMLSection(group, drawFile))
+		section := newHTMLSection(group, quoted)
+		if _, drawn := pictures[section.Model]; !drawn && section.Model != "" {
+			pictures[section.Model] = newPicture(drawFile(section.Model))
+		}
+		section.picture = pictures[section.Model]
+		page.Sections = append(page.Sections, section)
 	}
 	page.Folder = commonFolder(page.Sections)
 	return layout.Execute(w, page)
@@ -64,24 +80,37 @@ func commonFolder(sections []htmlSection) string {
 	return folder[:strings.LastIndexAny(folder, `/\`)+1]
 }
 
-func newHTMLSection(group *testGroup, drawFile func(string) (draw.Canvas, error)) htmlSection {
+func newHTMLSection(group *testGroup, quoted *sources) htmlSection {
 	section := htmlSection{testGroup: group}
+	var cited []petri.Position
 	for _, c := range group.Cases {
 		section.Status = max(section.Status, c.Lead().Status)
 		section.Model = cmp.Or(section.Model, c.Lead().Model)
+		for _, item := range c.Items {
+			if item.Status != Passed {
+				cited = append(cited, item.Position)
+			}
+		}
+		for _, step := range c.Run() {
+			cited = append(cited, step.Position())
+		}
 	}
-	if section.Model == "" {
-		return section
+	slices.SortFunc(cited, func(a, b petri.Position) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+	})
+	for _, at := range slices.Compact(cited) {
+		if text := quoted.quote(at); text != "" {
+			section.Source = append(section.Source, quotation{at, text})
+		}
 	}
-	if lines := SourceLines(section.Model); len(lines) <= maxSourceLines {
-		section.Source = lines
-	}
+	return section
+}
+
+func newPicture(canvas draw.Canvas, err error) picture {
 	var svg strings.Builder
-	canvas, err := drawFile(section.Model)
 	if err == nil {
 		_, err = canvas.WriteTo(&svg)
 	}
 	// The canvas escapes all text and names no element after its input.
-	section.Drawing, section.NoDrawing = template.HTML(svg.String()), err
-	return section
+	return picture{template.HTML(svg.String()), err}
 }

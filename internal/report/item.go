@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"github.com/petrel/petrel/petri"
@@ -44,6 +45,15 @@ type Item struct {
 	// Subject tells the item from others of its file and rule in a baseline.
 	// It must survive edits elsewhere in the file, so it holds no line number.
 	Subject string
+	// Causes tell one way in which a subject fails from another, and hold no
+	// line number either. Partial says that a limit may have hidden some.
+	Causes  []string
+	Partial bool
+	// Anonymous is set if Subject does not name the element at Position, so
+	// that the element's own text has to serve as the cause.
+	Anonymous bool
+	// Input is the file that was analysed, where Position may lie in another.
+	Input   string
 	Message string
 	Trace   []Step
 
@@ -56,6 +66,17 @@ type Item struct {
 	// Dead marks an item whose position is that of an activity that never starts.
 	Dead bool
 }
+
+// cut returns the item that says why item's list of causes may be incomplete.
+// It is undecided, so that no baseline lets the command pass.
+func (item Item) cut(message string) Item {
+	item.Status, item.Partial, item.Message, item.Trace = Undecided, true, message, nil
+	return item
+}
+
+var lineMention = regexp.MustCompile(`( (at|on|in))? line \d+|:\d+:\d+`)
+
+func withoutLines(message string) string { return lineMention.ReplaceAllString(message, "") }
 
 // Gravest returns the gravest status among items.
 func Gravest(items []Item) Status {
@@ -102,3 +123,6 @@ func groupItems(items []Item) []*testGroup {
 func (c *testCase) Lead() Item {
 	return slices.MaxFunc(c.Items, func(a, b Item) int { return cmp.Compare(a.Status, b.Status) })
 }
+
+// Run returns the witness of the case, which belongs to its first item.
+func (c *testCase) Run() []Step { return c.Items[0].Trace }

@@ -69,7 +69,7 @@ func newJUnitCase(class string, source *testCase) *junitCase {
 	for _, item := range source.Items {
 		fmt.Fprintf(&details, "%s: %s\n", item.Position, item.Message)
 	}
-	for i, step := range gravest.Trace {
+	for i, step := range source.Run() {
 		fmt.Fprintf(&details, "%3d. %s %s\n", i+1, step.Text, step.aside())
 	}
 	problem := &junitProblem{gravest.Message, details.String()}

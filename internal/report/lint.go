@@ -1,8 +1,6 @@
 package report
 
 import (
-	"regexp"
-
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/petri"
 )
@@ -11,6 +9,8 @@ import (
 type Lint struct {
 	File     string    `json:"file"`
 	Findings []Finding `json:"findings"`
+	// Reason names the limit that has ended the analysis, if one has.
+	Reason string `json:"reason,omitempty"`
 
 	failOn diag.Severity
 }
@@ -34,10 +34,16 @@ func NewLint(file string, findings []diag.Finding, failOn diag.Severity) *Lint {
 	return l
 }
 
-var lineMention = regexp.MustCompile(`( (at|on|in))? line \d+|:\d+:\d+`)
+// UnknownLint returns the report of a file whose analysis a limit has ended.
+func UnknownLint(file, reason string) *Lint {
+	return &Lint{File: file, Findings: []Finding{}, Reason: reason}
+}
 
 // Items implements [Result].
 func (l *Lint) Items() []Item {
+	if l.Reason != "" {
+		return []Item{{Status: Undecided, Position: petri.Position{File: l.File}, Rule: "lint", Verdict: "unknown", Message: l.Reason}}
+	}
 	if len(l.Findings) == 0 {
 		return []Item{{Position: petri.Position{File: l.File}, Rule: "lint", Verdict: "clean"}}
 	}
@@ -45,8 +51,8 @@ func (l *Lint) Items() []Item {
 	for i, f := range l.Findings {
 		items[i] = Item{
 			Status: Warned, Position: petri.Position{File: f.File, Line: f.Line, Column: f.Column},
-			Group: l.File, Rule: f.Rule, Subject: lineMention.ReplaceAllString(f.Message, ""), Message: f.Message,
-			Verdict: string(f.Severity), Model: l.File,
+			Group: l.File, Rule: f.Rule, Subject: withoutLines(f.Message), Anonymous: true, Message: f.Message,
+			Verdict: string(f.Severity), Model: l.File, Input: l.File,
 		}
 		if f.Severity == diag.SeverityError || f.Severity == l.failOn {
 			items[i].Status = Failed
@@ -57,6 +63,9 @@ func (l *Lint) Items() []Item {
 
 // WriteText implements [Result]. Like a compiler, it says nothing of a clean file.
 func (l *Lint) WriteText(t *Terminal) {
+	if l.Reason != "" {
+		t.Line(0, "%s: %s %s", Bold(l.File), Paint(Undecided, "unknown:"), l.Reason)
+	}
 	items := l.Items()
 	for i, f := range l.Findings {
 		t.Line(0, "%s: %s %s [%s]", Bold(items[i].Position.String()), Paint(items[i].Status, string(f.Severity)+":"), f.Message, f.Rule)

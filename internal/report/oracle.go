@@ -13,11 +13,10 @@ import (
 	"github.com/petrel/petrel/petri"
 )
 
-// What the text shows of a long list. JSON has all outcomes.
-const (
-	shownOutcomes = 12
-	shownSteps    = 60
-)
+// shownOutcomes is what the text shows of a long list. JSON has all.
+const shownOutcomes = 12
+
+const expectationRule = "expectation"
 
 // An Oracle is the judgement on one case of a suite.
 type Oracle struct {
@@ -40,6 +39,8 @@ type Oracle struct {
 
 	position petri.Position
 	steps    []*suite.Step
+	// causes has each observation that some step makes against its expectation.
+	causes []string
 	// expects is false for a case that only asks what can happen.
 	expects bool
 }
@@ -90,11 +91,16 @@ func NewOracle(r *judge.Result) *Oracle {
 	o.Assumptions = append(o.Assumptions, r.Runs.Assumptions...)
 	for _, outcome := range r.Runs.Outcomes {
 		steps := []Observation{}
-		for _, observed := range outcome.Observations {
+		for k, observed := range outcome.Observations {
+			if step := r.Case.Steps[k]; !step.Expect.Met(observed) {
+				o.causes = append(o.causes, fmt.Sprintf("step %d (%s) observes %s", k+1, step, withoutLines(observed.String())))
+			}
 			steps = append(steps, Observation{observed.String(), observed})
 		}
 		o.Outcomes = append(o.Outcomes, Outcome{r.Case.FirstUnmet(outcome.Observations) < 0, steps})
 	}
+	slices.Sort(o.causes)
+	o.causes = slices.Compact(o.causes)
 	if r.Failing != nil {
 		k := r.Case.FirstUnmet(r.Failing.Observations)
 		o.position = r.Case.Steps[k].Position
@@ -146,22 +152,33 @@ func (o *Oracle) details() []string {
 	if more := len(o.Outcomes) - shownOutcomes; more > 0 {
 		lines = append(lines, "and "+Count(more, "further outcome"))
 	}
-	if !o.Complete && o.Unmet != nil {
-		lines = append(lines, "there may be further outcomes: "+o.Reason)
-	}
 	if len(o.Assumptions) > 0 {
 		lines = append(lines, "assumes "+strings.Join(o.Assumptions, ", "))
 	}
 	return lines
 }
 
+func (o *Oracle) subject() string { return o.Test + "/" + o.Case }
+
+// cut says why a failing case may fail in further ways, or returns "".
+func (o *Oracle) cut() string {
+	if o.Complete || o.Unmet == nil {
+		return ""
+	}
+	return "there may be further outcomes: " + o.Reason
+}
+
 // Items implements [Result].
 func (o *Oracle) Items() []Item {
-	return []Item{{
-		Status: o.status(), Position: o.position, Rule: "expectation", Group: o.File + ": " + o.Test, Case: o.Case,
-		Subject: o.Test + "/" + o.Case, Message: fmt.Sprintf("%s, %s: %s: %s", o.Test, o.Case, o.Verdict, o.message()),
+	item := Item{
+		Status: o.status(), Position: o.position, Rule: expectationRule, Group: o.File + ": " + o.Test, Case: o.Case, Input: o.File,
+		Subject: o.subject(), Causes: o.causes, Partial: o.cut() != "", Message: fmt.Sprintf("%s, %s: %s: %s", o.Test, o.Case, o.Verdict, o.message()),
 		Trace: o.Trace, Verdict: string(o.Verdict), Details: o.details(), Model: o.Process,
-	}}
+	}
+	if item.Partial {
+		return []Item{item, item.cut(fmt.Sprintf("%s, %s: %s", o.Test, o.Case, o.cut()))}
+	}
+	return []Item{item}
 }
 
 // WriteText implements [Result]. A confirmed expectation takes one line.
@@ -194,17 +211,11 @@ func (o *Oracle) WriteText(t *Terminal) {
 	for _, line := range o.details() {
 		t.Line(1, "%s", line)
 	}
+	if o.cut() != "" {
+		t.Line(1, "%s", o.cut())
+	}
 	if len(o.Trace) > 0 {
 		t.Line(1, "a run that shows it:")
-		t.Trace(2, shorten(o.Trace, shownSteps))
+		t.Trace(2, o.Trace)
 	}
-}
-
-// shorten leaves out the middle of a run that has more than most steps.
-func shorten(steps []Step, most int) []Step {
-	if len(steps) <= most {
-		return steps
-	}
-	gap := NewStep(nil, "… "+Count(len(steps)-most+1, "step")+" …")
-	return slices.Concat(steps[:most/2-1], []Step{gap}, steps[len(steps)-most/2:])
 }

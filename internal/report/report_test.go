@@ -96,7 +96,10 @@ func allKinds() []Item {
 }
 
 func TestSARIFMeetsItsSchema(t *testing.T) {
-	log, err := sarif.FromString(written(t, func(w io.Writer) error { return WriteSARIF(w, "v1", allKinds()) }))
+	t.Chdir(t.TempDir())
+	log, err := sarif.FromString(written(t, func(w io.Writer) error {
+		return WriteSARIF(w, Run{Version: "v1", Category: "petrel/check"}, allKinds())
+	}))
 	if err == nil {
 		err = log.Validate()
 	}
@@ -150,12 +153,14 @@ func statuses(items []Item) []Status {
 func TestBaselineAcceptsOnlyWhatItLists(t *testing.T) {
 	dir := t.TempDir()
 	path, process := filepath.Join(dir, "baseline.json"), filepath.Join(dir, "p.bpel")
-	content := written(t, func(w io.Writer) error { return WriteBaseline(w, path, sample(process, "ship", 7).Items()) })
+	first := NewBaseline(path)
+	first.Update(nil, sample(process, "ship", 7).Items(), nil)
+	content := written(t, first.Write)
 	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(dir)
-	baseline, err := ReadBaseline("baseline.json")
+	baseline, err := ReadBaseline(nil, "baseline.json")
 	if err != nil {
 		t.Fatal(err)
 	}

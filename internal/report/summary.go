@@ -8,9 +8,12 @@ import (
 
 // A Summary counts results by their gravest item.
 type Summary struct {
-	results  map[Status]int
-	accepted int
-	fresh    []Item
+	// Kept is the number of entries that stay in a written baseline unjudged.
+	Kept int
+
+	results    map[Status]int
+	accepted   int
+	fresh, cut []Item
 }
 
 // Add counts one result, given its items.
@@ -25,6 +28,10 @@ func (s *Summary) Add(items []Item) {
 			s.accepted++
 		case Failed:
 			s.fresh = append(s.fresh, item)
+		case Undecided:
+			if item.Partial {
+				s.cut = append(s.cut, item)
+			}
 		}
 	}
 }
@@ -51,5 +58,11 @@ func (s *Summary) WriteBaseline(t *Terminal) {
 	t.Line(0, "Baseline: %s accepted, %d new", Count(s.accepted, "known finding"), len(s.fresh))
 	for _, item := range s.fresh {
 		t.Line(1, "%s: %s %s [%s]", item.Position, Paint(Failed, "new:"), item.Message, item.Rule)
+	}
+	for _, item := range s.cut {
+		t.Line(1, "%s: %s %s", item.Position, Paint(Undecided, "unknown:"), item.Message)
+	}
+	if s.Kept > 0 {
+		t.Line(1, "Kept %s that this run has not judged. To drop them, delete the baseline and write it anew.", Count(s.Kept, "entry"))
 	}
 }

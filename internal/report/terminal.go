@@ -9,20 +9,16 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/petrel/petrel/internal/xml/xmltree"
 	"github.com/petrel/petrel/petri"
 )
 
 // A Terminal writes lines for people to read. Whatever its arguments contain,
 // they cannot start a line or an escape sequence.
 type Terminal struct {
-	out    io.Writer
-	colour bool
-	err    error
-
-	// The last file quoted from, as results come file by file.
-	file  string
-	lines []string
+	out     io.Writer
+	colour  bool
+	err     error
+	sources sources
 }
 
 // NewTerminal returns a terminal that writes to out, in colour or not.
@@ -96,31 +92,12 @@ func Printable(s string) string {
 	return out.String()
 }
 
-const excerptWidth = 100
-
-// Excerpt quotes the source at a position, if that is in a well-formed XML file.
+// Excerpt quotes the element at a position, if that is in a well-formed XML file.
 func (t *Terminal) Excerpt(depth int, at petri.Position) {
-	if at.Line > 0 && at.File != t.file {
-		t.file, t.lines = at.File, SourceLines(at.File)
+	const width = 100
+	if quoted := t.sources.quote(at); quoted != "" {
+		t.Line(depth, "%s", Faint(fmt.Sprintf("%d | %s", at.Line, clip(quoted, width))))
 	}
-	if at.Line < 1 || at.Line > len(t.lines) {
-		return
-	}
-	line := []rune(t.lines[at.Line-1])
-	line = line[min(max(at.Column-1, 0), len(line)):]
-	if len(line) > excerptWidth {
-		line = append(line[:excerptWidth], '…')
-	}
-	t.Line(depth, "%s", Faint(fmt.Sprintf("%d | %s", at.Line, xmltree.Collapse(string(line)))))
-}
-
-// SourceLines returns the lines of an XML file, or nil if it cannot be read.
-func SourceLines(path string) []string {
-	doc, err := xmltree.Read(nil, path)
-	if err != nil {
-		return nil
-	}
-	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(doc.Text)), "\n")
 }
 
 // Count returns a number with a noun, as in "1 state" and "1,286 states".

@@ -44,25 +44,12 @@ func (s Step) Position() petri.Position {
 	return petri.Position{File: s.File, Line: s.Line, Column: s.Column}
 }
 
-// Narrate tells a firing sequence of m. For a process it leaves out the
-// transitions that only pass tokens on.
+// Narrate is [petri.Model.Narrate] in the form of a report.
 func Narrate(m *petri.Model, path []petri.Transition) []Step {
 	steps := []Step{}
-	for _, t := range path {
-		origin := m.Net.TransitionOrigin(t)
-		var text string
-		switch {
-		case m.Process == nil:
-			text = m.TransitionLabel(t)
-		case origin.Step == "":
-			continue
-		case origin.Element == nil:
-			text = origin.Step
-		default:
-			text = origin.Element.String() + " " + origin.Step
-		}
-		step := NewStep(origin.Element, text)
-		step.Transition, step.Decision = m.Net.TransitionName(t), origin.Decision
+	for _, told := range m.Narrate(path) {
+		step := NewStep(told.Element, told.Text)
+		step.Transition, step.Decision = m.Net.TransitionName(told.Transition), told.Decision
 		steps = append(steps, step)
 	}
 	return steps
@@ -88,6 +75,15 @@ func (t *Terminal) Trace(depth int, steps []Step) {
 	if slices.ContainsFunc(steps, func(s Step) bool { return s.Decision }) {
 		t.Line(depth, "%s", Faint("Steps marked \"depends on data\" were chosen freely; real data may rule them out."))
 	}
+}
+
+// shorten leaves out the middle of a run that has more than most steps.
+func shorten(steps []Step, most int) []Step {
+	if len(steps) <= most {
+		return steps
+	}
+	gap := NewStep(nil, "… "+Count(len(steps)-most+1, "step")+" …")
+	return slices.Concat(steps[:most/2-1], []Step{gap}, steps[len(steps)-most/2:])
 }
 
 func (s Step) aside() string {

@@ -1,15 +1,14 @@
 'use strict';
 
-// Findings, steps and shapes all carry data-at="file:line:column", which is
-// what ties them to each other and to the lines of the source.
+// Findings, steps, shapes and quotations all carry data-at="file:line:column",
+// which is what ties them to each other.
 class View {
   constructor(section) {
     this.section = section;
     this.picture = section.querySelector('.picture');
     this.svg = section.querySelector('svg');
-    this.lines = section.querySelector('.source')?.children ?? [];
     this.shapes = new Map();
-    for (const shape of section.querySelectorAll('g[data-at]')) {
+    for (const shape of section.querySelectorAll('g[data-at], .source li')) {
       this.shapes.set(shape.dataset.at, [...this.shapes.get(shape.dataset.at) ?? [], shape]);
     }
     section.querySelectorAll('.finding.dead').forEach(finding => this.mark(finding, 'dead'));
@@ -19,11 +18,7 @@ class View {
     this.select(section.querySelector('details.failed, details.unreadable, details.undecided') ?? section.querySelector('details'));
   }
 
-  targets(entry) {
-    const at = entry.dataset.at, prefix = this.section.dataset.file + ':';
-    const line = at.startsWith(prefix) && this.lines[parseInt(at.slice(prefix.length)) - 1];
-    return [...this.shapes.get(at) ?? [], ...line ? [line] : []];
-  }
+  targets(entry) { return this.shapes.get(entry.dataset.at) ?? []; }
 
   mark(entry, state) { this.targets(entry).forEach(target => target.classList.add(state)); }
 
