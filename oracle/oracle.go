@@ -8,15 +8,15 @@
 package oracle
 
 import (
-	"context"
-	"errors"
-	"runtime"
-
-	"golang.org/x/sync/errgroup"
+	"fmt"
+	"io/fs"
+	"slices"
+	"sync"
 
 	"github.com/petrel/petrel/oracle/explore"
-	"github.com/petrel/petrel/oracle/judge"
+	"github.com/petrel/petrel/oracle/internal/bpeldata"
 	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/translate/wsdl"
 )
 
 // Options configure the oracle. The zero value is ready to use. A time limit is
@@ -24,114 +24,65 @@ import (
 type Options struct {
 	// Without names the assumptions to drop, such as "instant-computation".
 	Without []string
+	// FS holds the suites, the processes and the files that they name. Nil is the disk.
+	FS fs.FS
 	// ImportPaths are further folders in which to look for what a process imports.
 	ImportPaths []string
 	// MaxStates limits the states visited for one case; 0 means 5 million.
 	MaxStates int64
+	// MaxMemory limits the bytes of a case's net, and of its states; 0 means 1 GiB.
+	MaxMemory int64
+	// NoReduction explores every order of independent steps.
+	NoReduction bool
+	// Progress, if not nil, is called several times a second during a long case.
+	Progress func(states, bytes int64)
 }
 
-func (o Options) judge() (*judge.Judge, error) {
-	return judge.New(judge.Options{Options: explore.Options{Without: o.Without, MaxStates: o.MaxStates}, ImportPaths: o.ImportPaths})
+// Exploration returns the options that concern package explore.
+func (o Options) Exploration() explore.Options {
+	return explore.Options{Without: o.Without, NoReduction: o.NoReduction, MaxStates: o.MaxStates, MaxMemory: o.MaxMemory, Progress: o.Progress}
 }
 
-// A Verdict is the judgement on the expectations of a case.
-type Verdict string
-
-// The verdicts.
-const (
-	// Confirmed means that every allowed run meets the expectations.
-	Confirmed Verdict = "confirmed"
-	// Racy means that some allowed runs do, and others do not.
-	Racy Verdict = "racy"
-	// Refuted means that no allowed run does.
-	Refuted Verdict = "refuted"
-	// Unknown means that a limit, an unsupported construct or an error was met.
-	Unknown Verdict = "unknown"
-)
-
-// A Result is the judgement on one case of a suite.
-type Result struct {
-	Test, Case string
-	Verdict    Verdict
-	// Reason says why the verdict is unknown, or what decided whether a process is rejected.
-	Reason string
-	// Outcomes are all that are possible if Complete is set, and else some of them.
-	Outcomes []Outcome
-	Complete bool
-	// Assumptions names those that the verdict rests on.
-	Assumptions []string
+// An Oracle judges cases one by one, and reads each process once. It is safe
+// for concurrent use. [Judge] and [Allowed] are short ways to use one.
+type Oracle struct {
+	options   Options
+	cache     *bpeldata.Cache
+	imports   *wsdl.Cache
+	processes sync.Map // from a path to the function that loads it
 }
 
-// Judge judges every case of the suite at path, which is in JSON, YAML or PEBL.
-// A test or process that cannot be read makes its cases unknown and spares the others.
-func Judge(ctx context.Context, path string, options Options) ([]Result, error) {
-	s, err := suite.Read(nil, path)
+// New returns an oracle, which must be closed.
+func New(options Options) (*Oracle, error) {
+	var names []string
+	for _, a := range Assumptions() {
+		names = append(names, a.Name)
+	}
+	for _, name := range options.Without {
+		if !slices.Contains(names, name) {
+			return nil, fmt.Errorf("there is no assumption %q; %s", name, suite.Suggest(name, names))
+		}
+	}
+	cache, err := bpeldata.NewCache()
 	if err != nil {
 		return nil, err
 	}
-	j, err := options.judge()
+	imports, err := wsdl.NewCache()
 	if err != nil {
+		cache.Close()
 		return nil, err
 	}
-	defer j.Close()
-	count := 0
-	for _, t := range s.Tests {
-		count += len(judge.Cases(t))
-	}
-	results, next := make([]Result, count), 0
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, t := range s.Tests {
-		for _, c := range judge.Cases(t) {
-			result := &results[next]
-			next++
-			group.Go(func() error {
-				*result = newResult(j.Case(ctx, s, t, c))
-				return nil
-			})
-		}
-	}
-	return results, group.Wait()
+	return &Oracle{options: options, cache: cache, imports: imports}, nil
 }
 
-// Allowed returns every outcome that the steps can have on the process at path.
-// It returns an error if it cannot tell them all.
-//
-// Partners echo each request. To script them, or to give meaning to the scripts
-// of a BPMN process, write a suite and use [Judge].
-func Allowed(ctx context.Context, path string, options Options, steps ...Step) ([]Outcome, error) {
-	c := &suite.Case{}
-	for _, step := range steps {
-		if step.err != nil {
-			return nil, step.err
-		}
-		step.step.Position.File = path
-		c.Steps = append(c.Steps, &step.step)
-	}
-	j, err := options.judge()
-	if err != nil {
-		return nil, err
-	}
-	defer j.Close()
-	result := newResult(j.Case(ctx, &suite.Suite{}, &suite.Test{Process: path}, c))
-	if !result.Complete {
-		return nil, errors.New(result.Reason)
-	}
-	return result.Outcomes, nil
+// Close releases the oracle's caches.
+func (o *Oracle) Close() {
+	o.cache.Close()
+	o.imports.Close()
 }
 
-func newResult(r *judge.Result) Result {
-	result := Result{Test: r.Test.Name, Case: r.Case.Name, Verdict: Verdict(r.Verdict), Reason: r.Reason, Complete: r.Complete()}
-	if r.Runs == nil {
-		return result
-	}
-	result.Assumptions = r.Runs.Assumptions
-	for _, outcome := range r.Runs.Outcomes {
-		observations := make(Outcome, len(outcome.Observations))
-		for k, observed := range outcome.Observations {
-			observations[k] = Observation{observed}
-		}
-		result.Outcomes = append(result.Outcomes, observations)
-	}
-	return result
+// Load returns the process at path.
+func (o *Oracle) Load(path string) (*Process, error) {
+	load, _ := o.processes.LoadOrStore(path, sync.OnceValues(func() (*Process, error) { return o.load(path) }))
+	return load.(func() (*Process, error))()
 }

@@ -49,6 +49,9 @@ type Options struct {
 	// transitions of their own. Otherwise an atomic activity does both in one
 	// step, and is never seen running.
 	Observe []string
+	// Without names the assumptions to drop, so that the net also has the steps
+	// that they rule out.
+	Without []string
 	// Budget limits the time and memory of the translation. Nil sets no limit.
 	Budget *budget.Budget
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
 )
@@ -30,12 +31,16 @@ type Options struct {
 	Without []string
 	// NoReduction explores every interleaving.
 	NoReduction bool
-	// MaxStates limits the states visited, and MaxMemory the bytes of those stored.
+	// MaxStates limits the states visited, and MaxMemory the bytes of the net and
+	// of the states stored.
 	MaxStates, MaxMemory int64
+	// Progress is as in [budget.Limits].
+	Progress func(states, bytes int64)
 }
 
-func (o Options) maxStates() int64 { return cmp.Or(o.MaxStates, DefaultMaxStates) }
-func (o Options) maxMemory() int64 { return cmp.Or(o.MaxMemory, DefaultMaxMemory) }
+func (o Options) budget(ctx context.Context) *budget.Budget {
+	return budget.New(ctx, budget.Limits{States: cmp.Or(o.MaxStates, DefaultMaxStates), Memory: cmp.Or(o.MaxMemory, DefaultMaxMemory), Progress: o.Progress})
+}
 
 // A Result is what a case can do.
 type Result struct {
@@ -46,6 +51,10 @@ type Result struct {
 	Outcomes []*Outcome
 	// Incomplete, if not nil, says why there may be further outcomes.
 	Incomplete error
+	// Unobservable, if not nil, says why it proves nothing that all outcomes meet the expectations.
+	Unobservable error
+	// Crash tells of an instance that some run ends by an unhandled fault or error, or is empty.
+	Crash string
 	// Assumptions names those that ruled out a move in some run, sorted.
 	Assumptions []string
 	// Fired holds the transitions of Model that some run fires.
@@ -55,13 +64,14 @@ type Result struct {
 }
 
 // Case explores the runs of a case, raising the bounds of the net until they
-// suffice. It returns an error only if the process cannot be translated or the
-// steps do not fit it.
+// suffice. It returns an error only if the process cannot be translated, for
+// which the limits hold too, or the steps do not fit it.
 func Case(ctx context.Context, p Process, s *suite.Suite, t *suite.Test, c *suite.Case, options Options) (*Result, error) {
 	var bounds Bounds
 	var previous *Result
+	allowed := options.budget(ctx)
 	for {
-		semantics, err := p.Semantics(s, t, bounds)
+		semantics, err := p.Semantics(s, t, Bounds{bounds.Of, bounds.Max, allowed})
 		if err != nil && previous != nil {
 			previous.Incomplete = fmt.Errorf("%w, and then %w", previous.Incomplete, err)
 			return previous, nil
@@ -69,7 +79,7 @@ func Case(ctx context.Context, p Process, s *suite.Suite, t *suite.Test, c *suit
 		if err != nil {
 			return nil, err
 		}
-		result, err := explore(ctx, semantics, c, options, previous)
+		result, err := explore(allowed, semantics, c, options, previous)
 		if err != nil {
 			return nil, err
 		}
@@ -85,49 +95,65 @@ func Case(ctx context.Context, p Process, s *suite.Suite, t *suite.Test, c *suit
 		raised := map[petri.Position]int{}
 		maps.Copy(raised, bounds.Of)
 		raised[short.Element.Position] = needed
-		bounds, previous = Bounds{raised, max(bounds.Max, needed)}, result
+		bounds, previous = Bounds{Of: raised, Max: max(bounds.Max, needed)}, result
 	}
 }
 
-// Explore is [Case] for a net whose bounds stay as they are.
-func Explore(ctx context.Context, semantics Semantics, c *suite.Case, options Options) (*Result, error) {
-	return explore(ctx, semantics, c, options, nil)
-}
-
 // explore counts the states of an attempt with lower bounds, if there was one, towards the limit.
-func explore(ctx context.Context, semantics Semantics, c *suite.Case, options Options, previous *Result) (*Result, error) {
+func explore(allowed *budget.Budget, semantics Semantics, c *suite.Case, options Options, previous *Result) (*Result, error) {
 	start, err := semantics.Start(c)
 	if err != nil {
 		return nil, err
 	}
 	x := newExplorer(semantics.Model(), c, start, options)
+	ctx := allowed.Context()
 	if previous != nil {
 		x.states = previous.States
 	}
 	if !options.NoReduction {
-		x.reducer = newReducer(semantics, x.without(Settles) || x.without(Instant))
+		x.reducer = newReducer(ctx, semantics, x.without(Settles) || x.without(Instant))
 	}
-	over, incomplete := x.search(ctx)
+	over, incomplete := x.search(allowed)
 	for incomplete == nil && x.reducer != nil && x.reducer.stale {
 		x.reducer.reduced, x.reducer.stale = false, false
-		over, incomplete = x.search(ctx)
+		over, incomplete = x.search(allowed)
 	}
 	states := x.states
 	// What goes wrong after the last step has no bearing on the outcomes. Reduction
 	// needs whole runs, so only a search without it may stop there.
 	if _, short := errors.AsType[*BoundError](incomplete); incomplete != nil && over && !short && ctx.Err() == nil {
+		late := incomplete
 		x.reducer, x.stopEarly, x.states = nil, true, 0
-		_, incomplete = x.search(ctx)
+		_, incomplete = x.search(allowed)
+		if x.expectsSilence() {
+			x.unobservable = cmp.Or(x.unobservable, late)
+		}
 		states += x.states
 	}
+	x.reducer = nil // outcomes keep x alive
 	return &Result{
-		Model:       x.model,
-		Outcomes:    sorted(x.outcomes),
-		Incomplete:  cmp.Or(c.Unsupported, incomplete),
-		Assumptions: slices.Sorted(maps.Keys(x.used)),
-		Fired:       x.fired,
-		States:      states,
+		Unobservable: x.unobservable,
+		Crash:        x.crash,
+		Model:        x.model,
+		Outcomes:     sorted(x.outcomes),
+		Incomplete:   cmp.Or(c.Unsupported, incomplete),
+		Assumptions:  slices.Sorted(maps.Keys(x.used)),
+		Fired:        x.fired,
+		States:       states,
 	}, nil
+}
+
+// expectsSilence reports whether a step that observes nothing has an expectation,
+// which is then about what its message goes on to cause.
+func (x *explorer) expectsSilence() bool {
+	for _, o := range x.outcomes {
+		for k, observed := range o.Observations {
+			if observed.Kind == suite.Nothing && x.steps[k].Expect != nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func newExplorer(model *petri.Model, c *suite.Case, start Data, options Options) *explorer {
@@ -191,7 +217,7 @@ func (r *Result) Judge(c *suite.Case) (Verdict, *Outcome) {
 	switch {
 	case met && failing != nil && c.Unsupported == nil:
 		return Racy, failing
-	case r.Incomplete != nil || len(r.Outcomes) == 0:
+	case r.Incomplete != nil || len(r.Outcomes) == 0 || met && r.Unobservable != nil:
 		return Unknown, nil
 	case met:
 		return Confirmed, nil

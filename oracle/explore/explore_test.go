@@ -106,7 +106,7 @@ func (d *toyData) Perform(w *World, step *suite.Step) error {
 func (y *toy) explore(t *testing.T, options Options, steps ...*suite.Step) *Result {
 	t.Helper()
 	y.model = &petri.Model{Net: y.builder.Build()}
-	result, err := Explore(context.Background(), y, &suite.Case{Steps: steps}, options)
+	result, err := Case(context.Background(), fixed{y}, nil, nil, &suite.Case{Steps: steps}, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -309,7 +309,7 @@ func TestEndlessRuns(t *testing.T) {
 	y = &toy{}
 	loop = y.place(1)
 	y.add(loop, loop, &toyAction{effect: func(d *toyData, _ *World, _ *Instance) error { d.log++; return nil }})
-	unknown(y.explore(t, Options{MaxStates: 1000}, start(1), read), "limit of 1000 states")
+	unknown(y.explore(t, Options{MaxStates: 1000}, start(1), read), "limit of 1,000 states")
 	unknown(y.explore(t, Options{MaxMemory: 1 << 18}, start(1), read), "memory limit")
 
 	y = &toy{}
@@ -350,3 +350,8 @@ func TestBoundsAreRaised(t *testing.T) {
 		t.Errorf("%+v, %v", r, err)
 	}
 }
+
+// fixed is a process whose net is the same whatever the bounds.
+type fixed struct{ net Semantics }
+
+func (f fixed) Semantics(*suite.Suite, *suite.Test, Bounds) (Semantics, error) { return f.net, nil }

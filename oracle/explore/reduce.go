@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"context"
 	"slices"
 
 	"github.com/petrel/petrel/petri"
@@ -19,6 +20,8 @@ import (
 // interferes with it, so it is seen if any run enables it. If one wakes after
 // the search has left out a move, the search is repeated.
 type reducer struct {
+	// ctx ends the choice of a set, which can take long where thousands of transitions are enabled.
+	ctx    context.Context
 	net    *petri.Net
 	access []Access
 	// exposed transitions can interfere with the environment or with instances
@@ -59,10 +62,10 @@ type transitionVisit struct {
 	missing int32
 }
 
-func newReducer(semantics Semantics, loose bool) *reducer {
+func newReducer(ctx context.Context, semantics Semantics, loose bool) *reducer {
 	n := semantics.Model().Net
 	count := n.NumTransitions()
-	r := &reducer{net: n, loose: loose, access: make([]Access, count), exposed: make([]bool, count), awake: make([]bool, count)}
+	r := &reducer{ctx: ctx, net: n, loose: loose, access: make([]Access, count), exposed: make([]bool, count), awake: make([]bool, count)}
 	watched := make([]bool, n.NumPlaces())
 	for t := range petri.Transition(count) {
 		if n.Inscription(t) != 0 {
@@ -118,7 +121,7 @@ func (r *reducer) grow(seed, limit int) bool {
 	r.chosen = r.chosen[:0]
 	r.inSet = append(r.inSet[:0], make([]bool, len(r.enabled))...)
 	for next, found := seed, true; found; next, found = r.interference() {
-		if next < seed || len(r.chosen)+1 >= limit || r.loose && r.exposed[r.enabled[next].transition] {
+		if r.ctx.Err() != nil || next < seed || len(r.chosen)+1 >= limit || r.loose && r.exposed[r.enabled[next].transition] {
 			return false
 		}
 		r.inSet[next], r.chosen = true, append(r.chosen, r.enabled[next])

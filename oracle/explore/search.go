@@ -1,15 +1,14 @@
 package explore
 
 import (
-	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/bits-and-blooms/bitset"
 
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
 )
@@ -19,8 +18,8 @@ import (
 const chainLength = 128
 
 // Estimates of the bytes that a search holds: for a stored state beside its key,
-// for a move, and for a place of an instance with the data that goes with it.
-const nodeBytes, moveBytes, placeBytes = 200, 48, 16
+// for an edge, for a move, and for a place of an instance with the data that goes with it.
+const nodeBytes, edgeBytes, moveBytes, placeBytes = 200, 16, 48, 16
 
 type explorer struct {
 	options Options
@@ -40,6 +39,10 @@ type explorer struct {
 	used         map[string]bool
 	fired        *bitset.BitSet
 	states       int64
+	// See [World.Retains], [World.Unobservable] and [World.Crashf].
+	retained     int64
+	unobservable error
+	crash        string
 
 	// What survey found in the current state.
 	enabled, blocked []move
@@ -72,7 +75,9 @@ type search struct {
 	trail *trail
 	chain []move
 	key   []byte
-	bytes int64
+	// bytes estimates what the search holds, and charged is the most that it has held.
+	bytes, charged int64
+	meter          *budget.Meter
 	// cycle is a transition on a cycle in which no time passes, or -1.
 	cycle petri.Transition
 	// over tells whether all steps had ended in the state last looked at.
@@ -94,11 +99,12 @@ type frame struct {
 	now     time.Duration
 }
 
-func (x *explorer) search(ctx context.Context) (over bool, err error) {
-	s := &search{explorer: x, ids: map[string]int32{}, cycle: -1}
-	err = s.follow(ctx, &state{data: x.start.Clone()}, -1)
+func (x *explorer) search(allowed *budget.Budget) (over bool, err error) {
+	s := &search{explorer: x, ids: map[string]int32{}, cycle: -1, meter: allowed.Open()}
+	defer s.meter.Close()
+	err = s.follow(&state{data: x.start.Clone()}, -1)
 	for err == nil && len(s.stack) > 0 {
-		err = s.advance(ctx)
+		err = s.advance()
 	}
 	if err == nil {
 		err = s.checkCycles()
@@ -107,7 +113,7 @@ func (x *explorer) search(ctx context.Context) (over bool, err error) {
 }
 
 // advance takes the next move of the state on top of the stack.
-func (s *search) advance(ctx context.Context) error {
+func (s *search) advance() error {
 	top := &s.stack[len(s.stack)-1]
 	if len(top.pending) == 0 {
 		s.nodes[top.id].depth, s.bytes = -1, s.bytes-s.size(top.state)
@@ -122,7 +128,7 @@ func (s *search) advance(ctx context.Context) error {
 		top.state, s.bytes = nil, s.bytes-s.size(current)
 	}
 	s.trail, s.chain = top.trail, s.chain[:0]
-	alternative, err := s.take(ctx, current, m)
+	alternative, err := s.take(current, m)
 	if err != nil {
 		return err
 	}
@@ -131,25 +137,31 @@ func (s *search) advance(ctx context.Context) error {
 	} else if len(top.pending) == 0 {
 		top.state, s.bytes = nil, s.bytes-s.size(top.state)
 	}
-	return s.follow(ctx, current, top.id)
+	return s.follow(current, top.id)
 }
 
-func (s *search) take(ctx context.Context, current *state, m move) (alternative *move, err error) {
+func (s *search) take(current *state, m move) (alternative *move, err error) {
 	s.over = len(current.observed) == len(s.steps)
-	if s.states++; s.states > s.options.maxStates() {
-		return nil, fmt.Errorf("the limit of %d states was reached%s", s.options.maxStates(), s.where())
-	}
-	if ctx.Err() != nil {
-		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-			return nil, fmt.Errorf("the time limit was reached%s", s.where())
-		}
-		return nil, ctx.Err()
+	s.states++
+	if err := s.checkLimits(); err != nil {
+		return nil, fmt.Errorf("%w%s", err, s.where())
 	}
 	if m.kind == fire {
 		s.fired.Set(uint(m.transition))
 	}
 	s.chain = append(s.chain, m)
 	return s.apply(current, m, nil)
+}
+
+func (s *search) checkLimits() error {
+	if err := s.meter.Poll(s.states); err != nil {
+		return err
+	}
+	if more := s.bytes + s.retained - s.charged; more > 0 {
+		s.charged += more
+		return s.meter.Charge(more)
+	}
+	return nil
 }
 
 // where names the element that the current run was last busy with.
@@ -163,7 +175,7 @@ func (s *search) where() string {
 }
 
 // follow moves on from current while there is no choice, and stores where that ends.
-func (s *search) follow(ctx context.Context, current *state, from int32) error {
+func (s *search) follow(current *state, from int32) error {
 	for length := 0; ; length++ {
 		s.over = len(current.observed) == len(s.steps)
 		moves, err := s.moves(current)
@@ -173,7 +185,7 @@ func (s *search) follow(ctx context.Context, current *state, from int32) error {
 		if len(moves) != 1 || moves[0].chooses || moves[0].kind == tick || length == chainLength {
 			return s.store(current, moves, from)
 		}
-		if _, err := s.take(ctx, current, moves[0]); err != nil {
+		if _, err := s.take(current, moves[0]); err != nil {
 			return err
 		}
 	}
@@ -191,11 +203,9 @@ func (s *search) store(current *state, moves []move, from int32) error {
 		s.bytes += int64(len(s.key)+nodeBytes+(len(moves)+len(s.trail.moves))*moveBytes) + s.size(current)
 	}
 	if from >= 0 {
-		s.edges = append(s.edges, [2]int32{from, id})
+		s.edges, s.bytes = append(s.edges, [2]int32{from, id}), s.bytes+edgeBytes
 	}
 	switch {
-	case s.bytes > s.options.maxMemory():
-		return fmt.Errorf("the memory limit of %d MiB was reached%s", s.options.maxMemory()>>20, s.where())
 	case known && s.nodes[id].depth >= 0:
 		return s.closeCycle(current, s.stack[s.nodes[id].depth])
 	case len(moves) == 0:

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
 )
@@ -99,6 +100,8 @@ type Bounds struct {
 	Of map[petri.Position]int
 	// Max is the largest of them, or 0 for the translator's default.
 	Max int
+	// Budget is what the translation may take. A net that exceeds it is no result to keep.
+	Budget *budget.Budget
 }
 
 // A BoundError says that a run needs more instances of an element than the net

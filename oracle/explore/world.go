@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -97,6 +98,20 @@ func (w *World) Assume(name string) bool {
 // Without reports whether the named assumption has been dropped. Unlike
 // [World.Assume] it records nothing.
 func (w *World) Without(name string) bool { return w.x.without(name) }
+
+// Unobservable records why the case must not be confirmed although its
+// expectations are met: one of them is about something that its step cannot see.
+func (w *World) Unobservable(reason error) { w.x.unobservable = cmp.Or(w.x.unobservable, reason) }
+
+// Crashf records that an unhandled fault or error has ended an instance.
+func (w *World) Crashf(format string, args ...any) {
+	if w.x.crash == "" {
+		w.x.crash = fmt.Sprintf(format, args...)
+	}
+}
+
+// Retains tells the bytes that the data of all states share, for the memory limit.
+func (w *World) Retains(bytes int64) { w.x.retained = bytes }
 
 // Choose returns a number below n. The explorer tries each of them. It may be
 // called from [Data.Perform] and [Data.Settle], and from [Data.Fire] if the guard

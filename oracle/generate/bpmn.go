@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/petrel/petrel/internal/expr"
@@ -126,13 +125,13 @@ func addCandidates(candidates map[string][]suite.Value, n *bpmn.Node) {
 // near returns values that make a comparison with a constant come out either way.
 func near(constant expr.Value) []suite.Value {
 	switch constant.(type) {
-	case expr.Int, expr.Float:
-		n, _ := strconv.ParseFloat(constant.String(), 64)
-		return typed(suite.Number, around(n)...)
 	case expr.String:
 		return typed(suite.String, constant.String(), "")
 	case expr.Null:
 		return append(typed(suite.String, "x"), typed(suite.Null, "null")...)
+	}
+	if numbers := around(constant.String()); numbers != nil {
+		return typed(suite.Number, numbers...)
 	}
 	return typed(suite.Boolean, "true", "false")
 }

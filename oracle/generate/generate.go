@@ -10,11 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/explore"
-	"github.com/petrel/petrel/oracle/judge"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
 )
@@ -28,13 +27,17 @@ type Result struct {
 	Unreached []petri.Remark
 	// Obstacles says why runs had to be left out, such as an unsupported expression.
 	Obstacles []string
+	// Crash, if not empty, tells how the main run crashes. Every case then can.
+	Crash string
 }
 
 // ErrNoCase is the error for a process on which the oracle decides no case.
 var ErrNoCase = errors.New("no case could be decided")
 
-// Suite writes a suite for the process at path. If ctx ends first, it has the cases found until then.
-func Suite(ctx context.Context, j *judge.Judge, options explore.Options, path string) (*Result, error) {
+// Suite writes a suite for the process at path. If time or memory runs out, it
+// has the cases found until then. The limit on states is for each case, and
+// progress is that of the whole search.
+func Suite(ctx context.Context, j *oracle.Oracle, options explore.Options, path string) (*Result, error) {
 	process, err := j.Load(path)
 	if err != nil {
 		return nil, err
@@ -58,12 +61,15 @@ func Suite(ctx context.Context, j *judge.Judge, options explore.Options, path st
 		s.restart(maxStates)
 		trials = s.run(ctx)
 	}
+	if err := s.exceeded(ctx); err != nil {
+		s.obstacles = append(s.obstacles, err.Error())
+	}
 	if len(trials) == 0 {
 		return nil, fmt.Errorf("%s: %w: %s", path, ErrNoCase, strings.Join(s.obstacles, "; "))
 	}
 	s.suite.Tests = tests(path, trials)
-	result := coverage(trials)
-	if result.Suite = s.suite; len(result.Unreached) > 0 {
+	result := coverage(s.model, trials)
+	if result.Suite, result.Crash = s.suite, trials[0].crash; len(result.Unreached) > 0 {
 		result.Obstacles = s.obstacles
 	}
 	return result, nil
@@ -100,12 +106,12 @@ func tests(path string, trials []*trial) []*suite.Test {
 }
 
 // coverage compares what the trials reach with what the net offers.
-func coverage(trials []*trial) *Result {
+func coverage(model *petri.Model, trials []*trial) *Result {
 	reached := goals{}
 	for _, t := range trials {
 		reached.add(t.goals)
 	}
-	result, model := &Result{}, trials[0].runs.Model
+	result, listed := &Result{}, map[*petri.Element]bool{}
 	for _, a := range model.Process.Activities {
 		if a.Element.Parent == nil {
 			continue
@@ -113,12 +119,13 @@ func coverage(trials []*trial) *Result {
 		if result.Activities++; reached[startOf(a.Element)] {
 			result.Reached++
 		} else {
+			listed[a.Element] = true
 			result.Unreached = append(result.Unreached, petri.Remark{Element: a.Element, Text: a.Element.String()})
 		}
 	}
 	for _, branch := range branches(model) {
-		inUnreached := slices.ContainsFunc(result.Unreached, func(r petri.Remark) bool { return r.Element == branch.element })
-		if !reached[branch] && !inUnreached {
+		if !reached[branch] && !listed[branch.element] {
+			listed[branch.element] = true
 			result.Unreached = append(result.Unreached, petri.Remark{Element: branch.element, Text: branch.String()})
 		}
 	}

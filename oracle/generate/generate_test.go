@@ -10,15 +10,15 @@ import (
 	"testing"
 
 	"github.com/petrel/petrel/internal/testenv"
+	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/generate"
-	"github.com/petrel/petrel/oracle/judge"
 	"github.com/petrel/petrel/oracle/suite"
 )
 
-func newJudge(t *testing.T, importPaths ...string) *judge.Judge {
+func newJudge(t *testing.T, importPaths ...string) *oracle.Oracle {
 	t.Helper()
-	j, err := judge.New(judge.Options{ImportPaths: importPaths})
+	j, err := oracle.New(oracle.Options{ImportPaths: importPaths})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,10 +59,10 @@ func saved(t *testing.T, s *suite.Suite) *suite.Suite {
 }
 
 // unconfirmed returns the judgements on the cases of s that are not confirmed.
-func unconfirmed(t *testing.T, j *judge.Judge, s *suite.Suite) []*judge.Result {
-	var results []*judge.Result
+func unconfirmed(t *testing.T, j *oracle.Oracle, s *suite.Suite) []*oracle.Judgement {
+	var results []*oracle.Judgement
 	for _, test := range s.Tests {
-		for _, c := range judge.Cases(test) {
+		for _, c := range oracle.Cases(test) {
 			if r := j.Case(t.Context(), s, test, c); r.Verdict != explore.Confirmed {
 				results = append(results, r)
 			}

@@ -1,15 +1,17 @@
 package generate
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"path/filepath"
 
 	"github.com/beevik/etree"
 
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/internal/xml/xmltree"
-	"github.com/petrel/petrel/oracle/judge"
+	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpel"
@@ -24,7 +26,7 @@ type File struct {
 
 // Invalid returns a suite that expects the BPEL process at path to deploy, and
 // each of its mutants to be rejected. The files of the mutants belong in dir.
-func Invalid(ctx context.Context, j *judge.Judge, importPaths []string, path, dir string) (*suite.Suite, []File, error) {
+func Invalid(ctx context.Context, j *oracle.Oracle, importPaths []string, path, dir string) (*suite.Suite, []File, error) {
 	process, err := j.Load(path)
 	if err != nil {
 		return nil, nil, err
@@ -34,7 +36,7 @@ func Invalid(ctx context.Context, j *judge.Judge, importPaths []string, path, di
 	}
 	mutants, err := mutate.All(ctx, process.BPEL, bpel.Options{ImportPaths: importPaths})
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, cmp.Or(budget.Expired(ctx), err)
 	}
 	valid := &suite.Test{Name: stem(path), Process: path}
 	s := &suite.Suite{Name: stem(path) + "-invalid", Tests: []*suite.Test{valid}}

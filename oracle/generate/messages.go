@@ -58,8 +58,13 @@ func constantsIn(p *bpel.Process, use bpel.Use) []string {
 			if !ok {
 				continue
 			}
-			if n, err := strconv.ParseFloat(literal.Value.String(), 64); err == nil {
-				constants = slices.Concat(constants, around(n), []string{strconv.FormatFloat(0-n, 'f', -1, 64)})
+			if near := around(literal.Value.String()); near != nil {
+				constants = append(constants, near...)
+				if magnitude, ok := strings.CutPrefix(near[1], "-"); ok || near[1] == "0" {
+					constants = append(constants, magnitude)
+				} else {
+					constants = append(constants, "-"+near[1])
+				}
 			} else {
 				constants = append(constants, literal.Value.String())
 			}

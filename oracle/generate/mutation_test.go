@@ -10,8 +10,8 @@ import (
 	"github.com/beevik/etree"
 
 	"github.com/petrel/petrel/internal/testenv"
+	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/explore"
-	"github.com/petrel/petrel/oracle/judge"
 )
 
 // A mutation plants one defect in an element, if it applies to it.
@@ -95,7 +95,7 @@ func TestSuitesCatchMutations(t *testing.T) {
 				test.Process = mutant
 			}
 			// A mutant that cannot be run would prove nothing about the expectations.
-			failing := func(r *judge.Result) bool { return r.Verdict == explore.Refuted || r.Verdict == explore.Racy }
+			failing := func(r *oracle.Judgement) bool { return r.Verdict == explore.Refuted || r.Verdict == explore.Racy }
 			// Behind that join there is only an end event, which no trace shows.
 			invisible := description == "choose join"
 			if caught := slices.ContainsFunc(unconfirmed(t, j, s), failing); caught == invisible {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/suite"
 )
 
@@ -73,18 +72,23 @@ type script struct {
 type trial struct {
 	plan
 	script
-	runs    *explore.Result
+	// outcomes has what each step observes, for each way the runs can go.
+	outcomes [][]suite.Observation
+	// crash tells how some run crashes, or is empty.
+	crash   string
 	ordered []goal
 	goals   goals
 	// reason, if not empty, says why the trial is kept whatever it reaches.
 	reason string
 }
 
+func (t *trial) survives() bool { return t.crash == "" }
+
 // observed returns what a step observes in each outcome.
 func (t *trial) observed(step int) []suite.Observation {
-	observations := make([]suite.Observation, len(t.runs.Outcomes))
-	for i, outcome := range t.runs.Outcomes {
-		observations[i] = outcome.Observations[step]
+	observations := make([]suite.Observation, len(t.outcomes))
+	for i, outcome := range t.outcomes {
+		observations[i] = outcome[step]
 	}
 	return observations
 }
@@ -102,6 +106,9 @@ func (t *trial) unanswered() int {
 
 // purpose says what the trial adds to the goals seen before it.
 func (t *trial) purpose(seen goals) string {
+	if len(seen) == 0 && !t.survives() {
+		return "the main run, which crashes: " + t.crash
+	}
 	if len(seen) == 0 {
 		return "the main run"
 	}

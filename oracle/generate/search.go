@@ -7,9 +7,12 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/petri"
 )
 
 // The effort is counted, not timed, so that the suite is the same on every machine.
@@ -22,6 +25,11 @@ const (
 	maxStates     = 100 * defaultStates
 	maxObstacles  = 3
 )
+
+// Estimates of the bytes that a trial keeps for a goal and a knob.
+const goalBytes, knobBytes = 96, 16
+
+const progressInterval = 200 * time.Millisecond
 
 type search struct {
 	space   space
@@ -36,11 +44,17 @@ type search struct {
 	reached    goals
 	boundaries map[string]bool
 	obstacles  []string
+	// model is the net of the first plan that was decided.
+	model *petri.Model
+	// bytes estimates what the trials hold. They may take half of the memory.
+	bytes    int64
+	reported time.Time
 }
 
 func newSearch(process explore.Process, options explore.Options, s *suite.Suite) *search {
 	options.MaxStates = cmp.Or(options.MaxStates, defaultStates)
-	return &search{process: process, options: options, suite: s, tried: map[string]*trial{}, reached: goals{}, boundaries: map[string]bool{}}
+	options.MaxMemory = cmp.Or(options.MaxMemory, explore.DefaultMaxMemory)
+	return &search{reported: time.Now(), process: process, options: options, suite: s, tried: map[string]*trial{}, reached: goals{}, boundaries: map[string]bool{}}
 }
 
 // restart forgets a search that kept nothing, and gives each plan more states.
@@ -70,7 +84,7 @@ func (s *search) run(ctx context.Context) []*trial {
 		for ; varied < len(s.kept) && s.hasEffort(ctx); varied++ {
 			s.vary(ctx, s.kept[varied].plan)
 		}
-		if !s.hasEffort(ctx) || len(roots) == 0 || len(s.kept) > 0 && len(coverage(s.kept).Unreached) == 0 {
+		if !s.hasEffort(ctx) || len(roots) == 0 || slices.ContainsFunc(s.kept, (*trial).survives) && len(coverage(s.model, s.kept).Unreached) == 0 {
 			break
 		}
 		base := roots[random.IntN(len(roots))]
@@ -80,44 +94,87 @@ func (s *search) run(ctx context.Context) []*trial {
 		s.offer(ctx, s.try(ctx, s.shuffled(base, random)))
 	}
 	trials := s.tidy(ctx)
+	if main := slices.IndexFunc(trials, (*trial).survives); main > 0 {
+		trials = slices.Concat(trials[main:main+1], trials[:main], trials[main+1:])
+	}
 	return append(trials, s.races(ctx, trials)...)
 }
 
 func (s *search) hasEffort(ctx context.Context) bool {
-	return ctx.Err() == nil && len(s.tried) < maxTrials && s.states < max(maxStates, 2*s.options.MaxStates)
+	return s.exceeded(ctx) == nil && len(s.tried) < maxTrials && s.states < max(maxStates, 2*s.options.MaxStates)
+}
+
+// exceeded returns the limit of the user's that ends the search, or nil.
+func (s *search) exceeded(ctx context.Context) error {
+	if s.bytes > s.options.MaxMemory/2 {
+		return &budget.Exceeded{Resource: budget.Memory, Limit: s.options.MaxMemory}
+	}
+	return budget.Expired(ctx)
+}
+
+// report tells the progress of the whole search, given that of the plan at hand.
+func (s *search) report(states, bytes int64) {
+	if s.options.Progress != nil && time.Since(s.reported) >= progressInterval {
+		s.reported = time.Now()
+		s.options.Progress(s.states+states, s.bytes+bytes)
+	}
 }
 
 // try returns nil if the oracle cannot give all outcomes of p.
 func (s *search) try(ctx context.Context, p plan) *trial {
-	if t, known := s.tried[p.key()]; known {
+	if s.exceeded(ctx) != nil {
+		return nil
+	}
+	key := p.key()
+	if t, known := s.tried[key]; known {
 		return t
 	}
-	t := &trial{plan: p, script: s.space.script(p), goals: goals{}}
-	runs, err := explore.Case(ctx, s.process, s.suite, &suite.Test{Partners: t.partners}, &suite.Case{Steps: t.steps}, s.options)
-	if err == nil {
-		s.states, err = s.states+runs.States, runs.Incomplete
+	t, err := s.explore(ctx, p)
+	if err != nil && ctx.Err() == nil && len(s.obstacles) < maxObstacles && !slices.Contains(s.obstacles, err.Error()) {
+		s.obstacles = append(s.obstacles, err.Error())
 	}
-	if err == nil && len(runs.Outcomes) == 0 {
-		err = errors.New("no run comes to rest")
-	}
-	if err != nil {
-		if len(s.obstacles) < maxObstacles && !slices.Contains(s.obstacles, err.Error()) {
-			s.obstacles = append(s.obstacles, err.Error())
-		}
-		t = nil
-	} else {
-		t.runs, t.ordered = runs, reachedBy(runs)
-		for _, g := range t.ordered {
-			t.goals[g] = true
-		}
-	}
-	s.tried[p.key()] = t
+	s.tried[key] = t
+	s.bytes += int64(len(p.settings)) * knobBytes
+	s.report(0, 0)
 	return t
 }
 
-// offer keeps t, which may be nil, if it reaches something new.
+func (s *search) explore(ctx context.Context, p plan) (*trial, error) {
+	t := &trial{plan: p, script: s.space.script(p), goals: goals{}}
+	options := s.options
+	options.MaxMemory, options.Progress = options.MaxMemory-s.bytes, s.report
+	runs, err := explore.Case(ctx, s.process, s.suite, &suite.Test{Partners: t.partners}, &suite.Case{Steps: t.steps}, options)
+	if err != nil {
+		return nil, err
+	}
+	if s.states += runs.States; runs.Incomplete != nil {
+		return nil, runs.Incomplete
+	}
+	if len(runs.Outcomes) == 0 {
+		return nil, errors.New("no run comes to rest")
+	}
+	s.model, t.ordered, t.crash = cmp.Or(s.model, runs.Model), reachedBy(runs), runs.Crash
+	for _, g := range t.ordered {
+		t.goals[g] = true
+	}
+	s.bytes += int64(len(t.ordered)) * goalBytes
+	for _, outcome := range runs.Outcomes {
+		t.outcomes = append(t.outcomes, outcome.Observations)
+		for _, o := range outcome.Observations {
+			if s.bytes += int64(len(o.Key())); len(o.Errors) > 0 {
+				t.crash = cmp.Or(t.crash, "the engine reports "+map[suite.ErrorKind]string{
+					suite.RuntimeError: "a runtime error", suite.UncaughtError: "an uncaught error", suite.DeploymentError: "that the file does not deploy",
+				}[o.Errors[0]])
+			}
+		}
+	}
+	return t, nil
+}
+
+// offer keeps t, which may be nil, if it reaches something new or is the first
+// that does not crash.
 func (s *search) offer(ctx context.Context, t *trial) {
-	if t != nil && t.goals.beyond(s.reached) > 0 {
+	if t != nil && (t.goals.beyond(s.reached) > 0 || t.survives() && !slices.ContainsFunc(s.kept, (*trial).survives)) {
 		s.keep(t)
 		if longer := s.finish(ctx, t); longer != t {
 			s.keep(longer)

@@ -8,17 +8,26 @@ import (
 // tidy drops the kept trials that add nothing, and simplifies the others.
 func (s *search) tidy(ctx context.Context) []*trial {
 	trials := slices.Clone(s.kept)
-	// Of trials that cover each other, drop first those that leave requests
-	// open, and then the later ones, which are the more contrived.
-	for _, onlyOpen := range []bool{true, false} {
+	reachers := map[goal]int{}
+	for _, t := range trials {
+		for g := range t.goals {
+			reachers[g]++
+		}
+	}
+	// Of trials that cover each other, drop first those that crash or leave
+	// requests open, and then the later ones, which are the more contrived.
+	for _, onlyFlawed := range []bool{true, false} {
 		for i := len(trials) - 1; i >= 0; i-- {
-			others := goals{}
-			for _, other := range slices.Concat(trials[:i], trials[i+1:]) {
-				others.add(other.goals)
+			t := trials[i]
+			needed := t.reason != "" || slices.ContainsFunc(t.ordered, func(g goal) bool { return reachers[g] == 1 }) ||
+				t.survives() && !slices.ContainsFunc(trials, func(other *trial) bool { return other != t && other.survives() })
+			if needed || onlyFlawed && t.survives() && t.unanswered() == 0 {
+				continue
 			}
-			if t := trials[i]; t.reason == "" && t.goals.beyond(others) == 0 && (!onlyOpen || t.unanswered() > 0) {
-				trials = slices.Delete(trials, i, i+1)
+			for g := range t.goals {
+				reachers[g]--
 			}
+			trials = slices.Delete(trials, i, i+1)
 		}
 	}
 	var tidied []*trial
@@ -34,7 +43,8 @@ func (s *search) tidy(ctx context.Context) []*trial {
 func (s *search) simplify(ctx context.Context, t *trial) *trial {
 	reason := t.reason
 	attempt := func(p plan) {
-		if simpler := s.try(ctx, p); simpler != nil && t.goals.beyond(simpler.goals) == 0 && simpler.unanswered() <= t.unanswered() {
+		if simpler := s.try(ctx, p); simpler != nil && t.goals.beyond(simpler.goals) == 0 && simpler.unanswered() <= t.unanswered() &&
+			(simpler.survives() || !t.survives()) {
 			t = simpler
 		}
 	}
@@ -42,7 +52,7 @@ func (s *search) simplify(ctx context.Context, t *trial) *trial {
 		attempt(t.without(i))
 	}
 	for k := range t.settings {
-		if reason == "" {
+		if reason == "" && t.settings[k] != 0 {
 			attempt(t.set(k, 0))
 		}
 	}

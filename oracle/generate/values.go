@@ -1,10 +1,11 @@
 package generate
 
 import (
-	"math"
+	"math/big"
 	"slices"
-	"strconv"
 	"time"
+
+	"github.com/cockroachdb/apd/v3"
 
 	"github.com/petrel/petrel/internal/xml/xsd"
 	"github.com/petrel/petrel/oracle/suite"
@@ -12,22 +13,37 @@ import (
 
 const (
 	maxValues   = 24
+	maxDigits   = 400
 	maxWaits    = 4
 	longestWait = 10 * 365 * 24 * time.Hour
 )
 
-// around returns a number and the integers next to it.
-func around(n float64) []string {
-	texts := []string{}
-	for _, near := range []float64{math.Ceil(n) - 1, n, math.Floor(n) + 1} {
-		texts = append(texts, strconv.FormatFloat(near+0, 'f', -1, 64))
+// around returns a number and the integers next to it, exactly, or nil for a text that is no number.
+func around(text string) []string {
+	n, _, err := apd.NewFromString(text)
+	if err != nil || n.Form != apd.Finite || n.NumDigits()+int64(max(n.Exponent, -n.Exponent)) > maxDigits {
+		return nil
+	}
+	// Within these digits the arithmetic is exact and cannot fail.
+	exact, one := apd.MakeErrDecimal(apd.BaseContext.WithPrecision(maxDigits+1)), apd.New(1, 0)
+	var below, above apd.Decimal
+	exact.Sub(&below, exact.Ceil(&below, n), one)
+	exact.Add(&above, exact.Floor(&above, n), one)
+	var texts []string
+	for _, near := range []*apd.Decimal{&below, n, &above} {
+		near.Reduce(near)
+		near.Negative = near.Negative && !near.IsZero()
+		texts = append(texts, near.Text('f'))
 	}
 	return texts
 }
 
 func successor(text string) (next string, isInteger bool) {
-	n, err := strconv.Atoi(text)
-	return strconv.Itoa(n + 1), err == nil
+	n, isInteger := new(big.Int).SetString(text, 10)
+	if !isInteger {
+		return "", false
+	}
+	return n.Add(n, big.NewInt(1)).String(), true
 }
 
 // distinct returns the first occurrences among values, at most the given number.

@@ -136,7 +136,9 @@ func (d *decoder) answerExpectation(e *Expectation, f fields) {
 	if e.AtLeast != nil && !decimal.MatchString(d.name(f["atLeast"], "atLeast")) {
 		d.expected(f["atLeast"], "atLeast", "a number")
 	}
-	e.Content = d.content(fields{"body": f["body"], "parts": f["parts"]})
+	if e.Content = d.content(fields{"body": f["body"], "parts": f["parts"]}); f["body"] != nil {
+		e.Content[0].Name = e.Part
+	}
 	e.NoFault, e.Exit, e.NoAnswer = d.boolean(f["noFault"], "noFault"), d.boolean(f["exit"], "exit"), d.boolean(f["noAnswer"], "noAnswer")
 	if e.Fault = d.optionalText(f["fault"], "fault"); e.Fault != nil && f["fault"].ShortTag() == "!!bool" {
 		if e.Fault = new(""); !d.boolean(f["fault"], "fault") {

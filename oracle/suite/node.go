@@ -307,7 +307,8 @@ func (d *decoder) variables(n *yaml.Node, what string) []Variable {
 	return variables
 }
 
-// value takes as a number only what JSON would, so that 007 and 0x1F stay text.
+// value takes as a number only what JSON would, and fractions such as .5, so
+// that 007 and 0x1F stay text.
 func (d *decoder) value(n *yaml.Node, what string) Value {
 	switch tag := n.ShortTag(); {
 	case n.Kind == yaml.MappingNode:
@@ -322,10 +323,15 @@ func (d *decoder) value(n *yaml.Node, what string) Value {
 		return Value{Kind: Null, Text: "null"}
 	case tag == "!!bool":
 		return Value{Kind: Boolean, Text: strconv.FormatBool(d.boolean(n, what))}
-	case (tag == "!!int" || tag == "!!float") && isNumber(n.Value):
+	case (tag == "!!int" || tag == "!!float" || n.Style == 0) && isNumber(n.Value):
+		// The tag alone would make a text of what a float64 cannot hold.
 		return Value{Kind: Number, Text: n.Value}
+	case tag == "!!float" && strings.HasPrefix(strings.TrimPrefix(n.Value, "-"), ".") && decimal.MatchString(n.Value):
+		return Value{Kind: Number, Text: strings.Replace(n.Value, ".", "0.", 1)}
 	}
 	return Value{Text: n.Value}
 }
 
-func isNumber(text string) bool { return decimal.MatchString(text) && json.Valid([]byte(text)) }
+func isNumber(text string) bool {
+	return strings.IndexAny(text, "-0123456789") == 0 && json.Valid([]byte(text))
+}

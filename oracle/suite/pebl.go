@@ -2,6 +2,7 @@ package suite
 
 import (
 	"cmp"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -66,6 +67,23 @@ func (r *peblReader) refuse(e *etree.Element, format string, args ...any) {
 	}
 }
 
+// checkChildren refuses whatever lies within e that is neither read nor known to
+// be a mere description. Cases are checked one by one, so that each spares the others.
+func (r *peblReader) checkChildren(e *etree.Element) {
+	allowed, listed := peblChildren[e.Tag]
+	for child := range e.ChildElementsSeq() {
+		switch {
+		case child.Tag == "description" || child.Tag == "extensions":
+		case listed && !slices.Contains(allowed, child.Tag):
+			r.refuse(child, "<%s> within <%s> is not understood", child.Tag, e.Tag)
+		case e.Tag == "testAssertions" && !slices.Contains(peblAssertions[e.Parent().Tag], child.Tag):
+			r.refuse(child, "<%s> cannot be judged on <%s>", child.Tag, e.Parent().Tag)
+		case child.Tag != "testCase":
+			r.checkChildren(child)
+		}
+	}
+}
+
 func (r *peblReader) test(e, feature *etree.Element) *Test {
 	t := &Test{
 		Position:    r.doc.Position(e),
@@ -80,10 +98,14 @@ func (r *peblReader) test(e, feature *etree.Element) *Test {
 	if t.Process == "" {
 		t.Err = r.doc.Errorf(e, "a test needs a <process>")
 	}
-	if e.FindElement("testCases/testCase/testSteps/checkDeployment/testAssertions/assertNotDeployed") != nil {
+	if refusal := e.FindElement("testCases/testCase/testSteps/checkDeployment/testAssertions/assertNotDeployed"); refusal != nil {
+		if e.FindElement(".//assertDeployed") != nil {
+			t.Err = r.doc.Errorf(refusal, "the test asserts both that its process deploys and that it does not")
+		}
 		t.Rejection = &Rejection{}
 		return t
 	}
+	r.checkChildren(e)
 	for _, partner := range e.FindElements("testPartners/*") {
 		t.Partners = append(t.Partners, r.partner(partner))
 	}
@@ -99,6 +121,7 @@ func (r *peblReader) test(e, feature *etree.Element) *Test {
 		if c.Name == "" || names[c.Name] > 1 {
 			c.Name = cmp.Or(c.Name, "case") + "-" + strconv.Itoa(i+1)
 		}
+		r.checkChildren(element)
 		for _, step := range element.FindElements("testSteps/*") {
 			if s := r.step(step, t); s != nil {
 				c.Steps = append(c.Steps, s)
@@ -130,7 +153,10 @@ func (r *peblReader) partner(e *etree.Element) *Partner {
 
 func (r *peblReader) rulePart(rule *Rule, e *etree.Element) {
 	text := strings.TrimSpace(xmltree.Text(e))
-	status, _ := strconv.Atoi(xmltree.Attr(e, "statusCode"))
+	status, err := strconv.Atoi(cmp.Or(xmltree.Attr(e, "statusCode"), "0"))
+	if err != nil || status != 0 && (status < 100 || status > 599) {
+		r.refuse(e, "the statusCode %q is no HTTP status", xmltree.Attr(e, "statusCode"))
+	}
 	switch e.Tag {
 	case "anyInput", "noOutput":
 	case "xpathPredicate":
@@ -143,7 +169,9 @@ func (r *peblReader) rulePart(rule *Rule, e *etree.Element) {
 	case "soapFaultOutput":
 		// The fault is a fragment whose envelope prefix nothing declares.
 		fault := `<fault xmlns:S="urn:soap" xmlns:soapenv="urn:soap">` + text + "</fault>"
-		rule.Fault = &PartnerFault{Content: r.inside(e, fault, "detail")}
+		if rule.Fault = (&PartnerFault{Content: r.inside(e, fault, "detail")}); status != http.StatusInternalServerError {
+			rule.Status = status
+		}
 	case "scriptBasedOutput":
 		if !peblPartnerScript(rule, text) {
 			r.refuse(e, "the partner's script %q cannot be run", text)
@@ -153,18 +181,25 @@ func (r *peblReader) rulePart(rule *Rule, e *etree.Element) {
 	}
 }
 
-// inside returns the first element within the named one of a SOAP message.
+// inside returns the element within the named one of a SOAP message.
 func (r *peblReader) inside(at *etree.Element, message, tag string) Content {
 	root, err := Part{XML: message}.Element()
 	if err != nil {
 		r.refuse(at, "the SOAP message is not well-formed XML")
 		return nil
 	}
-	payload := root.FindElement(".//" + tag + "/*")
-	if payload == nil {
-		return nil
+	payload := root.FindElements(".//" + tag + "/*")
+	switch {
+	case root.FindElement("Header/*") != nil:
+		r.refuse(at, "a SOAP message with headers cannot be used")
+	case len(payload) > 1:
+		r.refuse(at, "a SOAP message with several elements in its <%s> cannot be used", tag)
+	case tag == "Body" && root.SelectElement(tag) == nil:
+		r.refuse(at, "the SOAP message has no <Body>")
+	case len(payload) == 1:
+		return Content{ElementPart("", payload[0])}
 	}
-	return Content{ElementPart("", payload)}
+	return nil
 }
 
 var (
@@ -210,14 +245,11 @@ func (r *peblReader) step(e *etree.Element, t *Test) *Step {
 	case "startProcess":
 		s.Kind, s.Name = Start, childText(e, "processName")
 		for _, v := range e.FindElements("variables/variable") {
-			s.Variables = append(s.Variables, Variable{xmltree.Attr(v, "name"), peblValue(xmltree.Attr(v, "type"), v.SelectAttrValue("value", ""))})
+			s.Variables = append(s.Variables, Variable{xmltree.Attr(v, "name"), r.value(v)})
 		}
 	case "gatherTraces":
 		s.Kind, s.Expect = Observe, &Expectation{Trace: []string{}}
 		for _, assertion := range assertions {
-			if assertion.Tag != "assertTrace" {
-				r.refuse(assertion, "<%s> cannot be judged on a trace", assertion.Tag)
-			}
 			peblTraceEntry(s.Expect, xmltree.Attr(assertion, "trace"))
 		}
 	default:
@@ -227,12 +259,16 @@ func (r *peblReader) step(e *etree.Element, t *Test) *Step {
 	return s
 }
 
-func peblValue(kind, text string) Value {
-	switch {
-	case kind == "Boolean":
-		return Value{Kind: Boolean, Text: strconv.FormatBool(text == "true")}
-	case kind != "String" && isNumber(text):
-		return Value{Kind: Number, Text: text}
+func (r *peblReader) value(variable *etree.Element) Value {
+	kind, text := xmltree.Attr(variable, "type"), variable.SelectAttrValue("value", "")
+	switch word := strings.ToLower(strings.TrimSpace(text)); {
+	case kind == "String":
+	case kind == "Boolean" && (word == "true" || word == "false"):
+		return Value{Kind: Boolean, Text: word}
+	case slices.Contains([]string{"Integer", "Long", "Short", "Double", "Float"}, kind) && isNumber(word):
+		return Value{Kind: Number, Text: word}
+	default:
+		r.refuse(variable, "the value %q of type %q is not understood", text, kind)
 	}
 	return Value{Text: text}
 }
@@ -244,9 +280,9 @@ func (r *peblReader) answerExpectation(assertions []*etree.Element) *Expectation
 	e := &Expectation{}
 	for _, a := range assertions {
 		switch {
-		case a.Tag == "assertExit":
+		case a.Tag == "assertExit" && len(assertions) == 1:
 			e.Exit = true
-		case a.Tag == "assertSoapFault":
+		case a.Tag == "assertSoapFault" && e.Fault == nil:
 			e.Fault = new(xmltree.Attr(a, "faultString"))
 		case a.Tag == "assertXpath" && e.Query == nil:
 			e.Query, e.Value = r.query(a, a.SelectAttrValue("xpathExpression", "")), new(a.SelectAttrValue("expectedOutput", ""))
@@ -280,9 +316,11 @@ func (r *peblReader) counterStep(s *Step, e *etree.Element, t *Test) {
 	if s.Name, s.Content = "", nil; s.Expect == nil || s.Expect.Query == nil {
 		return
 	}
-	if m := peblGreater.FindStringSubmatch(s.Expect.Query.Text); m != nil {
+	if m := peblGreater.FindStringSubmatch(s.Expect.Query.Text); m != nil && *s.Expect.Value == "true" {
 		bound, _ := strconv.Atoi(m[1])
 		s.Expect = &Expectation{AtLeast: new(strconv.Itoa(bound + 1))}
+	} else if !isNumber(*s.Expect.Value) {
+		r.refuse(e, "a counter can only be expected to equal or exceed a number")
 	}
 	s.Expect.Query = nil
 }

@@ -9,6 +9,28 @@ import (
 // peblPartnerHost stands for the partners' host in the processes of a PEBL file.
 const peblPartnerHost = "PARTNER_IP_AND_PORT"
 
+// peblChildren lists the children of those elements whose reader would pass over others.
+var peblChildren = map[string][]string{
+	"test":                     {"process", "testCases", "files", "testPartners", "metrics"},
+	"testCases":                {"testCase"},
+	"testCase":                 {"testSteps"},
+	"checkDeployment":          {"testAssertions"},
+	"gatherTraces":             {"testAssertions"},
+	"delayTesting":             {"testAssertions", "milliseconds"},
+	"sendSoapMessage":          {"testAssertions", "operation", "service", "soapMessage"},
+	"startProcess":             {"testAssertions", "variables", "processName"},
+	"variables":                {"variable"},
+	"ruleBasedWSDLTestPartner": {"url", "wsdl", "WSDLUrl", "publishedURL", "rules"},
+	"rules":                    {"rule"},
+}
+
+// peblAssertions lists what can be judged on each kind of step.
+var peblAssertions = map[string][]string{
+	"checkDeployment": {"assertDeployed"},
+	"sendSoapMessage": {"assertXpath", "assertSoapFault", "assertExit"},
+	"gatherTraces":    {"assertTrace"},
+}
+
 // peblScripts says what the keywords in the script tasks of a PEBL file do.
 func peblScripts() map[string]*Script {
 	increment := []Assignment{{Name: "integerVariable", Expression: "integerVariable + 1"}}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -37,7 +38,7 @@ func Read(fsys fs.FS, path string) (*Suite, error) {
 
 // Parse is [Read] for a file whose content is at hand.
 func Parse(file string, data []byte) (*Suite, error) {
-	text := bytes.TrimPrefix(data, []byte("\uFEFF"))
+	text := input.Text(data)
 	start := bytes.TrimSpace(text)
 	parse := parseYAML
 	switch {
@@ -53,7 +54,7 @@ func Parse(file string, data []byte) (*Suite, error) {
 		return nil, err
 	}
 	budget := MaxNodes
-	if err := checkSize(file, root, 0, &budget); err != nil {
+	if err := checkNodes(file, root, 0, &budget); err != nil {
 		return nil, err
 	}
 	return (&decoder{file: file}).suite(root)
@@ -114,7 +115,12 @@ func invisibleCause(text []byte, near int) (line int, cause string) {
 	return 0, ""
 }
 
-func checkSize(file string, n *yaml.Node, depth int, budget *int) error {
+// checkNodes enforces the limits, and refuses the tags that would make a value
+// mean something other than its text.
+func checkNodes(file string, n *yaml.Node, depth int, budget *int) error {
+	if n.Style&yaml.TaggedStyle != 0 && !slices.Contains([]string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!timestamp", "!!seq", "!!map", "!!merge"}, n.ShortTag()) {
+		return diag.Errorf(position(file, n), "the YAML tag %s is not supported; if it is part of a text, put that in quotes", n.Tag)
+	}
 	if depth > MaxDepth {
 		return diag.Errorf(position(file, n), "values nest deeper than the limit of %d", MaxDepth)
 	}
@@ -122,7 +128,7 @@ func checkSize(file string, n *yaml.Node, depth int, budget *int) error {
 		return diag.Errorf(position(file, n), "the suite has more than the limit of %d values", MaxNodes)
 	}
 	for _, child := range resolve(n).Content {
-		if err := checkSize(file, child, depth+1, budget); err != nil {
+		if err := checkNodes(file, child, depth+1, budget); err != nil {
 			return err
 		}
 	}
@@ -179,7 +185,7 @@ func (p *jsonParser) value() (*yaml.Node, error) {
 	}
 	switch token := token.(type) {
 	case string:
-		n.Tag, n.Value = "!!str", token
+		n.Tag, n.Style, n.Value = "!!str", yaml.DoubleQuotedStyle, token
 	case json.Number:
 		n.Tag, n.Value = "!!float", string(token)
 	case bool:

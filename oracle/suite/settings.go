@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/petrel/petrel/internal/input"
 )
 
 // Settings reads a YAML file that goes with suites, such as an engine file, by
@@ -15,9 +17,9 @@ type Settings struct{ d decoder }
 
 // ParseSettings returns a reader and the root of the file.
 func ParseSettings(file string, data []byte) (*Settings, *yaml.Node, error) {
-	root, err := parseYAML(file, data)
+	root, err := parseYAML(file, input.Text(data))
 	if err == nil {
-		err = checkSize(file, root, 0, new(MaxNodes))
+		err = checkNodes(file, root, 0, new(MaxNodes))
 	}
 	return &Settings{decoder{file: file}}, root, err
 }

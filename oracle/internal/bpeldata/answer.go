@@ -41,6 +41,9 @@ func isFailedCall(err error) bool {
 func (p *program) receiveAnswer(t *txn, operation *wsdl.Operation, c *call, answer suite.Answer) (wire.Message, error) {
 	rule := c.rule
 	if rule == nil {
+		if !t.world.Assume(PartnersEcho) {
+			return nil, dataerr.Unsupportedf("the answer to %q, which no rule of a partner gives", operation.Name)
+		}
 		return wire.Reply(operation, answer, c.request)
 	}
 	switch problem := failure(rule); {

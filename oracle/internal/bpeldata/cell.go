@@ -9,7 +9,6 @@ import (
 
 	"github.com/beevik/etree"
 
-	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/oracle/wire"
@@ -39,9 +38,18 @@ type number int
 func (n number) writeKey(k *keyWriter) { k.int(int(n)) }
 
 // exited is the ending of an instance that has exited.
-type exited struct{}
+type exited struct {
+	// cause is set if exitOnStandardFault has turned a fault into the exit.
+	cause *fault
+}
 
-func (exited) writeKey(k *keyWriter) { k.int(-1) }
+func (e exited) writeKey(k *keyWriter) {
+	if k.int(-1); e.cause == nil {
+		k.text("")
+	} else {
+		k.text(e.cause.name.Local)
+	}
+}
 
 // A fault is a BPEL fault. As an error it ends the evaluation of an action.
 type fault struct {
@@ -129,10 +137,9 @@ type interner struct {
 	byAddress map[*etree.Element]int
 	byText    map[string]int
 	// bytes is the size of byText, and alive that of the trees in byAddress.
-	bytes, alive int
-	rules        map[*suite.Rule]int
-	// err is set once the values take too much room.
-	err error
+	bytes int64
+	alive int
+	rules map[*suite.Rule]int
 }
 
 // Bounds on the number and the bytes of the trees that an interner keeps alive.
@@ -155,9 +162,7 @@ func (in *interner) number(e *etree.Element) int {
 	}
 	if in.byText[text] == 0 {
 		in.byText[text] = len(in.byText) + 1
-		if in.bytes += len(text); in.bytes > MaxValueBytes {
-			in.err = dataerr.Unsupportedf("values of more than %d MiB in all", MaxValueBytes>>20)
-		}
+		in.bytes += int64(len(text))
 	}
 	in.byAddress[e] = in.byText[text]
 	return in.byText[text]

@@ -1,7 +1,6 @@
 package bpeldata
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -30,7 +29,8 @@ type data struct {
 
 type instance struct {
 	cells []cell
-	// open lists, in order, the steps whose requests it has taken and not answered.
+	// open lists, in order, the steps whose requests it has taken and not answered,
+	// and those that sent it a one-way message and expect no fault.
 	open []int
 }
 
@@ -131,14 +131,14 @@ func (d *data) Fire(w *explore.World, i *explore.Instance, t petri.Transition) e
 			raised = &fault{name: s.Raise.Faults[0].Name}
 		}
 		if own.cells[s.raisedTo] = raised; s.Raise.Exits {
-			own.cells[s.raisedTo] = exited{}
+			own.cells[s.raisedTo] = exited{raised}
 		}
 		s.tellFault(w, raised)
 	}
-	if e.commit != nil {
-		err = e.commit(w, d)
+	if w.Retains(d.values.bytes); e.commit != nil {
+		return e.commit(w, d)
 	}
-	return errors.Join(err, d.values.err)
+	return nil
 }
 
 // tellFault adds what the transition's own words leave open.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/explore"
-	"github.com/petrel/petrel/oracle/judge"
 	"github.com/petrel/petrel/oracle/suite"
 )
 
@@ -88,12 +88,12 @@ func (s scenario) write(t testing.TB) *suite.Suite {
 	return parsed
 }
 
-func judgeFirst(t testing.TB, s *suite.Suite, options explore.Options) *judge.Result {
+func judgeFirst(t testing.TB, s *suite.Suite, options explore.Options) *oracle.Judgement {
 	t.Helper()
-	return newJudge(t, options).Case(context.Background(), s, s.Tests[0], judge.Cases(s.Tests[0])[0])
+	return newJudge(t, options).Case(context.Background(), s, s.Tests[0], oracle.Cases(s.Tests[0])[0])
 }
 
-func summary(r *judge.Result) string {
+func summary(r *oracle.Judgement) string {
 	if !r.Complete() {
 		return "unknown: " + r.Reason
 	}
@@ -129,9 +129,9 @@ func check(t *testing.T, scenarios map[string]scenario) {
 	}
 }
 
-func newJudge(t testing.TB, options explore.Options) *judge.Judge {
+func newJudge(t testing.TB, options explore.Options) *oracle.Oracle {
 	t.Helper()
-	j, err := judge.New(judge.Options{Options: options})
+	j, err := oracle.New(oracle.Options{Without: options.Without, NoReduction: options.NoReduction, MaxStates: options.MaxStates, MaxMemory: options.MaxMemory})
 	if err != nil {
 		t.Fatal(err)
 	}

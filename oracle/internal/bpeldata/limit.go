@@ -10,8 +10,6 @@ import (
 const (
 	// MaxValueNodes is the largest number of elements in one value, and MaxValueDepth their deepest nesting.
 	MaxValueNodes, MaxValueDepth = 200_000, 200
-	// MaxValueBytes is the total size of the distinct values in the stored states of a case.
-	MaxValueBytes = 256 << 20
 	// MaxWrittenNodes is the total of the elements in the values that a case assigns.
 	// It ends a loop that lets a value grow, whose steps get ever slower.
 	MaxWrittenNodes = 50_000_000

@@ -83,7 +83,7 @@ func TestPartners(t *testing.T) {
 	}
 	counted := `{send: {operation: ask, value: x}}, {partner: calls}, {partner: concurrent}, {partner: reset}, {partner: calls}`
 	check(t, map[string]scenario{
-		"echo":                      {body: asked(call("a")), want: "x", assumes: "deployed-endpoints"},
+		"echo":                      {body: asked(call("a")), want: "x", assumes: "deployed-endpoints partners-echo"},
 		"not deployed":              {body: asked(call("a")), without: "deployed-endpoints", want: "fault uninitializedPartnerRole | x"},
 		"not initialised":           {body: asked(call("unset")), want: "fault uninitializedPartnerRole"},
 		"delays":                    {body: asked(`<flow>` + call("a") + call("b") + `</flow>`), partners: two, want: "BA"},

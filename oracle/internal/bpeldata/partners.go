@@ -38,9 +38,11 @@ func usesCounters(r *suite.Rule) bool {
 
 // counts reports whether calls of an operation may use the counters.
 func (s *semantics) counts(operation string) bool {
-	return slices.ContainsFunc(s.test.Partners, func(p *suite.Partner) bool {
-		return slices.ContainsFunc(p.Rules, func(r *suite.Rule) bool { return r.Operation == operation && usesCounters(r) })
-	})
+	return s.anyRule(func(r *suite.Rule) bool { return r.Operation == operation && usesCounters(r) })
+}
+
+func (s *semantics) anyRule(holds func(*suite.Rule) bool) bool {
+	return slices.ContainsFunc(s.test.Partners, func(p *suite.Partner) bool { return slices.ContainsFunc(p.Rules, holds) })
 }
 
 // at returns the state once every delay up to now has ended.

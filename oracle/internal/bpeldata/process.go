@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/patterns"
@@ -28,6 +29,7 @@ const (
 	ImplicitCorrelation  = "implicit-correlation"
 	DeployedEndpoints    = "deployed-endpoints"
 	WSAddressing         = "ws-addressing"
+	PartnersEcho         = "partners-echo"
 	FailedCallsFault     = "failed-calls-fault"
 	FaultsNamedByDetail  = "faults-named-by-detail"
 	NoMessageValidation  = "no-message-validation"
@@ -46,6 +48,7 @@ func Assumptions() []explore.Assumption {
 		{Name: ImplicitCorrelation, Meaning: "A message finds the instance that awaits it although no correlation set identifies that."},
 		{Name: DeployedEndpoints, Meaning: "Deployment gives a partner link its partner unless initializePartnerRole forbids that."},
 		{Name: WSAddressing, Meaning: "The engine's endpoint references are those of WS-Addressing or WSDL, and no others."},
+		{Name: PartnersEcho, Meaning: "A call that no rule of a partner matches is answered with the text of its request."},
 		{Name: FailedCallsFault, Meaning: "A call that fails in transport, or whose answer cannot be read, raises a fault that only catchAll takes."},
 		{Name: FaultsNamedByDetail, Meaning: "A SOAP fault that the WSDL does not declare is named after its detail element, which is its data."},
 		{Name: NoMessageValidation, Meaning: "A message that breaks its schema is delivered all the same."},
@@ -64,14 +67,15 @@ type Process struct {
 	schemas     *schemas
 	sheets      sync.Map // from a URI to the function that loads its stylesheet
 
-	mutex    sync.Mutex
+	// turn guards programs. Unlike a mutex it can be waited for within a time limit.
+	turn     chan struct{}
 	programs map[string]*program
 }
 
 // New prepares a process that has no fatal defect. Stylesheets are also
 // looked for in importPaths. The cache may be nil.
 func New(source *bpel.Process, importPaths []string, cache *Cache) *Process {
-	return &Process{Source: source, importPaths: importPaths, cache: cache, schemas: &schemas{source.Definitions.SchemaSet()}, programs: map[string]*program{}}
+	return &Process{Source: source, importPaths: importPaths, cache: cache, schemas: &schemas{source.Definitions.SchemaSet()}, turn: make(chan struct{}, 1), programs: map[string]*program{}}
 }
 
 // Semantics implements [explore.Process].
@@ -84,13 +88,17 @@ func (p *Process) Semantics(s *suite.Suite, t *suite.Test, bounds explore.Bounds
 }
 
 func (p *Process) program(bounds explore.Bounds) (*program, error) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
+	options := patterns.Options{Faults: patterns.AllFaults, InstancesOf: map[*petri.Element]int{}, Budget: bounds.Budget}
+	select {
+	case p.turn <- struct{}{}:
+		defer func() { <-p.turn }()
+	case <-bounds.Budget.Context().Done():
+		return nil, budget.Expired(bounds.Budget.Context())
+	}
 	key := fmt.Sprint(bounds.Of)
 	if known := p.programs[key]; known != nil {
 		return known, nil
 	}
-	options := patterns.Options{Faults: patterns.AllFaults, InstancesOf: map[*petri.Element]int{}}
 	for _, e := range p.Source.Elements {
 		if bound := bounds.Of[e.Position]; bound > 0 {
 			options.InstancesOf[e] = bound

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/explore"
-	"github.com/petrel/petrel/oracle/judge"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/ident"
 	"github.com/petrel/petrel/petri/lola"
@@ -99,7 +99,7 @@ func TestRandomProcesses(t *testing.T) {
 		options := explore.Options{Without: strings.Fields(s.without), MaxStates: 30_000}
 		reduced := judgeFirst(t, written, options)
 		if !reduced.Complete() {
-			if !strings.Contains(reduced.Reason, "limit of 30000 states") {
+			if !strings.Contains(reduced.Reason, "limit of 30,000 states") {
 				t.Fatalf("seed %d: %s\n%s", seed, reduced.Reason, s.body)
 			}
 			continue
@@ -123,15 +123,15 @@ func TestRandomProcesses(t *testing.T) {
 
 // checkAssumptions drops those that a result does not list, which must change
 // nothing, and then all, which must lose no outcome.
-func checkAssumptions(t *testing.T, r *judge.Result) {
+func checkAssumptions(t *testing.T, r *oracle.Judgement) {
 	t.Helper()
 	var all, unlisted []string
-	for _, a := range judge.Assumptions() {
+	for _, a := range oracle.Assumptions() {
 		if all = append(all, a.Name); !slices.Contains(r.Runs.Assumptions, a.Name) {
 			unlisted = append(unlisted, a.Name)
 		}
 	}
-	without := func(names []string) *judge.Result {
+	without := func(names []string) *oracle.Judgement {
 		j := newJudge(t, explore.Options{Without: names, MaxStates: 5000})
 		defer j.Close()
 		return j.Case(context.Background(), r.Suite, r.Test, r.Case)
@@ -149,7 +149,7 @@ func checkAssumptions(t *testing.T, r *judge.Result) {
 
 // checkRunsOnExportedNet fires a run for each outcome, by the names of its
 // transitions, on the net that `petrel translate --faults all --to lola` writes.
-func checkRunsOnExportedNet(t *testing.T, r *judge.Result) {
+func checkRunsOnExportedNet(t *testing.T, r *oracle.Judgement) {
 	t.Helper()
 	model, err := translate.File(r.Test.Process, translate.Options{Faults: translate.AllFaults, Instances: r.Runs.Bounds.Max})
 	if err != nil {

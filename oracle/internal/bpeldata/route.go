@@ -2,6 +2,7 @@ package bpeldata
 
 import (
 	"encoding/xml"
+	"fmt"
 	"slices"
 
 	"github.com/petrel/petrel/internal/dataerr"
@@ -37,6 +38,9 @@ func (d *data) Perform(w *explore.World, step *suite.Step) error {
 			w.Answer(w.Step(), d.held[sent])
 		}
 	default:
+		if step.Expect != nil && !d.anyRule(func(r *suite.Rule) bool { return r.Count }) {
+			w.Unobservable(fmt.Errorf("%s: no rule of a partner has count: true, so the counters stay 0 whatever the process calls", step.Position))
+		}
 		d.partners = d.partners.at(w.Now())
 		w.Answer(w.Step(), d.partners.counters.Step(step.Kind))
 	}
@@ -177,7 +181,7 @@ func (d *data) Settle(w *explore.World) error {
 }
 
 func (d *data) opens(i *explore.Instance, m delivery) {
-	if own := d.instances[i.ID]; d.requests[m.step].Operation.Output != nil {
+	if own := d.instances[i.ID]; d.requests[m.step].Operation.Output != nil || d.testCase.Steps[m.step].Expect != nil {
 		own.open = slices.Sorted(slices.Values(append(slices.Clip(own.open), m.step)))
 	}
 }
@@ -191,7 +195,18 @@ func (d *data) end(w *explore.World, i *explore.Instance) {
 	own := d.instances[i.ID]
 	d.instances[i.ID] = nil
 	w.Remove(i)
+	crash := crashOf(own.cells[d.ending])
+	if crash != nil {
+		w.Crashf("the instance ends with the unhandled fault %s", crash.name.Local)
+	}
 	for _, step := range own.open {
+		if sent := d.testCase.Steps[step]; d.requests[step].Operation.Output == nil {
+			if crash != nil {
+				w.Unobservable(fmt.Errorf("%s: the instance that takes %q can end with the fault %s, which the sender of a one-way message does not see",
+					sent.Position, sent.Name, crash.name.Local))
+			}
+			continue
+		}
 		if step != w.Step() && d.testCase.Steps[step].Label == "" {
 			continue // the tester has given up
 		}
@@ -202,6 +217,15 @@ func (d *data) end(w *explore.World, i *explore.Instance) {
 		w.Notef("instance %d has ended and left the request of step %d open", i.ID+1, step+1)
 		d.answer(w, step, answer)
 	}
+}
+
+// crashOf returns the fault that has ended an instance, or nil.
+func crashOf(ending cell) *fault {
+	if e, ok := ending.(exited); ok {
+		return e.cause
+	}
+	f, _ := ending.(*fault)
+	return f
 }
 
 func (p *program) observe(f *fault) suite.Observation {

@@ -1,11 +1,11 @@
-package judge_test
+package oracle_test
 
 import (
 	"context"
 	"strings"
 	"testing"
 
-	"github.com/petrel/petrel/oracle/judge"
+	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/suite"
 )
 
@@ -15,12 +15,12 @@ func TestVersion1KeepsItsVerdicts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	j, err := judge.New(judge.Options{})
+	j, err := oracle.New(oracle.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer j.Close()
-	for _, c := range judge.Cases(s.Tests[0]) {
+	for _, c := range oracle.Cases(s.Tests[0]) {
 		if r := j.Case(context.Background(), s, s.Tests[0], c); !strings.HasPrefix(c.Name, string(r.Verdict)) {
 			t.Errorf("%q is %s: %s", c.Name, r.Verdict, r.Reason)
 		}

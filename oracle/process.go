@@ -1,4 +1,4 @@
-package judge
+package oracle
 
 import (
 	"slices"
@@ -11,11 +11,11 @@ import (
 	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/internal/bpeldata"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate"
 	"github.com/petrel/petrel/translate/bpel"
 	"github.com/petrel/petrel/translate/bpel/rules"
 	"github.com/petrel/petrel/translate/bpmn"
 	bpmnrules "github.com/petrel/petrel/translate/bpmn/rules"
-	"github.com/petrel/petrel/translate/source"
 )
 
 // A Process is a source file in any language that the oracle runs. Its
@@ -35,27 +35,30 @@ type Process struct {
 	Unchecked func() string
 }
 
+// PartnersEcho names the assumption on calls that a test does not script.
+const PartnersEcho = bpeldata.PartnersEcho
+
 // Assumptions returns all that can be dropped, those for every language first.
 func Assumptions() []explore.Assumption {
 	return slices.Concat(explore.Assumptions(), bpeldata.Assumptions(), bpmndata.Assumptions())
 }
 
-func (j *Judge) load(path string) (*Process, error) {
-	file, err := source.Open(j.options.FS, path)
+func (o *Oracle) load(path string) (*Process, error) {
+	file, err := translate.Open(o.options.FS, path)
 	if err != nil {
 		return nil, err
 	}
 	switch file.Language {
 	case petri.BPEL:
-		return j.loadBPEL(file.XML)
+		return o.loadBPEL(file.XML)
 	case petri.BPMN:
-		return j.loadBPMN(file.XML)
+		return o.loadBPMN(file.XML)
 	}
 	return nil, diag.Errorf(petri.Position{File: path}, "this is a %s net, which has no data to run; expected a BPEL or BPMN process", file.Language)
 }
 
-func (j *Judge) loadBPEL(doc *xmltree.Document) (*Process, error) {
-	tree, err := bpel.Read(doc, bpel.Options{ImportPaths: j.options.ImportPaths, Cache: j.imports})
+func (o *Oracle) loadBPEL(doc *xmltree.Document) (*Process, error) {
+	tree, err := bpel.Read(doc, bpel.Options{ImportPaths: o.options.ImportPaths, Cache: o.imports})
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +70,7 @@ func (j *Judge) loadBPEL(doc *xmltree.Document) (*Process, error) {
 			if err := rules.Fatal(tree); err != nil {
 				return nil, err
 			}
-			return bpeldata.New(tree, j.options.ImportPaths, j.cache), nil
+			return bpeldata.New(tree, o.options.ImportPaths, o.cache), nil
 		}),
 		Findings: findings,
 		Rules:    rules.Infos,
@@ -82,8 +85,8 @@ func (j *Judge) loadBPEL(doc *xmltree.Document) (*Process, error) {
 	}, nil
 }
 
-func (j *Judge) loadBPMN(doc *xmltree.Document) (*Process, error) {
-	definitions, err := bpmn.Read(doc, bpmn.Options{ImportPaths: j.options.ImportPaths})
+func (o *Oracle) loadBPMN(doc *xmltree.Document) (*Process, error) {
+	definitions, err := bpmn.Read(doc, bpmn.Options{ImportPaths: o.options.ImportPaths})
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package judge
+package oracle
 
 import (
 	"fmt"
@@ -7,16 +7,15 @@ import (
 
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/internal/lint"
-	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/suite"
 )
 
 // rejection judges the expectation that a process does not deploy. It holds if
 // static analysis finds the defect, and finds none in the twin: otherwise a
 // refusal would not show that the engine has seen this defect.
-func (j *Judge) rejection(r *Result) error {
+func (o *Oracle) rejection(r *Judgement) error {
 	rejection := r.Test.Rejection
-	p, err := j.Load(r.Test.Process)
+	p, err := o.Load(r.Test.Process)
 	if err != nil {
 		return err
 	}
@@ -24,10 +23,10 @@ func (j *Judge) rejection(r *Result) error {
 		return diag.Errorf(r.Test.Position, "there is no %s rule %q; `petrel lint --help` says how to list them", p.Language, rejection.Rule)
 	}
 	if rejection.DerivedFrom != "" {
-		if flaw, err := j.flawOf(r.Suite.Test(rejection.DerivedFrom)); err != nil {
+		if flaw, err := o.flawOf(r.Suite.Test(rejection.DerivedFrom)); err != nil {
 			return err
 		} else if flaw != nil {
-			r.Verdict, r.Findings = explore.Refuted, []diag.Finding{*flaw}
+			r.Verdict, r.Findings = Refuted, []diag.Finding{*flaw}
 			r.Reason = fmt.Sprintf("the process of %s must deploy, but breaks %s", rejection.DerivedFrom, describe(*flaw))
 			return nil
 		}
@@ -43,26 +42,26 @@ func (j *Judge) rejection(r *Result) error {
 	other := slices.IndexFunc(findings, isError)
 	switch {
 	case k >= 0:
-		r.Verdict, r.Reason = explore.Confirmed, "the process breaks "+describe(r.Findings[k])
+		r.Verdict, r.Reason = Confirmed, "the process breaks "+describe(r.Findings[k])
 	case len(r.Findings) > 0:
-		r.Verdict, r.Reason = explore.Racy, "an engine may or may not refuse the process for "+describe(r.Findings[0])
+		r.Verdict, r.Reason = Racy, "an engine may or may not refuse the process for "+describe(r.Findings[0])
 	case p.Unchecked() != "":
 		r.Reason = "no defect was found, but " + p.Unchecked()
 	case other >= 0:
-		r.Verdict, r.Findings = explore.Refuted, findings[other:other+1]
+		r.Verdict, r.Findings = Refuted, findings[other:other+1]
 		r.Reason = fmt.Sprintf("the process does not break %s, but %s", rejection.Rule, describe(findings[other]))
 	default:
-		r.Verdict, r.Reason = explore.Refuted, "static analysis finds no error in the process"
+		r.Verdict, r.Reason = Refuted, "static analysis finds no error in the process"
 	}
 	return nil
 }
 
 // flawOf returns the first error that static analysis finds in the process of a test, or nil.
-func (j *Judge) flawOf(t *suite.Test) (*diag.Finding, error) {
+func (o *Oracle) flawOf(t *suite.Test) (*diag.Finding, error) {
 	if t.Err != nil {
 		return nil, t.Err
 	}
-	p, err := j.Load(t.Process)
+	p, err := o.Load(t.Process)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package judge_test
+package oracle_test
 
 import (
 	"context"
@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/petrel/petrel/internal/testenv"
+	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/explore"
-	"github.com/petrel/petrel/oracle/judge"
 	"github.com/petrel/petrel/oracle/suite"
 )
 
@@ -36,7 +36,7 @@ func TestRejection(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	j, err := judge.New(judge.Options{})
+	j, err := oracle.New(oracle.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,7 +61,7 @@ func TestRejection(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if r := j.Case(context.Background(), s, s.Tests[0], judge.Cases(s.Tests[0])[0]); r.Verdict != c.verdict || !strings.Contains(r.Reason, c.reason) {
+		if r := j.Case(context.Background(), s, s.Tests[0], oracle.Cases(s.Tests[0])[0]); r.Verdict != c.verdict || !strings.Contains(r.Reason, c.reason) {
 			t.Errorf("%s, rejected: %s is %s (%s), want %s (%s)", c.process, c.rejected, r.Verdict, r.Reason, c.verdict, c.reason)
 		}
 	}

@@ -1,0 +1,109 @@
+package oracle
+
+import (
+	"context"
+	"errors"
+
+	"github.com/petrel/petrel/internal/budget"
+	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/oracle/suite"
+)
+
+// A Verdict is the judgement on the expectations of a case.
+type Verdict = explore.Verdict
+
+// The verdicts.
+const (
+	// Confirmed means that every allowed run meets the expectations.
+	Confirmed = explore.Confirmed
+	// Racy means that some allowed runs do, and others do not.
+	Racy = explore.Racy
+	// Refuted means that no allowed run does.
+	Refuted = explore.Refuted
+	// Unknown means that a limit, an unsupported construct or an error was met.
+	Unknown = explore.Unknown
+)
+
+// A Judgement is the verdict on one case with all its evidence.
+type Judgement struct {
+	Suite *suite.Suite
+	Test  *suite.Test
+	Case  *suite.Case
+
+	Verdict Verdict
+	// Reason says why the verdict is unknown, or what decided a rejection test.
+	Reason string
+	// Err is set if the test or its process cannot be read, or they do not fit
+	// together. The verdict is then unknown.
+	Err error
+	// Runs is nil for a rejection test, and if the case could not be run.
+	Runs *explore.Result
+	// Failing is an outcome that shows a racy or refuted verdict.
+	Failing *explore.Outcome
+	// Findings are those that a rejection test was judged by.
+	Findings []diag.Finding
+}
+
+// Complete reports whether no outcome is missing from Runs.
+func (r *Judgement) Complete() bool {
+	return r.Verdict != Unknown && (r.Runs == nil || r.Runs.Incomplete == nil)
+}
+
+// Cases returns the cases of t to judge. A rejection test, or one that could not
+// be read, has a single one without steps.
+func Cases(t *suite.Test) []*suite.Case {
+	if t.Rejection != nil || t.Err != nil {
+		return []*suite.Case{{Position: t.Position, Name: suite.DeploymentCase}}
+	}
+	return t.Cases
+}
+
+// Case judges one of the [Cases] of a test of s.
+func (o *Oracle) Case(ctx context.Context, s *suite.Suite, t *suite.Test, c *suite.Case) *Judgement {
+	r := &Judgement{Suite: s, Test: t, Case: c, Verdict: Unknown}
+	var err error
+	switch {
+	case t.Err != nil:
+		err = t.Err
+	case t.Rejection != nil:
+		err = o.rejection(r)
+	default:
+		err = o.run(ctx, r)
+	}
+	if err != nil {
+		_, limit := errors.AsType[*budget.Exceeded](err)
+		if r.Reason = err.Error(); !limit && !dataerr.IsUnsupported(err) {
+			r.Err = err
+		}
+	}
+	return r
+}
+
+func (o *Oracle) run(ctx context.Context, r *Judgement) error {
+	p, err := o.Load(r.Test.Process)
+	if err != nil {
+		return err
+	}
+	runnable, err := p.Runnable()
+	if err != nil {
+		return err
+	}
+	if r.Runs, err = explore.Case(ctx, runnable, r.Suite, r.Test, r.Case, o.options.Exploration()); err != nil {
+		return err
+	}
+	if r.Verdict, r.Failing = r.Runs.Judge(r.Case); r.Runs.Incomplete == nil {
+		if r.Verdict == Unknown && r.Runs.Unobservable != nil {
+			r.Reason = r.Runs.Unobservable.Error()
+		}
+		return nil
+	}
+	// A slip in a partner's rule shows only when a run gets to it.
+	if _, slip := errors.AsType[*diag.Error](r.Runs.Incomplete); slip && r.Case.Unsupported == nil {
+		r.Verdict, r.Failing = Unknown, nil
+		return r.Runs.Incomplete
+	}
+	r.Reason = r.Runs.Incomplete.Error()
+	return nil
+}
