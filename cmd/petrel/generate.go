@@ -13,7 +13,7 @@ import (
 
 	"github.com/petrel/petrel/internal/report"
 	"github.com/petrel/petrel/oracle/generate"
-	"github.com/petrel/petrel/oracle/judge"
+	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/suite"
 )
 
@@ -22,7 +22,7 @@ const yamlFormat format = "yaml"
 // A generation is one run of the generate command.
 type generation struct {
 	*app
-	options judge.Options
+	options oracle.Options
 	file    string
 	format  format
 	invalid bool
@@ -50,7 +50,7 @@ in the folder NAME-invalid, beside the suite.`,
 	addChoice(cmd, &g.format, "format", "how to write the suite (default from the output's extension, else yaml)", yamlFormat, jsonFormat)
 	cmd.Flags().BoolVar(&g.invalid, "invalid", false, "derive processes that engines must reject")
 	cmd.Flags().Duration("timeout", 0, "stop searching after this time, such as 30s, and write the cases found")
-	addJudgeFlags(cmd, &g.options)
+	addOracleFlags(cmd, &g.options)
 	cmd.Flag("max-states").Usage = "leave out a case that takes more states than this (default 20,000)"
 	return cmd
 }
@@ -60,7 +60,7 @@ func (g *generation) run(ctx context.Context, path string) error {
 		return err
 	}
 	g.options.FS = &g.disk
-	j, err := judge.New(g.options)
+	j, err := oracle.New(g.options)
 	if err != nil {
 		return usageError{err}
 	}
@@ -78,10 +78,11 @@ func (g *generation) run(ctx context.Context, path string) error {
 	return err
 }
 
-func (g *generation) writeValid(ctx context.Context, j *judge.Judge, path string) error {
-	stop := g.showWork("searching for cases of " + path)
-	result, err := bounded(ctx, func() (*generate.Result, error) { return generate.Suite(ctx, j, g.options.Options, path) })
-	stop()
+func (g *generation) writeValid(ctx context.Context, j *oracle.Oracle, path string) error {
+	progress, options := g.startWork("searching for cases of "+path), g.options.Exploration()
+	options.Progress = func(states, bytes int64) { progress.search(0, states, bytes) }
+	result, err := bounded(ctx, func() (*generate.Result, error) { return generate.Suite(ctx, j, options, path) })
+	progress.stop()
 	if errors.Is(err, generate.ErrNoCase) {
 		g.status = report.Undecided
 		terminal(g.stderr).Line(0, "%s", err)
@@ -96,7 +97,7 @@ func (g *generation) writeValid(ctx context.Context, j *judge.Judge, path string
 	return err
 }
 
-func (g *generation) writeInvalid(ctx context.Context, j *judge.Judge, path string) error {
+func (g *generation) writeInvalid(ctx context.Context, j *oracle.Oracle, path string) error {
 	dir := filepath.Join(filepath.Dir(g.file), strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))+"-invalid")
 	var files []generate.File
 	stop := g.showWork("deriving mutants of " + path)

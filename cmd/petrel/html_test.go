@@ -65,7 +65,7 @@ func TestWitnessIsSteppedThroughInABrowser(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := html.UnescapeString(string(regexp.MustCompile(`<title>(.*?)</title>`).Find(dom)))
-	want := `<title>task "never" | parallel gateway "join" | exclusive gateway "choice" | <startEvent | start event "start" | 0</title>`
+	want := `<title>task "never" | parallel gateway "join" | exclusive gateway "choice" | <exclusiveG | start event "start" | 0</title>`
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/petrel/petrel/internal/report"
 	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/judge"
+	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
 )
@@ -37,14 +38,14 @@ What the standards leave to engines is assumed, unless --without drops it:
 		Args: needs(1, 0, "at least one suite"),
 	}
 	batch := a.newBatch(cmd, "case", sarifFormat, junitFormat, htmlFormat)
-	var options judge.Options
-	addJudgeFlags(cmd, &options)
+	var options oracle.Options
+	addOracleFlags(cmd, &options)
 	selected := addRunFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		var j *judge.Judge
+		var j *oracle.Oracle
 		var jobs []job
 		for _, path := range args {
-			jobs = append(jobs, a.caseJobs(cmd.Context(), path, selected, func(ctx context.Context, s *suite.Suite, t *suite.Test, c *suite.Case) *judge.Result {
+			jobs = append(jobs, a.caseJobs(cmd.Context(), path, selected, func(ctx context.Context, s *suite.Suite, t *suite.Test, c *suite.Case) *oracle.Judgement {
 				return j.Case(ctx, s, t, c)
 			})...)
 		}
@@ -55,7 +56,7 @@ What the standards leave to engines is assumed, unless --without drops it:
 		if options.MaxMemory > 0 {
 			options.MaxMemory = max(1, options.MaxMemory/int64(batch.workers(len(jobs))))
 		}
-		j, err := judge.New(options)
+		j, err := oracle.New(options)
 		if err != nil {
 			return usageError{err}
 		}
@@ -65,7 +66,7 @@ What the standards leave to engines is assumed, unless --without drops it:
 	return cmd
 }
 
-type caseJudge func(context.Context, *suite.Suite, *suite.Test, *suite.Case) *judge.Result
+type caseJudge func(context.Context, *suite.Suite, *suite.Test, *suite.Case) *oracle.Judgement
 
 // caseJobs returns a job for each selected case of a suite, or one that says why it cannot be read.
 func (a *app) caseJobs(ctx context.Context, path string, selected *regexp.Regexp, judgeCase caseJudge) []job {
@@ -79,7 +80,7 @@ func (a *app) caseJobs(ctx context.Context, path string, selected *regexp.Regexp
 				return report.NewOracle(judgeCase(ctx, s, t, c)), nil
 			},
 			unknown: func(reason string) report.Result {
-				return report.NewOracle(&judge.Result{Suite: s, Test: t, Case: c, Verdict: explore.Unknown, Reason: reason})
+				return report.NewOracle(&oracle.Judgement{Suite: s, Test: t, Case: c, Verdict: explore.Unknown, Reason: reason})
 			},
 		}
 	}
@@ -92,7 +93,7 @@ func (a *app) caseJobs(ctx context.Context, path string, selected *regexp.Regexp
 	var jobs []job
 	for _, t := range s.Tests {
 		if selected.MatchString(t.Name) {
-			for _, c := range judge.Cases(t) {
+			for _, c := range oracle.Cases(t) {
 				jobs = append(jobs, newJob(s, t, c, nil))
 			}
 		}
@@ -102,7 +103,7 @@ func (a *app) caseJobs(ctx context.Context, path string, selected *regexp.Regexp
 
 func describeAssumptions() string {
 	var text strings.Builder
-	for _, a := range judge.Assumptions() {
+	for _, a := range oracle.Assumptions() {
 		text.WriteString("\n  " + a.Name + "\n      " + a.Meaning)
 	}
 	return text.String()
@@ -116,11 +117,18 @@ func addRunFlag(cmd *cobra.Command) *regexp.Regexp {
 	return selected
 }
 
-// addJudgeFlags adds the flags of every command that asks the oracle.
+// addJudgeFlags is addOracleFlags for the options that package conform still takes.
 func addJudgeFlags(cmd *cobra.Command, options *judge.Options) {
+	var o oracle.Options
+	addOracleFlags(cmd, &o)
+	cmd.PreRun = func(*cobra.Command, []string) { options.Options, options.ImportPaths = o.Exploration(), o.ImportPaths }
+}
+
+// addOracleFlags adds the flags of every command that asks the oracle.
+func addOracleFlags(cmd *cobra.Command, options *oracle.Options) {
 	cmd.Flags().StringSliceVar(&options.Without, "without", nil, "drop the assumptions with these `NAMES`")
 	var names []string
-	for _, a := range judge.Assumptions() {
+	for _, a := range oracle.Assumptions() {
 		names = append(names, a.Name)
 	}
 	complete(cmd, "without", names...)

@@ -49,12 +49,14 @@ func startProgress(out io.Writer, total int, noun string) *progress {
 }
 
 // showWork shows what is being done, and for how long, until stop is called.
-func (a *app) showWork(what string) (stop func()) {
+func (a *app) showWork(what string) (stop func()) { return a.startWork(what).stop }
+
+func (a *app) startWork(what string) *progress {
 	since := time.Now()
 	p := &progress{out: a.stderr, status: func() string {
 		return fmt.Sprintf("%s, %v", report.Printable(what), time.Since(since).Truncate(time.Second))
 	}}
-	return p.start().stop
+	return p.start()
 }
 
 func (p *progress) start() *progress {

@@ -13,7 +13,7 @@ import (
 // documented returns the rows of the manual's table by their first words, with the paper's column first.
 func documented(t *testing.T) map[string][]int64 {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/purchase-order.md")
+	page, err := os.ReadFile("README.md")
 	if err != nil {
 		t.Fatal(err)
 	}

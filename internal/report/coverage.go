@@ -9,6 +9,9 @@ func WriteCoverage(t *Terminal, file string, r *generate.Result) {
 		cases += len(test.Cases)
 	}
 	t.Line(0, "%s: %s, reaching %d of %s", Bold(file), Count(cases, "case"), r.Reached, Count(r.Activities, "activity"))
+	if r.Crash != "" {
+		t.Line(1, "%s %s", Paint(Warned, "every case can crash, the main run too:"), r.Crash)
+	}
 	for _, missed := range newRemarks(r.Unreached) {
 		t.Line(1, "%s: %s %s", missed.position(file), Paint(Warned, "not reached:"), missed.Message)
 	}

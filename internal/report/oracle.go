@@ -8,7 +8,7 @@ import (
 
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/oracle/explore"
-	"github.com/petrel/petrel/oracle/judge"
+	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
 )
@@ -72,7 +72,7 @@ type Firing struct {
 }
 
 // NewOracle returns the report of a judgement.
-func NewOracle(r *judge.Result) *Oracle {
+func NewOracle(r *oracle.Judgement) *Oracle {
 	o := &Oracle{
 		File: r.Suite.File, Test: r.Test.Name, Case: r.Case.Name, Process: r.Test.Process,
 		Verdict: r.Verdict, Reason: r.Reason, Complete: r.Complete(), Outcomes: []Outcome{}, Assumptions: []string{},

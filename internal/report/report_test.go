@@ -180,3 +180,19 @@ func TestLintFindingsKeepTheirSubjectWhenLinesMove(t *testing.T) {
 		t.Errorf("%q became %q", before, after)
 	}
 }
+
+func TestSARIFKeepsWithinGitHubsLimits(t *testing.T) {
+	items := make([]Item, maxSARIFResults+5)
+	for i := range items {
+		items[i] = Item{Status: Warned, Position: petri.Position{File: "p"}, Rule: "warning", Message: "m"}
+	}
+	last := &items[len(items)-1]
+	last.Status, last.Trace = Failed, make([]Step, 20_000)
+	kept := sarifItems(items)
+	if len(kept) != 25_000 || kept[0].Status != Failed || !strings.HasPrefix(kept[len(kept)-1].Message, "6 further findings") {
+		t.Errorf("kept %d, from %v to %q", len(kept), kept[0].Status, kept[len(kept)-1].Message)
+	}
+	if steps := len(newRepository().result(*last).CodeFlows[0].ThreadFlows[0].Locations); steps != 1_000 {
+		t.Errorf("the flow has %d steps", steps)
+	}
+}
