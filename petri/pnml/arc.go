@@ -23,18 +23,19 @@ func (r *reader) arc(e *etree.Element) {
 		source, target = target, source
 	}
 	p, t, weight := petri.Place(source.index), petri.Transition(target.index), r.weight(e)
-	switch kind := arcKind(e); kind {
+	switch kind := r.arcKind(e); kind {
 	case "normal", "regular", "timed":
 		if outgoing {
 			r.net.Produce(t, p, weight)
 		} else {
 			r.net.Consume(t, p, weight)
+			r.consumed[link{t, p}] += weight
 		}
 	case "read", "test":
-		r.net.Read(t, p, weight)
+		r.tested[link{t, p}] = max(r.tested[link{t, p}], weight)
 	case "inhibitor", "inhibition", "tapninhibitor":
-		if weight == 0 {
-			r.fail(e, "an inhibitor arc needs a weight of at least 1")
+		if weight == 0 || outgoing {
+			r.fail(e, "an inhibitor arc leads from a place to a transition, with a weight of at least 1")
 			return
 		}
 		r.net.Inhibit(t, p, weight)
@@ -43,25 +44,45 @@ func (r *reader) arc(e *etree.Element) {
 	}
 }
 
-func arcKind(e *etree.Element) string {
+// A link is the pair of nodes that an arc joins.
+type link struct {
+	transition petri.Transition
+	place      petri.Place
+}
+
+// addReadArcs comes last, because the tokens that a transition takes also satisfy its tests.
+func (r *reader) addReadArcs() {
+	for l, weight := range r.tested {
+		r.net.Read(l.transition, l.place, max(0, weight-r.consumed[l]))
+	}
+}
+
+func (r *reader) arcKind(e *etree.Element) string {
 	if e.Tag == "inhibitorArc" {
 		return "inhibitor"
 	}
-	standard, _ := label(e, "type")
-	prom, _ := label(e, "arctype")
-	return strings.ToLower(cmp.Or(standard, prom, "normal"))
-}
-
-// weight allows for TAPAAL, whose inscription on an input arc is a time interval.
-func (r *reader) weight(e *etree.Element) int {
-	if _, ok := label(e, "weight"); ok || interval(e) != "" {
-		return r.count(e, "weight", 1)
+	standard, prom := strings.ToLower(r.value(e, "type")), strings.ToLower(r.value(e, "arctype"))
+	if standard != "" && prom != "" && standard != prom {
+		r.fail(e, "the arc has two types, %.40q and %.40q", standard, prom)
 	}
-	return r.count(e, "inscription", 1)
+	return cmp.Or(standard, prom, "normal")
 }
 
-func interval(e *etree.Element) string {
-	if text, _ := label(e, "inscription"); strings.IndexAny(text, "[(") == 0 {
+// weight allows for TAPAAL, whose inscription beside a weight is a time interval, or 1.
+func (r *reader) weight(e *etree.Element) int {
+	inscribed := 1
+	if r.interval(e) == "" {
+		inscribed = r.count(e, "inscription", 1)
+	}
+	weight := r.count(e, "weight", inscribed)
+	if inscribed != 1 && inscribed != weight {
+		r.fail(e, "the arc has the inscription %d, but the weight %d", inscribed, weight)
+	}
+	return weight
+}
+
+func (r *reader) interval(e *etree.Element) string {
+	if text := r.value(e, "inscription"); strings.IndexAny(text, "[(") == 0 {
 		return strings.ReplaceAll(text, " ", "")
 	}
 	return ""

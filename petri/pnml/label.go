@@ -1,6 +1,7 @@
 package pnml
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -10,29 +11,46 @@ import (
 	"github.com/petrel/petrel/internal/xml/xmltree"
 )
 
-// label returns the value of a label of e, which tools write as a child
-// element or as an attribute.
-func label(e *etree.Element, name string) (value string, present bool) {
+// label returns the text of a label of e, which tools write as a child element or
+// as an attribute, and as <text>, as <value> or bare. It is "" for an absent label.
+// If the label holds anything more, that is returned as unread.
+func label(e *etree.Element, name string) (text string, unread *etree.Element) {
 	if child := e.SelectElement(name); child != nil {
-		return labelText(child), true
+		return labelText(child)
 	}
-	value, present = xmltree.LookupAttr(e, name)
-	return xmltree.Collapse(value), present
+	return xmltree.Attr(e, name), nil
 }
 
-func labelText(e *etree.Element) string {
-	for _, name := range []string{"text", "value"} {
-		if value, present := label(e, name); present {
-			return value
+func labelText(e *etree.Element) (text string, unread *etree.Element) {
+	text = cmp.Or(xmltree.Attr(e, "text"), xmltree.Attr(e, "value"), xmltree.Collapse(xmltree.Text(e)))
+	for child := range e.ChildElementsSeq() {
+		switch {
+		case child.Tag == "graphics" || child.Tag == "toolspecific":
+		case text == "" && unread == nil && (child.Tag == "text" || child.Tag == "value"):
+			text, unread = labelText(child)
+		default:
+			unread = cmp.Or(unread, child)
 		}
 	}
-	return xmltree.Collapse(xmltree.Text(e))
+	return text, unread
+}
+
+// value returns a label on which firing depends.
+func (r *reader) value(e *etree.Element, name string) string {
+	return r.understood(label(e, name))
+}
+
+func (r *reader) understood(text string, unread *etree.Element) string {
+	if unread != nil {
+		r.fail(unread, "<%s> in <%s> is not understood; a place/transition net has one plain value there", unread.Tag, unread.Parent().Tag)
+	}
+	return text
 }
 
 // count returns a label that holds a number of tokens. PIPE writes those as
 // pairs of a colour and a number, such as "Default,1".
 func (r *reader) count(e *etree.Element, name string, absent int) int {
-	text, _ := label(e, name)
+	text := r.value(e, name)
 	if text == "" {
 		return absent
 	}
@@ -40,7 +58,7 @@ func (r *reader) count(e *etree.Element, name string, absent int) int {
 	if _, err := strconv.Atoi(strings.TrimSpace(fields[0])); err == nil || len(fields)%2 == 1 {
 		return r.number(e, text)
 	}
-	total := 0
+	var total int64
 	for i := 0; i < len(fields); i += 2 {
 		colour, tokens := strings.TrimSpace(fields[i]), r.number(e, fields[i+1])
 		if tokens == 0 {
@@ -49,9 +67,9 @@ func (r *reader) count(e *etree.Element, name string, absent int) int {
 		if r.colour != "" && r.colour != colour {
 			r.refuse(e, "a coloured net", "it has "+r.colour+" and "+colour+" tokens")
 		}
-		r.colour, total = colour, total+tokens
+		r.colour, total = colour, total+int64(tokens)
 	}
-	return total
+	return r.number(e, strconv.FormatInt(total, 10))
 }
 
 func (r *reader) number(e *etree.Element, text string) int {

@@ -50,6 +50,9 @@ var dialects = []struct{ name, body, want string }{
 		<arc source="p" target="t" type="timed" inscription="[0,inf)" weight="2"/><arc source="p" target="t" type="tapnInhibitor" inscription="[0,inf)" weight="4"/>`,
 		"[2] [{0 2}][{0 4}][]"},
 	{"TINA's test arc", pt + `<arc source="p" target="t"><type value="test"/></arc>`, "[0] [{0 1}][][{0 1}]"},
+	{"a test beside an ordinary arc", pt + `<arc source="p" target="t" type="test" weight="3"/><arc source="p" target="t"/>`, "[0] [{0 3}][][{0 2}]"},
+	{"a final marking on a place", `<place id="p"><finalMarking><text>2</text></finalMarking></place>`, "[0] final [[2]]"},
+	{"layout and other tools", pt + `<arc source="p" target="t"><inscription><graphics/></inscription><toolspecific tool="x"><colour>red</colour></toolspecific></arc>`, "[0] [{0 1}][][]"},
 	{"ProM", `<page id="g">` + pt + `<arc source="p" target="t"><arctype><text>inhibitor</text></arctype></arc></page>
 		<finalmarkings><marking><place idref="p"><text>1</text></place></marking><marking><place idref="p"><text>0</text></place></marking></finalmarkings>`,
 		"[0] [][{0 1}][] final [[1]]"},
@@ -70,7 +73,15 @@ func TestDialects(t *testing.T) {
 	}
 }
 
+func TestWhatIsLeftOutIsListed(t *testing.T) {
+	m, err := read(net(`<transition id="t"><rate>1</rate><toolspecific tool="ProM"/><toolspecific tool="x"/></transition><toolspecific tool="x"/>`))
+	if err != nil || len(m.Abstractions) != 2 || !strings.Contains(m.Abstractions[1].Text, `the tool "x"`) {
+		t.Errorf("got %v, %v", m, err)
+	}
+}
+
 func TestWhatWouldBeMisreadIsRefused(t *testing.T) {
+	arc := func(content string) string { return net(pt + `<arc source="p" target="t">` + content + `</arc>`) }
 	for _, c := range []struct{ text, want string }{
 		{`<pnml><net type="http://www.pnml.org/version-2009/grammar/symmetricnet"/></pnml>`, "a coloured net"},
 		{net(`<place id="p"><hlinitialMarking/></place>`), "a coloured net"},
@@ -78,6 +89,28 @@ func TestWhatWouldBeMisreadIsRefused(t *testing.T) {
 		{net(`<transition id="t" guard="x &gt; 1"/>`), "a data net"},
 		{net(pt + `<arc source="p" target="t" type="timed" inscription="[1,2]"/>`), "a timed net"},
 		{net(pt + `<arc source="p" target="t"><arctype><text>reset</text></arctype></arc>`), "a net with reset arcs"},
+		{arc(`<inscription><test><value><token/></value></test></inscription>`), "<test> in <inscription> is not understood"},
+		{arc(`<inscription><text>1</text><structure/></inscription>`), "<structure> in <inscription> is not understood"},
+		{arc(`<inscription><value><object>2</object></value></inscription>`), "<object> in <value> is not understood"},
+		{arc(`<inscription><text>x</text></inscription>`), `"x" is not a number`},
+		{arc(`<inscription>1</inscription><inscription>2</inscription>`), "has inscription twice"},
+		{arc(`<inscription>2</inscription><weight>3</weight>`), "the inscription 2, but the weight 3"},
+		{arc(`<type><inhibitor/></type>`), "<inhibitor> in <type> is not understood"},
+		{arc(`<type value="normal"/><arctype>reset</arctype>`), "two types"},
+		{arc(`<multiplicity>2</multiplicity>`), "<multiplicity> in <arc> is not understood"},
+		{arc(`<toolspecific tool="x"><kind>inhibitor</kind></toolspecific>`), `"inhibitor" in the part for the tool "x"`},
+		{arc("2"), `the text "2" in <arc>`},
+		{net(pt + `<arc source="p" target="t" kind="reset"/>`), "the attribute kind in <arc> is not understood"},
+		{net(pt + `<arc source="t" target="p" type="inhibitor"/>`), "leads from a place"},
+		{net(pt + `<resetArc source="p" target="t"/>`), "<resetArc> in <net> is not understood"},
+		{net(`<place id="p"><initialMarking><multiset/></initialMarking></place>`), "<multiset> in <initialMarking>"},
+		{net(`<place id="p"><marking><value>1</value></marking></place>`), "<marking> in <place>"},
+		{net(`<place id="p"><capacity><max>1</max></capacity></place>`), "<max> in <capacity>"},
+		{net(pt + `<referencePlace id="r" ref="p" initialMarking="1"/>`), "initialMarking in <referencePlace>"},
+		{net(`<transition id="t"><guard>x</guard></transition>`), "a data net"},
+		{net(`<transition id="t"><type><text>XOR</text></type></transition>`), "<type> in <transition>"},
+		{net(`<transition id="t" priority="1"/><transition id="u" priority="2"/>`), "a net with priorities"},
+		{`<pnml><module/><net/></pnml>`, "<module> in <pnml>"},
 		{`<pnml><net/><net/></pnml>`, "holds 2 nets"},
 		{net(pt + "\n" + `<place id="t"/>`), `f:2:1: the id "t" is already used at line 1`},
 		{net(pt + `<arc source="p" target="x"/>`), `the target of <arc>, "x", is no place or transition`},

@@ -5,8 +5,11 @@
 package pnml
 
 import (
+	"slices"
+
 	"github.com/beevik/etree"
 
+	"github.com/petrel/petrel/internal/input"
 	"github.com/petrel/petrel/internal/xml/xmltree"
 	"github.com/petrel/petrel/petri"
 )
@@ -18,13 +21,21 @@ func Read(doc *xmltree.Document) (*petri.Model, error) {
 	if len(nets) != 1 {
 		return nil, doc.Errorf(doc.Root, "the file holds %d nets; save exactly one in a file", len(nets))
 	}
-	r := &reader{doc: doc, nodes: map[string]*node{}, model: &petri.Model{Language: petri.PNML}}
+	// The net takes about twice the bytes of its text.
+	if err := input.Charge(doc.FS, int64(2*len(doc.Text))); err != nil {
+		return nil, err
+	}
+	r := &reader{
+		doc: doc, model: &petri.Model{Language: petri.PNML}, noted: map[string]bool{},
+		nodes: map[string]*node{}, consumed: map[link]int{}, tested: map[link]int{},
+	}
 	r.net.Name = xmltree.Attr(nets[0], "id")
-	r.refuseExtensions(nets[0])
+	r.screen(doc.Root)
 	r.page(nets[0], false)
 	for _, e := range r.arcs {
 		r.arc(e)
 	}
+	r.addReadArcs()
 	r.model.Final = r.finalMarkings(nets[0])
 	if r.err != nil {
 		return nil, r.err
@@ -40,10 +51,14 @@ type reader struct {
 	model *petri.Model
 	net   petri.Builder
 
-	nodes      map[string]*node
-	arcs       []*etree.Element
-	capacities []petri.Arc
-	colour     string // PIPE's name for the one kind of token seen so far
+	nodes            map[string]*node
+	arcs             []*etree.Element
+	capacities       []petri.Arc
+	consumed, tested map[link]int
+	final            petri.Marking // as the places themselves declare it
+	colour           string        // PIPE's name for the one kind of token seen so far
+	priority         *string       // of the first transition
+	noted            map[string]bool
 }
 
 type nodeKind uint8
@@ -124,6 +139,7 @@ func (r *reader) place(e *etree.Element, id string) {
 	p := r.net.AddPlace(id, r.origin(e))
 	r.declare(e, placeNode, int32(p))
 	r.net.Mark(p, r.count(e, "initialMarking", 0))
+	r.final = append(r.final, r.count(e, "finalMarking", 0))
 	if capacity := r.count(e, "capacity", 0); capacity > 0 {
 		if r.count(e, "initialMarking", 0) > capacity {
 			r.fail(e, "place %q starts with more tokens than its capacity of %d", id, capacity)
@@ -159,20 +175,23 @@ func (r *reader) resolve(e *etree.Element, attribute string) *node {
 // without tokens where they know none.
 func (r *reader) finalMarkings(net *etree.Element) []petri.Marking {
 	var markings []petri.Marking
-	for _, e := range net.FindElements("finalmarkings/marking") {
+	for _, e := range net.FindElements("finalmarkings/*") {
 		marking, tokens := make(petri.Marking, r.net.NumPlaces()), 0
-		for _, entry := range e.SelectElements("place") {
+		for _, entry := range e.ChildElements() {
 			n := r.resolve(entry, "idref")
 			if n == nil || n.kind != placeNode {
 				r.fail(entry, "the final marking names something that is no place")
 				return nil
 			}
-			marking[n.index] = r.number(entry, labelText(entry))
+			marking[n.index] += r.number(entry, r.understood(labelText(entry)))
 			tokens += marking[n.index]
 		}
 		if tokens > 0 {
 			markings = append(markings, marking)
 		}
+	}
+	if markings == nil && slices.ContainsFunc(r.final, func(tokens int) bool { return tokens > 0 }) {
+		return []petri.Marking{r.final}
 	}
 	return markings
 }

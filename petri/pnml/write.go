@@ -1,10 +1,12 @@
 package pnml
 
 import (
+	"bufio"
+	"encoding/xml"
+	"fmt"
 	"io"
 	"strconv"
-
-	"github.com/beevik/etree"
+	"strings"
 
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/ident"
@@ -14,80 +16,71 @@ import (
 // Read arcs become loops. Inhibitor arcs, which the standard lacks, are marked
 // as TAPAAL marks them, and final markings are written as ProM does.
 func Write(w io.Writer, m *petri.Model) error {
-	n, ids := m.Net, ident.For(m.Net)
-	doc := etree.NewDocument()
-	doc.CreateProcInst("xml", `version="1.0" encoding="UTF-8"`)
-	root := doc.CreateElement("pnml")
-	root.CreateAttr("xmlns", "http://www.pnml.org/version-2009/grammar/pnml")
-	net := identified(root, "net", ids.Fresh("net"))
-	net.CreateAttr("type", "http://www.pnml.org/version-2009/grammar/ptnet")
+	n, ids, out := m.Net, ident.For(m.Net), bufio.NewWriter(w)
+	fmt.Fprintf(out, `%s<pnml xmlns="http://www.pnml.org/version-2009/grammar/pnml">
+  <net id="%s" type="http://www.pnml.org/version-2009/grammar/ptnet">
+`, xml.Header, ids.Fresh("net"))
 	if n.Name() != "" {
-		addLabel(net, "name", n.Name())
+		fmt.Fprintf(out, "    %s\n", labelled("name", n.Name()))
 	}
-	page := identified(net, "page", ids.Fresh("page"))
+	fmt.Fprintf(out, "    <page id=%q>\n", ids.Fresh("page"))
 	for p, tokens := range n.Initial() {
-		place := identified(page, "place", ids.Places[p])
-		addLabel(place, "name", m.PlaceLabel(petri.Place(p)))
+		labels := labelled("name", m.PlaceLabel(petri.Place(p)))
 		if tokens > 0 {
-			addLabel(place, "initialMarking", strconv.Itoa(tokens))
+			labels += labelled("initialMarking", strconv.Itoa(tokens))
 		}
+		fmt.Fprintf(out, "      <place id=%q>%s</place>\n", ids.Places[p], labels)
 	}
 	for t, id := range ids.Transitions {
-		addLabel(identified(page, "transition", id), "name", m.TransitionLabel(petri.Transition(t)))
+		fmt.Fprintf(out, "      <transition id=%q>%s</transition>\n", id, labelled("name", m.TransitionLabel(petri.Transition(t))))
 	}
-	addArcs(page, n, ids)
-	addFinalMarkings(net, m.Final, ids)
-	doc.Indent(2)
-	_, err := doc.WriteTo(w)
-	return err
+	writeArcs(out, n, ids)
+	out.WriteString("    </page>\n")
+	writeFinalMarkings(out, m.Final, ids)
+	out.WriteString("  </net>\n</pnml>\n")
+	return out.Flush()
 }
 
-func identified(parent *etree.Element, tag, id string) *etree.Element {
-	e := parent.CreateElement(tag)
-	e.CreateAttr("id", id)
-	return e
+func labelled(tag, text string) string {
+	var escaped strings.Builder
+	_ = xml.EscapeText(&escaped, []byte(text)) // a Builder never fails
+	return fmt.Sprintf("<%s><text>%s</text></%[1]s>", tag, &escaped)
 }
 
-func addLabel(parent *etree.Element, tag, text string) {
-	parent.CreateElement(tag).CreateElement("text").SetText(text)
-}
-
-func addArcs(page *etree.Element, n *petri.Net, ids *ident.Table) {
-	add := func(source, target string, weight int) *etree.Element {
-		arc := identified(page, "arc", ids.Fresh("arc"))
-		arc.CreateAttr("source", source)
-		arc.CreateAttr("target", target)
+func writeArcs(out *bufio.Writer, n *petri.Net, ids *ident.Table) {
+	write := func(source, target, kind string, weight int) {
+		end := "/>"
 		if weight != 1 {
-			addLabel(arc, "inscription", strconv.Itoa(weight))
+			end = ">" + labelled("inscription", strconv.Itoa(weight)) + "</arc>"
 		}
-		return arc
+		fmt.Fprintf(out, "      <arc id=%q source=%q target=%q%s%s\n", ids.Fresh("arc"), source, target, kind, end)
 	}
 	for t := range petri.Transition(n.NumTransitions()) {
 		for _, a := range n.Pre(t) {
-			add(ids.Places[a.Place], ids.Transitions[t], a.Weight)
+			write(ids.Places[a.Place], ids.Transitions[t], "", a.Weight)
 		}
 		for _, a := range n.Inhibitors(t) {
-			add(ids.Places[a.Place], ids.Transitions[t], a.Weight).CreateAttr("type", "inhibitor")
+			write(ids.Places[a.Place], ids.Transitions[t], ` type="inhibitor"`, a.Weight)
 		}
 		for _, a := range n.Post(t) {
-			add(ids.Transitions[t], ids.Places[a.Place], a.Weight)
+			write(ids.Transitions[t], ids.Places[a.Place], "", a.Weight)
 		}
 	}
 }
 
-func addFinalMarkings(net *etree.Element, markings []petri.Marking, ids *ident.Table) {
+func writeFinalMarkings(out *bufio.Writer, markings []petri.Marking, ids *ident.Table) {
 	if len(markings) == 0 {
 		return
 	}
-	list := net.CreateElement("finalmarkings")
+	out.WriteString("    <finalmarkings>\n")
 	for _, m := range markings {
-		marking := list.CreateElement("marking")
+		out.WriteString("      <marking>\n")
 		for p, tokens := range m {
 			if tokens > 0 {
-				place := marking.CreateElement("place")
-				place.CreateAttr("idref", ids.Places[p])
-				place.CreateElement("text").SetText(strconv.Itoa(tokens))
+				fmt.Fprintf(out, "        <place idref=%q><text>%d</text></place>\n", ids.Places[p], tokens)
 			}
 		}
+		out.WriteString("      </marking>\n")
 	}
+	out.WriteString("    </finalmarkings>\n")
 }
