@@ -39,6 +39,14 @@ func readProperty(doc *xmltree.Document, property *etree.Element) (*Formula, err
 	if property.Tag != "property" || id == nil || len(formulas) != 1 || len(formulas[0].ChildElements()) != 1 {
 		return nil, doc.Errorf(property, "expected a <property> with an <id> and one formula inside <formula>")
 	}
+	for part := range property.ChildElementsSeq() {
+		if part != id && part != formulas[0] && !slices.Contains([]string{"description", "tags", "expected-result"}, part.Tag) {
+			return nil, doc.Errorf(part, "<%s> is not understood in this place of a <property>", part.FullTag())
+		}
+	}
+	if err := refuseExtras(doc, formulas[0]); err != nil {
+		return nil, err
+	}
 	f := &Formula{name: xmltree.Collapse(xmltree.Text(id))}
 	root := formulas[0].ChildElements()[0]
 	r := contestReader{doc: doc}
@@ -58,6 +66,29 @@ func readProperty(doc *xmltree.Document, property *etree.Element) (*Formula, err
 		f.tree = stopAtDeadlock(f.tree)
 	}
 	return f, nil
+}
+
+// refuseExtras finds what the reader would pass over: attributes, text between
+// operands, and elements inside a name or number.
+func refuseExtras(doc *xmltree.Document, e *etree.Element) error {
+	for _, a := range e.Attr {
+		if a.Space != "xmlns" && a.FullKey() != "xmlns" {
+			return doc.Errorf(e, "the attribute %s of <%s> is not understood", a.FullKey(), e.Tag)
+		}
+	}
+	isLeaf := e.Tag == "place" || e.Tag == "transition" || e.Tag == "integer-constant"
+	if text := xmltree.Collapse(xmltree.Text(e)); text != "" && !isLeaf {
+		return doc.Errorf(e, "the text %q in <%s> is not understood", Abbreviate(text), e.Tag)
+	}
+	for child := range e.ChildElementsSeq() {
+		if isLeaf {
+			return doc.Errorf(child, "<%s> in <%s> is not understood", child.Tag, e.Tag)
+		}
+		if err := refuseExtras(doc, child); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // stopAtDeadlock applies the contest's convention for CTL, by which a dead

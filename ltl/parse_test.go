@@ -95,13 +95,17 @@ func TestErrors(t *testing.T) {
 		"done(\"a)\nTRUE":                   "f:1:6: this quote is not closed",
 		"TRUE /* a":                         "f:1:6: this comment is never closed",
 		"a < 99999999999999999999":          "f:1:5: \"99999999999999999999\" is no whole number",
-		"\xe9A":                     "f:1:1: this is not UTF-8",
+		"\xe9A":                             "f:1:1: this is not UTF-8",
 		strings.Repeat("(", 2e4):            "deeper than the limit",
 		strings.Repeat("AG", 2e4) + " TRUE": "deeper than the limit",
 		strings.Repeat("TRUE -> ", 2e4):     "deeper than the limit",
-		"<net/>":                            "f:1:1: expected formulas in a <property-set>",
-		contest("x", "<negation/>"):         "f:2:1: <negation> has 0 operands and needs 1",
-		contest("x", "<soon/>"):             "f:2:1: expected a formula, found <soon>",
+		contest("x", "<true>no</true>"):     `f:2:1: the text "no" in <true> is not understood`,
+		contest("x", `<finally within="3"><true/></finally>`):                "f:2:1: the attribute within of <finally>",
+		contest("x", "<place-bound><place>a<colour/></place></place-bound>"): "<colour> in <place> is not understood",
+		contest("x</id><fairness/><id>y", "<true/>"):                         "<fairness> is not understood",
+		"<net/>":                    "f:1:1: expected formulas in a <property-set>",
+		contest("x", "<negation/>"): "f:2:1: <negation> has 0 operands and needs 1",
+		contest("x", "<soon/>"):     "f:2:1: expected a formula, found <soon>",
 	} {
 		if _, err := read(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", Abbreviate(text), err, want)

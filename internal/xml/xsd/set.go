@@ -85,7 +85,8 @@ type Set struct {
 // included schema without a targetNamespace is that of its includer.
 type schema struct {
 	Source
-	target string
+	target  string
+	outside map[*etree.Element]error // see [node.screen]
 }
 
 // NewSet reads the sources and what they include, import and redefine, each
@@ -121,12 +122,13 @@ type reader struct {
 }
 
 func (r *reader) read(source Source, includer string) {
-	s := &schema{source, cmp.Or(xmltree.Attr(source.Schema, "targetNamespace"), includer)}
+	s := &schema{source, cmp.Or(xmltree.Attr(source.Schema, "targetNamespace"), includer), map[*etree.Element]error{}}
 	key := schemaKey{source.Doc.Position(source.Schema), s.target}
 	if r.seen[key] {
 		return
 	}
 	r.seen[key] = true
+	_ = node{s, source.Schema}.screen() // reported where it matters
 	for _, n := range (node{s, source.Schema}).children() {
 		switch n.tag() {
 		case "import":

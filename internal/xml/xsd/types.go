@@ -160,6 +160,7 @@ func (s *Set) compile(n node) (*Type, error) {
 	} else {
 		t.err = s.compileComplex(t)
 	}
+	t.err = cmp.Or(t.err, n.outsideSubset())
 	return t, t.err
 }
 
@@ -279,7 +280,7 @@ func (s *Set) group(reference node) (*group, error) {
 	if g == nil {
 		g = &group{broken: n.malformed("the group contains itself")}
 		s.groups[n] = g
-		g.broken = s.addContent(g, n.children())
+		g.broken = cmp.Or(s.addContent(g, n.children()), n.outsideSubset())
 	}
 	return g, g.broken
 }

@@ -108,6 +108,9 @@ func (v *validator) element(e *etree.Element, declaration node) error {
 			return child.unsupported("<%s> in an element declaration", child.tag())
 		}
 	}
+	if err := declaration.outsideSubset(); err != nil {
+		return err
+	}
 	inner := len(v.tables)
 	if err := v.declared(e, declaration); err != nil {
 		return err
@@ -216,7 +219,7 @@ func (v *validator) attribute(a xpath.Node, t *Type) error {
 		use = attributeUse{name, declaration, declaration}
 	}
 	declared, err := v.declaredType(use.declaration)
-	if err != nil {
+	if err := cmp.Or(err, use.declaration.outsideSubset()); err != nil {
 		return dataerr.At(use.declaration.position(), err)
 	}
 	return v.checkText(a, a.String(), declared, use.use, use.declaration)

@@ -115,14 +115,21 @@ func setOf(doc *xmltree.Document) *Set {
 func TestDefectsAreNamedWithTheirLine(t *testing.T) {
 	const restricted = `<simpleType name="t"><restriction base="string">%s</restriction></simpleType>`
 	for body, want := range map[string]string{
-		`<include schemaLocation="self"/>`:                                               "no schema that was read defines",
-		`<complexType name="t"/><complexType name="t" mixed="true"/>`:                    "two different definitions",
-		`<simpleType name="t"><restriction base="t:t"/></simpleType>`:                    "defined through itself",
-		`<complexType name="t"><assert test="1"/></complexType>`:                         "<assert>",
-		`<complexType name="t"><attribute ref="t:x"/></complexType>`:                     "{urn:t}x",
-		fmt.Sprintf(restricted, `<pattern value="[a-z-[b]]"/>`):                          "class subtraction",
-		`<element name="e"><key name="k"/></element>`:                                    "<key> needs a selector",
-		`<complexType name="t"><choice><group ref="t:g"/></choice></complexType>` + loop: "contains itself",
+		`<include schemaLocation="self"/>`:                                                     "no schema that was read defines",
+		`<complexType name="t"/><complexType name="t" mixed="true"/>`:                          "two different definitions",
+		`<simpleType name="t"><restriction base="t:t"/></simpleType>`:                          "defined through itself",
+		`<complexType name="t"><assert test="1"/></complexType>`:                               "<assert>",
+		`<complexType name="t"><sequence><any notNamespace="urn:x"/></sequence></complexType>`: "the attribute notNamespace of <any>",
+		`<complexType name="t"><attribute name="a" use="mandatory"/></complexType>`:            `use="mandatory"`,
+		`<complexType name="t"/><defaultOpenContent/>`:                                         "<defaultOpenContent>",
+		`<complexType name="t"/><override schemaLocation="self"/>`:                             "<override>",
+		`<element name="e" nullable="true"/>`:                                                  "the attribute nullable of <element>",
+		`<element name="e" xmlns:v="` + versioningNamespace + `" v:minVersion="1.1"/>`:         "v:minVersion",
+		fmt.Sprintf(restricted, `<whiteSpace value="trim"/>`):                                  `value="trim"`,
+		`<complexType name="t"><attribute ref="t:x"/></complexType>`:                           "{urn:t}x",
+		fmt.Sprintf(restricted, `<pattern value="[a-z-[b]]"/>`):                                "class subtraction",
+		`<element name="e"><key name="k"/></element>`:                                          "<key> needs a selector",
+		`<complexType name="t"><choice><group ref="t:g"/></choice></complexType>` + loop:       "contains itself",
 	} {
 		set := setOf(parse(t, `<schema xmlns="`+Namespace+`" xmlns:t="urn:t" targetNamespace="urn:t">`+"\n"+body+`<element name="z"/>`+elementUnless(body)+`</schema>`))
 		err := set.ValidateElement(parse(t, `<e xmlns="urn:t"/>`).Root)

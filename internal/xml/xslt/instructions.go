@@ -101,7 +101,7 @@ func (c *compiler) instruction(e *etree.Element) instruction {
 	case "":
 		return c.literalElement(e)
 	case "apply-templates":
-		selected, mode := c.sorted(e, cmp.Or(e.SelectAttrValue("select", ""), "node()")), c.mode(e)
+		selected, mode := c.sorted(e, attribute(e, "select", "node()")), c.mode(e)
 		arguments := c.arguments(e)
 		return func(f frame) error {
 			nodes, err := selected(f)
@@ -135,9 +135,12 @@ func (c *compiler) instruction(e *etree.Element) instruction {
 		}
 		return c.choose(branches...)
 	case "message":
-		terminates := xmltree.Attr(e, "terminate") == "yes"
+		terminate := cmp.Or(xmltree.Attr(e, "terminate"), "no")
+		if terminate != "yes" && terminate != "no" {
+			c.unsupported(e, "xsl:message with terminate=%q", terminate)
+		}
 		return withText(c.body(e), func(_ frame, text string) error {
-			if terminates {
+			if terminate == "yes" {
 				return dataerr.Dynamicf("the stylesheet terminates: %.200s", text)
 			}
 			return nil

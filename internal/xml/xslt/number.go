@@ -69,7 +69,7 @@ var numeral = regexp.MustCompile(`^([^\pL\pN{}]*)(0*1)([^\pL\pN{}]*)$`)
 // number compiles xsl:number for a value, or for the position of the current
 // element among the siblings of its name (section 7.7).
 func (c *compiler) number(e *etree.Element) instruction {
-	format := numeral.FindStringSubmatch(cmp.Or(e.SelectAttrValue("format", ""), "1"))
+	format := numeral.FindStringSubmatch(attribute(e, "format", "1"))
 	if format == nil {
 		c.unsupported(e, "the format %q of xsl:number", xmltree.Attr(e, "format"))
 		return nil

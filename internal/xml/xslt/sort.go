@@ -27,7 +27,7 @@ func (c *compiler) sorted(e *etree.Element, text string) func(frame) (xpath.Node
 		if dataType != "text" && dataType != "number" || order != "ascending" && order != "descending" {
 			c.unsupported(s, "sorting with data-type=%q and order=%q", dataType, order)
 		}
-		keys = append(keys, sortKey{c.expression(s, s.SelectAttrValue("select", ".")), dataType == "number", order == "descending"})
+		keys = append(keys, sortKey{c.expression(s, attribute(s, "select", ".")), dataType == "number", order == "descending"})
 	}
 	return func(f frame) (xpath.NodeSet, error) {
 		nodes, err := selected.nodes(f)

@@ -116,7 +116,19 @@ var supported = map[string]string{
 	"text": "", "comment": "", "message": "terminate", "number": "value format",
 }
 
+// The elements in which nothing would look at text, and at child elements.
+var (
+	withoutText     = strings.Fields("stylesheet transform choose apply-templates call-template output key strip-space preserve-space sort value-of copy-of number")
+	withoutElements = strings.Fields("text output key strip-space preserve-space sort value-of copy-of number")
+)
+
 func (c *compiler) checkSubset(e *etree.Element) {
+	if slices.Contains(withoutText, tag(e)) && !isBlank(xmltree.Text(e)) {
+		c.unsupported(e, "text in xsl:%s", e.Tag)
+	}
+	if children := e.ChildElements(); slices.Contains(withoutElements, tag(e)) && len(children) > 0 {
+		c.unsupported(children[0], "<%s> in xsl:%s", children[0].FullTag(), e.Tag)
+	}
 	if attributes, known := supported[tag(e)]; known {
 		for _, a := range e.Attr {
 			harmless := a.Space != "" || a.Key == "xmlns" || a.Key == "disable-output-escaping" && a.Value == "no"
@@ -210,6 +222,11 @@ func (c *compiler) template(e *etree.Element) {
 func has(e *etree.Element, attribute string) bool {
 	_, present := xmltree.LookupAttr(e, attribute)
 	return present
+}
+
+func attribute(e *etree.Element, name, absent string) string {
+	value, _ := xmltree.LookupAttr(e, name)
+	return cmp.Or(value, absent)
 }
 
 func (c *compiler) required(e *etree.Element, attribute string) string {

@@ -142,6 +142,10 @@ func TestErrors(t *testing.T) {
 		{dataerr.IsUnsupported, atRoot(`<x:value-of select="format-number(1, '0;(0)')"/>`), "the pattern"},
 		{dataerr.IsUnsupported, atRoot(`<x:number format="i"/>`), "the format"},
 		{dataerr.IsUnsupported, atRoot(`<x:document href="out.txt"/>`), "xsl:document"},
+		{dataerr.IsUnsupported, atRoot(`<x:value-of select="1"><a/></x:value-of>`), "<a> in xsl:value-of"},
+		{dataerr.IsUnsupported, atRoot(`<x:text><x:value-of select="1"/></x:text>`), "<x:value-of> in xsl:text"},
+		{dataerr.IsUnsupported, atRoot(`<x:choose>a<x:when test="1"/></x:choose>`), "text in xsl:choose"},
+		{dataerr.IsUnsupported, atRoot(`<x:message terminate="{1}"/>`), "terminate"},
 		{dataerr.IsUnsupported, `<x:import href="a"/>`, "xsl:import"},
 	} {
 		if _, err := transform(sheet(c.body)); !c.is(err) || !strings.Contains(err.Error(), c.want) || !strings.HasPrefix(err.Error(), "s.xsl:2:") {
