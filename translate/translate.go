@@ -48,6 +48,8 @@ type Options struct {
 	// Observe names the activities that formulas mention, by name or id. The
 	// others may start and end in one step, and are then never seen running.
 	Observe []string
+	// Without names the assumptions to drop, so that the net also has the steps that they rule out.
+	Without []string
 	// MaxMemory limits the memory of reading and translating, in bytes; 0 means most of the machine's.
 	MaxMemory int64
 }
@@ -66,7 +68,7 @@ func (o Options) forPatterns() (patterns.Options, error) {
 	if !known || o.Instances < 0 {
 		return patterns.Options{}, fmt.Errorf("invalid options: faults %q, instances %d", o.Faults, o.Instances)
 	}
-	return patterns.Options{Faults: faults, Instances: o.Instances, NoPrune: o.NoPrune, Observe: o.Observe}, nil
+	return patterns.Options{Faults: faults, Instances: o.Instances, NoPrune: o.NoPrune, Observe: o.Observe, Without: o.Without}, nil
 }
 
 // Read returns the model of the process or net at path, whose language it tells

@@ -8,23 +8,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/internal/lint"
 	"github.com/petrel/petrel/internal/report"
 	"github.com/petrel/petrel/petri"
-	"github.com/petrel/petrel/translate/bpel"
-	bpelrules "github.com/petrel/petrel/translate/bpel/rules"
-	"github.com/petrel/petrel/translate/bpmn"
-	bpmnrules "github.com/petrel/petrel/translate/bpmn/rules"
-	"github.com/petrel/petrel/translate/source"
-	"github.com/petrel/petrel/translate/wsdl"
+	"github.com/petrel/petrel/translate"
 )
 
 func (a *app) lintCommand() *cobra.Command {
 	var (
-		importPaths, disable []string
-		explain              string
-		failOn               = diag.SeverityError
+		options translate.Options
+		disable []string
+		explain string
+		failOn  = translate.SeverityError
 	)
 	cmd := &cobra.Command{
 		Use:   "lint INPUT...",
@@ -38,8 +33,9 @@ A finding names its rule, which --explain describes with an example.`,
   petrel lint --explain SA00072`,
 	}
 	batch := a.newBatch(cmd, "file", sarifFormat, junitFormat, htmlFormat)
-	addImportFlag(cmd, &importPaths)
-	addChoice(cmd, &failOn, "fail-on", "the least severity that gives exit status 1", diag.SeverityWarning, diag.SeverityError)
+	addImportFlag(cmd, &options.ImportPaths)
+	addMemoryFlag(cmd, &options.MaxMemory)
+	addChoice(cmd, &failOn, "fail-on", "the least severity that gives exit status 1", translate.SeverityWarning, translate.SeverityError)
 	cmd.Flags().StringSliceVar(&disable, "disable", nil, "leave out the findings of `RULE,...`")
 	cmd.Flags().StringVar(&explain, "explain", "", "describe `RULE` instead of checking files")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
@@ -59,47 +55,28 @@ A finding names its rule, which --explain describes with an example.`,
 		if err != nil {
 			return err
 		}
-		cache, err := wsdl.NewCache()
-		if err != nil {
-			return err
+		rules := translate.Rules()
+		batch.applies = func(id string) bool { _, found := lint.Find(rules, id); return found && !disabled[id] }
+		batch.describe = func(id string) (short, help string) {
+			if rule, found := lint.Find(rules, id); found {
+				return rule.Meaning, rule.Explanation()
+			}
+			return "", ""
 		}
-		defer cache.Close()
-		inputs := source.Find(args, petri.BPEL, petri.BPMN)
-		return batch.run(cmd.Context(), fileJobs(inputs, func(_ context.Context, path string, _ share) (report.Result, error) {
-			findings, err := lintFile(path, importPaths, cache)
+		inputs := translate.Find(args, petri.BPEL, petri.BPMN)
+		return batch.run(cmd.Context(), fileJobs(inputs, func(ctx context.Context, path string, s share) (report.Result, error) {
+			findings, err := translate.Lint(ctx, path, translate.Options{FS: &a.disk, ImportPaths: options.ImportPaths, MaxMemory: s.memory})
 			if err != nil {
 				return nil, err
 			}
-			return report.NewLint(path, slices.DeleteFunc(findings, func(f diag.Finding) bool { return disabled[f.Rule] }), failOn), nil
+			return report.NewLint(path, slices.DeleteFunc(findings, func(f translate.Finding) bool { return disabled[f.Rule] }), failOn), nil
 		}))
 	}
 	return cmd
 }
 
-func lintFile(path string, importPaths []string, cache *wsdl.Cache) ([]diag.Finding, error) {
-	file, err := source.Open(nil, path)
-	if err != nil {
-		return nil, err
-	}
-	switch file.Language {
-	case petri.BPEL:
-		process, err := bpel.Read(file.XML, bpel.Options{ImportPaths: importPaths, Cache: cache})
-		if err != nil {
-			return nil, err
-		}
-		return bpelrules.Check(process), nil
-	case petri.BPMN:
-		definitions, err := bpmn.Read(file.XML, bpmn.Options{ImportPaths: importPaths})
-		if err != nil {
-			return nil, err
-		}
-		return bpmnrules.Check(definitions), nil
-	}
-	return nil, diag.Errorf(petri.Position{File: path}, "this is a %s net, and lint takes BPEL or BPMN processes; try petrel check", file.Language)
-}
-
 func findRule(name string) (lint.Info, error) {
-	rules := slices.Concat(bpelrules.Infos(), bpmnrules.Infos())
+	rules := translate.Rules()
 	if rule, found := lint.Find(rules, name); found {
 		return rule, nil
 	}

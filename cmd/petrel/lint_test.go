@@ -1,11 +1,11 @@
 package main
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/petrel/petrel/internal/lint"
 	"github.com/petrel/petrel/internal/testenv"
+	"github.com/petrel/petrel/translate"
 	bpelrules "github.com/petrel/petrel/translate/bpel/rules"
 	bpmnrules "github.com/petrel/petrel/translate/bpmn/rules"
 )
@@ -31,7 +31,7 @@ func TestRulesPageIsCurrent(t *testing.T) {
 // The flags take a rule's name without its language.
 func TestRuleNamesAreUnambiguous(t *testing.T) {
 	seen := map[string]bool{}
-	for _, rule := range slices.Concat(bpelrules.Infos(), bpmnrules.Infos()) {
+	for _, rule := range translate.Rules() {
 		if seen[rule.ID] {
 			t.Errorf("two rules are named %s", rule.ID)
 		}

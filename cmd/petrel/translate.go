@@ -1,17 +1,21 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/report"
+	"github.com/petrel/petrel/ltl"
+	"github.com/petrel/petrel/ltl/bind"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/dot"
 	"github.com/petrel/petrel/petri/ident"
@@ -21,13 +25,14 @@ import (
 	"github.com/petrel/petrel/translate"
 )
 
+var netFormats = []string{"lola", "pnml", "dot", "svg"}
+
 // An export is one run of the translate command.
 type export struct {
 	*app
 	options  translate.Options
 	to, file string
 	asked    *formulaFlags
-	timeout  time.Duration
 }
 
 func (a *app) translateCommand() *cobra.Command {
@@ -45,100 +50,164 @@ NAME.2.task and so on, and the net gets the places that observe their atoms.`,
 		Args: needs(1, 1, "one process or net"),
 		RunE: func(cmd *cobra.Command, args []string) error { return e.run(cmd.Context(), args[0]) },
 	}
-	addChoice(cmd, &e.to, "to", "the format to write (default from the output's extension)", "lola", "pnml", "dot", "svg")
+	addChoice(cmd, &e.to, "to", "the format to write (default from the output's extension)", netFormats...)
 	addOutputFlag(cmd, &e.file)
-	cmd.Flags().DurationVar(&e.timeout, "timeout", 0, "give up after this time, such as 30s")
+	cmd.Flags().Duration("timeout", 0, "give up after this time, such as 30s")
+	addMemoryFlag(cmd, &e.options.MaxMemory)
 	e.asked = addFormulaFlags(cmd, "export")
 	addTranslationFlags(cmd, &e.options)
+	e.options.FS, e.asked.fsys = &a.disk, &a.disk
 	return cmd
 }
 
-// run gives up on an interrupt or a timeout. Translation and layout cannot be
-// cancelled, so they are left behind; they write nothing.
 func (e *export) run(ctx context.Context, input string) error {
-	if e.to == "" {
-		e.to = strings.ToLower(strings.TrimPrefix(filepath.Ext(e.file), "."))
-	}
-	if netWriter(e.to) == nil {
+	e.to = cmp.Or(e.to, strings.ToLower(strings.TrimPrefix(filepath.Ext(e.file), ".")))
+	if !slices.Contains(netFormats, e.to) {
 		return usagef("say with --to what to write: lola, pnml, dot or svg")
+	}
+	if err := e.claim(netKind, e.file); err != nil {
+		return err
 	}
 	ctx, cancel := withTimeout(ctx, e.timeout)
 	defer cancel()
-	var net exported
-	done := make(chan error, 1)
-	go func() { done <- e.prepare(input, &net) }()
-	select {
-	case <-ctx.Done():
-		return fmt.Errorf("%s: nothing was written: %w", input, context.Cause(ctx))
-	case err := <-done:
-		if err != nil {
-			return err
+	work := "translating "
+	if e.to == "svg" {
+		work = "drawing "
+	}
+	stop := e.showWork(work + input)
+	net, err := bounded(ctx, func() (*exported, error) { return e.prepare(ctx, input) })
+	if stop(); err != nil {
+		if e.gaveUp(input, err) {
+			return nil
 		}
+		return err
 	}
-	terminal(e.stderr).Caveats(input, net.model)
-	err := e.save(e.file, net.text.Bytes())
-	if err == nil && e.to == "lola" && net.model.Process != nil {
-		err = e.writeTermination(e.file, net.model)
-	}
-	if err == nil {
-		err = e.writeTasks(e.file, net.tasks)
-	}
-	return err
+	return e.saveAll(input, net)
 }
 
-// exported is a net in its output format, and the formulas that go with it.
+// exported is a net in its output format, and the formulas that go beside it.
 type exported struct {
 	model *petri.Model
-	text  bytes.Buffer
+	text  []byte
 	tasks []task
 }
 
-func (e *export) prepare(input string, net *exported) error {
+// A task is a formula file for LoLA.
+type task struct{ file, text, announcement, caveat string }
+
+// prepare writes nothing, since it may be left behind.
+func (e *export) prepare(ctx context.Context, input string) (*exported, error) {
 	formulas, activities, err := e.asked.read()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if len(formulas) > 0 && (e.to != "lola" || e.file == "" || e.file == "-") {
-		return usagef("formulas are exported beside a LoLA net: add --to lola -o NAME.lola")
+	if len(formulas) > 0 && (e.to != "lola" || isStdout(e.file)) {
+		return nil, usagef("formulas are exported beside a LoLA net: add --to lola -o NAME.lola")
 	}
-	e.options.Observe = activities
-	if net.model, err = translate.File(input, e.options); err != nil {
-		return err
+	options, net := e.options, new(exported)
+	options.Observe = activities
+	if net.model, err = translate.Read(ctx, input, options); err != nil {
+		return nil, err
 	}
-	if net.model, net.tasks, err = e.asked.observe(net.model, formulas); err != nil {
-		return err
+	if err := e.addTasks(net, formulas); err != nil {
+		return nil, err
 	}
-	if err := netWriter(e.to)(&net.text, net.model); err != nil {
-		return fmt.Errorf("%s: %w", input, err)
+	b := budget.New(ctx, budget.Limits{Memory: options.MaxMemory})
+	text := &meteredBuffer{meter: b.Open()}
+	defer text.meter.Close()
+	if err := writeNet(b, text, net.model, e.to); err != nil {
+		return nil, fmt.Errorf("%s: %w", input, err)
+	}
+	net.text = text.content
+	return net, nil
+}
+
+// addTasks gives the net the observers and the fairness that the formulas need,
+// and states them, and the termination of a process, in terms of its places.
+func (e *export) addTasks(net *exported, formulas []*ltl.Formula) (err error) {
+	binder := bind.NewScope(net.model).NewBinder()
+	queries := make([]*bind.Query, len(formulas))
+	for i, f := range formulas {
+		if queries[i], err = binder.Bind(f); err != nil {
+			return err
+		}
+	}
+	observed, stem := binder.Observed(e.asked.fair), strings.TrimSuffix(e.file, ".lola")
+	net.model.Net = observed.Net
+	info, err := os.Stat(e.file)
+	if toFile := !isStdout(e.file) && e.file != "/dev/stdout" && (err != nil || info.Mode().IsRegular()); toFile && e.to == "lola" && net.model.Process != nil {
+		file := stem + ".task"
+		net.tasks = append(net.tasks, task{file, termination(net.model), "The formula for termination is in " + file, ""})
+	}
+	for i, q := range queries {
+		text, caveat, err := observed.LoLA(q)
+		if err != nil {
+			return err
+		}
+		file := fmt.Sprintf("%s.%d.task", stem, i+1)
+		net.tasks = append(net.tasks, task{file, text, file + ": " + ltl.Abbreviate(q.Name), caveat})
 	}
 	return nil
 }
 
-func netWriter(format string) func(io.Writer, *petri.Model) error {
-	switch format {
-	case "lola":
-		return func(w io.Writer, m *petri.Model) error { return lola.Write(w, m.Net) }
-	case "pnml":
-		return pnml.Write
-	case "dot":
-		return dot.Write
-	case "svg":
-		return svg.Write
-	}
-	return nil
-}
-
-// writeTermination puts the formula beside the net, if that went to a file.
-func (a *app) writeTermination(netFile string, m *petri.Model) error {
-	if !isRegular(netFile) {
-		return nil
-	}
-	// A run that is cut off at an instance bound is no counterexample.
+// termination takes a run that is cut off at an instance bound for no counterexample.
+func termination(m *petri.Model) string {
 	goal := petri.Or{m.Process.Ended}
 	for _, limit := range m.Process.Limits {
 		goal = append(goal, limit.Reached)
 	}
-	file := strings.TrimSuffix(netFile, ".lola") + ".task"
-	terminal(a.stderr).Line(0, "%s", report.Faint("The formula for termination is in "+file))
-	return a.save(file, fmt.Appendf(nil, "AGEF %s\n", lola.Predicate(ident.For(m.Net), goal)))
+	return "AGEF " + lola.Predicate(ident.For(m.Net), goal)
+}
+
+func writeNet(b *budget.Budget, w io.Writer, m *petri.Model, format string) error {
+	switch format {
+	case "lola":
+		return lola.Write(w, m.Net)
+	case "pnml":
+		return pnml.Write(w, m)
+	case "dot":
+		return dot.Write(w, m)
+	}
+	canvas, err := svg.Draw(b, m)
+	if err == nil {
+		_, err = canvas.WriteTo(w)
+	}
+	return err
+}
+
+// A meteredBuffer fails, and so stops its writer, once time or memory has run out.
+type meteredBuffer struct {
+	meter   *budget.Meter
+	content []byte
+}
+
+func (b *meteredBuffer) Write(p []byte) (int, error) {
+	if err := cmp.Or(b.meter.Step(), budget.Reserve(b.meter, &b.content, len(p))); err != nil {
+		return 0, err
+	}
+	b.content = append(b.content, p...)
+	return len(p), nil
+}
+
+func (e *export) saveAll(input string, net *exported) error {
+	for _, t := range net.tasks {
+		if err := e.claim(netKind, t.file); err != nil {
+			return err
+		}
+	}
+	messages := terminal(e.stderr)
+	messages.Caveats(input, net.model)
+	if err := e.save(e.file, net.text); err != nil {
+		return err
+	}
+	for _, t := range net.tasks {
+		if err := e.save(t.file, []byte(t.text+"\n")); err != nil {
+			return err
+		}
+		messages.Line(0, "%s", report.Faint(t.announcement))
+		if t.caveat != "" {
+			messages.Line(1, "warning: %s, so its answer may differ", t.caveat)
+		}
+	}
+	return nil
 }

@@ -22,6 +22,8 @@ const (
 	maxRoutedArcs = 8
 	// A straight arc longer than this crosses much else, and is drawn pale.
 	maxBoldLength = 250
+	// shapeBytes is about the memory that the picture takes for a node or an arc.
+	shapeBytes = 2 << 10
 )
 
 // Write draws the net of m, with a frame around each element of a process. Read
@@ -36,7 +38,11 @@ func Write(w io.Writer, m *petri.Model) error {
 
 // Draw returns the picture that [Write] writes, within the limits of b.
 func Draw(b *budget.Budget, m *petri.Model) (draw.Canvas, error) {
-	pic := picture.Of(m)
+	pic, meter := picture.Of(m), b.Open()
+	defer meter.Close()
+	if err := meter.Charge(shapeBytes * int64(len(pic.Nodes)+len(pic.Edges))); err != nil {
+		return draw.Canvas{}, err
+	}
 	d := &drawing{
 		canvas: draw.New(), graph: draw.Graph{NodeGap: 14, LayerGap: 32},
 		nodes: map[*picture.Node]*draw.Node{}, frames: map[*picture.Group]*draw.Node{},

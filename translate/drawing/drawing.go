@@ -16,10 +16,8 @@ import (
 	"github.com/petrel/petrel/translate/bpmn"
 )
 
-// File is [Draw] without limits.
-func File(path string) (draw.Canvas, error) {
-	return Draw(context.Background(), path, translate.Options{})
-}
+// elementBytes is about the memory that a picture takes for an element of its source.
+const elementBytes = 1 << 10
 
 // Draw draws the process or net at path. The process need not be valid. Of the
 // options, FS, ImportPaths and MaxMemory apply.
@@ -29,6 +27,11 @@ func Draw(ctx context.Context, path string, options translate.Options) (draw.Can
 		source, err := translate.Open(fsys, path)
 		if err != nil {
 			return none, err
+		}
+		if source.XML != nil {
+			if err := input.Charge(fsys, elementBytes*int64(source.XML.Size())); err != nil {
+				return none, err
+			}
 		}
 		switch source.Language {
 		case petri.BPEL:
