@@ -6,6 +6,7 @@ import (
 
 	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/internal/detach"
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/suite"
@@ -68,7 +69,11 @@ func (o *Oracle) Case(ctx context.Context, s *suite.Suite, t *suite.Test, c *sui
 	case t.Err != nil:
 		err = t.Err
 	case t.Rejection != nil:
-		err = o.rejection(r)
+		// Static analysis cannot be interrupted, so it works on a copy that can be left to it.
+		own := *r
+		if _, err = detach.Run(o.options.Exploration().Budget(ctx), func() (any, error) { return nil, o.rejection(&own) }); err == nil {
+			*r = own
+		}
 	default:
 		err = o.run(ctx, r)
 	}
@@ -82,11 +87,7 @@ func (o *Oracle) Case(ctx context.Context, s *suite.Suite, t *suite.Test, c *sui
 }
 
 func (o *Oracle) run(ctx context.Context, r *Judgement) error {
-	p, err := o.Load(r.Test.Process)
-	if err != nil {
-		return err
-	}
-	runnable, err := p.Runnable()
+	_, runnable, err := o.Prepare(ctx, r.Test.Process)
 	if err != nil {
 		return err
 	}

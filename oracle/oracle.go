@@ -8,11 +8,14 @@
 package oracle
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"slices"
 	"sync"
 
+	"github.com/petrel/petrel/internal/detach"
+	"github.com/petrel/petrel/internal/input"
 	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/internal/bpeldata"
 	"github.com/petrel/petrel/oracle/suite"
@@ -81,8 +84,28 @@ func (o *Oracle) Close() {
 	o.imports.Close()
 }
 
-// Load returns the process at path.
+// Load returns the process at path, which is read within the memory limit.
 func (o *Oracle) Load(path string) (*Process, error) {
-	load, _ := o.processes.LoadOrStore(path, sync.OnceValues(func() (*Process, error) { return o.load(path) }))
+	load, _ := o.processes.LoadOrStore(path, sync.OnceValues(func() (*Process, error) {
+		// All cases share the result, so it must not depend on the time limit of one.
+		return input.Within(o.options.Exploration().Budget(context.Background()), o.options.FS, func(view fs.FS) (*Process, error) { return o.load(view, path) })
+	}))
 	return load.(func() (*Process, error))()
+}
+
+// Prepare returns the process at path and its [Process.Runnable], but waits for
+// them only until ctx ends.
+func (o *Oracle) Prepare(ctx context.Context, path string) (*Process, explore.Process, error) {
+	runnable, err := detach.Run(o.options.Exploration().Budget(ctx), func() (explore.Process, error) {
+		p, err := o.Load(path)
+		if err != nil {
+			return nil, err
+		}
+		return p.Runnable()
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := o.Load(path)
+	return p, runnable, err
 }

@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"io/fs"
 	"slices"
 	"sync"
 
@@ -43,8 +44,8 @@ func Assumptions() []explore.Assumption {
 	return slices.Concat(explore.Assumptions(), bpeldata.Assumptions(), bpmndata.Assumptions())
 }
 
-func (o *Oracle) load(path string) (*Process, error) {
-	file, err := translate.Open(o.options.FS, path)
+func (o *Oracle) load(view fs.FS, path string) (*Process, error) {
+	file, err := translate.Open(view, path)
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +63,7 @@ func (o *Oracle) loadBPEL(doc *xmltree.Document) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
+	doc.FS = o.options.FS // for stylesheets and answers, which are read as runs need them
 	findings := sync.OnceValue(func() []diag.Finding { return rules.Check(tree) })
 	return &Process{
 		Language: petri.BPEL,

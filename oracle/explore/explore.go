@@ -38,7 +38,8 @@ type Options struct {
 	Progress func(states, bytes int64)
 }
 
-func (o Options) budget(ctx context.Context) *budget.Budget {
+// Budget returns what one case may take.
+func (o Options) Budget(ctx context.Context) *budget.Budget {
 	return budget.New(ctx, budget.Limits{States: cmp.Or(o.MaxStates, DefaultMaxStates), Memory: cmp.Or(o.MaxMemory, DefaultMaxMemory), Progress: o.Progress})
 }
 
@@ -69,7 +70,7 @@ type Result struct {
 func Case(ctx context.Context, p Process, s *suite.Suite, t *suite.Test, c *suite.Case, options Options) (*Result, error) {
 	var bounds Bounds
 	var previous *Result
-	allowed := options.budget(ctx)
+	allowed := options.Budget(ctx)
 	for {
 		semantics, err := p.Semantics(s, t, Bounds{bounds.Of, bounds.Max, allowed})
 		if err != nil && previous != nil {

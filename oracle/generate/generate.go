@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/suite"
@@ -37,12 +38,11 @@ var ErrNoCase = errors.New("no case could be decided")
 // Suite writes a suite for the process at path. If time or memory runs out, it
 // has the cases found until then. The limit on states is for each case, and
 // progress is that of the whole search.
-func Suite(ctx context.Context, j *oracle.Oracle, options explore.Options, path string) (*Result, error) {
-	process, err := j.Load(path)
-	if err != nil {
-		return nil, err
+func Suite(ctx context.Context, o *oracle.Oracle, options explore.Options, path string) (*Result, error) {
+	process, runnable, err := o.Prepare(ctx, path)
+	if _, limit := errors.AsType[*budget.Exceeded](err); limit {
+		return nil, fmt.Errorf("%s: %w: %w", path, ErrNoCase, err)
 	}
-	runnable, err := process.Runnable()
 	if err != nil {
 		return nil, err
 	}

@@ -26,8 +26,8 @@ type File struct {
 
 // Invalid returns a suite that expects the BPEL process at path to deploy, and
 // each of its mutants to be rejected. The files of the mutants belong in dir.
-func Invalid(ctx context.Context, j *oracle.Oracle, importPaths []string, path, dir string) (*suite.Suite, []File, error) {
-	process, err := j.Load(path)
+func Invalid(ctx context.Context, o *oracle.Oracle, importPaths []string, path, dir string) (*suite.Suite, []File, error) {
+	process, _, err := o.Prepare(ctx, path)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -129,10 +129,10 @@ func events(repeats, unrolled, late bool) composite {
 		body := inner
 		e.Handlers = []EventHandler{{
 			Element: f.Element(), Repeats: repeats, Unrolled: unrolled, Overflow: ignore,
-			Instance: func(patterns.Fragment) (Inbound, patterns.Pattern) {
+			Instance: func(patterns.Fragment) (Trigger, patterns.Pattern) {
 				instance := s.draw(body)
 				body = empty // one instance of the inner pattern is enough
-				return Inbound{Action: s.action()}, instance
+				return Trigger{Inbound: Inbound{Action: s.action()}}, instance
 			},
 		}}
 		Handle(f, e, activity)

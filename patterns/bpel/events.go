@@ -24,9 +24,52 @@ type EventHandler struct {
 	// Unrolled uses each instance only once, so that each can be compensated by itself.
 	Unrolled bool
 	// Instance returns the event that starts an instance, and its body.
-	Instance func(patterns.Fragment) (Inbound, patterns.Pattern)
+	Instance func(patterns.Fragment) (Trigger, patterns.Pattern)
 	// Overflow is told of the markings in which an event would find no free instance.
 	Overflow func(petri.Predicate)
+}
+
+// A Trigger is the event that starts an instance of an event handler. Its
+// failures start none, and go to the scope that has the handler.
+type Trigger struct {
+	Inbound
+	Faulty []FaultyStart
+}
+
+// A FaultyStart is a fault on the message of an onEvent that starts an instance
+// all the same, for the onEvent's own scope to take (section 12.7.1).
+type FaultyStart struct {
+	patterns.Label
+	// Initial takes the place of the initial port of that scope.
+	Initial patterns.Place
+	// Refusal marks conflictingRequest, which needs the exchange to be open.
+	Refusal bool
+	// Failure is asked for the fault once the body of the scope is drawn.
+	Failure func() patterns.Failure
+}
+
+// starts adds the steps that take the message, and returns those that start an instance.
+func (e Trigger) starts(f patterns.Fragment, attach func(*patterns.Transition)) []*patterns.Transition {
+	// An event that fails starts no instance, so there is no token to stop.
+	starts := []*patterns.Transition{e.accept(f.StoppedAt(0), false, attach).To(f.Initial)}
+	for _, fault := range e.Faulty {
+		add := func() *patterns.Transition {
+			t := f.Step("fail").To(fault.Initial).Label(fault.Label)
+			attach(t)
+			starts = append(starts, t)
+			return t
+		}
+		switch x := e.Exchange; {
+		case fault.Refusal:
+			add().Reads(x.open)
+			add().Reads(x.reported)
+		case x != nil:
+			add().Moves(x.closed, x.open)
+		default:
+			add()
+		}
+	}
+	return starts
 }
 
 // Handle is the pattern of an activity with event handlers (WS-BPEL 2.0,
@@ -91,9 +134,7 @@ func (h EventHandler) instances(f patterns.Fragment, fork *patterns.Fork, listen
 		g = g.Between(g.Place("initial"), g.Place("done"))
 		g.Stopped = g.Alias(g.Final)
 		event, body := h.Instance(g)
-		// An event that fails starts no instance, so there is no token to stop.
-		start := event.accept(g.StoppedAt(0), false, func(t *patterns.Transition) { t.Reads(listening, i.free).Reads(used...) })
-		start.Moves(i.free, i.used).To(g.Initial)
+		starts := event.starts(g, func(t *patterns.Transition) { t.Reads(listening, i.free).Reads(used...) })
 		body(g)
 		end := g.Transition("end").From(g.Final)
 		if h.Repeats && !h.Unrolled {
@@ -101,8 +142,12 @@ func (h EventHandler) instances(f patterns.Fragment, fork *patterns.Fork, listen
 			end.Moves(i.used, i.free)
 		} else {
 			i.idle = g.Status("idle", true)
-			start.From(i.idle)
 			end.To(i.idle)
+		}
+		for _, start := range starts {
+			if start.Moves(i.free, i.used); i.idle != i.free {
+				start.From(i.idle)
+			}
 		}
 		instances, used = append(instances, i), append(used, i.used)
 	}

@@ -7,7 +7,7 @@ import "github.com/petrel/petrel/patterns"
 // are open, so that scopes which share nothing still overlap.
 type Isolation struct {
 	open    patterns.Place
-	entry   *patterns.Transition
+	entries []*patterns.Transition
 	entered []*Link
 	held    []heldLink
 }
@@ -34,16 +34,25 @@ func (i *Isolation) Hold(f patterns.Fragment, l *Link) *Link {
 // lock. It would otherwise keep out a rival that is to determine one of them,
 // and deadlock where a serial order exists.
 func (i *Isolation) Exclude(rival *Isolation) {
-	i.entry.Reads(rival.open)
-	for _, l := range i.entered {
-		i.entry.Reads(l.set)
+	for _, entry := range i.entries {
+		entry.Reads(rival.open)
+		for _, l := range i.entered {
+			entry.Reads(l.set)
+		}
 	}
 	i.entered = nil
 }
 
 func (i *Isolation) enter(t *patterns.Transition) {
 	if i != nil {
-		i.entry = t.From(i.open)
+		i.await(t.From(i.open))
+	}
+}
+
+// await makes t wait for the rivals.
+func (i *Isolation) await(t *patterns.Transition) {
+	if i != nil {
+		i.entries = append(i.entries, t)
 	}
 }
 

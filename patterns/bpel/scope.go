@@ -10,6 +10,8 @@ import (
 type Scope struct {
 	// Entry starts the scope. Its failures are the parent's.
 	Entry patterns.Action
+	// Faulty lists further entries, after which a fault takes the place of the body.
+	Faulty []FaultyStart
 	// Body draws the activity and the event handlers in the region f.Region.
 	Body patterns.Pattern
 	// Ledger holds the scope's exchanges, and MissingReply is asked for the
@@ -59,8 +61,13 @@ func Enclose(f patterns.Fragment, s Scope) {
 	body := f.In(region).Branch(fork).Between(f.Place("active"), f.Place("finished")).StoppedAt(f.Place("drained"))
 	// An onEvent opens its exchange before its scope is entered.
 	releasing := f.Place("releasing")
-	s.Isolation.enter(patterns.Basic(f.Between(f.Initial, body.Initial).StoppedAt(releasing), "enter", s.Entry))
+	s.enter(f.Between(f.Initial, body.Initial).StoppedAt(releasing))
 	s.Body(body)
+	for _, start := range s.Faulty {
+		failing := f.Place("failing")
+		s.enter(f.Between(start.Initial, failing).StoppedAt(releasing))
+		Throw(body.Between(failing, 0), start.Failure())
+	}
 
 	ending := f.StoppedAt(body.Stopped)
 	completing := f.Place("completing")
@@ -91,6 +98,15 @@ func Enclose(f patterns.Fragment, s Scope) {
 	f.Lead(releasing, f.Stopped, s.Ledger.release(false)...)
 
 	f.Ends(complete, region)
+}
+
+// enter draws the entry. Initialisers are part of an isolated scope, so even their faults wait for its rivals.
+func (s Scope) enter(f patterns.Fragment) {
+	f.Abort(f.Initial)
+	for _, failure := range s.Entry.Failures {
+		s.Isolation.await(f.Fail(failure).From(f.Initial))
+	}
+	s.Isolation.enter(f.Step("enter").Moves(f.Initial, f.Final).Label(s.Entry.Label))
 }
 
 func (s Scope) check(completed bool) []patterns.Pattern {

@@ -29,6 +29,8 @@ func (p *planner) action(a *action) func(*txn) error {
 		return p.validateActivity(ins.Activity.(*bpel.Validate))
 	case compile.Opaque:
 		return fail(dataerr.Unsupportedf("%s, whose meaning the standard does not give", a.element))
+	case compile.Extended:
+		return fail(p.understood(ins.Activity.Base().Node))
 	case compile.Receive:
 		return p.receive(a)
 	case compile.Reply:
@@ -59,6 +61,9 @@ func (p *planner) action(a *action) func(*txn) error {
 
 func (p *planner) enter() func(*txn) error {
 	frame := p.frame
+	if err := p.understood(frame.Scope.Node); frame.Parent == nil && err != nil {
+		return fail(err)
+	}
 	var plans, initialisers []func(*txn) error
 	if frame.Event == nil {
 		plans = append(plans, func(t *txn) error { t.forget(frame); return nil })

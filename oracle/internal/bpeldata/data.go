@@ -99,6 +99,7 @@ func (d *data) Guard(w *explore.World, i *explore.Instance, t petri.Transition) 
 			guard = explore.Guard{Holds: true, At: e.at, Chooses: guard.Holds}
 		}
 	}
+	guard.Holds = guard.Holds && !(s.Bypasses && w.Assume(EventFaultsStayInside))
 	return guard, err
 }
 

@@ -45,6 +45,9 @@ func (p *program) newEndpoint(address string) *endpoint {
 // partnerRole plans reading the partner role of a link. The result is nil for
 // the endpoint that deployment has set.
 func (p *planner) partnerRole(link *bpel.PartnerLink) func(*txn) (*endpoint, error) {
+	if err := p.understood(link.Node); err != nil {
+		return failing[*endpoint](err)
+	}
 	s := p.reads(p.declared(p.frame, &link.Declaration, nil))
 	// On a link with both roles, the partner's message may have brought its endpoint (section 6.2).
 	forbidden := link.InitializePartnerRole == "no" && link.MyRole == ""

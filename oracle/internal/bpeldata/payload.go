@@ -130,7 +130,7 @@ func (p *planner) correlators(correlations []*bpel.Correlation, m *wsdl.Message)
 		if source.Initiate != bpel.InitiateNo {
 			p.writes(c.slot)
 		}
-		if source.Set.Undeclared {
+		if c.err = p.understood(source.Set.Node); source.Set.Undeclared {
 			c.err = dataerr.Unsupportedf("the correlation set %q, which is not declared", source.Set.Name)
 		}
 		for _, property := range source.Set.Properties {

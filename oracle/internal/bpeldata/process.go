@@ -22,20 +22,21 @@ import (
 
 // The names of the assumptions about BPEL engines.
 const (
-	FaultsReachCallers   = "faults-reach-callers"
-	EarlyMessagesWait    = "early-messages-wait"
-	MessagesInOrder      = "messages-in-order"
-	RunningInstanceWins  = "running-instance-first"
-	ImplicitCorrelation  = "implicit-correlation"
-	DeployedEndpoints    = "deployed-endpoints"
-	WSAddressing         = "ws-addressing"
-	PartnersEcho         = "partners-echo"
-	FailedCallsFault     = "failed-calls-fault"
-	FaultsNamedByDetail  = "faults-named-by-detail"
-	NoMessageValidation  = "no-message-validation"
-	SimpleValuesAreNodes = "simple-values-are-nodes"
-	MessagesAreNodes     = "messages-are-nodes"
-	SlashIsTheValue      = "slash-is-the-value"
+	FaultsReachCallers    = "faults-reach-callers"
+	EarlyMessagesWait     = "early-messages-wait"
+	MessagesInOrder       = "messages-in-order"
+	RunningInstanceWins   = "running-instance-first"
+	ImplicitCorrelation   = "implicit-correlation"
+	EventFaultsStayInside = "event-faults-stay-inside"
+	DeployedEndpoints     = "deployed-endpoints"
+	WSAddressing          = "ws-addressing"
+	PartnersEcho          = "partners-echo"
+	FailedCallsFault      = "failed-calls-fault"
+	FaultsNamedByDetail   = "faults-named-by-detail"
+	NoMessageValidation   = "no-message-validation"
+	SimpleValuesAreNodes  = "simple-values-are-nodes"
+	MessagesAreNodes      = "messages-are-nodes"
+	SlashIsTheValue       = "slash-is-the-value"
 )
 
 // Assumptions returns what the standard leaves to engines and this package settles.
@@ -46,6 +47,7 @@ func Assumptions() []explore.Assumption {
 		{Name: MessagesInOrder, Meaning: "Of several waiting messages, an activity takes the oldest."},
 		{Name: RunningInstanceWins, Meaning: "A message that a running instance awaits does not start a new one."},
 		{Name: ImplicitCorrelation, Meaning: "A message finds the instance that awaits it although no correlation set identifies that."},
+		{Name: EventFaultsStayInside, Meaning: "A fault on the message of an onEvent goes to the onEvent's own scope, not to the scope around it."},
 		{Name: DeployedEndpoints, Meaning: "Deployment gives a partner link its partner unless initializePartnerRole forbids that."},
 		{Name: WSAddressing, Meaning: "The engine's endpoint references are those of WS-Addressing or WSDL, and no others."},
 		{Name: PartnersEcho, Meaning: "A call that no rule of a partner matches is answered with the text of its request."},

@@ -71,7 +71,9 @@ func (w *writer) activity(depth int) string {
 	case 13:
 		return `<repeatUntil>` + sequence(w.basic(), `{$n := $n + 1}`) + `<condition>$n &gt; 1</condition></repeatUntil>`
 	case 14:
-		return `<scope><eventHandlers><onEvent partnerLink="client" operation="open" messageType="t:pair" variable="v"><scope>` + w.basic() + `</scope></onEvent></eventHandlers>` + a + `</scope>`
+		// Initiating the set again is a fault on the message.
+		start := []string{`<scope>`, `<correlations><correlation set="c" initiate="yes"/></correlations><scope><faultHandlers><catchAll>{say '?'}</catchAll></faultHandlers>`}[w.names%2]
+		return `<scope><eventHandlers><onEvent partnerLink="client" operation="open" messageType="t:pair" variable="v">` + start + w.basic() + `</scope></onEvent></eventHandlers>` + a + `</scope>`
 	case 11:
 		return `<scope><eventHandlers><onAlarm><for>'PT1S'</for><scope>` + w.basic() + `</scope></onAlarm></eventHandlers>` + a + `</scope>`
 	}

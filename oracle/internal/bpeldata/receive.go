@@ -1,6 +1,7 @@
 package bpeldata
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/petrel/petrel/internal/dataerr"
@@ -61,6 +62,7 @@ func (p *planner) receive(a *action) func(*txn) error {
 	}
 	var store func(*txn, wire.Message) error
 	m, err := messageOf(in.Endpoint, input)
+	err = cmp.Or(err, p.understood(in.PartnerLink.Node))
 	if r.err = err; err == nil && len(a.transitions) > 0 {
 		r.correlators, store = p.correlators(in.Correlations, m), p.incoming(in.Payload, m)
 	} else if err == nil {
@@ -90,12 +92,12 @@ func (p *planner) receive(a *action) func(*txn) error {
 		if ins.Exchange != 0 && !t.refuses(a) {
 			t.set(exchange, number(d.step))
 		}
+		if r.fresh != nil {
+			t.forget(r.fresh)
+		}
 		t.kept = len(t.writes)
 		if err := r.checkAmbiguity(t, d); err != nil {
 			return err
-		}
-		if r.fresh != nil {
-			t.forget(r.fresh)
 		}
 		message := t.data.requests[d.step].Message
 		if err := correlate(t, r.correlators, message); err != nil {

@@ -40,6 +40,14 @@ func failing[T any](err error) func(*txn) (T, error) {
 	return func(*txn) (none T, _ error) { return none, err }
 }
 
+// understood returns an error if n has an attribute or element whose effect is not known.
+func (p *program) understood(n bpel.Node) error {
+	if u := p.Source.UnknownOf(n); u != nil {
+		return dataerr.At(u.Position, dataerr.Unsupportedf("%s of %s, whose meaning the standard does not give", u.What, n.Element))
+	}
+	return nil
+}
+
 // variable resolves v for the given use, which is p.reads or p.writes.
 func (p *planner) variable(v *bpel.Variable, use func(slot) slot) (variable, error) {
 	switch {
@@ -47,6 +55,9 @@ func (p *planner) variable(v *bpel.Variable, use func(slot) slot) (variable, err
 		return variable{}, dataerr.Unsupportedf("the variable %q, which is not declared", v.Name)
 	case v.Type == wsdl.Type{} || v.Type.Message.Local != "" && v.Message == nil:
 		return variable{}, dataerr.At(v.Element.Position, dataerr.Unsupportedf("the variable %q, whose type is not defined", v.Name))
+	}
+	if err := p.understood(v.Node); err != nil {
+		return variable{}, err
 	}
 	return variable{v, use(p.declared(p.frame, &v.Declaration, v.Catch))}, nil
 }

@@ -23,6 +23,11 @@ func (c *compiler) around(a bpel.Activity, x context, construct patterns.Pattern
 		if element := a.Base().Element; element != f.Element() {
 			f = f.For(element)
 		}
+		if isWritten(a) && c.source.UnknownOf(a.Base().Node) != nil {
+			reached := f.Place("reached")
+			patterns.Empty(f.Between(f.Initial, reached), "reach", c.label(x.does(Extended, a), ""))
+			f.Initial = reached
+		}
 		c.linked(f, a, x, func(f patterns.Fragment) {
 			if isWritten(a) {
 				f.Track(construct)

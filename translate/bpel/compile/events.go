@@ -37,16 +37,67 @@ func (c *compiler) onEvent(event *bpel.OnEvent, x context) bpelnet.EventHandler 
 	return bpelnet.EventHandler{
 		Element: event.Element, Repeats: true, Unrolled: c.recording[event.Body],
 		Overflow: c.overflow(event.Element, reception(event.Scope, &event.Inbound, x)),
-		Instance: func(f patterns.Fragment) (bpelnet.Inbound, patterns.Pattern) {
-			at, body := c.eventInstance(f, &event.Handler, round())
+		Instance: func(f patterns.Fragment) (bpelnet.Trigger, patterns.Pattern) {
+			at, in, body := c.eventInstance(f, &event.Handler, round())
 			at.frame.Event = event
 			// Without private exchanges, concurrent instances could not each answer their request.
 			if at.frame.Kind == EventFrame && answers(event) {
 				at.ledger.private = requestOf(event.Endpoint)
 			}
-			return c.inboundAt(event.Scope, &event.Inbound, at), body
+			return c.trigger(f, event, in, at), body
 		},
 	}
+}
+
+// trigger returns how an onEvent takes its message. A fault on it goes to the
+// onEvent's own scope (WS-BPEL 2.0, section 12.7.1), whose instance in is nil if
+// there is none. One that this scope would only pass on is raised outside at
+// once. [patterns.AllFaults] lets any be raised outside, as Apache ODE does.
+func (c *compiler) trigger(f patterns.Fragment, event *bpel.OnEvent, in *instance, x context) bpelnet.Trigger {
+	ins, exchange, refusable := c.access(event.Scope, &event.Inbound, x)
+	var t bpelnet.Trigger
+	t.Exchange = exchange
+	// inside draws the start for a fault if the scope takes it, and reports whether it does.
+	inside := func(fault Fault, forced bool) bool {
+		if in == nil || c.match(in.scope, fault) == nil && (x.catcher.exits(fault) || !in.scope.ExitOnStandardFault || !bpel.Exits(fault.Name)) {
+			return false
+		}
+		if !forced && c.options.Faults == patterns.NoFaults {
+			c.omitsFaults = true
+			return true
+		}
+		faults, failing := []Fault{fault}, ins
+		failing.Raise = &Raise{Faults: faults, Forced: forced, To: in.frame, site: &faultSite{faults: faults}}
+		label := c.label(failing, "fails with "+describe(faults))
+		label.Decision = !forced
+		t.Faulty = append(t.Faulty, bpelnet.FaultyStart{Label: label, Initial: f.Place("faulty"), Refusal: forced, Failure: func() patterns.Failure {
+			return c.raise(in.catcher, fault, Inscription{Op: Rethrow, Frame: in.frame, Raise: &Raise{From: in.frame}}, "takes "+describe(faults))
+		}})
+		in.faulty = t.Faulty
+		return true
+	}
+	outside, both := ins, c.options.Faults == patterns.AllFaults
+	outside.Bypasses = true
+	var passed, taken faultSet
+	for faults, one := c.receiveFaults(&event.Inbound), faultSet(1); one != 0; one <<= 1 {
+		switch {
+		case faults&one == 0:
+		case !inside(one.list()[0], false):
+			passed |= one
+		case both:
+			taken |= one
+		}
+	}
+	t.Action = c.action(x, ins, tell("receives", event.Endpoint, "from"), passed)
+	t.Failures = append(t.Failures, c.mayRaise(x, outside, taken)...)
+	switch {
+	case !refusable:
+	case !inside(standard("conflictingRequest"), true):
+		t.Refusal = c.force(x.catcher, "conflictingRequest", ins)
+	case both:
+		t.Refusal = c.force(x.catcher, "conflictingRequest", outside)
+	}
+	return t
 }
 
 func answers(event *bpel.OnEvent) bool {
@@ -61,27 +112,27 @@ func (c *compiler) onAlarm(alarm *bpel.AlarmHandler, x context) bpelnet.EventHan
 	return bpelnet.EventHandler{
 		Element: alarm.Element, Repeats: alarm.RepeatEvery != nil, Unrolled: c.recording[alarm.Body],
 		Overflow: c.overflow(alarm.Element, expiry(alarm.Scope, x, &alarm.Timer)),
-		Instance: func(f patterns.Fragment) (event bpelnet.Inbound, body patterns.Pattern) {
-			_, body = c.eventInstance(f, &alarm.Handler, round())
+		Instance: func(f patterns.Fragment) (event bpelnet.Trigger, body patterns.Pattern) {
+			_, _, body = c.eventInstance(f, &alarm.Handler, round())
 			event.Label = c.expire(alarm.Scope, x, &alarm.Timer, "goes off")
 			return event, body
 		},
 	}
 }
 
-// eventInstance returns the body of one instance of an event handler, and the
-// context in which it takes its message: with its own frame and exchanges, but
-// with the faults going to the handler's scope.
-func (c *compiler) eventInstance(f patterns.Fragment, h *bpel.Handler, x context) (context, patterns.Pattern) {
+// eventInstance returns the context in which one instance of an event handler
+// takes its message, its own scope if it has one, and its body. The context has
+// the instance's frame and exchanges, but the catcher of the scope around.
+func (c *compiler) eventInstance(f patterns.Fragment, h *bpel.Handler, x context) (context, *instance, patterns.Pattern) {
 	at := x
 	if scope, ok := h.Body.(*bpel.Scope); ok && c.source.Dialect != bpel.BPEL11 {
 		in := c.instantiate(f, scope, x)
 		at.frame, at.ledger = in.frame, in.ledger
-		return at, c.around(scope, x, func(f patterns.Fragment) { c.scope(f, in, x, 0) })
+		return at, in, c.around(scope, x, func(f patterns.Fragment) { c.scope(f, in, x, 0) })
 	}
 	at.frame = c.newFrame(Frame{Kind: EventFrame, Scope: h.Scope, Parent: x.frame})
 	at.ledger = newLedger(f, x.ledger, nil)
-	return at, func(f patterns.Fragment) {
+	return at, nil, func(f patterns.Fragment) {
 		at.ledger.Around(f, c.activity(h.Body, at), func() *patterns.Failure { return c.missingReply(x.catcher, at.frame) })
 	}
 }

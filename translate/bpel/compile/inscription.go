@@ -116,6 +116,10 @@ const (
 	Validate
 	Opaque
 
+	// Extended precedes an activity that owns a [bpel.Unknown]. The net goes on as
+	// if it did not; a run with data cannot.
+	Extended
+
 	// Receive takes a message for Inbound, applies its correlations and stores
 	// it. An activity waits exactly while such a transition is enabled. Activity
 	// is the receive, the pick, or the scope that has the onEvent. If the
@@ -176,6 +180,9 @@ type Inscription struct {
 	// Inbound is that of a Receive, and CreateInstance whether it may start the instance.
 	Inbound        *bpel.Inbound
 	CreateInstance bool
+	// Bypasses marks a fault on the message of an onEvent that is raised in the
+	// scope around, although a sibling raises it in the onEvent's own scope.
+	Bypasses bool
 	// Exchange pairs a Receive with its Reply. It numbers the message exchanges
 	// of the net from 1, and is 0 for a one-way message.
 	Exchange int
@@ -224,7 +231,8 @@ type faultSite struct {
 
 // Raises reports whether i is the sibling to fire when its action ends in the
 // given fault. Under [patterns.AllFaults], exactly one sibling is for each
-// standard fault that the action can raise. For Request, Response and Opaque one
+// standard fault that the action can raise, beside any that Bypasses.
+// For Request, Response and Opaque one
 // is also for any fault that is not the standard's, declared or not.
 func (i *Inscription) Raises(f Fault) bool {
 	return i.Raise != nil && !i.Raise.Forced && i.Raise.site != nil && slices.Contains(i.Raise.Faults, i.Raise.site.representative(f))

@@ -112,16 +112,24 @@ func reception(a bpel.Activity, in *bpel.Inbound, x context) Inscription {
 
 // inboundAt returns how activity a takes a message.
 func (c *compiler) inboundAt(a bpel.Activity, in *bpel.Inbound, x context) bpelnet.Inbound {
-	ins := reception(a, in, x)
-	var access bpelnet.Access
-	if in.RequestResponse && !isHidden(in.Endpoint) {
-		e := c.exchange(x.ledger, exchangeKey{requestOf(in.Endpoint), in.Exchange}, acceptor(a, in))
-		access.Exchange, ins.Exchange = e.Exchange, e.id
-		if c.states.received[in] != closed {
-			access.Refusal = c.force(x.catcher, "conflictingRequest", ins)
-		}
+	ins, exchange, refusable := c.access(a, in, x)
+	access := bpelnet.Access{Exchange: exchange}
+	if refusable {
+		access.Refusal = c.force(x.catcher, "conflictingRequest", ins)
 	}
 	return bpelnet.Inbound{Action: c.action(x, ins, tell("receives", in.Endpoint, "from"), c.receiveFaults(in)), Access: access}
+}
+
+// access returns the inscription by which a takes a message, the exchange that
+// it opens, if any, and whether that may be open already.
+func (c *compiler) access(a bpel.Activity, in *bpel.Inbound, x context) (ins Inscription, opens *bpelnet.Exchange, refusable bool) {
+	ins = reception(a, in, x)
+	if !in.RequestResponse || isHidden(in.Endpoint) {
+		return ins, nil, false
+	}
+	e := c.exchange(x.ledger, exchangeKey{requestOf(in.Endpoint), in.Exchange}, acceptor(a, in))
+	ins.Exchange = e.id
+	return ins, e.Exchange, c.states.received[in] != closed
 }
 
 // acceptor returns the receive, onMessage or onEvent that in belongs to.

@@ -19,6 +19,8 @@ type instance struct {
 	record *bpelnet.Record
 	// catcher is set once the body is being drawn.
 	catcher *catcher
+	// faulty is set for the scope of an onEvent that takes faults on its message.
+	faulty []bpelnet.FaultyStart
 }
 
 // A handling is a fault, termination or compensation handler that is being drawn.
@@ -46,7 +48,7 @@ func (c *compiler) scope(f patterns.Fragment, in *instance, x context, handled p
 		Entry:      c.action(x, inner.does(Enter, scope), "", failure),
 		Completion: c.label(inner.does(Complete, scope), "completes"),
 		Recovery:   c.label(inner.does(Recover, scope), "has handled its fault"),
-		Ledger:     in.ledger.Ledger, Exit: c.exit, Handled: handled,
+		Ledger:     in.ledger.Ledger, Exit: c.exit, Handled: handled, Faulty: in.faulty,
 		Body: func(f patterns.Fragment) {
 			in.catcher = &catcher{f: f, region: f.Region, frame: in.frame, scope: scope, outer: x.catcher}
 			inner.catcher = in.catcher
