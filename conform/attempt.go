@@ -19,6 +19,10 @@ import (
 // keptLog is how much of the engine's output is kept for a case.
 const keptLog = 16 << 10
 
+// revision rises with each correction of what engines are sent. A kept result
+// that blames an engine counts only if it has the present one.
+const revision = 1
+
 // An attempt is one run of a case on a fresh deployment.
 type attempt struct {
 	*referee
@@ -41,7 +45,11 @@ func (r *Runner) try(ctx context.Context, a *attempt) {
 	mark := h.Log.Mark()
 	limited, cancel := context.WithTimeout(ctx, r.options.Timeout)
 	defer cancel()
-	deployment, err := r.deployAndDrive(limited, a)
+	var deployment engine.Deployment
+	err := engine.Guard(func() (err error) {
+		deployment, err = r.deployAndDrive(limited, a)
+		return err
+	})
 	if err != nil && limited.Err() != nil {
 		err = fmt.Errorf("the case has not ended after %s", r.options.Timeout)
 	}
@@ -55,7 +63,7 @@ func (r *Runner) try(ctx context.Context, a *attempt) {
 	if err != nil {
 		a.result.Trouble = err.Error()
 	}
-	a.result.Messages = h.Transcript.Messages()
+	a.result.Revision, a.result.Messages = revision, h.Transcript.Messages()
 	if deployment != nil {
 		// An engine that outlives the run is to be left clean, also after an interruption.
 		cleanup, cancel := context.WithTimeout(engine.Quietly(context.WithoutCancel(ctx)), a.timeouts.Deploy)
@@ -74,6 +82,7 @@ func (r *Runner) deployAndDrive(ctx context.Context, a *attempt) (engine.Deploym
 	h := r.host
 	r.deployments++
 	p := r.newPackage(a.Suite, a.Test, a.process)
+	p.Case = a.Case
 	p.Name = fmt.Sprintf("petrel%sn%d", r.name, r.deployments)
 	d := &driver{referee: a.referee, timeouts: a.timeouts, open: map[string]chan answer{}}
 	if a.process == nil && slices.Contains(h.File.Adapter.Languages, petri.BPEL) || p.BPEL != nil {
@@ -95,6 +104,8 @@ func (r *Runner) deployAndDrive(ctx context.Context, a *attempt) (engine.Deploym
 		return nil, nil
 	} else if err != nil && limited.Err() != nil {
 		return nil, fmt.Errorf("the engine has neither deployed nor refused the process after %s", a.timeouts.Deploy)
+	} else if dataerr.IsUnsupported(err) {
+		return nil, err
 	} else if err != nil {
 		return nil, fmt.Errorf("deploying: %w", err)
 	}

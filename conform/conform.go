@@ -15,9 +15,10 @@ import (
 
 	"github.com/petrel/petrel/conform/engine"
 	"github.com/petrel/petrel/conform/results"
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/explore"
-	"github.com/petrel/petrel/oracle/judge"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
 )
@@ -27,10 +28,8 @@ const DefaultTimeout = 10 * time.Minute
 
 // Options configure a [Runner]. The zero value is ready to use.
 type Options struct {
-	Judge judge.Options
-	// Results is the file that keeps the results, and from which a run resumes.
-	Results string
-	// Again runs a case although the file has its result.
+	Oracle oracle.Options
+	// Again runs a case although the results file has its result.
 	Again bool
 	// Isolate restarts the engine for each case.
 	Isolate bool
@@ -45,8 +44,9 @@ type Options struct {
 type Runner struct {
 	suite   *suite.Suite
 	options Options
-	judge   *judge.Judge
+	oracle  *oracle.Oracle
 	host    *host
+	plan    results.Run
 	results *results.Writer
 	keys    map[[2]string]results.Key
 
@@ -60,37 +60,43 @@ type Runner struct {
 	twins map[*suite.Test]bool
 }
 
-// New returns a runner, which must be closed.
+// New returns a runner, which must be closed. It has read all files that the cases need.
 func New(s *suite.Suite, file *engine.File, options Options) (*Runner, error) {
 	if options.Isolate && file.Start == nil && file.Reset == nil && file.Command == nil {
 		return nil, diag.Errorf(petri.Position{File: file.Path}, `to isolate cases, the engine file needs a "start" or "reset" command`)
 	}
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
-	j, err := judge.New(options.Judge)
+	o, err := oracle.New(options.Oracle)
 	if err != nil {
 		return nil, err
 	}
 	r := &Runner{
-		suite: s, options: options, judge: j, host: newHost(file), keys: map[[2]string]results.Key{},
+		suite: s, options: options, oracle: o, host: newHost(file), keys: map[[2]string]results.Key{},
 		name: strings.ToLower(rand.Text()[:5]), timeouts: map[petri.Language]engine.Timeouts{}, twins: map[*suite.Test]bool{},
 	}
-	run := results.Run{Engine: file.Name, Suite: cmp.Or(s.Name, filepath.Base(s.File)), Started: time.Now().UTC().Truncate(time.Second)}
+	r.plan = results.Run{Engine: file.Name, Suite: cmp.Or(s.Name, filepath.Base(s.File)), Started: time.Now().UTC().Truncate(time.Second)}
 	for _, t := range s.Tests {
-		for _, c := range judge.Cases(t) {
+		for _, c := range oracle.Cases(t) {
 			key := r.key(t, c)
-			run.Plan, r.keys[[2]string{t.Name, c.Name}] = append(run.Plan, key), key
+			r.plan.Plan, r.keys[[2]string{t.Name, c.Name}] = append(r.plan.Plan, key), key
 		}
 	}
-	if r.results, err = results.Resume(options.Results, run); err != nil {
-		j.Close()
-		return nil, err
-	}
+	r.results = results.InMemory(r.plan)
 	return r, nil
+}
+
+// Resume keeps the results in a file, and takes up those that it has.
+func (r *Runner) Resume(path string) error {
+	w, err := results.Resume(path, r.plan)
+	if err == nil {
+		r.results = w
+	}
+	return err
 }
 
 // Close stops the engine.
 func (r *Runner) Close() error {
-	r.judge.Close()
+	r.oracle.Close()
 	return errors.Join(r.host.stop(), r.results.Close())
 }
 
@@ -111,27 +117,41 @@ type Result struct {
 	Kept bool
 }
 
-// Case runs one of the [judge.Cases] of a test. An error means that no further
+// Case runs one of the [oracle.Cases] of a test. An error means that no further
 // case can be run: ctx has ended, or the engine or the results file cannot be used.
-func (r *Runner) Case(ctx context.Context, t *suite.Test, c *suite.Case) (*Result, error) {
+func (r *Runner) Case(ctx context.Context, t *suite.Test, c *suite.Case) (result *Result, err error) {
+	if crash := engine.Guard(func() error { result, err = r.runOrKeep(ctx, t, c); return nil }); crash != nil {
+		r.stopHost()
+		return &Result{Test: t, Source: c, Err: diag.Errorf(t.Position, "%v", crash)}, nil
+	}
+	return result, cmp.Or(budget.Expired(ctx), err)
+}
+
+// holds reports whether a kept result still says what the engine does in a case.
+func holds(kept *results.Case, c *suite.Case) bool {
+	blames := kept.Outcome == results.Violation || kept.Outcome == results.NotDeployed
+	return kept.Trouble == "" && (!kept.Deployed || len(kept.Steps) == len(c.Steps)) && (!blames || kept.Revision == revision)
+}
+
+func (r *Runner) runOrKeep(ctx context.Context, t *suite.Test, c *suite.Case) (*Result, error) {
 	result, referee := &Result{Test: t, Source: c}, r.referee(ctx, r.suite, t, c)
 	if result.Err = r.unfit(referee); result.Err != nil {
-		return result, ctx.Err()
+		return result, nil
 	}
 	key := r.keys[[2]string{t.Name, c.Name}]
 	kept := r.results.Case(key)
-	if result.Kept = kept != nil && kept.Trouble == "" && !r.options.Again && (!kept.Deployed || len(kept.Steps) == len(c.Steps)); result.Kept {
+	if result.Kept = kept != nil && !r.options.Again && holds(kept, c); result.Kept {
 		// What the engine did still holds, but the oracle or its options may have changed.
 		result.Case = new(*kept)
 		r.decide(ctx, referee, result.Case)
 	} else {
 		var err error
 		if result.Case, err = r.run(ctx, referee); err != nil {
-			return nil, cmp.Or(ctx.Err(), err)
+			return nil, err
 		}
 	}
 	if result.Key = key; ctx.Err() != nil || reflect.DeepEqual(kept, result.Case) {
-		return result, ctx.Err()
+		return result, nil
 	}
 	return result, r.results.Add(result.Case)
 }
@@ -139,9 +159,9 @@ func (r *Runner) Case(ctx context.Context, t *suite.Test, c *suite.Case) (*Resul
 func (r *Runner) referee(ctx context.Context, s *suite.Suite, t *suite.Test, c *suite.Case) *referee {
 	ctx, cancel := context.WithTimeout(ctx, r.options.Timeout)
 	defer cancel()
-	referee := &referee{Result: r.judge.Case(ctx, s, t, c), options: r.options.Judge.Options}
+	referee := &referee{Judgement: r.oracle.Case(ctx, s, t, c), options: r.options.Oracle.Exploration()}
 	if t.Err == nil {
-		referee.process, _ = r.judge.Load(t.Process) // the result has the error
+		referee.process, _ = r.oracle.Load(t.Process) // the result has the error
 	}
 	return referee
 }
@@ -166,8 +186,8 @@ func (r *Runner) unfit(referee *referee) error {
 	return referee.Err
 }
 
-func (r *Runner) newPackage(s *suite.Suite, t *suite.Test, process *judge.Process) *engine.Package {
-	p := &engine.Package{Suite: s, Test: t, ImportPaths: r.options.Judge.ImportPaths}
+func (r *Runner) newPackage(s *suite.Suite, t *suite.Test, process *oracle.Process) *engine.Package {
+	p := &engine.Package{Suite: s, Test: t, FS: r.options.Oracle.FS, ImportPaths: r.options.Oracle.ImportPaths}
 	if process != nil {
 		p.BPEL, p.BPMN = process.BPEL, process.BPMN
 	}
@@ -242,8 +262,8 @@ func (r *Runner) pair(ctx context.Context, t *suite.Test, c *results.Case) error
 		return nil
 	}
 	if _, tried := r.twins[twin]; !tried {
-		process, _ := r.judge.Load(twin.Process) // the engine may try all the same
-		a := &attempt{referee: &referee{Result: &judge.Result{Suite: r.suite, Test: twin, Case: &suite.Case{}}, process: process}}
+		process, _ := r.oracle.Load(twin.Process) // the engine may try all the same
+		a := &attempt{referee: &referee{Judgement: &oracle.Judgement{Suite: r.suite, Test: twin, Case: &suite.Case{}}, process: process}}
 		if err := r.prepareAndTry(ctx, a, 1); err != nil {
 			return err
 		}

@@ -2,7 +2,7 @@ package conform
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"io"
 	"net/netip"
 	"os"
@@ -16,9 +16,9 @@ import (
 	"github.com/petrel/petrel/conform/engine"
 	"github.com/petrel/petrel/conform/internal/soap"
 	"github.com/petrel/petrel/conform/results"
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/dataerr"
-	"github.com/petrel/petrel/oracle/explore"
-	"github.com/petrel/petrel/oracle/judge"
+	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/oracle/wire"
 	"github.com/petrel/petrel/petri"
@@ -88,7 +88,7 @@ func TestViolationIsTheFirstUnexplainedStep(t *testing.T) {
 
 func TestOracleAtItsLimitGivesNoViolation(t *testing.T) {
 	t.Parallel()
-	options := Options{Judge: judge.Options{Options: explore.Options{MaxStates: 1}}}
+	options := Options{Oracle: oracle.Options{MaxStates: 1}}
 	got := mustRun(t, workspace(t), &fake{perform: echo}, options, sends("met", "race", "value: x"), sends("unmet", "race", "value: a"))
 	if outcomes(got) != "passed unknown" {
 		t.Errorf("got %s", outcomes(got))
@@ -213,8 +213,8 @@ func TestUnreachablePartnerIsAClosedPort(t *testing.T) {
 	var failures []error
 	f := &fake{perform: func(ctx context.Context, p *engine.Package, _ *suite.Step) (suite.Observation, error) {
 		link := wire.PartnerLinks(p.BPEL)[1]
-		operation := soap.Bind(p.BPEL.Definitions, link.PartnerPortType.Operation("echo"))
-		request := engine.Serialize(operation.Request(wire.Filled(operation.Input.Message, "x")))
+		layout, _ := soap.Bind(p.BPEL.Definitions, link.PartnerPortType.Operation("echo")).Request()
+		request := engine.Serialize(layout.Envelope(wire.Filled(layout.Message, "x")))
 		response, err := new(engine.Transcript).Client().Post(p.Partners.LinkURL(link), soap.ContentType, strings.NewReader(request))
 		if failures = append(failures, err); err == nil {
 			response.Body.Close()
@@ -251,7 +251,8 @@ func TestBrokenEngineCostsOneCase(t *testing.T) {
 	tests := []string{sends("hangs", "exit", "exit: true"), sends("a", "echo", "value: x"), sends("dies", "echo", "value: x"),
 		sends("lacks", "echo", "value: x"), sends("b", "echo", "value: x")}
 	dir := workspace(t)
-	options := Options{Results: filepath.Join(dir, "results.jsonl")}
+	write(t, dir, "results.jsonl", "")
+	var options Options
 	if got := mustRun(t, dir, f, options, tests...); outcomes(got) != "unknown passed unknown unknown passed" || f.opens != 3 {
 		t.Errorf("got %s with %d starts", outcomes(got), f.opens)
 	}
@@ -300,7 +301,8 @@ func TestUnfitTestsSpareTheOthers(t *testing.T) {
 func TestResume(t *testing.T) {
 	t.Parallel()
 	dir := workspace(t)
-	options := Options{Results: filepath.Join(dir, "results.jsonl")}
+	write(t, dir, "results.jsonl", "")
+	var options Options
 	tests := []string{sends("a", "echo", "value: x"), sends("b", "race", "value: x"), sends("c", "echo", "value: x")}
 
 	ctx, interrupt := context.WithCancel(t.Context())
@@ -311,7 +313,7 @@ func TestResume(t *testing.T) {
 		}
 		return echo(ctx, p, step)
 	}}
-	if got, err := runAll(ctx, t, dir, f.file(), options, tests...); len(got) != 1 || !errors.Is(err, context.Canceled) || f.stops != 1 {
+	if got, err := runAll(ctx, t, dir, f.file(), options, tests...); len(got) != 1 || !budget.IsExceeded(err, budget.Cancelled) || f.stops != 1 {
 		t.Fatalf("the interrupted run has %d results and %d stops: %v", len(got), f.stops, err)
 	}
 
@@ -324,7 +326,7 @@ func TestResume(t *testing.T) {
 		if ran := strings.Join(f.events, " "); err != nil || ran != want || want == "" && f.opens > 0 {
 			t.Errorf("%s: ran %q, want %q: %v", why, ran, want, err)
 		}
-		saved, err := results.Read(options.Results)
+		saved, err := results.Read(nil, filepath.Join(dir, "results.jsonl"))
 		if err != nil || !slices.EqualFunc(saved.Cases(), got, func(c *results.Case, r *Result) bool { return c.Key == r.Key && c.Outcome == r.Outcome }) {
 			t.Errorf("%s: the file differs from the run: %v", why, err)
 		}
@@ -355,12 +357,43 @@ func TestResume(t *testing.T) {
 func TestKeptResultsAreJudgedAgain(t *testing.T) {
 	t.Parallel()
 	dir, test := workspace(t), sends("t", "race", "value: a")
-	options := Options{Results: filepath.Join(dir, "results.jsonl"), Judge: judge.Options{Options: explore.Options{MaxStates: 1}}}
+	write(t, dir, "results.jsonl", "")
+	options := Options{Oracle: oracle.Options{MaxStates: 1}}
 	first := mustRun(t, dir, always(reply("b")), options, test)
-	options.Judge = judge.Options{}
+	options.Oracle = oracle.Options{}
 	second := mustRun(t, dir, &fake{}, options, test)
-	saved, err := results.Read(options.Results)
+	saved, err := results.Read(nil, filepath.Join(dir, "results.jsonl"))
 	if err != nil || outcomes(first) != "unknown" || !second[0].Kept || saved.Cases()[0].Outcome != results.Allowed {
 		t.Errorf("got %s and then %s: %v", outcomes(first), outcomes(second), err)
+	}
+}
+
+func TestAPanicCostsOnlyItsCase(t *testing.T) {
+	t.Parallel()
+	f := &fake{perform: func(ctx context.Context, p *engine.Package, step *suite.Step) (suite.Observation, error) {
+		if p.Test.Name != "after" {
+			panic("a defect")
+		}
+		return echo(ctx, p, step)
+	}}
+	got := mustRun(t, workspace(t), f, Options{}, sends("in a goroutine", "echo", "value: x"),
+		"{name: in the runner, process: log.bpmn, cases: [{steps: [{start: {process: aptitude}}]}]}", sends("after", "echo", "value: x"))
+	if outcomes(got) != "unknown unknown passed" || !strings.Contains(got[0].Reason, "internal error in Petrel: a defect") {
+		t.Errorf("got %s: %s", outcomes(got), got[0].Reason)
+	}
+}
+
+func TestViolationsOfAnEarlierRevisionAreRunAgain(t *testing.T) {
+	t.Parallel()
+	dir, tests := workspace(t), []string{sends("good", "echo", "value: x"), sends("bad", "exit", "exit: true")}
+	path := write(t, dir, "results.jsonl", "")
+	mustRun(t, dir, &fake{perform: echo}, Options{}, tests...)
+	if got := mustRun(t, dir, &fake{perform: echo}, Options{}, tests...); outcomes(got) != "passed violation" || !got[1].Kept {
+		t.Fatalf("got %s, kept %t", outcomes(got), got[1].Kept)
+	}
+	saved, _ := os.ReadFile(path)
+	write(t, dir, "results.jsonl", strings.ReplaceAll(string(saved), fmt.Sprintf(`"revision":%d,`, revision), ""))
+	if got := mustRun(t, dir, &fake{perform: echo}, Options{}, tests...); !got[0].Kept || got[1].Kept {
+		t.Errorf("kept %t and %t", got[0].Kept, got[1].Kept)
 	}
 }

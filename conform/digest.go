@@ -32,7 +32,7 @@ func (r *Runner) key(t *suite.Test, c *suite.Case) results.Key {
 }
 
 func (r *Runner) hashFiles(hash io.Writer, t *suite.Test) {
-	process, _ := r.judge.Load(t.Process)
+	process, _ := r.oracle.Load(t.Process)
 	sources, _ := r.newPackage(r.suite, t, process).Sources()
 	for _, s := range sources {
 		fmt.Fprintf(hash, "%s %x\n", s.Name, sha256.Sum256(s.Bytes()))
@@ -41,7 +41,7 @@ func (r *Runner) hashFiles(hash io.Writer, t *suite.Test) {
 		for _, rule := range p.Rules {
 			for _, answer := range []*suite.Answer{rule.Reply, rule.ReplyIfConcurrent} {
 				if answer != nil && answer.File != "" {
-					raw, _ := input.ReadFile(nil, answer.File)
+					raw, _ := input.ReadFile(r.options.Oracle.FS, answer.File)
 					fmt.Fprintf(hash, "%x\n", sha256.Sum256(raw))
 				}
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/petrel/petrel/conform/engine"
 	"github.com/petrel/petrel/conform/internal/partner"
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/oracle/suite"
 )
 
@@ -108,8 +109,12 @@ func (d *driver) perform(ctx context.Context, step *suite.Step, patience time.Du
 func (d *driver) send(ctx context.Context, step *suite.Step) chan answer {
 	answered := make(chan answer, 1)
 	d.requests.Go(func() {
-		observed, err := d.deployment.Perform(ctx, step)
-		answered <- answer{observed, err}
+		var a answer
+		a.err = engine.Guard(func() (err error) {
+			a.observation, err = d.deployment.Perform(ctx, step)
+			return err
+		})
+		answered <- a
 	})
 	return answered
 }
@@ -123,7 +128,7 @@ func (d *driver) await(ctx context.Context, answered chan answer, step *suite.St
 		answered <- a // for a second await
 		return a.observation, a.err
 	case <-ctx.Done():
-		return suite.Observation{}, ctx.Err()
+		return suite.Observation{}, budget.Expired(ctx)
 	case <-time.After(patience):
 		d.impatient = true
 		return suite.Observation{Kind: suite.NoAnswer}, nil

@@ -13,7 +13,8 @@ import (
 	"time"
 
 	"github.com/petrel/petrel/conform/engine"
-	"github.com/petrel/petrel/oracle/judge"
+	"github.com/petrel/petrel/internal/input"
+	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
 )
@@ -175,7 +176,7 @@ func sends(name, process, expect string) string {
 	return fmt.Sprintf("{name: %s, process: %s.bpel, cases: [{steps: [{send: {operation: echo, value: x}, expect: {%s}}]}]}", name, process, expect)
 }
 
-// runAll returns the results up to the first error.
+// runAll returns the results up to the first error. It resumes from results.jsonl, if dir has that.
 func runAll(ctx context.Context, t *testing.T, dir string, file *engine.File, options Options, tests ...string) ([]*Result, error) {
 	t.Helper()
 	s, err := suite.Read(nil, write(t, dir, "suite.yaml", "scripts: {LOG: {log: ran}}\ntests: ["+strings.Join(tests, ",\n ")+"]"))
@@ -187,9 +188,14 @@ func runAll(ctx context.Context, t *testing.T, dir string, file *engine.File, op
 		return nil, err
 	}
 	defer r.Close()
+	if path := filepath.Join(dir, "results.jsonl"); input.Regular(nil, path) != nil {
+		if err := r.Resume(path); err != nil {
+			return nil, err
+		}
+	}
 	var all []*Result
 	for _, test := range s.Tests {
-		for _, c := range judge.Cases(test) {
+		for _, c := range oracle.Cases(test) {
 			result, err := r.Case(ctx, test, c)
 			if err != nil {
 				return all, err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/petrel/petrel/conform/engine"
+	"github.com/petrel/petrel/internal/budget"
 )
 
 // probeTime is how long an engine has to answer one question of whether it is ready.
@@ -66,7 +67,7 @@ func (h *host) launch(ctx context.Context) (err error) {
 		}
 		return err == nil, nil
 	})
-	if errors.Is(err, context.DeadlineExceeded) {
+	if budget.IsExceeded(err, budget.Time) {
 		return fmt.Errorf("it is not ready after %s: %w", h.File.Timeouts.Start, notReady)
 	}
 	if err == nil && h.File.Logs != nil {

@@ -3,6 +3,9 @@
 package conform
 
 import (
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,6 +52,25 @@ func TestFailedStartSaysWhy(t *testing.T) {
 		file.Adapter.Open = func(engine.Env) (engine.Engine, error) { return f, nil }
 		if err := newHost(file).start(t.Context()); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.start, err, c.want)
+		}
+	}
+}
+
+func TestTimeLimitsAreToldInWords(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "sleep")
+	silent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		<-r.Context().Done()
+	}))
+	defer silent.Close()
+	for _, adapter := range Adapters() {
+		for _, reset := range []engine.Command{nil, shell("sleep 600")} {
+			file := (&fake{}).file()
+			file.Adapter, file.URL, file.Command, file.Reset, file.Timeouts.Start = adapter, silent.URL, shell("sleep 600"), reset, 50*time.Millisecond
+			if err := newHost(file).start(t.Context()); err == nil || strings.Contains(err.Error(), "context") || !strings.Contains(err.Error(), "time limit") {
+				t.Errorf("%s: got %v", adapter.Name, err)
+			}
 		}
 	}
 }

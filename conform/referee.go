@@ -9,9 +9,9 @@ import (
 
 	"github.com/petrel/petrel/conform/results"
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/bpmndata"
 	"github.com/petrel/petrel/oracle/explore"
-	"github.com/petrel/petrel/oracle/judge"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
 )
@@ -21,10 +21,10 @@ const replayedOutcomes = 32
 
 // A referee judges what an engine has done in one case.
 type referee struct {
-	// Result is the oracle's judgement under all its assumptions.
-	*judge.Result
+	// Judgement is the oracle's under all its assumptions.
+	*oracle.Judgement
 	// process is nil if it cannot be read.
-	process *judge.Process
+	process *oracle.Process
 	options explore.Options
 }
 
@@ -122,7 +122,7 @@ func (r *referee) decideRefusal(c *results.Case) {
 		}
 	}
 	findings := r.process.Findings()
-	doubtful := slices.IndexFunc(findings, judge.JustifiesRefusal)
+	doubtful := slices.IndexFunc(findings, oracle.JustifiesRefusal)
 	switch {
 	case r.process.Language == petri.BPMN && r.Case.Expects() && r.Case.FirstUnmet(seen) < 0:
 		c.Outcome, c.Met = results.Passed, true
@@ -172,10 +172,12 @@ func (r *referee) decideRun(ctx context.Context, c *results.Case) {
 	}
 }
 
+// ensured lists the assumptions that the runner itself makes true, and so never drops.
+var ensured = []string{explore.Settles, bpmndata.TasksComplete, oracle.PartnersEcho}
+
 // account looks for an allowed run that explains the observations, dropping as
-// few assumptions as it takes: an engine need not share any of them. The runner
-// itself makes sure that the engine settles and that tasks complete, so those
-// stay. If doubt is not empty, it says why the oracle cannot tell.
+// few assumptions as it takes: an engine need not share any of them.
+// If doubt is not empty, it says why the oracle cannot tell.
 func (r *referee) account(ctx context.Context, seen []suite.Observation) (x explanation, without []string, doubt string) {
 	if r.Runs == nil {
 		return x, nil, r.Reason
@@ -187,7 +189,7 @@ func (r *referee) account(ctx context.Context, seen []suite.Observation) (x expl
 	// A result names the assumptions that ruled something out, and dropping those may bring up more.
 	for !x.complete(seen) {
 		more := slices.DeleteFunc(slices.Clone(runs.Assumptions), func(name string) bool {
-			return name == explore.Settles || name == bpmndata.TasksComplete || slices.Contains(without, name)
+			return slices.Contains(ensured, name) || slices.Contains(without, name)
 		})
 		if len(more) == 0 {
 			break

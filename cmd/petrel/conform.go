@@ -1,18 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/petrel/petrel/conform"
 	"github.com/petrel/petrel/conform/engine"
 	"github.com/petrel/petrel/conform/results"
+	"github.com/petrel/petrel/internal/input"
 	"github.com/petrel/petrel/internal/report"
-	"github.com/petrel/petrel/oracle/judge"
+	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/suite"
 )
 
@@ -41,13 +42,13 @@ takes up where this one has stopped.`,
 	}
 	out := a.newOutput(cmd, "case", sarifFormat, junitFormat, htmlFormat)
 	var options conform.Options
-	var engineFile string
+	var engineFile, resultsFile string
 	cmd.Flags().StringVar(&engineFile, "engine", "", "the engine `FILE`")
-	cmd.Flags().StringVar(&options.Results, "results", "", "keep the results in `FILE`, and resume from it")
+	cmd.Flags().StringVar(&resultsFile, "results", "", "keep the results in `FILE`, and resume from it")
 	cmd.Flags().BoolVar(&options.Again, "again", false, "also run the cases that have a result in that file")
 	cmd.Flags().BoolVar(&options.Isolate, "isolate", false, "restart the engine for each case")
 	cmd.Flags().DurationVar(&options.Timeout, "timeout", conform.DefaultTimeout, "give up on a case after this time")
-	addJudgeFlags(cmd, &options.Judge)
+	addOracleFlags(cmd, &options.Oracle)
 	selected := addRunFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
@@ -55,40 +56,49 @@ takes up where this one has stopped.`,
 			return usagef("name an engine file with --engine")
 		case options.Timeout <= 0:
 			return usagef("--timeout must be positive")
-		case options.Results != "" && (samePath(options.Results, out.file) || samePath(options.Results, out.baselineOut)):
-			return usagef("--results needs a file of its own")
+		case resultsFile == "-":
+			return usagef("--results needs a file, not standard output")
 		}
-		file, err := engine.Read(engineFile, conform.Adapters())
+		file, err := engine.Read(&a.disk, engineFile, conform.Adapters())
 		if err != nil {
 			return err
 		}
-		s, err := suite.Read(nil, args[0])
+		for _, path := range file.Programs() {
+			if input.Regular(nil, path) == nil {
+				continue
+			}
+			if program, err := a.disk.Open(path); err == nil { // which makes it an input, that no output replaces
+				program.Close()
+			}
+		}
+		s, err := suite.Read(&a.disk, args[0])
 		if err != nil {
 			return err
 		}
 		run := &conformRun{out: out, engine: file.Name}
 		for _, t := range s.Tests {
 			if selected.MatchString(t.Name) {
-				run.tests, run.total = append(run.tests, t), run.total+len(judge.Cases(t))
+				run.tests, run.total = append(run.tests, t), run.total+len(oracle.Cases(t))
 			}
 		}
 		if len(run.tests) == 0 {
 			return usagef("no test has a name that matches --run %s", selected)
 		}
-		options.Notify = run.note
+		options.Notify, options.Oracle.FS, out.category = run.note, &a.disk, file.Name
 		runner, err := conform.New(s, file, options)
 		if err != nil {
 			return err
 		}
-		return errors.Join(run.run(cmd.Context(), runner), runner.Close())
+		// All inputs are known by now, and nothing has been written.
+		if err = cmp.Or(a.claim(resultsKind, resultsFile), out.prepare()); err == nil && resultsFile != "" {
+			err = runner.Resume(resultsFile)
+		}
+		if err == nil {
+			err = run.run(cmd.Context(), runner)
+		}
+		return errors.Join(err, runner.Close())
 	}
 	return cmd
-}
-
-func samePath(a, b string) bool {
-	a, _ = filepath.Abs(a)
-	b, _ = filepath.Abs(b)
-	return a == b
 }
 
 // A conformRun reports on the selected tests as a runner does them.
@@ -116,8 +126,6 @@ func (r *conformRun) run(ctx context.Context, runner *conform.Runner) error {
 		r.note(fmt.Sprintf("%s taken from the results file; --again runs them anew", report.Count(r.kept, "case")))
 	}
 	if err != nil {
-		// A part of the findings would make a wrong baseline, and a report that looks whole.
-		r.out.baselineOut = ""
 		stopped := &report.Stopped{File: r.tests[0].Position.File, NotRun: r.total - r.done}
 		if r.done == 0 && ctx.Err() == nil {
 			r.out.progress.stop()
@@ -133,7 +141,7 @@ func (r *conformRun) run(ctx context.Context, runner *conform.Runner) error {
 
 func (r *conformRun) runCases(ctx context.Context, runner *conform.Runner) error {
 	for _, t := range r.tests {
-		for _, c := range judge.Cases(t) {
+		for _, c := range oracle.Cases(t) {
 			result, err := runner.Case(ctx, t, c)
 			switch {
 			case err != nil:

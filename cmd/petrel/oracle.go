@@ -10,7 +10,6 @@ import (
 
 	"github.com/petrel/petrel/internal/report"
 	"github.com/petrel/petrel/oracle/explore"
-	"github.com/petrel/petrel/oracle/judge"
 	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
@@ -115,13 +114,6 @@ func addRunFlag(cmd *cobra.Command) *regexp.Regexp {
 	cmd.Flags().Var(&parsedValue{"", "REGEXP", func(text string) error { return selected.UnmarshalText([]byte(text)) }},
 		"run", "take only the tests whose name matches")
 	return selected
-}
-
-// addJudgeFlags is addOracleFlags for the options that package conform still takes.
-func addJudgeFlags(cmd *cobra.Command, options *judge.Options) {
-	var o oracle.Options
-	addOracleFlags(cmd, &o)
-	cmd.PreRun = func(*cobra.Command, []string) { options.Options, options.ImportPaths = o.Exploration(), o.ImportPaths }
 }
 
 // addOracleFlags adds the flags of every command that asks the oracle.

@@ -35,6 +35,9 @@ The exit status is 0 whatever the engines did, and 2 if a file cannot be read.`,
 		if cmd.Flags().Changed("table") && as != csvFormat {
 			return usagef("--table goes with --format csv")
 		}
+		if err := a.claim(reportKind, file); err != nil {
+			return err
+		}
 		files, failures := a.readResults(args)
 		if len(files) == 0 && as != jsonFormat {
 			return nil
@@ -72,7 +75,7 @@ The exit status is 0 whatever the engines did, and 2 if a file cannot be read.`,
 // readResults tells on standard error of the files that it cannot read, and goes on.
 func (a *app) readResults(paths []string) (files []*results.File, failures []report.Result) {
 	for _, path := range paths {
-		f, err := results.Read(path)
+		f, err := results.Read(&a.disk, path)
 		if err != nil {
 			failure := report.NewFailure(path, err)
 			failure.WriteText(terminal(a.stderr))

@@ -5,12 +5,16 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"time"
 
 	"github.com/beevik/etree"
+	"github.com/sourcegraph/conc/panics"
 
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpel"
@@ -91,11 +95,15 @@ type Package struct {
 	Suite *suite.Suite
 	// Test names the file of the process. It is on disk even for the aptitude test.
 	Test *suite.Test
+	// Case has the steps to come, and so the values that variables will get.
+	Case *suite.Case
 	// BPEL or BPMN is the process as it was read. The trees are shared, so copy
 	// before changing. Both are nil for a rejection test whose process cannot be read.
 	BPEL *bpel.Process
 	BPMN *bpmn.Definitions
-	// ImportPaths are further folders in which to look for what the process imports.
+	// FS is where files are read, and ImportPaths are further folders in which to
+	// look for what the process imports.
+	FS          fs.FS
 	ImportPaths []string
 	// Partners is set for BPEL.
 	Partners Partners
@@ -118,6 +126,14 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return r.Reason }
 
+// Guard calls work, and turns a panic into an error, so that it costs only its case.
+func Guard(work func() error) (err error) {
+	if recovered := panics.Try(func() { err = work() }); recovered != nil {
+		return fmt.Errorf("internal error in Petrel: %v", recovered.Value)
+	}
+	return err
+}
+
 // Poll calls try, at first often and then less so, until it is done or fails or ctx ends.
 func Poll(ctx context.Context, try func() (done bool, err error)) error {
 	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
@@ -134,7 +150,7 @@ func Poll(ctx context.Context, try func() (done bool, err error)) error {
 func Sleep(ctx context.Context, d time.Duration) error {
 	select {
 	case <-ctx.Done():
-		return ctx.Err()
+		return budget.Expired(ctx)
 	case <-time.After(d):
 		return nil
 	}

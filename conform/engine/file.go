@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash"
+	"io/fs"
 	"maps"
 	"net"
 	"net/netip"
@@ -64,16 +65,17 @@ type Timeouts struct {
 }
 
 // Read loads the engine file at path, which must name one of the adapters.
-func Read(path string, adapters []Adapter) (*File, error) {
-	data, err := input.ReadFile(nil, path)
+func Read(fsys fs.FS, path string, adapters []Adapter) (*File, error) {
+	data, err := input.ReadFile(fsys, path)
 	if err != nil {
 		return nil, err
 	}
+	text := input.Text(data)
 	dir, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
 		return nil, err
 	}
-	settings, root, err := suite.ParseSettings(path, data)
+	settings, root, err := suite.ParseSettings(path, text)
 	if err != nil {
 		return nil, err
 	}
@@ -84,6 +86,17 @@ func Read(path string, adapters []Adapter) (*File, error) {
 	}
 	r.file.Digest = fmt.Sprintf("%x", r.digest.Sum(nil))
 	return r.file, nil
+}
+
+// Programs returns the files that the commands may run or read: their words, as paths.
+func (f *File) Programs() []string {
+	paths := slices.Concat(f.Start, f.Stop, f.Reset, f.Logs, f.Command)
+	for i, word := range paths {
+		if !filepath.IsAbs(word) {
+			paths[i] = filepath.Join(f.Dir, word)
+		}
+	}
+	return paths
 }
 
 type reader struct {
@@ -126,6 +139,11 @@ func (r *reader) read(root *yaml.Node, adapters []Adapter) {
 	for _, key := range f.Adapter.Required {
 		if keys[key] == nil && options[key] == nil {
 			r.Failf(root, "the adapter %s needs %q", f.Adapter.Name, key)
+		}
+	}
+	for _, key := range []string{"url", "command"} {
+		if keys[key] != nil && !slices.Contains(f.Adapter.Required, key) {
+			r.Failf(keys[key], "the adapter %s has no use for %q", f.Adapter.Name, key)
 		}
 	}
 	times := r.Fields(keys["timeouts"], "timeouts", "start", "deploy", "answer", "settle")
@@ -186,7 +204,7 @@ func (r *reader) lookUp(use string) (string, error) {
 }
 
 func (r *reader) command(keys fields, key string) (c Command) {
-	if n := keys[key]; n != nil && n.Kind == yaml.ScalarNode {
+	if n := keys[key]; n != nil && (n.Kind == yaml.ScalarNode || key == "command" && len(n.Content) == 0) {
 		r.Failf(n, `%s: expected a program and its arguments as a list, such as [./start, --port, "${PORT}"]`, key)
 	}
 	for _, word := range r.List(keys[key], key) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 func readText(t *testing.T, text string) (*File, error) {
@@ -15,7 +17,7 @@ func readText(t *testing.T, text string) (*File, error) {
 	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	return Read(path, []Adapter{{Name: "rest", Options: []string{"user"}, Required: []string{"url"}}})
+	return Read(nil, path, []Adapter{{Name: "rest", Options: []string{"user"}, Required: []string{"url"}}})
 }
 
 // A file of version 1 must stay readable.
@@ -34,7 +36,8 @@ partners: {listen: 127.0.0.2, host: outside}
 
 func TestVersion1(t *testing.T) {
 	t.Setenv("PETREL_TEST_USER", "ann")
-	for _, text := range []string{version1, "\uFEFF" + strings.ReplaceAll(version1, "\n", "\r\n"), "---\n" + version1 + "command:\n---\n"} {
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(version1)
+	for _, text := range []string{version1, "\uFEFF" + strings.ReplaceAll(version1, "\n", "\r\n"), "---\n" + version1 + "command:\n---\n", utf16} {
 		f, err := readText(t, text)
 		if err != nil {
 			t.Fatal(err)
@@ -75,6 +78,8 @@ func TestMistakesHavePositions(t *testing.T) {
 		"adapter: rest\nurl:":                  `e.yaml:1:1: the adapter rest needs "url"`,
 		"adapter: rest\nurl: localhost:80":     "e.yaml:2:6: expected a URL",
 		"novelty: 1\nversion: 2":               "e.yaml:2:10: the file has version 2",
+		good + "command: [a]":                  `e.yaml:3:10: the adapter rest has no use for "command"`,
+		good + "command: []":                   "e.yaml:3:10: command: expected a program",
 		good + "version: one":                  "e.yaml:3:10: version: expected",
 		good + "strat: [a]":                    `e.yaml:3:1: an engine file has no key "strat"; did you mean "start"?`,
 		good + "url: http://127.0.0.2":         `e.yaml:3:1: an engine file has the key "url" twice`,

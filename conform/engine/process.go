@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/petrel/petrel/internal/budget"
 )
 
 // grace is how long a process has to end by itself once it has been asked to.
@@ -86,7 +88,7 @@ func (f *File) Run(ctx context.Context, c Command, output io.Writer) error {
 	case <-p.done:
 		err = p.err
 	case <-ctx.Done():
-		err = ctx.Err()
+		err = budget.Expired(ctx)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", c, err)

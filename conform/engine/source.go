@@ -45,7 +45,7 @@ func Serialize(root *etree.Element) string {
 // imports and stylesheets. It follows the references as they are written, so
 // that it also serves for a process that is not valid.
 func (p *Package) Sources() ([]*Source, error) {
-	b := &bundle{importPaths: p.ImportPaths}
+	b := &bundle{Package: p}
 	b.add(p.Test.Process)
 	if p.BPEL != nil { // some are found without a reference
 		for _, file := range p.BPEL.Definitions.Files {
@@ -69,9 +69,9 @@ func sourceAt(sources []*Source, path string) *Source {
 }
 
 type bundle struct {
-	importPaths []string
-	sources     []*Source
-	err         error
+	*Package
+	sources []*Source
+	err     error
 }
 
 var (
@@ -84,7 +84,7 @@ func (b *bundle) add(path string) string {
 	if known := sourceAt(b.sources, path); known != nil {
 		return known.Name
 	}
-	raw, err := input.ReadFile(nil, path)
+	raw, err := input.ReadFile(b.FS, path)
 	if err != nil {
 		b.err = err
 		return ""
@@ -124,7 +124,7 @@ func (b *bundle) follow(s *Source, e *etree.Element) {
 }
 
 func (b *bundle) resolve(from *Source, location string) string {
-	path, err := wsdl.Locate(nil, strings.TrimSpace(location), from.Path, b.importPaths)
+	path, err := wsdl.Locate(b.FS, strings.TrimSpace(location), from.Path, b.ImportPaths)
 	if err != nil {
 		return "missing-" + unsafeInName.ReplaceAllString(location, "_")
 	}

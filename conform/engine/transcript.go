@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/petrel/petrel/conform/results"
+	"github.com/petrel/petrel/internal/budget"
 )
 
 // Limits on what is read, and on what is kept of one case.
@@ -91,12 +93,12 @@ func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 	record(results.Tester, results.Engine, request.Method+" "+request.URL.RequestURI(), string(sent))
 	response, err := r.next.RoundTrip(request)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(budget.Expired(request.Context()), err)
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, MaxBody))
 	if err != nil {
-		return nil, fmt.Errorf("reading the response: %w", err)
+		return nil, fmt.Errorf("reading the response: %w", cmp.Or(budget.Expired(request.Context()), err))
 	}
 	record(results.Engine, results.Tester, response.Status, string(body))
 	response.Body = io.NopCloser(bytes.NewReader(body))

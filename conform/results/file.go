@@ -1,16 +1,16 @@
 package results
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
+	"slices"
 
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/input"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -27,8 +27,8 @@ type File struct {
 	Run
 	// latest has the last result for each key, including those of earlier plans.
 	latest map[Key]*Case
-	// size is the length of the intact lines, and open is set if the last lacks its line feed.
-	size int64
+	// size is the length of the intact lines in UTF-8, and open is set if the last lacks its line feed.
+	size int
 	open bool
 }
 
@@ -48,13 +48,12 @@ func (f *File) Cases() []*Case {
 func (f *File) Case(key Key) *Case { return f.latest[key] }
 
 // Read loads a file. It ignores a last line that an interruption has cut short.
-func Read(path string) (*File, error) {
-	in, err := os.Open(path)
+func Read(fsys fs.FS, path string) (*File, error) {
+	data, err := input.ReadFile(fsys, path)
 	if err != nil {
-		return nil, unusable(path, err)
+		return nil, err
 	}
-	defer in.Close()
-	f, err := read(path, in)
+	f, err := read(path, input.Text(data))
 	if err == nil && f.Version == 0 {
 		return nil, diag.Errorf(petri.Position{File: path}, "the file holds no results")
 	}
@@ -68,27 +67,20 @@ func unusable(path string, err error) error {
 	return diag.Errorf(petri.Position{File: path}, "%v", err)
 }
 
-func read(path string, in io.Reader) (*File, error) {
-	f := &File{Path: path, latest: map[Key]*Case{}}
-	lines := bufio.NewReader(in)
-	for number := 1; ; number++ {
-		raw, err := lines.ReadBytes('\n')
-		if err != nil && err != io.EOF {
-			return nil, unusable(path, err)
+func read(path string, text []byte) (*File, error) {
+	f, number := &File{Path: path, latest: map[Key]*Case{}}, 0
+	for raw := range bytes.Lines(text) {
+		number++
+		content, open := bytes.TrimSpace(raw), raw[len(raw)-1] != '\n'
+		if open && f.torn(content) {
+			break
 		}
-		last := err == io.EOF
-		text := bytes.TrimSpace(bytes.TrimPrefix(raw, []byte("\uFEFF")))
-		if last && f.torn(text) {
-			return f, nil
-		}
-		if err := f.add(text); err != nil {
+		if err := f.add(content); err != nil {
 			return nil, diag.Errorf(petri.Position{File: path, Line: number}, "%v", err)
 		}
-		if f.size += int64(len(raw)); last {
-			f.open = len(raw) > 0
-			return f, nil
-		}
+		f.size, f.open = f.size+len(raw), open
 	}
+	return f, nil
 }
 
 // opening is how each file begins.
@@ -106,11 +98,19 @@ func (f *File) add(text []byte) error {
 		return nil
 	}
 	var l line
-	err := json.Unmarshal(text, &l)
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&l)
+	if err == nil && (decoder.InputOffset() < int64(len(text)) || l.Run != nil && l.Case != nil) {
+		err = errors.New("it holds more than one entry")
+	}
 	switch {
 	case l.Run != nil && l.Run.Version > Version:
 		return fmt.Errorf("the results have version %d, and this release reads up to version %d", l.Run.Version, Version)
 	case err == nil && l.Run != nil && l.Run.Version > 0:
+		if f.Version > 0 && (f.Engine != l.Run.Engine || f.Suite != l.Run.Suite) {
+			return fmt.Errorf("the results of %q on %q begin here, and need a file of their own", l.Run.Suite, l.Run.Engine)
+		}
 		f.Run = *l.Run
 	case err != nil && bytes.HasPrefix(text, []byte(opening)):
 		return fmt.Errorf("the line that describes the run is damaged: %w", err)
@@ -120,6 +120,10 @@ func (f *File) add(text []byte) error {
 		return fmt.Errorf("this line is damaged; delete it, and its case will be run again: %w", err)
 	case l.Case == nil || l.Case.Outcome == "":
 		return errors.New("this line holds neither a run nor the result of a case")
+	case !slices.Contains(Outcomes, l.Case.Outcome):
+		return fmt.Errorf("there is no outcome %q", l.Case.Outcome)
+	case l.Case.Step < 0 || l.Case.Step > len(l.Case.Steps):
+		return fmt.Errorf("the case has no step %d", l.Case.Step)
 	default:
 		f.latest[l.Case.Key] = l.Case
 	}

@@ -51,6 +51,9 @@ const (
 	Unknown Outcome = "unknown"
 )
 
+// Outcomes lists them all, from good to bad.
+var Outcomes = []Outcome{Passed, Allowed, Violation, NotDeployed, Unknown}
+
 // A Case is what an engine did in one case, and the judgement on it.
 type Case struct {
 	Key
@@ -71,6 +74,8 @@ type Case struct {
 	// Without names the oracle's assumptions that the engine does not share.
 	Without []string `json:"without,omitempty"`
 
+	// Revision is that of the way in which Petrel has put the case to the engine.
+	Revision int  `json:"revision,omitempty"`
 	Deployed bool `json:"deployed"`
 	// Refusal is the engine's reason for not deploying the process.
 	Refusal string `json:"refusal,omitempty"`

@@ -6,6 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 )
 
 const fixture = "testdata/version1.jsonl"
@@ -30,7 +33,7 @@ func fileWith(t *testing.T, text []byte) string {
 
 // Writing the fixture's last run again shows that no field of version 1 is lost or renamed.
 func TestVersion1(t *testing.T) {
-	f, err := Read(fixture)
+	f, err := Read(nil, fixture)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -58,7 +61,7 @@ func TestCutAnywhere(t *testing.T) {
 	text := fixtureText(t)
 	for size := range len(text) + 1 {
 		cut := text[:size]
-		f, err := read("r", bytes.NewReader(cut))
+		f, err := read("r", cut)
 		if err != nil {
 			t.Fatalf("cut at %d: %v", size, err)
 		}
@@ -66,27 +69,30 @@ func TestCutAnywhere(t *testing.T) {
 		if size < len(text) && text[size] == '\n' {
 			want = size
 		}
-		if f.size != int64(want) {
+		if f.size != want {
 			t.Fatalf("cut at %d: keeps %d bytes, want %d", size, f.size, want)
 		}
 	}
 }
 
-func TestResumeMendsTheLastLine(t *testing.T) {
+func TestResumeMendsTheLastLineInAnyEncoding(t *testing.T) {
 	text := fixtureText(t)
-	whole, _ := Read(fixture)
-	for lost, want := range map[int]int{0: 4, 1: 4, 2: 3, 100: 3} {
-		path := fileWith(t, text[:len(text)-lost])
-		w, err := Resume(path, whole.Run)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := w.Add(&Case{Key: whole.Plan[1], Outcome: Passed}); err != nil {
-			t.Fatal(err)
-		}
-		w.Close()
-		if f, err := Read(path); err != nil || len(f.Cases()) != want {
-			t.Errorf("with %d bytes lost: %v, %v", lost, f, err)
+	whole, _ := Read(nil, fixture)
+	for _, e := range []encoding.Encoding{encoding.Nop, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM)} {
+		for lost, want := range map[int]int{0: 4, 1: 4, 2: 3, 100: 3} {
+			saved, _ := e.NewEncoder().Bytes(text[:len(text)-lost])
+			path := fileWith(t, saved)
+			w, err := Resume(path, whole.Run)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if err := w.Add(&Case{Key: whole.Plan[1], Outcome: Allowed, Reason: "größer 😀"}); err != nil {
+				t.Fatal(err)
+			}
+			w.Close()
+			if f, err := Read(nil, path); err != nil || len(f.Cases()) != want || f.Case(whole.Plan[1]).Reason != "größer 😀" {
+				t.Errorf("%v with %d bytes lost: %v, %v", e, lost, f, err)
+			}
 		}
 	}
 }
@@ -94,8 +100,13 @@ func TestResumeMendsTheLastLine(t *testing.T) {
 func TestOtherFilesAreLeftAlone(t *testing.T) {
 	good := string(fixtureText(t))
 	for text, want := range map[string]string{
-		"notes without a line feed":                            "r.jsonl:1: this is not a file",
-		"{\n\"tests\": []}\n":                                  "r.jsonl:1: this is not a file",
+		"notes without a line feed":                               "r.jsonl:1: this is not a file",
+		"{\n\"tests\": []}\n":                                     "r.jsonl:1: this is not a file",
+		good + `{"case":{"outcome":"pased"}}` + "\n":              `r.jsonl:8: there is no outcome "pased"`,
+		good + `{"case":{"outcome":"passed","mett":true}}` + "\n": `unknown field "mett"`,
+		good + `{"case":{"outcome":"violation","step":1}}` + "\n": "r.jsonl:8: the case has no step 1",
+		good + `{"case":{"outcome":"passed"}}{"case":{}}` + "\n":  "more than one entry",
+		good + strings.ReplaceAll(good, "Engine 1", "Engine 3"):   `r.jsonl:8: the results of "shop" on "Engine 3" begin here`,
 		`{"tests": []}`:                                        "r.jsonl:1: this is not a file",
 		`{"run":{"version":2,"plan":7}}` + "\n":                "r.jsonl:1: the results have version 2",
 		strings.Replace(good, `"millis":10}}`, `"mil`, 1):      "r.jsonl:3: this line is damaged",

@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -9,8 +10,11 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/input"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -21,21 +25,26 @@ const lockWait = 2 * time.Second
 type Writer struct {
 	*File
 	out *lockedfile.File
+	// encoding is that of the file, which a user's editor or shell may have changed.
+	encoding encoding.Encoding
+}
+
+// InMemory returns a writer without a file.
+func InMemory(run Run) *Writer {
+	run.Version = Version
+	return &Writer{File: &File{Run: run, latest: map[Key]*Case{}}}
 }
 
 // Resume opens or creates the file for a run. It keeps the earlier results, and
-// refuses a file that is about another engine or suite. With an empty path, the
-// results are only held in memory.
+// refuses a file that holds anything else, or is about another engine or suite.
 func Resume(path string, run Run) (*Writer, error) {
-	w := &Writer{File: &File{Path: path, latest: map[Key]*Case{}}}
-	if path != "" {
-		var err error
-		if w.out, err = lock(path); err != nil {
-			return nil, unusable(path, err)
-		}
+	out, err := lock(path)
+	if err != nil {
+		return nil, unusable(path, err)
 	}
+	w := &Writer{out: out, encoding: encoding.Nop}
 	run.Version = Version
-	if err := w.begin(run); err != nil {
+	if err := w.begin(path, run); err != nil {
 		w.Close()
 		return nil, err
 	}
@@ -68,21 +77,43 @@ func lock(path string) (*lockedfile.File, error) {
 	}
 }
 
-func (w *Writer) begin(run Run) (err error) {
-	if w.out != nil {
-		if w.File, err = read(w.Path, w.out); err != nil {
-			return err
+var markedEncodings = map[string]encoding.Encoding{
+	"\xef\xbb\xbf": encoding.Nop,
+	"\xff\xfe":     unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+	"\xfe\xff":     unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+}
+
+func (w *Writer) begin(path string, run Run) error {
+	if info, err := w.out.Stat(); err != nil || !info.Mode().IsRegular() {
+		return unusable(path, cmp.Or(err, errors.New("results need a regular file")))
+	}
+	data, err := io.ReadAll(w.out)
+	if err != nil {
+		return unusable(path, err)
+	}
+	text := input.Text(data)
+	if w.File, err = read(path, text); err != nil {
+		return err
+	}
+	if w.Version > 0 && (w.Engine != run.Engine || w.Suite != run.Suite) {
+		return diag.Errorf(petri.Position{File: path}, "these are the results of the suite %q on %q; name another file for %q on %q",
+			w.Suite, w.Engine, run.Suite, run.Engine)
+	}
+	var end int64
+	for mark, e := range markedEncodings {
+		if bytes.HasPrefix(data, []byte(mark)) {
+			w.encoding, end = e, int64(len(mark))
 		}
-		if w.Version > 0 && (w.Engine != run.Engine || w.Suite != run.Suite) {
-			return diag.Errorf(petri.Position{File: w.Path}, "these are the results of the suite %q on %q; name another file for %q on %q",
-				w.Suite, w.Engine, run.Suite, run.Engine)
-		}
-		if err := w.out.Truncate(w.size); err != nil {
-			return unusable(w.Path, err)
-		}
-		if _, err := w.out.Seek(w.size, io.SeekStart); err != nil {
-			return unusable(w.Path, err)
-		}
+	}
+	intact, err := w.encoding.NewEncoder().Bytes(text[:w.size])
+	if err == nil {
+		end, err = w.out.Seek(end+int64(len(intact)), io.SeekStart)
+	}
+	if err == nil {
+		err = w.out.Truncate(end)
+	}
+	if err != nil {
+		return unusable(path, err)
 	}
 	w.Run = run
 	return w.write(line{Run: &run})
@@ -108,7 +139,7 @@ func (w *Writer) write(l line) error {
 	if err := encoder.Encode(l); err != nil {
 		return err
 	}
-	if _, err := text.WriteTo(w.out); err != nil {
+	if _, err := text.WriteTo(w.encoding.NewEncoder().Writer(w.out)); err != nil {
 		return unusable(w.Path, err)
 	}
 	return w.out.Sync()

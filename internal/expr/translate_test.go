@@ -1,82 +1,84 @@
 package expr_test
 
 import (
-	"os/exec"
+	"encoding/json"
 	"strings"
 	"testing"
 
 	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/internal/expr"
-	"github.com/petrel/petrel/internal/testenv"
 )
 
-func translatable() []string {
-	return []string{
-		`s.contains("b") && !s.startsWith("b")`, `n - (2 - 1) * -3`, `- -n`, `n % 3 == 1 ? s : "it's \\"`, `s + "-" + s.toUpperCase()`,
-		`s.length() > 2 || s.isEmpty()`, `s.equals("abc") != s.equalsIgnoreCase("ABD")`, `n * 0.5 <= 3.5`, `(" " + s).trim().endsWith("c")`,
-		`${n gt 3 and not empty s}`, `${n mod 2 eq 0 or s ne 'abc'}`,
-		`= n in [1..7) or contains(s, "x")`, `= if n between 1 and 7 then upper case(s) else lower case(s)`, `= string length(s) != 3`,
-	}
-}
-
-func translated(t *testing.T, text string, to expr.Target) (translation, value string) {
+func parsed(t *testing.T, text string) *expr.Expr {
 	t.Helper()
 	e, err := expr.Parse(text, expr.Detect(text, ""))
 	if err != nil {
 		t.Fatal(err)
 	}
-	v, err := e.Eval(func(name string) (expr.Value, bool) {
-		return map[string]expr.Value{"s": expr.String("abc"), "n": expr.Int(7)}[name], true
-	})
-	if err == nil {
-		translation, err = e.Translate(to)
-	}
-	if err != nil {
-		t.Fatalf("%s: %v", text, err)
-	}
-	return translation, v.String()
+	return e
 }
 
-func TestTranslationToGroovyOrJUELKeepsTheValue(t *testing.T) {
-	for _, text := range translatable() {
-		for to, wrap := range map[expr.Target][2]string{expr.ToJUEL: {"${", "}"}, expr.ToGroovy: {}} {
-			translation, want := translated(t, text, to)
-			if strings.Contains(translation, "concat") || strings.Contains(translation, "5d") {
-				continue // beyond the subset that is parsed
+func exampleDomain() expr.Domain {
+	d := expr.Domain{}
+	for _, binding := range strings.Fields(`n=7 f=0.1 s="abc" u="ß" b=true maybe=1 maybe=null mixed=1 mixed="1" long=0.10000000000000000001 huge=9007199254740993 o={"k":1} l=["a"]`) {
+		name, value, _ := strings.Cut(binding, "=")
+		d.Allow(name, json.RawMessage(value))
+	}
+	return d
+}
+
+func TestTranslations(t *testing.T) {
+	for _, c := range []struct {
+		text string
+		to   expr.Target
+		want string
+	}{
+		{`s + "-"`, expr.ToJUEL, `s.concat('-')`},
+		{`n - (2 - 1) * -3`, expr.ToGroovy, `(n - ((2L - 1L) * (-3L)))`},
+		{`${n div 2 eq f}`, expr.ToJavaScript, `((n / 2.0 + 0) === f)`},
+		{`maybe != null && maybe < 1`, expr.ToJUEL, `((maybe != null) && (maybe < 1))`},
+		{`o.k > 0`, expr.ToJUEL, `(o['k'] > 0)`},
+		{`= order total = null`, expr.ToJUEL, `(execution.getVariable('order total') == null)`},
+		{`= not(b)`, expr.ToGroovy, `((execution.getVariable('b') != null) ? (!execution.getVariable('b')) : null)`},
+	} {
+		if got, err := parsed(t, c.text).Translate(c.to, exampleDomain()); got != c.want {
+			t.Errorf("%s becomes %s (%v), want %s", c.text, got, err, c.want)
+		}
+	}
+}
+
+func TestWhatMightChangeItsMeaningIsRefused(t *testing.T) {
+	for _, text := range []string{
+		`= f + 0.2 = 0.3`, `= n / 2 > 3`, `= s = 1`, `= s < n`, `= mixed = 1`, `= long > f`, `= some x in l satisfies x = "a"`, `= upper case(u) = "SS"`,
+		`n / 2 > 3`, `1 / n > 0`, `maybe < 1`, `s == 1`, `s + f == "a"`, `!n`, `huge > 1`, `instanceof == null`, `o.missing == null`, `l[0] == "a"`,
+		`${mixed == 1}`, `${s + 1 > 1}`, `${maybe + 1 > 1}`, `${not s}`, `${n * 9007199254740991 > 1}`, `${n % 0 == 1}`, `$n > 1`,
+		"= " + strings.Repeat("(if ", 40) + "b" + strings.Repeat(" then b else null)", 40),
+	} {
+		for _, to := range []expr.Target{expr.ToJUEL, expr.ToGroovy, expr.ToJavaScript} {
+			if got, err := parsed(t, text).Translate(to, exampleDomain()); !dataerr.IsUnsupported(err) || !strings.Contains(err.Error(), string(to)) {
+				t.Errorf("%s becomes %.80q in %s (%v)", text, got, to, err)
 			}
-			if _, got := translated(t, wrap[0]+translation+wrap[1], to); got != want {
-				t.Errorf("%s is %s, but %s is %s", text, want, translation, got)
-			}
 		}
 	}
-	for text, want := range map[string][2]string{`s + "-"`: {`''.concat(s).concat('-')`, `s + '-'`}, `n * 0.5`: {`n * 0.5`, `n * 0.5d`}} {
-		juel, _ := translated(t, text, expr.ToJUEL)
-		if groovy, _ := translated(t, text, expr.ToGroovy); [2]string{juel, groovy} != want {
-			t.Errorf("%s becomes %s and %s, want %q", text, juel, groovy, want)
-		}
+	if got, err := parsed(t, "l").TranslateScalar(expr.ToGroovy, exampleDomain()); !dataerr.IsUnsupported(err) {
+		t.Errorf("a list is shown by %s (%v)", got, err)
 	}
 }
 
-func TestTranslationToJavaScriptHasTheSameValueInNode(t *testing.T) {
-	program, want := "const s = 'abc', n = 7;", ""
-	for _, text := range translatable() {
-		translation, value := translated(t, text, expr.ToJavaScript)
-		program, want = program+"console.log("+translation+");\n", want+value+"\n"
-	}
-	got, err := exec.Command(testenv.Program(t, "node"), "-e", program).CombinedOutput()
-	if err != nil || string(got) != want {
-		t.Errorf("%s\nprints (%v)\n%s\nwant\n%s", program, err, got, want)
-	}
-}
-
-func TestWhatATargetCannotSayIsUnsupported(t *testing.T) {
-	for _, text := range []string{"= order total > 1", "$n > 1"} {
-		e, err := expr.Parse(text, expr.Detect(text, ""))
-		if err != nil {
-			t.Fatal(err)
+func TestAssignmentsWidenTheDomain(t *testing.T) {
+	for script, translatable := range map[string]bool{
+		"n: n + 1": true, "n: = n + 1": true, "n: ${1 + n};m: ${n - m}": true, "n: x;x: 2": true,
+		"n: ${n * 2}": false, "n: = n + n": false, "n: = m + 1;m: = n + 1": false, "n: x;x: s": false, "n: f": false, "n: $n": false,
+	} {
+		d := exampleDomain()
+		var assignments []expr.Assignment
+		for line := range strings.SplitSeq(script, ";") {
+			name, text, _ := strings.Cut(line, ": ")
+			assignments = append(assignments, expr.Assignment{Name: name, Value: parsed(t, text)})
 		}
-		if got, err := e.Translate(expr.ToJUEL); !dataerr.IsUnsupported(err) {
-			t.Errorf("%s becomes %q, %v", text, got, err)
+		d.Close(assignments, expr.ToJavaScript)
+		if _, err := parsed(t, "= n - 1 > 3").Translate(expr.ToJavaScript, d); (err == nil) != translatable {
+			t.Errorf("after %s: %v", script, err)
 		}
 	}
 }

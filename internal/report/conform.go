@@ -43,8 +43,13 @@ func (c *Conformance) Items() []Item {
 	for k, step := range c.Steps {
 		details = append(details, fmt.Sprintf("step %d (%s): %s", k+1, step.Action, step.Observed))
 	}
+	var causes []string
+	if c.Outcome == results.Violation && c.Step > 0 {
+		step := c.Steps[c.Step-1]
+		causes = []string{fmt.Sprintf("%s: %s", step.Action, step.Observed.Kind)}
+	}
 	return []Item{{
-		Status: c.status(), Position: c.position, Rule: string(c.Outcome), Group: c.File + ": " + c.Test, Case: c.Key.Case,
+		Causes: causes, Status: c.status(), Position: c.position, Rule: string(c.Outcome), Group: c.File + ": " + c.Test, Case: c.Key.Case,
 		Subject: c.Test + "/" + c.Key.Case, Verdict: string(c.Outcome), Details: details, Model: c.Process,
 		Message: fmt.Sprintf("%s, %s: %s: %s", c.Test, c.Key.Case, c.Outcome, cmp.Or(c.Reason, "the engine meets the expectations")),
 	}}
@@ -86,7 +91,7 @@ func WriteConformanceTotals(t *Terminal, cases []*results.Case) {
 		}
 	}
 	var parts []string
-	for _, outcome := range []results.Outcome{results.Passed, results.Allowed, results.Violation, results.NotDeployed, results.Unknown} {
+	for _, outcome := range results.Outcomes {
 		if n := outcomes[outcome]; n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, outcome))
 		}

@@ -44,13 +44,13 @@ func BPMN(t *testing.T, scripts, steps string, models ...string) (*engine.Packag
 		t.Fatal(test.Err)
 	}
 	model := Must(bpmn.Read(Must(xmltree.Read(nil, test.Process)), bpmn.Options{}))
-	return &engine.Package{Name: "test", Suite: s, Test: test, BPMN: model}, test.Cases[0].Steps
+	return &engine.Package{Name: "test", Suite: s, Test: test, Case: test.Cases[0], BPMN: model}, test.Cases[0].Steps
 }
 
 // Env returns what the adapter is opened with, given the other lines of its engine file.
 func Env(t *testing.T, adapter engine.Adapter, lines string) engine.Env {
 	t.Helper()
-	file := Must(engine.Read(write(t, t.TempDir(), "engine.yaml", "adapter: "+adapter.Name+"\n"+lines), []engine.Adapter{adapter}))
+	file := Must(engine.Read(nil, write(t, t.TempDir(), "engine.yaml", "adapter: "+adapter.Name+"\n"+lines), []engine.Adapter{adapter}))
 	transcript := new(engine.Transcript)
 	return engine.Env{File: file, Client: transcript.Client(), Transcript: transcript, Log: new(engine.Log)}
 }

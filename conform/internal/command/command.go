@@ -71,16 +71,10 @@ func (p program) Deploy(ctx context.Context, pack *engine.Package) (engine.Deplo
 func (p program) describeBPMN(r *request, pack *engine.Package) (err error) {
 	r.Language, r.Scripts = petri.BPMN, map[string]script{}
 	r.Files, err = instrument.Files(pack, instrument.Options{
-		Conditions: p.expressions, ScriptFormat: "petrel",
-		Script: func(key string) (string, error) {
-			s := pack.Suite.Scripts[key]
-			sets, err := instrument.Assignments(s.Set, p.expressions)
-			if err != nil {
-				return "", err
-			}
-			marks, err := instrument.Assignments(s.Mark, p.expressions)
-			r.Scripts[key] = script{s.Duration.Milliseconds(), sets, marks, s.Log, s.Throw}
-			return key, err
+		Conditions: p.expressions, Scripts: p.expressions, ScriptFormat: "petrel",
+		Script: func(key string, s instrument.Script) string {
+			r.Scripts[key] = script{s.Duration.Milliseconds(), s.Set, s.Mark, s.Log, s.Throw}
+			return key
 		},
 	})
 	return err

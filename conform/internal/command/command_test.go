@@ -14,6 +14,7 @@ import (
 
 	"github.com/petrel/petrel/conform/engine"
 	"github.com/petrel/petrel/conform/internal/adaptertest"
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/internal/testenv"
 	"github.com/petrel/petrel/internal/xml/xmltree"
@@ -154,7 +155,7 @@ func TestALateResponseIsNotTakenForTheNext(t *testing.T) {
 	p, _ := bpmnPackage(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := e.Deploy(ctx, p); !errors.Is(err, context.Canceled) {
+	if _, err := e.Deploy(ctx, p); !budget.IsExceeded(err, budget.Cancelled) {
 		t.Errorf("got %v", err)
 	}
 	for range 2 {
@@ -168,5 +169,16 @@ func TestAnUnknownLanguageIsRefusedBeforeTheCommandRuns(t *testing.T) {
 	_, err := open(adaptertest.Env(t, Adapter(), "command: [missing]\noptions: {expressions: js}"))
 	if !strings.Contains(fmt.Sprint(err), `"js"`) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestNothingInAResponseIsPassedOver(t *testing.T) {
+	for line, want := range map[string]string{
+		`{"id":1}`: "<nil>", `{"id":"1"}`: "cannot unmarshal", `{"id":1}{"id":2}`: "more after it",
+		`{"id":1,"refused":"no"}`: "another request", `{"id":1,"observed":{"kind":"fault"}}`: "another request",
+	} {
+		if _, err := decode(request{Op: "send", OneWay: true}, []byte(line)); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s gives %v, want %s", line, err, want)
+		}
 	}
 }

@@ -13,7 +13,9 @@ import (
 
 	"github.com/petrel/petrel/conform/engine"
 	"github.com/petrel/petrel/conform/results"
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/internal/input"
 )
 
 // A dialogue pairs requests with responses, of which several may be outstanding.
@@ -31,21 +33,21 @@ type dialogue struct {
 }
 
 func begin(env engine.Env) (*dialogue, error) {
-	childIn, input, err := os.Pipe()
+	childIn, requests, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer childIn.Close()
 	output, childOut, err := os.Pipe()
 	if err != nil {
-		return nil, errors.Join(err, input.Close())
+		return nil, errors.Join(err, requests.Close())
 	}
 	defer childOut.Close()
 	process, err := env.File.Launch(env.File.Command, childIn, childOut, env.Log)
 	if err != nil {
-		return nil, errors.Join(err, input.Close(), output.Close())
+		return nil, errors.Join(err, requests.Close(), output.Close())
 	}
-	d := &dialogue{Env: env, process: process, input: input, ended: make(chan struct{}), waiting: map[int]chan []byte{}}
+	d := &dialogue{Env: env, process: process, input: requests, ended: make(chan struct{}), waiting: map[int]chan []byte{}}
 	go d.listen(output)
 	return d, nil
 }
@@ -57,16 +59,19 @@ func (d *dialogue) listen(output *os.File) {
 	lines := bufio.NewScanner(output)
 	lines.Buffer(nil, engine.MaxBody)
 	for lines.Scan() {
+		// An id in quotes is matched too, and refused when the response is decoded.
 		var head struct {
-			ID int `json:"id"`
+			ID json.Number `json:"id"`
 		}
-		_ = json.Unmarshal(lines.Bytes(), &head) // no request has the id 0
+		text := bytes.Clone(input.Text(lines.Bytes()))
+		_ = json.NewDecoder(bytes.NewReader(text)).Decode(&head) // no request has the id 0
+		id, _ := head.ID.Float64()
 		d.mu.Lock()
-		answered, isResponse := d.waiting[head.ID]
-		delete(d.waiting, head.ID)
+		answered, isResponse := d.waiting[int(id)]
+		delete(d.waiting, int(id))
 		d.mu.Unlock()
 		if isResponse {
-			answered <- bytes.Clone(lines.Bytes())
+			answered <- text
 		} else {
 			fmt.Fprintln(d.Log, lines.Text())
 		}
@@ -94,14 +99,14 @@ func (d *dialogue) ask(ctx context.Context, r request) (response, error) {
 	select {
 	case text := <-answered:
 		d.record(ctx, results.Engine, results.Tester, "response to "+r.Op, text)
-		return decode(r.Op, text)
+		return decode(r, text)
 	case <-d.ended:
 		if len(answered) > 0 {
-			return decode(r.Op, <-answered)
+			return decode(r, <-answered)
 		}
 		return response{}, fmt.Errorf("%s does not answer %q: %w", d.File.Command[0], r.Op, d.cause)
 	case <-ctx.Done():
-		return response{}, ctx.Err()
+		return response{}, budget.Expired(ctx)
 	}
 }
 
@@ -112,16 +117,21 @@ func (d *dialogue) record(ctx context.Context, from, to results.Party, head stri
 }
 
 // decode is strict, since a misspelt field would pass for an engine that does nothing.
-func decode(op string, line []byte) (r response, err error) {
+func decode(to request, line []byte) (r response, err error) {
+	op := to.Op
 	decoder := json.NewDecoder(bytes.NewReader(line))
 	decoder.DisallowUnknownFields()
 	switch err := decoder.Decode(&r); {
 	case err != nil:
 		return r, fmt.Errorf("the response to %q: %w", op, err)
+	case decoder.More():
+		return r, fmt.Errorf("the response to %q has more after it on its line", op)
 	case r.Error != "":
 		return r, fmt.Errorf("%s: %s", op, r.Error)
 	case r.Unsupported != "":
 		return r, dataerr.Unsupportedf("%s", r.Unsupported)
+	case op != "deploy" && r.Refused != "", to.OneWay && r.Observed != nil:
+		return r, fmt.Errorf("the response to %q has a field that belongs to another request: %.200s", op, line)
 	}
 	return r, nil
 }

@@ -6,7 +6,9 @@ package instrument
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/beevik/etree"
@@ -22,13 +24,13 @@ import (
 
 // Options say what an engine needs.
 type Options struct {
-	// Conditions is the language that goes inside ${...}. If it is empty,
-	// expressions stay as they are.
-	Conditions expr.Target
+	// Conditions is the language that goes inside ${...}, and Scripts that of
+	// assignments. If they are empty, expressions stay as they are.
+	Conditions, Scripts expr.Target
 	// ScriptFormat is the language of what Script returns, which is the text
 	// for the entry of the scripts table with that key.
 	ScriptFormat string
-	Script       func(key string) (string, error)
+	Script       func(key string, s Script) string
 	// Process, if not nil, adds a vendor's attributes to a process element.
 	Process func(*etree.Element)
 }
@@ -40,47 +42,60 @@ type File struct {
 	XML  string `json:"xml"`
 }
 
-// Files returns the package's model, and then those that it calls.
+// Files returns the package's model, and then those that it calls. If an expression
+// might mean something else to the engine, the error is a [*dataerr.Unsupported].
 func Files(p *engine.Package, options Options) ([]File, error) {
 	if p.BPMN == nil {
 		return nil, dataerr.Unsupportedf("deploying a model that cannot be read")
 	}
+	t := &translation{Options: options, Package: p, domain: expr.Domain{}}
 	var files []File
+	var roots []*etree.Element
 	for _, d := range append([]*bpmn.Definitions{p.BPMN}, p.BPMN.Called...) {
-		source, err := xmltree.Read(nil, d.File())
+		source, err := xmltree.Read(p.FS, d.File())
 		if err != nil {
 			return nil, err
 		}
-		r := rewriter{options, p, d, source}
-		if err := r.rewrite(source.Root); err != nil {
+		if err := (rewriter{t, d, source}).rewrite(source.Root); err != nil {
 			return nil, err
 		}
-		files = append(files, File{filepath.Base(d.File()), engine.Serialize(source.Root)})
+		t.allowForeign(d)
+		files, roots = append(files, File{Name: filepath.Base(d.File())}), append(roots, source.Root)
+	}
+	if err := t.finish(); err != nil {
+		return nil, err
+	}
+	for i, root := range roots {
+		files[i].XML = engine.Serialize(root)
 	}
 	return files, nil
 }
 
+// A rewriter prepares one file, and leaves its expressions and scripts to the translation.
 type rewriter struct {
-	Options
-	*engine.Package
+	*translation
 	definitions *bpmn.Definitions
 	source      *xmltree.Document
 }
 
 func (r rewriter) rewrite(e *etree.Element) error {
 	space := xmltree.Name(r.source.Root).Space
-	switch e.Tag {
+	switch text := strings.TrimSpace(xmltree.Text(e)); e.Tag {
 	case "process":
 		r.process(e)
 	case "task", "scriptTask", "serviceTask", "userTask", "manualTask", "businessRuleTask", "sendTask", "globalScriptTask":
 		if err := r.task(e, xmltree.Child(e, space, "script")); err != nil {
 			return dataerr.At(r.source.Position(e), err)
 		}
-	case "conditionExpression", "condition", "loopCondition", "completionCondition", "activationCondition", "loopCardinality":
-		r.expression(e)
+	case "conditionExpression", "condition", "loopCondition", "completionCondition", "activationCondition":
+		r.expression(e, text)
+	case "loopCardinality":
+		if _, err := strconv.Atoi(text); err != nil {
+			r.expression(e, text)
+		}
 	case "timeDate", "timeDuration", "timeCycle":
-		if text := strings.TrimSpace(xmltree.Text(e)); text != "" && strings.ContainsAny(text[:1], `$#="'`) {
-			r.expression(e)
+		if !literalTime.MatchString(text) {
+			r.expression(e, text)
 		}
 	}
 	for _, child := range e.ChildElements() {
@@ -93,6 +108,9 @@ func (r rewriter) rewrite(e *etree.Element) error {
 	}
 	return nil
 }
+
+// literalTime matches what is meant as ISO 8601 or as a cron pattern, valid or not.
+var literalTime = regexp.MustCompile(`^[-+]?[PR][-+/:.,\dA-Z]*$|^[\d*][^{'"(]*$`)
 
 // process marks as executable what the test starts: modellers leave the flag
 // unset, and engines then skip the process without a word.
@@ -123,7 +141,12 @@ func (r rewriter) task(e, script *etree.Element) error {
 	switch sends := e.Tag == "sendTask" && r.isHeard(xmltree.Attr(e, "id")); {
 	case sends && key != "":
 		return dataerr.Unsupportedf("a send task that both sends a message and has the entry %q in the scripts table", key)
-	case sends, key == "" && (text != "" || e.Tag == "globalScriptTask"):
+	case sends:
+		return nil
+	case key == "" && (text != "" || e.Tag == "globalScriptTask"):
+		for _, name := range word.FindAllString(text, -1) { // the user's own script may set any of them
+			r.domain.AllowAny(name)
+		}
 		return nil
 	}
 	for _, child := range e.ChildElements() {
@@ -144,12 +167,13 @@ func (r rewriter) task(e, script *etree.Element) error {
 		e.Tag = "scriptTask"
 		e.CreateAttr("scriptFormat", r.ScriptFormat)
 	}
-	text, err := r.Script(key)
 	script = e.CreateElement("script")
 	script.Space = e.Space
-	script.SetText(text)
-	return err
+	r.scripts = append(r.scripts, scriptSite{script, key})
+	return nil
 }
+
+var word = regexp.MustCompile(`[\pL\pN_]+`)
 
 // isHeard reports whether something in the file takes the message of a send task.
 func (r rewriter) isHeard(id string) bool {
@@ -166,26 +190,9 @@ func (r rewriter) isHeard(id string) bool {
 	return false
 }
 
-// expression leaves to the engine what it takes anyway or what cannot be translated.
-func (r rewriter) expression(e *etree.Element) {
-	text := strings.TrimSpace(xmltree.Text(e))
-	declared := xmltree.Attr(e, "language")
-	dialect := expr.Detect(text, cmp.Or(declared, xmltree.Attr(r.source.Root, "expressionLanguage")))
-	if r.Conditions == "" || strings.Trim(text, "-0123456789") == "" || dialect == expr.JUEL && r.Conditions == expr.ToJUEL {
-		return
+func (r rewriter) expression(e *etree.Element, text string) {
+	if r.Conditions != "" && text != "" {
+		language := cmp.Or(xmltree.Attr(e, "language"), xmltree.Attr(r.source.Root, "expressionLanguage"))
+		r.expressions = append(r.expressions, expressionSite{e, bpmn.Expression{Text: text, Language: language, Position: r.source.Position(e)}})
 	}
-	parsed, err := expr.Parse(text, dialect)
-	var translated string
-	if err == nil {
-		translated, err = parsed.Translate(r.Conditions)
-	}
-	if err != nil {
-		if dialect != expr.Java || declared != "" {
-			return
-		}
-		translated = text // as bare text an engine would take it for a constant
-	}
-	e.RemoveAttr("language")
-	e.Child = nil
-	e.SetText("${" + translated + "}")
 }

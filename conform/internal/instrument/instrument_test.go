@@ -13,13 +13,52 @@ import (
 const table = `{LOG: {log: a}, approve: {log: b}, Ship goods: {log: c}}`
 
 func options(to expr.Target) instrument.Options {
-	return instrument.Options{Conditions: to, ScriptFormat: "x", Script: func(key string) (string, error) { return "run " + key, nil }}
+	return instrument.Options{Conditions: to, Scripts: to, ScriptFormat: "x", Script: func(key string, _ instrument.Script) string { return "run " + key }}
+}
+
+func condition(attributes, text string) string {
+	return `<sequenceFlow><conditionExpression` + attributes + `>` + text + `</conditionExpression></sequenceFlow>`
+}
+
+func timer(text string) string {
+	return `<startEvent><timerEventDefinition><timeDuration>` + text + `</timeDuration></timerEventDefinition></startEvent>`
+}
+
+func TestWhatMightChangeItsMeaningIsNotSent(t *testing.T) {
+	const scripts = `{half: {set: {n: n * 0.5}}, decimal: {set: {x: = f + 0.2}}, show: {mark: {l: l}}}`
+	for _, c := range []struct {
+		to          expr.Target
+		model, want string
+	}{
+		{expr.ToJUEL, condition("", `f(a)`), "f(a)"},
+		{expr.ToJUEL, condition(` language="groovy"`, `a ==~ /b/`), "a ==~ /b/"},
+		{expr.ToJUEL, condition(` language="python"`, `True`), "True"},
+		{expr.ToJUEL, condition("", `$n > 1`), "$n > 1"},
+		{expr.ToJUEL, condition("", `= f + 0.2 = 0.3`), "= f + 0.2 = 0.3"},
+		{expr.ToJUEL, condition("", `= s = 1`), "= s = 1"},
+		{expr.ToJUEL, condition("", `= n + 1 = 2`) + `<task id="half"/>`, "= n + 1 = 2"},
+		{expr.ToJUEL, condition("", `n == 1`) + `<scriptTask id="own"><script>n = "1"</script></scriptTask>`, "n == 1"},
+		{expr.ToJUEL, condition("", `r == 1`) + `<task id="t" xmlns:c="http://camunda.org/schema/1.0/bpmn" c:resultVariable="r"/>`, "r == 1"},
+		{expr.ToJUEL, timer(`=duration("PT1S")`), "duration"},
+		{expr.ToJUEL, timer(`delay + 1 / n`), "delay + 1 / n"},
+		{expr.ToJavaScript, timer(`PT${n}S`), "PT${n}S"},
+		{expr.ToJavaScript, condition("", `${s == 1}`), "${s == 1}"},
+		{expr.ToJavaScript, condition("", `${bean.check()}`), "${bean.check()}"},
+		{expr.ToGroovy, `<task id="decimal"/>`, "= f + 0.2"},
+		{expr.ToGroovy, `<task id="show"/>`, "may give a list"},
+	} {
+		p, _ := adaptertest.BPMN(t, scripts, `[start: {variables: {n: 1, f: 0.1, s: "1", l: [1]}}]`, "<process id='p'>\n\n"+c.model+"</process>")
+		where := "a.bpmn:3:"
+		if c.to == expr.ToGroovy {
+			where = "suite.yaml:1:"
+		}
+		if _, err := instrument.Files(p, options(c.to)); !dataerr.IsUnsupported(err) || !strings.Contains(err.Error(), where) || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v", c.model, err)
+		}
+	}
 }
 
 func TestRewriting(t *testing.T) {
-	condition := func(attributes, text string) string {
-		return `<sequenceFlow><conditionExpression` + attributes + `>` + text + `</conditionExpression></sequenceFlow>`
-	}
 	const receiver = `<receiveTask id="r" messageRef="m"/>`
 	for _, c := range []struct {
 		name     string
@@ -37,12 +76,15 @@ func TestRewriting(t *testing.T) {
 		{"vendor's element", expr.ToJUEL, `<v:userTask xmlns:v="urn:v"><v:condition>a</v:condition></v:userTask>`, ""},
 		{"bare condition", expr.ToJUEL, condition("", `a.contains("x")`), condition("", `${a.contains('x')}`)},
 		{"JUEL for JUEL", expr.ToJUEL, condition("", `#{a eq b}`), ""},
-		{"JUEL for JavaScript", expr.ToJavaScript, condition("", `#{a eq b}`), condition("", `${a == b}`)},
-		{"FEEL", expr.ToJUEL, condition(` language="feel"`, `a = 1`), condition("", `${a == 1}`)},
-		{"beyond the subset", expr.ToJUEL, condition("", `f(a)`), condition("", `${f(a)}`)},
-		{"declared and beyond the subset", expr.ToJUEL, condition(` language="groovy"`, `f(a)`), ""},
+		{"JUEL for JavaScript", expr.ToJavaScript, condition("", `#{a eq b}`), condition("", `${(a === b)}`)},
+		{"FEEL", expr.ToJUEL, condition(` language="feel"`, `a = 1`), condition("", `${(execution.getVariable('a') == 1)}`)},
+		{"JUEL beyond the subset", expr.ToJUEL, condition("", `${f(a)}`), ""},
+		{"malformed", expr.ToJUEL, condition("", `a +`), condition("", `${(}`)},
+		{"computed timer", expr.ToJUEL, timer(`= "PT" + "1S"`), timer(`${'PT'.concat('1S')}`)},
+		{"timer with JUEL in it", expr.ToJUEL, timer(`PT${n}S`), ""},
+		{"cron pattern", expr.ToJUEL, timer(`0 0/5 * * * ?`), ""},
 		{"no language asked for", "", condition("", `a`), ""},
-		{"literal timer", expr.ToJUEL, `<startEvent><timerEventDefinition><timeDuration>PT1S</timeDuration></timerEventDefinition></startEvent>`, ""},
+		{"literal timer", expr.ToJUEL, timer("PT1S"), ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			p, _ := adaptertest.BPMN(t, table, `[expect: {trace: []}]`, `<message id="m"/><process id="p">`+c.in+`</process>`)

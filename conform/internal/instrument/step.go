@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/internal/dataerr"
-	"github.com/petrel/petrel/internal/expr"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/translate/bpmn"
 )
@@ -58,31 +57,6 @@ func awaited(d *bpmn.Definitions, kind bpmn.Trigger) iter.Seq2[*bpmn.Node, *bpmn
 			}
 		}
 	}
-}
-
-// An Assignment is one of a script, in an engine's language.
-type Assignment struct {
-	Name       string `json:"name"`
-	Expression string `json:"expression"`
-}
-
-// Assignments translates those of a script. An empty target keeps their text.
-func Assignments(from []suite.Assignment, to expr.Target) ([]Assignment, error) {
-	var all []Assignment
-	for _, a := range from {
-		text := a.Expression
-		if to != "" {
-			parsed, err := expr.Parse(text, expr.Detect(text, ""))
-			if err == nil {
-				text, err = parsed.Translate(to)
-			}
-			if err != nil {
-				return nil, dataerr.At(a.Position, dataerr.Unsupportedf("the expression %.80q in a script for this engine", a.Expression))
-			}
-		}
-		all = append(all, Assignment{a.Name, text})
-	}
-	return all, nil
 }
 
 // JSON returns a value of a suite as JSON.

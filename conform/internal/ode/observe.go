@@ -8,16 +8,16 @@ import (
 	"github.com/petrel/petrel/oracle/wire"
 )
 
-func (d *deployment) observeReply(operation soap.Operation, body []*etree.Element) (suite.Observation, error) {
-	output, err := wire.MessageOf(operation.Operation, operation.Output)
+func (d *deployment) observeReply(operation soap.Operation, answer soap.Content) (suite.Observation, error) {
+	layout, err := operation.Response()
 	if err != nil {
 		return suite.Observation{}, err
 	}
-	message, err := wire.BindBody(output, body)
+	message, err := layout.Read(answer)
 	if err != nil { // a reply of the wrong type is for the oracle to judge
-		return suite.Observation{Kind: suite.Reply, Parts: unnamedParts(body)}, nil
+		return suite.Observation{Kind: suite.Reply, Parts: unnamedParts(answer.Body)}, nil
 	}
-	return suite.Observation{Kind: suite.Reply, Parts: wire.Parts(output, message, wire.Numeric(d.BPEL.Definitions))}, nil
+	return suite.Observation{Kind: suite.Reply, Parts: wire.Parts(layout.Message, message, wire.Numeric(d.BPEL.Definitions))}, nil
 }
 
 func unnamedParts(elements []*etree.Element) (parts []suite.Part) {

@@ -69,14 +69,14 @@ func (s *server) manage(ctx context.Context, operation string, arguments ...*etr
 	if err != nil {
 		return nil, err
 	}
-	body, fault, err := soap.Parse(data)
+	answer, err := soap.Parse(data)
 	switch {
-	case fault != nil:
-		return nil, &engine.Refusal{Reason: fault.Text}
-	case err != nil || len(body) != 1:
+	case answer.Fault != nil:
+		return nil, &engine.Refusal{Reason: answer.Fault.Text}
+	case err != nil || len(answer.Body) != 1:
 		return nil, fmt.Errorf("%s answers with HTTP status %d and no SOAP message", s.url(deploymentService), status)
 	}
-	return body[0], nil
+	return answer.Body[0], nil
 }
 
 func textElement(name, text string) *etree.Element {
@@ -152,7 +152,11 @@ func (d *deployment) Perform(ctx context.Context, step *suite.Step) (suite.Obser
 		return suite.Observation{}, err
 	}
 	operation := soap.Bind(d.BPEL.Definitions, request.Operation)
-	envelope := operation.Request(request.Message)
+	layout, err := operation.Request()
+	if err != nil {
+		return suite.Observation{}, err
+	}
+	envelope := layout.Envelope(request.Message)
 	d.Partners.Redirect(envelope)
 	status, data, err := d.post(ctx, d.services[request.PartnerLink.Name], operation.Bound.Action, envelope)
 	if err != nil {
@@ -163,12 +167,12 @@ func (d *deployment) Perform(ctx context.Context, step *suite.Step) (suite.Obser
 	} else if accepted && len(bytes.TrimSpace(data)) == 0 {
 		return suite.Observation{Kind: suite.Exit}, nil
 	}
-	body, fault, err := soap.Parse(data)
+	answer, err := soap.Parse(data)
 	switch {
-	case fault != nil:
-		return d.observeFault(operation, fault), nil
+	case answer.Fault != nil:
+		return d.observeFault(operation, answer.Fault), nil
 	case err != nil || operation.Output == nil:
 		return suite.Observation{}, fmt.Errorf("ODE answers with HTTP status %d and no SOAP message", status)
 	}
-	return d.observeReply(operation, body)
+	return d.observeReply(operation, answer)
 }

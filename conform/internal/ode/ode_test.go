@@ -42,9 +42,9 @@ type standIn struct {
 
 func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	data, _ := io.ReadAll(r.Body)
-	body, _, _ := soap.Parse(data)
+	request, _ := soap.Parse(data)
 	content := s.answer
-	switch call := body[0]; call.Tag {
+	switch call := request.Body[0]; call.Tag {
 	case "deploy":
 		s.archive, _ = base64.StdEncoding.DecodeString(call.FindElement("package/zip").Text())
 		if content = "<deployResponse><response><name>p-7</name></response></deployResponse>"; s.refuses {

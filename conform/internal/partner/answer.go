@@ -2,6 +2,7 @@ package partner
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -16,6 +17,7 @@ import (
 	"github.com/petrel/petrel/conform/engine"
 	"github.com/petrel/petrel/conform/internal/soap"
 	"github.com/petrel/petrel/conform/results"
+	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/internal/input"
 	"github.com/petrel/petrel/oracle/suite"
@@ -33,15 +35,33 @@ type call struct {
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	if err := engine.Guard(func() error { return s.play(w, r) }); err != nil {
+		s.mu.Lock()
+		s.err = err
+		s.mu.Unlock()
+		s.refuse(w, err)
+	}
+}
+
+func (s *Server) refuse(w http.ResponseWriter, err error) {
+	s.respond(w, http.StatusInternalServerError, engine.Serialize(soap.ServerFault(err.Error())))
+}
+
+// play answers a call, or returns an error that is not the engine's fault.
+func (s *Server) play(w http.ResponseWriter, r *http.Request) error {
 	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, engine.MaxBody))
-	if err != nil {
-		return
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return dataerr.Unsupportedf("a call of a partner that is larger than the limit of %d MiB", engine.MaxBody>>20)
+	} else if err != nil {
+		return nil // the caller has gone
 	}
 	s.options.Transcript.Add(results.Engine, results.Partner, r.Method+" "+r.URL.Path, string(data))
 	c, err := s.understand(r, data)
-	if err != nil {
-		s.respond(w, http.StatusInternalServerError, engine.Serialize(soap.ServerFault(err.Error())))
-		return
+	if dataerr.IsUnsupported(err) {
+		return err
+	} else if err != nil {
+		s.refuse(w, err)
+		return nil
 	}
 	s.arrive(c)
 	// A one-way call holds nobody up, but is pending for as long as any other.
@@ -52,25 +72,25 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 			go s.await(c.rule)
 		}
 		s.respond(w, cmp.Or(c.rule.Status, http.StatusAccepted), "")
-		return
+		return nil
 	}
 	answer := s.await(c.rule)
 	if c.rule.Transport != "" || s.done.Err() != nil {
 		s.fail(w, r, c.rule.Transport)
-		return
+		return nil
 	}
 	status, body, err := s.answer(c, answer)
-	if err != nil {
-		s.mu.Lock()
-		s.err = diag.Errorf(c.rule.Position, "%v", err)
-		s.mu.Unlock()
-		status, body = http.StatusInternalServerError, engine.Serialize(soap.ServerFault(err.Error()))
+	if dataerr.IsUnsupported(err) {
+		return err
+	} else if err != nil {
+		return diag.Errorf(c.rule.Position, "%v", err)
 	}
 	s.respond(w, cmp.Or(c.rule.Status, status), body)
+	return nil
 }
 
 func (s *Server) understand(r *http.Request, data []byte) (*call, error) {
-	body, _, err := soap.Parse(data)
+	content, err := soap.Parse(data)
 	if err != nil {
 		return nil, err
 	}
@@ -84,6 +104,7 @@ func (s *Server) understand(r *http.Request, data []byte) (*call, error) {
 	}
 	// Several operations may take the same message. The link and the action tell them apart.
 	var found *call
+	var doubt error
 	best := -1
 	for invoke := range bpel.All[*bpel.Invoke](process) {
 		if invoke.Operation == nil {
@@ -96,12 +117,17 @@ func (s *Server) understand(r *http.Request, data []byte) (*call, error) {
 		if operation.Bound.Action == strings.Trim(r.Header.Get("SOAPAction"), `"`) {
 			fit++
 		}
-		if request, ok := operation.Accepts(body); ok && fit > best {
+		if fit <= best {
+			continue
+		}
+		if layout, err := operation.Request(); err != nil {
+			doubt = err
+		} else if request, err := layout.ReadRequest(content); err == nil {
 			found, best = &call{operation: operation, request: request}, fit
 		}
 	}
 	if found == nil {
-		return nil, fmt.Errorf("the message fits no operation that the process invokes")
+		return nil, cmp.Or(doubt, errors.New("the message fits no operation that the process invokes"))
 	}
 	parts := wire.Parts(found.operation.Input.Message, found.request, wire.Numeric(process.Definitions))
 	s.Restore(parts)
@@ -143,14 +169,18 @@ func (s *Server) answer(c *call, answer suite.Answer) (status int, body string, 
 		}
 		status, envelope = http.StatusInternalServerError, soap.ServerFault(cmp.Or(c.rule.Fault.Message, c.rule.Fault.Name, "fault"), fault.Detail...)
 	case answer.File != "":
-		raw, err := input.ReadFile(nil, answer.File)
+		raw, err := input.ReadFile(s.options.Package.FS, answer.File)
 		return http.StatusOK, string(raw), err
 	default:
 		message, err := wire.Reply(c.operation.Operation, answer, c.request)
 		if err != nil {
 			return 0, "", err
 		}
-		status, envelope = http.StatusOK, c.operation.Response(message)
+		layout, err := c.operation.Response()
+		if err != nil {
+			return 0, "", err
+		}
+		status, envelope = http.StatusOK, layout.Envelope(message)
 	}
 	s.Redirect(envelope)
 	return status, engine.Serialize(envelope), nil

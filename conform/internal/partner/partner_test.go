@@ -3,7 +3,6 @@ package partner
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/petrel/petrel/conform/engine"
 	"github.com/petrel/petrel/conform/internal/soap"
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/xml/xmltree"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/oracle/wire"
@@ -60,7 +60,11 @@ func serve(t *testing.T, partners string) *caller {
 
 func (c *caller) envelope(name, text string) string {
 	operation := soap.Bind(c.process.Definitions, wire.PartnerLinks(c.process)[1].PartnerPortType.Operation(name))
-	return engine.Serialize(operation.Request(wire.Filled(operation.Input.Message, text)))
+	layout, err := operation.Request()
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	return engine.Serialize(layout.Envelope(wire.Filled(operation.Input.Message, text)))
 }
 
 // post returns the status and what is inside the SOAP body, or else the whole response.
@@ -151,7 +155,7 @@ func TestTransportFailures(t *testing.T) {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	if got, err := c.post(ctx, c.stock, "ask", "2"); !errors.Is(err, context.DeadlineExceeded) {
+	if got, err := c.post(ctx, c.stock, "ask", "2"); !budget.IsExceeded(err, budget.Time) {
 		t.Errorf("the silent partner says %s, %v", got, err)
 	}
 	if c.expect(c.stock, "ask", "3", "200 "+amount("3")); len(c.Unreachable()) > 0 {

@@ -114,7 +114,7 @@ func (d *deployment) launch(ctx context.Context, request func(context.Context) e
 	d.pending++
 	d.mu.Unlock()
 	go func() {
-		err := request(d.lifetime)
+		err := engine.Guard(func() error { return request(d.lifetime) })
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.pending--

@@ -3,6 +3,7 @@ package rest
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 
@@ -44,6 +45,9 @@ func (f flowable) list(ctx context.Context, path string, query url.Values) ([]en
 	}
 	query.Set("size", "1000") // a page has 10 entries by default
 	err := f.get(ctx, path+"?"+query.Encode(), &page)
+	if err == nil && page.Data == nil {
+		err = fmt.Errorf(`GET %s: the response has no "data", as Flowable's would`, path)
+	}
 	return page.Data, err
 }
 

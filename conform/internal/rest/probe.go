@@ -50,15 +50,7 @@ func (p *probe) newJournal(s *suite.Suite) *journal {
 
 // script returns the Groovy for an entry of the scripts table. The text is the
 // same in every case, so that the engine compiles it once.
-func (p *probe) script(key string, s *suite.Script) (string, error) {
-	sets, err := instrument.Assignments(s.Set, expr.ToGroovy)
-	if err != nil {
-		return "", err
-	}
-	marks, err := instrument.Assignments(s.Mark, expr.ToGroovy)
-	if err != nil {
-		return "", err
-	}
+func (p *probe) script(key string, s instrument.Script) string {
 	quote := expr.ToGroovy.Quote
 	encoded := func(value string) string { return "URLEncoder.encode(" + value + ", 'UTF-8')" }
 	report := func(phase, more string) string {
@@ -69,11 +61,11 @@ func (p *probe) script(key string, s *suite.Script) (string, error) {
 	if s.Duration > 0 {
 		lines = append(lines, report("begin", ""))
 	}
-	for _, a := range sets {
+	for _, a := range s.Set {
 		lines = append(lines, fmt.Sprintf("execution.setVariable(%s, %s)", quote(a.Name), a.Expression))
 	}
 	values := ""
-	for _, a := range marks {
+	for _, a := range s.Mark {
 		// A list prints null too, and a whole Double must not print as 2.0.
 		text := fmt.Sprintf("[%s].collect { it instanceof Number ? new BigDecimal(it.toString()).stripTrailingZeros().toPlainString() : it }.join()", a.Expression)
 		values += " + '&mark=' + " + encoded(text)
@@ -82,7 +74,7 @@ func (p *probe) script(key string, s *suite.Script) (string, error) {
 	if s.Throw != "" {
 		lines = append(lines, fmt.Sprintf("throw new %s(%s)", p.errorClass, quote(s.Throw)))
 	}
-	return strings.Join(lines, "\n"), nil
+	return strings.Join(lines, "\n")
 }
 
 func (p *probe) serve(w http.ResponseWriter, r *http.Request) {

@@ -46,6 +46,9 @@ func adapter(name, errorClass string, newAPI func(client) api) engine.Adapter {
 		Options:   []string{"user", "password", "error-class"},
 		Required:  []string{"url"},
 		Open: func(env engine.Env) (engine.Engine, error) {
+			if options := env.File.Options; options["password"] != "" && options["user"] == "" {
+				return nil, fmt.Errorf("%s: the option password needs a user", env.File.Path)
+			}
 			probe, err := listen(env, cmp.Or(env.File.Options["error-class"], errorClass))
 			if err != nil {
 				return nil, err
@@ -67,8 +70,7 @@ func (s *server) Close() error { return s.probe.server.Close() }
 
 func (s *server) Deploy(ctx context.Context, p *engine.Package) (engine.Deployment, error) {
 	files, err := instrument.Files(p, instrument.Options{
-		Conditions: expr.ToJUEL, Process: s.api.prepare, ScriptFormat: "groovy",
-		Script: func(key string) (string, error) { return s.probe.script(key, p.Suite.Scripts[key]) },
+		Conditions: expr.ToJUEL, Scripts: expr.ToGroovy, Process: s.api.prepare, ScriptFormat: "groovy", Script: s.probe.script,
 	})
 	if err != nil {
 		return nil, err

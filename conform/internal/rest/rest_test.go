@@ -160,7 +160,7 @@ func TestACaseFromDeploymentToUndeployment(t *testing.T) {
 			t.Fatal(err)
 		}
 		d, perform := deploy(t, e, startAndObserve)
-		wantIn(t, m.request(m.deploy), `filename="test-1.bpmn"`, `scriptFormat="groovy"`, "execution.setVariable('n', n + 1)", m.bpmnFail)
+		wantIn(t, m.request(m.deploy), `filename="test-1.bpmn"`, `scriptFormat="groovy"`, "execution.setVariable('n', (n + 1L))", m.bpmnFail)
 		m.on(m.start, func() (int, string) {
 			m.run(t, "a", "p:1", "&mark=8")
 			m.run(t, "a", "of-an-earlier-case", "&mark=9")

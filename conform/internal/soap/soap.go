@@ -11,7 +11,6 @@ import (
 	"github.com/beevik/etree"
 
 	"github.com/petrel/petrel/internal/xml/xmltree"
-	"github.com/petrel/petrel/oracle/wire"
 	"github.com/petrel/petrel/translate/wsdl"
 )
 
@@ -64,53 +63,23 @@ func Bind(definitions *wsdl.Definitions, operation *wsdl.Operation) Operation {
 	return Operation{Operation: operation}
 }
 
-// Request returns the envelope for a message of the operation's input.
-func (o Operation) Request(message wire.Message) *etree.Element {
-	return o.envelope(o.Input.Message, message, xml.Name{Space: o.Bound.Input.Namespace, Local: o.Name})
-}
-
-// Response returns the envelope for a message of the operation's output.
-func (o Operation) Response(message wire.Message) *etree.Element {
-	return o.envelope(o.Output.Message, message, xml.Name{Space: o.Bound.Output.Namespace, Local: o.Name + "Response"})
-}
-
-func (o Operation) envelope(m *wsdl.Message, message wire.Message, wrapperName xml.Name) *etree.Element {
-	if o.Bound.Style != "rpc" {
-		return Envelope(message...)
-	}
-	wrapper := etree.NewElement(wrapperName.Local)
-	if wrapperName.Space != "" { // by a prefix, as the accessors are in no namespace
-		wrapper.Space = "rpc"
-		wrapper.CreateAttr("xmlns:rpc", wrapperName.Space)
-	}
-	for k, part := range m.Parts {
-		parent := wrapper
-		if part.Type.Element.Local != "" {
-			parent = wrapper.CreateElement(part.Name)
-		}
-		parent.AddChild(message[k].Copy())
-	}
-	return Envelope(wrapper)
-}
-
-// Accepts returns the input message that a body holds, if it is one of this operation.
-func (o Operation) Accepts(body []*etree.Element) (wire.Message, bool) {
-	if o.Input == nil || o.Input.Message == nil || o.Bound.Style == "rpc" && (len(body) != 1 || body[0].Tag != o.Name) {
-		return nil, false
-	}
-	message, err := wire.BindBody(o.Input.Message, body)
-	return message, err == nil
-}
-
 // Envelope returns an envelope whose body holds copies of the elements.
-func Envelope(content ...*etree.Element) *etree.Element {
-	envelope := etree.NewElement("soapenv:Envelope")
-	envelope.CreateAttr("xmlns:soapenv", Namespace)
-	body := envelope.CreateElement("soapenv:Body")
-	for _, e := range content {
-		body.AddChild(e.Copy())
+func Envelope(content ...*etree.Element) *etree.Element { return envelope(nil, content) }
+
+func envelope(header, body []*etree.Element) *etree.Element {
+	root := etree.NewElement("soapenv:Envelope")
+	root.CreateAttr("xmlns:soapenv", Namespace)
+	if len(header) > 0 {
+		addCopies(root.CreateElement("soapenv:Header"), header...)
 	}
-	return envelope
+	addCopies(root.CreateElement("soapenv:Body"), body...)
+	return root
+}
+
+func addCopies(parent *etree.Element, children ...*etree.Element) {
+	for _, e := range children {
+		parent.AddChild(e.Copy())
+	}
 }
 
 // ServerFault returns the envelope for a fault of the receiver.
@@ -119,10 +88,7 @@ func ServerFault(text string, detail ...*etree.Element) *etree.Element {
 	fault.CreateElement("faultcode").SetText("soapenv:Server")
 	fault.CreateElement("faultstring").SetText(text)
 	if len(detail) > 0 {
-		holder := fault.CreateElement("detail")
-		for _, e := range detail {
-			holder.AddChild(e.Copy())
-		}
+		addCopies(fault.CreateElement("detail"), detail...)
 	}
 	return Envelope(fault)
 }
@@ -135,20 +101,34 @@ type Fault struct {
 	Detail []*etree.Element
 }
 
-// Parse returns the content of an envelope's body, or the fault in it.
-func Parse(data []byte) ([]*etree.Element, *Fault, error) {
+// Content is what an envelope holds.
+type Content struct {
+	Header, Body []*etree.Element
+	// Fault is nil unless the body is one.
+	Fault *Fault
+}
+
+// Parse reads an envelope.
+func Parse(data []byte) (Content, error) {
 	doc, err := xmltree.Parse("message", data)
 	if err != nil {
-		return nil, nil, err
+		return Content{}, err
 	}
-	body := wire.Body(doc.Root)
-	if body == nil {
-		return nil, nil, errors.New("the message is no SOAP envelope with a body")
+	body := xmltree.Child(doc.Root, Namespace, "Body")
+	if body == nil || xmltree.Name(doc.Root) != (xml.Name{Space: Namespace, Local: "Envelope"}) {
+		return Content{}, errors.New("the message is no SOAP 1.1 envelope with a body")
 	}
-	e := xmltree.Child(body, Namespace, "Fault")
-	if e == nil {
-		return body.ChildElements(), nil, nil
+	c := Content{Body: body.ChildElements()}
+	if header := xmltree.Child(doc.Root, Namespace, "Header"); header != nil {
+		c.Header = header.ChildElements()
 	}
+	if e := xmltree.Child(body, Namespace, "Fault"); e != nil {
+		c.Fault = parseFault(e)
+	}
+	return c, nil
+}
+
+func parseFault(e *etree.Element) *Fault {
 	fault := &Fault{}
 	for child := range e.ChildElementsSeq() {
 		switch child.Tag {
@@ -161,5 +141,5 @@ func Parse(data []byte) ([]*etree.Element, *Fault, error) {
 			fault.Detail = child.ChildElements()
 		}
 	}
-	return nil, fault, nil
+	return fault
 }

@@ -12,6 +12,8 @@ const { Engine } = createRequire(resolve(process.argv[2], 'package.json'))('bpmn
 // kept in one object that all the copies refer to.
 const variablesOf = (scope) => scope.environment.variables.instance;
 const evaluate = (code, scope) => runInNewContext(`(${code})`, { ...variablesOf(scope) });
+// A mark has a number without an exponent.
+const show = (value) => (typeof value === 'number' ? (value + 0).toLocaleString('en', { useGrouping: false, maximumSignificantDigits: 21 }) : String(value));
 
 // The engine's own ${...} only looks up properties, and it invites a replacement.
 const expressions = {
@@ -60,7 +62,7 @@ class Deployment {
     const finish = () => {
       try {
         for (const { name, expression } of set) variablesOf(scope)[name] = evaluate(expression, scope);
-        for (const { name, expression } of mark) this.observed.marks[name] = String(evaluate(expression, scope));
+        for (const { name, expression } of mark) this.observed.marks[name] = show(evaluate(expression, scope));
       } catch (error) {
         return next(error);
       }

@@ -14,15 +14,13 @@ import (
 func everywhere(t *testing.T, text string) []*Comparison {
 	t.Helper()
 	key := results.Key{Test: text, Case: text}
-	w, err := results.Resume("", results.Run{Engine: text, Suite: text, Plan: []results.Key{key}})
-	if err == nil {
-		err = w.Add(&results.Case{
-			Key: key, Group: text, Construct: text, Outcome: results.Outcome(text), Reason: text, Refusal: text, Log: text,
-			Allowed: []string{text}, Without: []string{text},
-			Steps:    []results.Step{{Action: text, Expected: text, Observed: suite.Observation{Kind: suite.History, Trace: []string{text}}}},
-			Messages: []results.Message{{From: results.Party(text), To: results.Party(text), Head: text, Body: text}},
-		})
-	}
+	w := results.InMemory(results.Run{Engine: text, Suite: text, Plan: []results.Key{key}})
+	err := w.Add(&results.Case{
+		Key: key, Group: text, Construct: text, Outcome: results.Outcome(text), Reason: text, Refusal: text, Log: text,
+		Allowed: []string{text}, Without: []string{text},
+		Steps:    []results.Step{{Action: text, Expected: text, Observed: suite.Observation{Kind: suite.History, Trace: []string{text}}}},
+		Messages: []results.Message{{From: results.Party(text), To: results.Party(text), Head: text, Body: text}},
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
