@@ -11,11 +11,16 @@ import (
 
 func (d *data) Guard(w *explore.World, _ *explore.Instance, t petri.Transition) (explore.Guard, error) {
 	ins := d.inscription(t)
+	var guard explore.Guard
+	var err error
 	if ins.Op == compile.Occur || ins.Op == compile.Perform {
-		return d.due(w, ins.Watch)
+		guard, err = d.due(w, ins.Watch)
+	} else {
+		guard.Holds, err = d.holds(w, ins)
+		guard.Chooses = ins.Fails == compile.Uncaught && w.Without(UncaughtErrorsFail)
 	}
-	holds, err := d.holds(w, ins)
-	return explore.Guard{Holds: holds, Chooses: ins.Fails == compile.Uncaught && w.Without(UncaughtErrorsFail)}, err
+	guard.Holds = guard.Holds && (ins.Unless == "" || !w.Assume(ins.Unless))
+	return guard, err
 }
 
 func (d *data) holds(w *explore.World, ins *compile.Inscription) (bool, error) {
@@ -27,7 +32,7 @@ func (d *data) holds(w *explore.World, ins *compile.Inscription) (bool, error) {
 		return at.routes(ins.Flow)
 	case compile.Test, compile.Finish:
 		if ins.Condition == nil {
-			return true, nil
+			return ins.Value || ins.Op == compile.Finish, nil
 		}
 		at.gateway, at.completing = ins.Gateway, ins.Completing || ins.Op == compile.Finish
 		value, err := at.condition(ins.Condition)
@@ -37,14 +42,8 @@ func (d *data) holds(w *explore.World, ins *compile.Inscription) (bool, error) {
 	case compile.Repeat:
 		again, err := at.repeats()
 		return again == ins.Value, err
-	case compile.Escalate:
-		return w.Assume(PromptEscalations) == ins.Value, nil
-	case compile.Delay:
-		return !w.Assume(PromptSignals), nil
-	case compile.Ignore:
-		return !w.Assume(UncaughtErrorsFail), nil
-	case compile.Neglect:
-		return !w.Assume(PerformersAct), nil
+	case compile.StandIn:
+		return false, nil
 	case compile.Exhaust:
 		if met, err := at.condition(ins.Condition); err != nil || met {
 			return true, err

@@ -20,11 +20,11 @@ import (
 
 // The names of the assumptions about BPMN engines.
 const (
-	FlowsInOrder       = "flows-in-order"
-	PromptEscalations  = "prompt-escalations"
-	PromptSignals      = "prompt-signals"
-	UncaughtErrorsFail = "uncaught-errors-fail"
-	PerformersAct      = "performers-act"
+	FlowsInOrder       = compile.FlowsInOrder
+	PromptEscalations  = compile.PromptEscalations
+	PromptSignals      = compile.PromptSignals
+	UncaughtErrorsFail = compile.UncaughtErrorsFail
+	PerformersAct      = compile.PerformersAct
 	KeptMessages       = "kept-messages"
 	TasksComplete      = "tasks-complete"
 	SharedVariables    = "shared-variables"
@@ -63,14 +63,16 @@ func (p process) Semantics(s *suite.Suite, _ *suite.Test, bounds explore.Bounds)
 		return newRefusal(p.refusal), nil
 	}
 	sem := &semantics{definitions: p.definitions, suite: s, epoch: cmp.Or(s.Now, suite.DefaultNow())}
-	program, err := compile.Driven(p.definitions, patterns.Options{Instances: bounds.Max}, compile.Driver{
+	// The net has every step that data or a dropped assumption may ask for, and guards decide.
+	options := patterns.Options{Instances: bounds.Max, Faults: patterns.AllFaults, Without: compile.Assumptions()}
+	program, err := compile.Compose(p.definitions, compile.Scripted{
 		Throws: func(task *bpmn.Node) string {
 			if script := sem.scriptOf(task); script != nil {
 				return script.Throw
 			}
 			return ""
 		},
-	})
+	}, options)
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ func (d *data) due(w *explore.World, watch *compile.Watch) (explore.Guard, error
 		return explore.Guard{Holds: true}, nil
 	}
 	i := d.next(watch)
-	if i < 0 {
+	if i < 0 || isConditional(watch) && watch.Instance == nil { // no variable exists before the start
 		return explore.Guard{}, nil
 	}
 	if isConditional(watch) {

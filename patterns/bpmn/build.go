@@ -1,6 +1,7 @@
 package bpmn
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/petrel/petrel/patterns"
@@ -25,8 +26,13 @@ type ReachedCut struct {
 	Reached petri.Predicate
 }
 
-// Find returns the place of the net for p, unless it was pruned.
-func (r *Result) Find(p *Place) (petri.Place, bool) { return r.Place(p.id) }
+// Find returns the place of the net for p, unless it is nil or was pruned.
+func (r *Result) Find(p *Place) (petri.Place, bool) {
+	if p == nil {
+		return 0, false
+	}
+	return r.Place(p.id)
+}
 
 // Tagged returns the transitions of the steps that carry the tag.
 func (r *Result) Tagged(tag *Tag) []petri.Transition {
@@ -41,7 +47,7 @@ func (n *Net) Build() (*Result, error) {
 		r.drain()
 	}
 	if n.TooLarge() {
-		return nil, patterns.ErrTooLarge
+		return nil, cmp.Or(n.Draft.Err(), patterns.ErrTooLarge)
 	}
 	n.findTests()
 	var control []*Place
@@ -55,7 +61,7 @@ func (n *Net) Build() (*Result, error) {
 	for _, s := range n.steps {
 		t := n.lower(s)
 		if n.Draft.TooLarge() {
-			return nil, patterns.ErrTooLarge
+			return nil, n.Draft.Err()
 		}
 		if !slices.ContainsFunc(s.Take, isControl) && !slices.ContainsFunc(s.Read, isControl) {
 			spontaneous = append(spontaneous, t)

@@ -125,6 +125,9 @@ func (f Frame) Tally(role string, keep int, cut *Cut) *Place {
 	lost := f.global().Status(role+"-lost", AtMost(1))
 	f.Step(role+"-spill", spill, Put(lost))
 	f.Step(role+"-spill-again", spill, Read(lost))
-	f.net.limits = append(f.net.limits, limit{cut, Marked(lost)})
+	f.Limit(cut, lost)
 	return p
 }
+
+// Limit records that the cut is reached while p is marked.
+func (f Frame) Limit(cut *Cut, p *Place) { f.net.limits = append(f.net.limits, limit{cut, Marked(p)}) }

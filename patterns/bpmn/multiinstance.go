@@ -64,7 +64,7 @@ func (m Multi) Draw(f Frame, final Arcs) Arcs {
 	}
 	inside.Step("complete", Take(running), Empty(pending), inside.Forget(final, nil))
 	if m.Cut != nil {
-		f.net.limits = append(f.net.limits, limit{m.Cut, Marked(cutShort)})
+		f.Limit(m.Cut, cutShort)
 	}
 	return Put(entered)
 }

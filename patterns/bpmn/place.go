@@ -28,6 +28,8 @@ type Cut struct {
 	Element *petri.Element
 	Kind    CutKind
 	Bound   int
+	// Guarded is set if it counts as reached wherever data might ask for more, and an inscription tells whether data does.
+	Guarded bool
 }
 
 // A CutKind says what reaching a cut means for a verdict.

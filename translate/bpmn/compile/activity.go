@@ -25,7 +25,7 @@ func (s *scope) drawActivity(n *bpmn.Node, inputs []*pattern.Place, received boo
 	switch inside := f.Collecting(&a.running); {
 	case s.isAtomic(n):
 		a.atomic, l.Step = true, "runs"
-		s.noteOpaque(n)
+		l = s.inscribe(l, s.performance(s.context, n))
 		ways = []arcs{pattern.Join(final, s.sends(n), s.ledger.record(n))}
 	case isTask(n) && n.Loop == nil && len(armed(n)) == 0 && n.Type != bpmn.Transaction:
 		ways = []arcs{s.drawHost(inside, n, received, s.gate.Leave, final)} // its instances are tokens on one place
@@ -49,9 +49,9 @@ func (s *scope) drawActivity(n *bpmn.Node, inputs []*pattern.Place, received boo
 		}
 		drop(in)
 		// It is a performer who picks the next activity, and not the engine (13.3.5).
-		if s.driver != nil && s.isAdHoc() {
+		if s.isAdHoc() && s.without(PerformersAct) {
 			neglected := f.Place("neglected")
-			f.Step("neglect", pattern.Take(in), pattern.Put(neglected)).Label(s.inscribe(label{Step: "is picked by no performer"}, Inscription{Op: Neglect}))
+			f.Step("neglect", pattern.Take(in), pattern.Put(neglected)).Label(s.unless(PerformersAct, label{Step: "is picked by no performer"}))
 			drop(neglected)
 		}
 	}
@@ -72,9 +72,9 @@ func isTask(n *bpmn.Node) bool { return content(n) == nil }
 // isAtomic reports whether nothing can happen to n, or be asked about it,
 // between its start and its completion.
 func (s *scope) isAtomic(n *bpmn.Node) bool {
+	raised, _ := s.env.raises(s.census, s.catchers, n)
 	return isTask(n) && n.Loop == nil && len(armed(n)) == 0 && len(s.inbox[n]) == 0 && n.Type != bpmn.ReceiveTask &&
-		!s.everyFault() && !s.options.NoPrune && !s.net.Draft.Observes(n.Element) &&
-		len(s.gate.Leave.Take)+len(s.gate.Leave.Put) == 0 && len(s.raisable(s.context, n)) == 0
+		s.merges() && !s.everyFault() && !s.net.Draft.Observes(n.Element) && len(s.gate.Leave.Take)+len(s.gate.Leave.Put) == 0 && len(raised) == 0
 }
 
 // body is the pattern of n without its boundary events.
@@ -138,23 +138,25 @@ func (s *scope) replies(ctx context, n *bpmn.Node, waiting *pattern.Place) []opt
 
 // task is the pattern of an activity that has no content in the net (13.3.3).
 func (s *scope) task(ctx context, n *bpmn.Node, waits, tooDeep bool) pattern.Pattern {
-	endless := tooDeep && s.driver == nil && !s.returns(n.Call.Process)
-	if s.noteOpaque(n); tooDeep && !endless {
-		s.abstract(n.Element, "is an opaque step from %d nested instances of %s on", s.options.Bound(n.Element), n.Call.Process.Element)
+	i, endless := s.performance(ctx, n), tooDeep && !s.returns(n.Call.Process)
+	if tooDeep {
+		i.Op, i.Value, i.Count = Opaque, true, s.options.Bound(n.Element)
+	}
+	if tooDeep && !endless {
+		s.abstract(n.Element, "is an opaque step from %d nested instances of %s on", i.Count, n.Call.Process.Element)
 	}
 	return func(f pattern.Frame, final arcs) arcs {
 		return pattern.Task(func(running *pattern.Place) []option {
-			i := Inscription{Op: Perform, Site: ctx.Site, Node: n, Value: tooDeep}
-			if tooDeep || n.Call != nil && n.Call.Missing != "" {
-				i.Op, i.Count = Opaque, s.options.Bound(n.Element)
-			} else if n.Type != bpmn.ReceiveTask {
+			i := i
+			if i.Op == Perform && n.Type != bpmn.ReceiveTask {
 				i.Watch = s.watch(running, ctx.Site, n, nil)
 			}
-			if s.drawRaises(f, ctx, n, pattern.Read(running), i) && s.driver != nil {
-				return nil // its script throws
-			}
+			completes := s.drawRaises(f, ctx, n, pattern.Read(running), i)
 			if endless {
 				s.net.Draft.Wait(n.Element, n.String()+" never returns, since "+n.Call.Process.String()+" calls itself for ever", pattern.Marked(running))
+				f.Limit(&pattern.Cut{Element: n.Element, Kind: pattern.Harmless, Bound: i.Count}, running)
+			}
+			if endless || !completes {
 				return nil
 			}
 			options := []option{{Label: label{Step: "completes"}}}
@@ -171,49 +173,26 @@ func (s *scope) task(ctx context, n *bpmn.Node, waits, tooDeep bool) pattern.Pat
 	}
 }
 
-// drawRaises lets n raise what it may while it is running, and reports whether that is anything.
+// performance returns the inscription of the step that ends the task n.
+func (c *compiler) performance(ctx context, n *bpmn.Node) Inscription {
+	i := Inscription{Op: Perform, Site: ctx.Site, Node: n}
+	if n.Call != nil && n.Call.Missing != "" {
+		i.Op = Opaque
+		c.abstract(n.Element, "is an opaque step: %s", n.Call.Missing)
+	}
+	return i
+}
+
+// drawRaises lets n raise what it may while it is running, and reports whether it may also complete.
 func (s *scope) drawRaises(f pattern.Frame, ctx context, n *bpmn.Node, running arcs, i Inscription) bool {
-	raised := s.raisable(ctx, n)
-	for _, e := range raised {
-		for _, o := range s.raise(ctx, n, e, arcs{}, decides("raises %s", describeEvent(e)), i) {
+	raised, completes := s.env.raises(s.census, ctx.catchers, n)
+	for _, i.Event = range raised {
+		for _, o := range s.raise(ctx, arcs{}, decides("raises %s", describeEvent(i.Event)), i) {
 			f.Step("raise", running, o.Arcs).Label(o.Label)
 		}
 	}
-	return len(raised) > 0
-}
-
-func (c *compiler) noteOpaque(n *bpmn.Node) {
-	if n.Call != nil && n.Call.Missing != "" {
-		c.abstract(n.Element, "is an opaque step: %s", n.Call.Missing)
-	}
+	return completes
 }
 
 func (c *census) tasksRaise() bool { return c.options.Faults != patterns.NoFaults }
-
-// raisable returns what the task n may raise. Nothing says what the code behind
-// a task does, so it may raise each error that a handler around it awaits, and
-// each interrupting escalation that nothing in the file throws.
-func (s *scope) raisable(ctx context, n *bpmn.Node) []*bpmn.Event {
-	if s.driver != nil {
-		if code := s.driver.Throws(n); code != "" {
-			return []*bpmn.Event{{Trigger: bpmn.Error, Subject: &bpmn.Subject{Code: code}}}
-		}
-		return nil
-	}
-	var events []*bpmn.Event
-	for level := ctx.catchers; level != nil && s.tasksRaise(); level = level.outer {
-		for _, h := range level.handlers {
-			if h.event.Trigger == bpmn.Cancel || !h.catcher.Interrupting || n.Type == bpmn.ReceiveTask && h.catcher.Host != n ||
-				ctx.catchers.find(h.event.Trigger, h.event.Subject.Key()) != h {
-				continue
-			}
-			if _, unthrown := s.senders(h.catcher, h.event); unthrown {
-				events = append(events, h.event)
-			}
-		}
-	}
-	if s.everyFault() && n.Type != bpmn.ReceiveTask && ctx.catchers.find(bpmn.Error, "") == nil {
-		events = append(events, &bpmn.Event{Trigger: bpmn.Error})
-	}
-	return events
-}
+func (c *census) everyFault() bool { return c.options.Faults == patterns.AllFaults }

@@ -49,7 +49,7 @@ func (s *scope) drawBystander(ctx context, n, start *bpmn.Node) {
 	}
 	for inner := range n.Content.All() {
 		if inner.Type.IsActivity() && inner.Type != bpmn.ReceiveTask {
-			s.drawRaises(f, ctx, n, s.pattern.Armed(), Inscription{})
+			s.drawRaises(f, ctx, n, s.pattern.Armed(), Inscription{Op: Throw, Site: ctx.Site, Node: n})
 			break
 		}
 	}

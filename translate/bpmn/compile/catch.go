@@ -100,22 +100,25 @@ func (c *compiler) triggers(site Site, n *bpmn.Node, e *bpmn.Event, anchor *patt
 		external = external || len(inside) == 0
 		i.Op, l = Receive, says("receives %s", describeEvent(e))
 	case bpmn.Signal:
-		if i.Op, l = Hear, says("catches %s", describeEvent(e)); len(senders) > 0 || c.driver != nil {
+		if i.Op, l = Hear, says("catches %s", describeEvent(e)); len(senders) > 0 || c.env.broadcasts() {
+			inside = []pattern.Trigger{{Label: c.inscribe(l, i), Signal: signalName(n, e)}}
+		}
+		if c.env.broadcasts() {
 			c.admitSignal(signalName(n, e))
-			return []pattern.Trigger{{Label: c.inscribe(l, i), Signal: signalName(n, e)}}, nil
+			external = false
 		}
 	case bpmn.Timer:
 		i.Op, i.Watch, l = Occur, c.watch(anchor, site, n, e), label{Step: "times out"}
 	case bpmn.Conditional:
 		value, constant := truth(e.Value, GatewayState{})
-		if external = (value || !constant) && (c.driver == nil || site.Instance != nil); external {
+		if external = value || !constant; external {
 			i.Op, i.Watch, l = Occur, c.watch(anchor, site, n, e), label{Step: "finds its condition true", Decision: !constant}
 		}
 	case bpmn.Error, bpmn.Escalation, bpmn.Cancel, bpmn.Compensate:
 		external = external && c.standsIn(n, e)
-		l = decides("catches %s", describeEvent(e))
+		i.Op, l = StandIn, decides("catches %s", describeEvent(e))
 	default:
-		external, l = c.driver == nil, label{Step: "occurs"}
+		external, i.Op, l = true, StandIn, label{Step: "occurs"}
 	}
 	if !external {
 		return inside, nil
@@ -123,12 +126,10 @@ func (c *compiler) triggers(site Site, n *bpmn.Node, e *bpmn.Event, anchor *patt
 	return inside, &pattern.Trigger{Label: c.inscribe(l, i)}
 }
 
-// standsIn reports whether a free environment stands in for a thrower that the
+// standsIn reports whether the environment may stand in for a thrower that the
 // file does not show. Interrupting errors and escalations come from tasks instead.
 func (c *compiler) standsIn(n *bpmn.Node, e *bpmn.Event) bool {
 	switch {
-	case c.driver != nil:
-		return false
 	case n.Host == nil && (n.Type != bpmn.StartEvent || n.Scope.Owner == nil):
 		return true
 	case e.Trigger == bpmn.Cancel:
@@ -149,9 +150,9 @@ func (c *compiler) deliveries(n *bpmn.Node, e *bpmn.Event) []pattern.Trigger {
 	return triggers
 }
 
-// admitSignal lets a test send the signal.
+// admitSignal lets the environment broadcast the signal.
 func (c *compiler) admitSignal(name string) {
-	if c.driver != nil && !c.awaited[name] {
+	if !c.awaited[name] {
 		c.awaited[name] = true
 		c.net.Root().Part(name).Step("send", c.net.Signal(name)).Label(c.inscribe(label{}, Inscription{Op: Broadcast, Name: name}))
 	}

@@ -15,7 +15,7 @@ type census struct {
 	main    *bpmn.Definitions
 	files   []*bpmn.Definitions
 	options patterns.Options
-	driver  *Driver // nil unless the net is to run with data
+	env     Environment
 
 	// messages lists the flows that connect two nodes of the net.
 	messages      []*bpmn.MessageFlow
@@ -32,9 +32,9 @@ type census struct {
 	returning map[*bpmn.Process]bool
 }
 
-func takeCensus(d *bpmn.Definitions, options patterns.Options, driver *Driver) *census {
+func takeCensus(d *bpmn.Definitions, env Environment, options patterns.Options) *census {
 	c := &census{
-		main: d, files: append([]*bpmn.Definitions{d}, d.Called...), options: options, driver: driver,
+		main: d, files: append([]*bpmn.Definitions{d}, d.Called...), options: options, env: env,
 		inbox: map[*bpmn.Node][]*bpmn.MessageFlow{}, outbox: map[*bpmn.Node][]*bpmn.MessageFlow{},
 		throwers: map[string][]*bpmn.Node{}, hearers: map[string][]*bpmn.Node{},
 		callers: map[*bpmn.Process][]*bpmn.Node{}, standalone: map[*bpmn.Process]bool{},

@@ -3,12 +3,18 @@
 //
 // All processes of the file go into one net. Sub-processes and called processes
 // are drawn in place, so the handler of an error is known when the net is made.
+//
+// Each step that data or the outside decides has an [Inscription]. A check
+// ignores these and the oracle evaluates them; what else differs between the two
+// is the [Environment].
 package compile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/patterns"
@@ -20,28 +26,23 @@ import (
 // MaxQuantity is the largest startQuantity and completionQuantity.
 const MaxQuantity = 1000
 
-// Definitions translates a file that rules.Fatal accepts. Whatever lies outside
-// the file is a free environment: it starts each process once, and its
-// messages, signals and timers may come at any time.
+// Compose draws the inscribed net of a file that rules.Fatal accepts, together with an environment.
+func Compose(d *bpmn.Definitions, env Environment, options patterns.Options) (*Program, error) {
+	for _, name := range options.Without {
+		if !slices.Contains(Assumptions(), name) {
+			return nil, fmt.Errorf("the net of a BPMN file rests on no assumption %q; expected one of %s", name, strings.Join(Assumptions(), ", "))
+		}
+	}
+	return newCompiler(d, env, options).compile()
+}
+
+// Definitions returns the model that a check sees: that of [Compose] with the [Free] environment.
 func Definitions(d *bpmn.Definitions, options patterns.Options) (*petri.Model, error) {
-	p, err := newCompiler(d, options, nil).compile()
+	p, err := Compose(d, Free{}, options)
 	if err != nil {
 		return nil, err
 	}
 	return p.Model, nil
-}
-
-// Driven translates a file for a run with data, by the same patterns. Its
-// environment is a test, so each step that the environment or the data decides
-// has an inscription, and a process can be started any number of times.
-func Driven(d *bpmn.Definitions, options patterns.Options, driver Driver) (*Program, error) {
-	return newCompiler(d, options, &driver).compile()
-}
-
-// A Driver says what a test knows about a process in advance.
-type Driver struct {
-	// Throws returns the code of the error that the script of a task raises, or "".
-	Throws func(task *bpmn.Node) string
 }
 
 type (
@@ -62,7 +63,7 @@ type compiler struct {
 	loops        []loop
 	mishaps      map[petri.Remark]*pattern.Place
 	anyMishap    []*pattern.Place
-	awaited      map[string]bool // the signals that the driver can send
+	awaited      map[string]bool // the signals that the environment can send
 	abstractions []petri.Remark
 	err          error
 }
@@ -80,14 +81,14 @@ type loop struct {
 	exits   *pattern.Tag
 }
 
-func newCompiler(d *bpmn.Definitions, options patterns.Options, driver *Driver) *compiler {
+func newCompiler(d *bpmn.Definitions, env Environment, options patterns.Options) *compiler {
 	root := &petri.Element{Kind: "definitions", Position: petri.Position{File: d.File()}}
 	name := ""
 	if len(d.Processes) > 0 {
 		name = d.Processes[0].Label()
 	}
 	return &compiler{
-		census:     takeCensus(d, options, driver),
+		census:     takeCensus(d, env, options),
 		net:        pattern.New(name, options, root),
 		program:    Program{Inscriptions: []Inscription{none: {}, passing: {}}},
 		activities: make(map[*petri.Element]*activity, len(d.Elements)/2),
@@ -115,8 +116,10 @@ func (c *compiler) compile() (*Program, error) {
 		return nil, c.err
 	}
 	built, err := c.net.Build()
-	if err != nil {
+	if errors.Is(err, patterns.ErrTooLarge) {
 		return nil, diag.Errorf(petri.Position{File: c.main.File()}, "%v", err)
+	} else if err != nil {
+		return nil, err
 	}
 	c.describeActivities(built)
 	c.describeLoops(built)
@@ -197,11 +200,10 @@ func (c *compiler) describeLoops(built *pattern.Result) {
 	}
 }
 
-// describeCuts leaves harmless cuts out of the limits. Formulas can relate any
-// two tokens, and in a run with data, time and variables let them interact.
+// describeCuts lists the limits. Formulas can relate any two tokens, so they are told of the other cuts.
 func (c *compiler) describeCuts(built *pattern.Result) {
 	for _, cut := range built.Cuts {
-		if cut.Kind == pattern.Harmless && c.driver == nil {
+		if !c.env.heeds(cut.Cut) {
 			if len(c.options.Observe) > 0 {
 				c.abstract(cut.Element, "is followed for %d independent tokens at a time", cut.Bound)
 			}

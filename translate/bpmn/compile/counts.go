@@ -56,10 +56,13 @@ func (c *census) copies(n *bpmn.Node, count structure.Count) (int, *pattern.Cut)
 	return room(count, c.cut(n.Element, c.isContained(n)))
 }
 
-// suffices reports whether one instance of n at a time shows all that a check
-// can ask. Formulas can relate two instances, and data lets them interact.
+// merges reports whether the net may merge steps and instances that look the same.
+func (c *census) merges() bool { return !c.env.observesAll() && !c.options.NoPrune }
+
+// suffices reports whether one instance of n at a time shows all that can be
+// asked. Formulas can relate two instances.
 func (c *census) suffices(n *bpmn.Node) bool {
-	return c.driver == nil && !c.options.NoPrune && len(c.options.Observe) == 0 && c.isContained(n)
+	return c.merges() && len(c.options.Observe) == 0 && c.isContained(n)
 }
 
 // capacity returns the room for tokens at a node or flow of s, with the given
@@ -98,7 +101,7 @@ func (c *census) firings(n *bpmn.Node) structure.Count {
 	var sum structure.Count
 	for _, e := range awaits(n) {
 		times, stated := c.repeats(n, e)
-		if inside, _ := c.senders(n, e); len(inside) > 0 || e.Trigger == bpmn.Signal && c.driver != nil {
+		if inside, _ := c.senders(n, e); len(inside) > 0 || e.Trigger == bpmn.Signal && c.env.broadcasts() {
 			return structure.Many
 		} else if !stated {
 			times = c.options.Bound(n.Element)
@@ -168,29 +171,26 @@ func (c *census) launches(p *bpmn.Process) structure.Count {
 	if p.Definitions != c.main {
 		return 0
 	}
-	if c.driver != nil {
-		return structure.Many
-	}
-	var sum, fromOutside structure.Count
+	var sum structure.Count
+	fromOutside := len(c.env.entries(c, p)) > 0
 	entries, together := structure.Entries(&p.Scope)
 	for _, n := range startCatchers(entries) {
-		if (together || len(awaits(n)) == 0) && c.standalone[p] {
-			fromOutside = 1
-		}
+		fromOutside = fromOutside || len(awaits(n)) == 0 && c.standalone[p]
 		for _, e := range awaits(n) {
 			if together {
 				break
 			}
 			inside, outside := c.senders(n, e)
-			if outside {
-				fromOutside = 1
-			}
+			fromOutside = fromOutside || outside
 			for _, sender := range inside {
 				sum = sum.Plus(c.total(sender).Times(structure.Count(max(len(results(sender)), 1))))
 			}
 		}
 	}
-	return sum.Plus(fromOutside)
+	if fromOutside {
+		return sum.Plus(c.env.starts())
+	}
+	return sum
 }
 
 // startCatchers returns the entries, with each instantiating gateway replaced by its events.

@@ -42,7 +42,7 @@ func (s *scope) secondToken(f *bpmn.Flow) string {
 // countArrival returns the arcs that count a token at an end event, if a second can come.
 func (s *scope) countArrival(n *bpmn.Node) arcs {
 	passes := s.Passes(n.Vertex)
-	if passes == 1 && !s.options.NoPrune || s.driver != nil || slices.ContainsFunc(n.Events, ends) {
+	if passes == 1 && !s.options.NoPrune || slices.ContainsFunc(n.Events, ends) {
 		return arcs{}
 	}
 	var reached *pattern.Place

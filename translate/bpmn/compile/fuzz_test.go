@@ -20,7 +20,7 @@ func survive(t *testing.T, text string) {
 	if rules.Check(d); rules.Fatal(d) != nil {
 		return
 	}
-	_, _ = compile.Driven(d, patterns.Options{}, compile.Driver{Throws: func(*bpmn.Node) string { return "" }})
+	_, _ = compile.Compose(d, compile.Scripted{Throws: func(*bpmn.Node) string { return "" }}, patterns.Options{Faults: patterns.AllFaults, Without: compile.Assumptions()})
 	if m, err := compile.Definitions(d, patterns.Options{}); err == nil {
 		if _, err := check.Properties(t.Context(), m, check.Defaults(m), check.Options{MaxStates: 500, Threads: 1}); err != nil {
 			t.Fatalf("%v\n%s", err, text)

@@ -3,7 +3,6 @@ package compile
 import (
 	"slices"
 
-	"github.com/petrel/petrel/patterns"
 	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/translate/bpmn"
 )
@@ -53,7 +52,7 @@ func (s *scope) routes(n *bpmn.Node) []option {
 		if f == n.Default || constant && !value {
 			continue
 		}
-		if route(f); constant && s.driver == nil {
+		if route(f); constant && !s.without(FlowsInOrder) {
 			return options
 		}
 	}
@@ -63,10 +62,6 @@ func (s *scope) routes(n *bpmn.Node) []option {
 		options = append(options, s.noFlow(n, Route))
 	}
 	return options
-}
-
-func (c *compiler) everyFault() bool {
-	return c.driver != nil || c.options.Faults == patterns.AllFaults
 }
 
 func (s *scope) noFlow(n *bpmn.Node, op Op) option {
@@ -90,7 +85,7 @@ func (s *scope) exit(n *bpmn.Node) arcs {
 // gateway means that some are to be filled in, so there all flows are optional.
 func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs {
 	inclusive := n.Type == bpmn.InclusiveGateway || n.Type == bpmn.ComplexGateway
-	sketched := inclusive && s.driver == nil && len(flows) > 1 && !slices.ContainsFunc(flows, func(f *bpmn.Flow) bool { return f.Condition != nil })
+	sketched := inclusive && len(flows) > 1 && !slices.ContainsFunc(flows, func(f *bpmn.Flow) bool { return f.Condition != nil })
 	always := make([]arcs, 0, 4)
 	var branches []pattern.Branch
 	fallback := n.Default
@@ -104,8 +99,8 @@ func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs
 				fallback = nil
 			}
 		case !constant:
-			test := Inscription{Op: Test, Site: s.Site, Node: n, Condition: f.Condition, Gateway: state}
-			skip := s.inscribe(label{Decision: true}, test)
+			test := Inscription{Op: Test, Site: s.Site, Node: n, Flow: f, Condition: f.Condition, Gateway: state}
+			skip := s.inscribe(decides("does not take %s", f.Describe(n)), test)
 			test.Value = true
 			branches = append(branches, pattern.Branch{Arcs: s.put(f), Take: s.inscribe(decides("takes %s", f.Describe(n)), test), Skip: skip})
 		}
@@ -120,8 +115,6 @@ func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs
 		otherwise = &option{Label: says("takes its default, %s", fallback.Describe(n)), Arcs: s.put(fallback)}
 	case s.everyFault() || len(branches) == 0:
 		otherwise = new(s.noFlow(n, Pass))
-	case len(branches) == 1:
-		return branches[0].Arcs
 	}
 	if len(branches) == 0 && otherwise.Label == (label{}) {
 		return pattern.Join(append(always, otherwise.Arcs)...)

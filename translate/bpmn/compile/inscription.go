@@ -24,7 +24,8 @@ const NoPlace petri.Place = -1
 type Instance struct {
 	Index   int
 	Process *bpmn.Process
-	// Occupied is marked while the copy runs. Transitions that change it are inscribed.
+	// Occupied is marked while the copy runs. Transitions that change it are
+	// inscribed. It is NoPlace for a process that starts only once.
 	Occupied petri.Place
 }
 
@@ -67,30 +68,27 @@ type Op uint8
 const (
 	// Pass has no guard and no effect of its own.
 	Pass Op = iota
-	// Start is the start of the process of Node by the test.
+	// Start is the start of the process of Node by the environment.
 	Start
-	// Receive takes a message from the test that Node awaits by Event, if not nil.
+	// Receive takes a message from the environment that Node awaits by Event, if not nil.
 	Receive
-	// Broadcast takes the signal Name from the test, Signal is the throw of one
+	// Broadcast takes the signal Name from the environment, Signal is the throw of one
 	// in the net, and Hear delivers either.
 	Broadcast
 	Signal
 	Hear
-	// Escalate throws an escalation, which is caught in the same step if Value is set.
-	Escalate
-	// Delay lets the thrower of a signal go on before it is delivered, Ignore
-	// treats an error that nothing catches as a plain end, and Neglect leaves an
-	// activity of an ad-hoc sub-process undone. The standard rules out none of them.
-	Delay
-	Ignore
-	Neglect
+	// Throw is the error or escalation Event of Node.
+	Throw
+	// StandIn is an Event whose cause the file does not show, and that no test can bring about.
+	StandIn
 	// Occur is the timer or condition of Watch.
 	Occur
-	// Perform ends the task of Watch, with the effects of its script.
+	// Perform ends the task Node with its effects, by raising Event if that is set.
+	// Watch is nil where the task is one step.
 	Perform
 	// Route takes Flow at the exclusive gateway Node, or finds none to take.
 	Route
-	// Test needs Condition to have the truth Value.
+	// Test needs Condition to have the truth Value. It is nil on a Flow that the model leaves optional.
 	Test
 	// Begin starts the loop Iteration. For a parallel one it needs Count
 	// instances, and Value marks the most that the net has.
@@ -136,6 +134,8 @@ type Inscription struct {
 	Value      bool
 	Count      int
 	Fails      Failure
+	// Unless names the assumption that rules the step out, if one does.
+	Unless string
 }
 
 // The inscriptions that every program has.
@@ -144,19 +144,14 @@ const (
 	passing
 )
 
-// inscribe returns l with the inscription, if the net is to run with data.
+// inscribe returns l with the inscription.
 func (c *compiler) inscribe(l label, i Inscription) label {
-	if c.driver != nil {
-		l.Inscription = petri.Inscription(len(c.program.Inscriptions))
-		c.program.Inscriptions = append(c.program.Inscriptions, i)
-	}
+	l.Inscription = petri.Inscription(len(c.program.Inscriptions))
+	c.program.Inscriptions = append(c.program.Inscriptions, i)
 	return l
 }
 
 func (c *compiler) watch(anchor *pattern.Place, site Site, n *bpmn.Node, e *bpmn.Event) *Watch {
-	if c.driver == nil {
-		return nil
-	}
 	anchor.Observe(passing)
 	w := &Watch{Index: len(c.anchors), Node: n, Event: e, Site: site}
 	c.program.Watches, c.anchors = append(c.program.Watches, w), append(c.anchors, anchor)

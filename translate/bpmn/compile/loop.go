@@ -6,8 +6,8 @@ import (
 	"github.com/petrel/petrel/translate/bpmn/structure"
 )
 
-// maxCopiesOfTask is the number of parallel instances of a task up to which a
-// run with data gives each its own copy, and so its own loopCounter.
+// maxCopiesOfTask is the number of parallel instances of a task up to which
+// an environment that observes all gets a copy for each, and so its own loopCounter.
 const maxCopiesOfTask = 8
 
 // stated returns the number of iterations or instances that n states, if that is small enough to use.
@@ -23,7 +23,7 @@ func (c *census) stated(n *bpmn.Node, limit int) (int, bool) {
 // Where nothing outside can count them, a long loop is as good as one without a maximum.
 func (c *census) maximum(n *bpmn.Node) int {
 	limit := maxStated
-	if c.driver == nil && !c.isContained(n) {
+	if !c.isContained(n) {
 		limit = int(structure.Many) - 1
 	}
 	if number, known := c.stated(n, limit); known {
@@ -63,7 +63,7 @@ func (s *scope) iterate(ctx context, n *bpmn.Node, once func(context) pattern.Pa
 			Body: s.behaving(ctx, n, once(ctx), &pattern.Flag{}), TestBefore: n.Loop.TestBefore, Maximum: s.maximum(n), Exits: &pattern.Tag{},
 			Begin: inscribed(label{}, Begin, false), First: inscribed(label{}, Iterate, false),
 		}
-		if number, _ := s.stated(n, 0); number > 0 && l.Maximum == pattern.Unlimited && s.driver == nil && !s.suffices(n) {
+		if number, _ := s.stated(n, 0); number > 0 && l.Maximum == pattern.Unlimited && !s.suffices(n) {
 			s.abstract(n.Element, "may make any number of iterations, since the %d that it states are more than the bound on instances", number)
 		}
 		value, constant := truth(n.Loop.Condition, GatewayState{})
@@ -101,7 +101,7 @@ func (s *scope) parallelInstances(ctx context, n *bpmn.Node, once func(context) 
 		m.Least, m.Most, m.Cut = s.cardinality(n)
 		if m.Cut != nil && s.isContained(n) && len(n.Loop.Behaviours) == 0 {
 			m.Cut = s.cut(n.Element, true)
-		} else if number, _ := s.stated(n, 0); number > m.Most && s.driver == nil {
+		} else if number, _ := s.stated(n, 0); number > m.Most {
 			m.Short = true
 		}
 		if ctx.multiplied && s.suffices(n) && m.Most > 1 {
@@ -109,7 +109,7 @@ func (s *scope) parallelInstances(ctx context, n *bpmn.Node, once func(context) 
 		}
 		ctx := ctx
 		ctx.multiplied = true
-		m.Shared = isTask(n) && (s.driver == nil || m.Most > maxCopiesOfTask)
+		m.Shared = isTask(n) && (!s.env.observesAll() || m.Most > maxCopiesOfTask)
 		m.Begin = func(count int) label {
 			l := says("has %d instances", count)
 			if l.Decision = m.Least < m.Most; count == 1 {
@@ -117,8 +117,8 @@ func (s *scope) parallelInstances(ctx context, n *bpmn.Node, once func(context) 
 			}
 			return s.inscribe(l, Inscription{Op: Begin, Site: site, Node: n, Count: count, Value: count == m.Most})
 		}
-		if s.driver != nil {
-			m.Cut = nil // the guard of Begin knows whether more are needed
+		if m.Cut != nil {
+			m.Cut.Guarded = true
 		}
 		m.Instance = func(index int) pattern.Pattern {
 			ctx, own := ctx, *iteration
@@ -130,7 +130,7 @@ func (s *scope) parallelInstances(ctx context, n *bpmn.Node, once func(context) 
 		finish := Inscription{Op: Finish, Site: site, Node: n}
 		if n.Loop.Condition != nil {
 			m.Met, m.Unmet = s.completionTest(n.Loop.Condition, finish)
-		} else if s.driver != nil {
+		} else if s.env.observesAll() {
 			m.Unmet = new(s.inscribe(label{}, finish))
 		}
 		return m.Draw(f, final)

@@ -42,7 +42,12 @@ func (c *compiler) process(p *bpmn.Process) {
 			s.complete(label{}, pattern.Join(release, pattern.Tagged(&a.completions)))
 		}
 	})
-	ready := sync.OnceValue(func() *pattern.Place { return f.Place("ready").Mark() })
+	permit := sync.OnceValue(func() arcs {
+		if c.env.starts() == structure.Many {
+			return arcs{}
+		}
+		return pattern.Take(f.Place("ready").Mark())
+	})
 	unstarted := sync.OnceValue(func() *pattern.Place { return f.Status("unstarted", pattern.Exactly(1)).Mark() })
 	for i, l := range launches {
 		var r pattern.Reaction
@@ -52,43 +57,38 @@ func (c *compiler) process(p *bpmn.Process) {
 		if l.single {
 			r.Armed = pattern.Take(unstarted())
 		}
-		c.launch(f.For(l.catcher.Element), l, r, ready)
+		c.launch(f.For(l.catcher.Element), l, r, permit)
 	}
 }
 
-// launch connects l to its triggers. A free environment has one token, ready,
-// with which to start the process in any one way.
-func (c *compiler) launch(f pattern.Frame, l launch, r pattern.Reaction, ready func() *pattern.Place) {
-	var fromOutside arcs
+// launch connects l to its triggers. The environment needs the permit to start the process in any way.
+func (c *compiler) launch(f pattern.Frame, l launch, r pattern.Reaction, permit func() arcs) {
 	if l.plain {
-		if c.driver == nil {
-			fromOutside = pattern.Take(ready())
-		}
 		start := c.inscribe(says("starts the process"), Inscription{Op: Start, Node: l.catcher})
-		f.On([]pattern.Trigger{{Label: start, Arcs: fromOutside}}, r)
+		f.On([]pattern.Trigger{{Label: start, Arcs: permit()}}, r)
 		return
 	}
 	deployed := f.Status("deployed", pattern.Exactly(1)).Mark()
 	spent := false
 	c.catch(f, Site{}, l.catcher, deployed, r, func(e *bpmn.Event) arcs {
-		if c.driver != nil || spent && l.catcher.Parallel {
+		if spent && l.catcher.Parallel {
 			return arcs{}
 		}
 		spent = true
-		return pattern.Take(ready())
+		return permit()
 	})
 }
 
 func (c *compiler) launchesOf(p *bpmn.Process) []launch {
 	var launches []launch
 	entries, together := structure.Entries(&p.Scope)
-	plain := plainEntries(&p.Scope)
+	plain := c.env.entries(c.census, p)
 	if together && len(entries) > 0 {
 		return []launch{{catcher: entries[0], plain: true, enter: func(s *scope) arcs { return s.arrive(entries...) }}}
 	}
 	for _, n := range entries {
 		arrive := func(s *scope) arcs { return s.arrive(n) }
-		if isPlain(n) && c.standalone[p] || c.driver != nil && slices.Contains(plain, n) {
+		if slices.Contains(plain, n) {
 			launches = append(launches, launch{catcher: n, plain: true, enter: arrive})
 		}
 		switch {
@@ -122,12 +122,13 @@ func plainEntries(s *bpmn.Scope) []*bpmn.Node {
 // instance draws one copy of a top-level process. An error that nobody catches stops all of it.
 func (c *compiler) instance(p *bpmn.Process, f pattern.Frame, release arcs) *scope {
 	ctx := context{calls: []*bpmn.Process{p}}
-	if c.driver != nil {
-		occupied := release.Take[0]
+	var occupied *pattern.Place
+	if len(release.Take) > 0 {
+		occupied = release.Take[0]
 		occupied.Observe(passing)
-		ctx.Instance = &Instance{Index: len(c.occupancies), Process: p}
-		c.program.Instances, c.occupancies = append(c.program.Instances, ctx.Instance), append(c.occupancies, occupied)
 	}
+	ctx.Instance = &Instance{Index: len(c.occupancies), Process: p}
+	c.program.Instances, c.occupancies = append(c.program.Instances, ctx.Instance), append(c.occupancies, occupied)
 	region, inside := f.NewRegion()
 	failures := map[petri.Remark]arcs{}
 	ctx.fail = func(culprit *petri.Element, why string) arcs {
@@ -140,6 +141,6 @@ func (c *compiler) instance(p *bpmn.Process, f pattern.Frame, release arcs) *sco
 	}
 	s := c.drawScope(ctx, &p.Scope, inside)
 	// A single instance that listens for nothing simply runs out of tokens.
-	s.staysOpen = s.listens || len(release.Take) > 0 || c.net.Draft.Observes(p.Element)
+	s.staysOpen = s.listens || occupied != nil || c.net.Draft.Observes(p.Element)
 	return s
 }

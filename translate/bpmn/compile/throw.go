@@ -61,21 +61,21 @@ func oneOf(f pattern.Frame, options []option) arcs {
 }
 
 func (s *scope) result(f pattern.Frame, ctx context, n *bpmn.Node, e *bpmn.Event, then arcs) []option {
-	l := says("throws %s", describeEvent(e))
+	l, i := says("throws %s", describeEvent(e)), Inscription{Op: Throw, Site: ctx.Site, Node: n, Event: e}
 	switch e.Trigger {
 	case bpmn.Signal:
 		if len(s.hearers[e.Subject.Key()]) > 0 {
-			return s.broadcast(f, n, e, then, l)
+			return s.broadcast(f, then, l, i)
 		}
 	case bpmn.Error:
-		options := s.raise(ctx, n, e, then, l, Inscription{})
-		if s.driver != nil && n.Type.Throws() && ctx.catchers.find(e.Trigger, e.Subject.Key()) == nil {
-			l.Step += ", which has no effect"
-			options = append(options, option{Label: s.inscribe(l, Inscription{Op: Ignore, Fails: Uncaught}), Arcs: then})
+		options := s.raise(ctx, then, l, i)
+		if s.without(UncaughtErrorsFail) && n.Type.Throws() && ctx.catchers.find(e.Trigger, e.Subject.Key()) == nil {
+			l.Step, i.Fails, i.Unless = l.Step+", which has no effect", Uncaught, UncaughtErrorsFail
+			options = append(options, option{Label: s.inscribe(l, i), Arcs: then})
 		}
 		return options
 	case bpmn.Escalation:
-		return s.escalate(f, ctx, n, e, then, l)
+		return s.escalate(f, ctx, then, l, i)
 	case bpmn.Compensate:
 		l = label{Step: "starts compensation"}
 		if e.Wait {
@@ -99,33 +99,33 @@ func (s *scope) result(f pattern.Frame, ctx context, n *bpmn.Node, e *bpmn.Event
 	return []option{{Label: l, Arcs: then}}
 }
 
-// broadcast delivers a signal before its thrower goes on. The standard does not
-// promise that, so in a run with data an event can also leave the signal on its way.
-func (s *scope) broadcast(f pattern.Frame, n *bpmn.Node, e *bpmn.Event, then arcs, l label) []option {
-	draw := pattern.Broadcast(e.Subject.Key(), s.inscribe(l, Inscription{Op: Signal}))
+// broadcast delivers a signal before its thrower goes on, which the standard does not promise.
+func (s *scope) broadcast(f pattern.Frame, then arcs, l label, i Inscription) []option {
+	i.Op = Signal
+	draw := pattern.Broadcast(i.Event.Subject.Key(), s.inscribe(l, i))
 	options := []option{{Arcs: draw(f, then)}}
-	if s.driver != nil && n.Type.Throws() {
+	if s.without(PromptSignals) && i.Node.Type.Throws() {
 		onItsWay := draw(f.Part("delayed").Holding(pattern.AtMost(1)), arcs{})
-		options = append(options, option{Label: s.inscribe(label{}, Inscription{Op: Delay}), Arcs: pattern.Join(then, onItsWay)})
+		options = append(options, option{Label: s.unless(PromptSignals, label{}), Arcs: pattern.Join(then, onItsWay)})
 	}
 	return options
 }
 
-// escalate catches an escalation in the step that throws it. The standard does
-// not promise that, so a run with data can also let the thrower go on first.
-func (s *scope) escalate(f pattern.Frame, ctx context, n *bpmn.Node, e *bpmn.Event, then arcs, l label) []option {
-	if s.driver == nil || ctx.catchers.find(e.Trigger, e.Subject.Key()) == nil {
-		return s.raise(ctx, n, e, then, l, Inscription{})
+// escalate catches an escalation in the step that throws it, which the standard does not promise.
+func (s *scope) escalate(f pattern.Frame, ctx context, then arcs, l label, i Inscription) []option {
+	options := s.raise(ctx, then, l, i)
+	if s.without(PromptEscalations) && ctx.catchers.find(bpmn.Escalation, i.Event.Subject.Key()) != nil {
+		onItsWay := pattern.Choose(f.Holding(pattern.AtMost(1)), "escalating", s.raise(ctx, arcs{}, l, i)...)
+		options = append(options, option{Label: s.unless(PromptEscalations, label{}), Arcs: pattern.Join(then, onItsWay)})
 	}
-	onItsWay := pattern.Choose(f.Holding(pattern.AtMost(1)), "escalating", s.raise(ctx, n, e, arcs{}, l, Inscription{})...)
-	return append(s.raise(ctx, n, e, then, l, Inscription{Op: Escalate, Value: true}),
-		option{Label: s.inscribe(label{}, Inscription{Op: Escalate}), Arcs: pattern.Join(then, onItsWay)})
+	return options
 }
 
-// raise returns the ways in which an error or escalation reaches its handler,
-// in the step that throws it (10.5.1). An error without one ends the instance,
-// and an escalation without one has no effect.
-func (c *compiler) raise(ctx context, n *bpmn.Node, e *bpmn.Event, then arcs, l label, i Inscription) []option {
+// raise returns the ways in which the error or escalation of i reaches its
+// handler, in the step that throws it (10.5.1). An error without one ends the
+// instance, and an escalation without one has no effect.
+func (c *compiler) raise(ctx context, then arcs, l label, i Inscription) []option {
+	n, e := i.Node, i.Event
 	h := ctx.catchers.find(e.Trigger, e.Subject.Key())
 	if h == nil {
 		if e.Trigger == bpmn.Error {

@@ -1,0 +1,85 @@
+package compile
+
+import (
+	"slices"
+
+	pattern "github.com/petrel/petrel/patterns/bpmn"
+	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/structure"
+)
+
+// An Environment is all that lies outside a file: who starts its processes and
+// sends its signals, the code behind its tasks, and who looks on. It is [Free]
+// or [Scripted]. The net is drawn with room for what the environment can do.
+type Environment interface {
+	// starts bounds how often it starts one process.
+	starts() structure.Count
+	// entries returns the nodes at which it starts p without a trigger.
+	entries(c *census, p *bpmn.Process) []*bpmn.Node
+	// broadcasts reports whether it sends any signal, to all who wait. If not, it
+	// sends only those that the file does not throw, to each listener separately.
+	broadcasts() bool
+	// raises returns what a task may throw, and whether it may complete instead.
+	raises(c *census, around *catchers, task *bpmn.Node) (events []*bpmn.Event, completes bool)
+	// observesAll reports whether it can tell any two instances of an element
+	// apart, and see a task running. If not, the net merges what looks the same.
+	observesAll() bool
+	// heeds reports whether reaching the cut can hide something from it.
+	heeds(cut pattern.Cut) bool
+}
+
+// Free is the environment of a check: any partner and any input. It starts each
+// process once, and its messages, signals and timers may come at any time.
+type Free struct{}
+
+func (Free) starts() structure.Count    { return 1 }
+func (Free) broadcasts() bool           { return false }
+func (Free) observesAll() bool          { return false }
+func (Free) heeds(cut pattern.Cut) bool { return cut.Kind != pattern.Harmless }
+
+func (Free) entries(c *census, p *bpmn.Process) []*bpmn.Node {
+	entries, together := structure.Entries(&p.Scope)
+	return slices.DeleteFunc(entries, func(n *bpmn.Node) bool { return !c.standalone[p] || !together && !isPlain(n) })
+}
+
+// Nothing says what the code behind a task does, so it may raise each error that
+// a handler around it awaits, and each interrupting escalation that nothing in the file throws.
+func (Free) raises(c *census, around *catchers, task *bpmn.Node) (events []*bpmn.Event, completes bool) {
+	for level := around; level != nil && c.tasksRaise(); level = level.outer {
+		for _, h := range level.handlers {
+			if h.event.Trigger == bpmn.Cancel || !h.catcher.Interrupting || task.Type == bpmn.ReceiveTask && h.catcher.Host != task ||
+				around.find(h.event.Trigger, h.event.Subject.Key()) != h {
+				continue
+			}
+			if _, unthrown := c.senders(h.catcher, h.event); unthrown {
+				events = append(events, h.event)
+			}
+		}
+	}
+	if c.everyFault() && task.Type != bpmn.ReceiveTask && around.find(bpmn.Error, "") == nil {
+		events = append(events, &bpmn.Event{Trigger: bpmn.Error})
+	}
+	return events, true
+}
+
+// Scripted is the environment of a test. Its steps may start any process any
+// number of times, and its scripts say what the tasks do.
+type Scripted struct {
+	// Throws returns the code of the error that the script of a task raises, or "".
+	Throws func(task *bpmn.Node) string
+}
+
+func (Scripted) starts() structure.Count                         { return structure.Many }
+func (Scripted) entries(_ *census, p *bpmn.Process) []*bpmn.Node { return plainEntries(&p.Scope) }
+func (Scripted) broadcasts() bool                                { return true }
+func (Scripted) observesAll() bool                               { return true }
+
+// Time and variables let any two tokens interact, so no cut is harmless.
+func (Scripted) heeds(cut pattern.Cut) bool { return !cut.Guarded }
+
+func (s Scripted) raises(_ *census, _ *catchers, task *bpmn.Node) (events []*bpmn.Event, completes bool) {
+	if code := s.Throws(task); code != "" {
+		return []*bpmn.Event{{Trigger: bpmn.Error, Subject: &bpmn.Subject{Code: code}}}, false
+	}
+	return nil, true
+}
