@@ -37,7 +37,7 @@ func (s *semantics) Access(t petri.Transition) explore.Access {
 	case compile.Start, compile.Receive, compile.Broadcast:
 		a.write(explore.Environment)
 		a.replaces(ins.Instance)
-	case compile.Hear:
+	case compile.Hear, compile.Miss:
 		a.read(explore.Environment)
 		a.replaces(ins.Instance)
 	case compile.Signal:
@@ -46,6 +46,12 @@ func (s *semantics) Access(t petri.Transition) explore.Access {
 		a.write(explore.Resource(ins.Iteration.Counter))
 	case compile.Occur, compile.Perform:
 		a.performs(ins)
+	}
+	if ins.Watch != nil && isNamed(ins.Watch) {
+		a.read(s.watchResource(ins.Watch))
+	}
+	for _, v := range s.visits[t] {
+		a.replaces(v.Instance)
 	}
 	if ins.Fails != compile.NoFailure {
 		a.Adds = append(a.Adds, explore.Environment)
@@ -88,6 +94,9 @@ func (a *access) arms(w *compile.Watch) {
 	}
 	if w.Event != nil && !w.Event.Value.Blank() {
 		a.evaluates(w.Event.Value, w.Site)
+	}
+	if isNamed(w) {
+		a.evaluates(w.Event.Subject.Computed, w.Site)
 	}
 }
 

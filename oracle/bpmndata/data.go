@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/petrel/petrel/oracle/explore"
@@ -25,7 +26,13 @@ type data struct {
 	letters []letter
 	// signalled is the step whose signal is being delivered, or nil.
 	signalled *letter
-	history   suite.Observation
+	// signal is the name of the signal that is being delivered, if a listener needs it.
+	signal  string
+	history suite.Observation
+	// fromZero is set if the engine of this run counts iterations from 0.
+	fromZero bool
+	// manyInstances is set if the case may start more than one.
+	manyInstances bool
 }
 
 // A letter is a step of the test that no transition has taken yet.
@@ -54,6 +61,8 @@ func (d *data) AppendKey(key []byte, now time.Duration) []byte {
 		numbers(int64(l.index))
 	}
 	numbers(int64(cmp.Or(d.signalled, &letter{index: -1}).index))
+	text(d.signal)
+	text(strconv.FormatBool(d.fromZero))
 	for _, m := range d.memories {
 		numbers(int64(len(m)))
 		for _, name := range slices.Sorted(maps.Keys(m)) {
@@ -72,6 +81,7 @@ func (d *data) AppendKey(key []byte, now time.Duration) []byte {
 		numbers(int64(len(ticks)))
 		for _, t := range ticks {
 			numbers(int64(t.due), int64(t.left), t.period.Months, t.period.Seconds, t.period.Nanoseconds)
+			text(t.name)
 		}
 	}
 	text(d.history.Key())
@@ -84,6 +94,9 @@ func (d *data) deploy(w *explore.World) error {
 		return nil
 	}
 	w.Spawn()
+	if _, read := d.variables[loopCounter]; read && w.Without(LoopsCountFromOne) {
+		d.fromZero = w.Choose(2) == 1
+	}
 	for _, watch := range d.Watches {
 		if watch.Instance == nil {
 			if err := d.arm(w, watch); err != nil {
@@ -121,7 +134,7 @@ func (d *data) Settle(w *explore.World) error {
 		return err
 	}
 	d.noteOverlaps(w.Now())
-	d.signalled = nil
+	d.signalled, d.signal = nil, ""
 	if slices.ContainsFunc(d.letters, isMessage) && !w.Assume(KeptMessages) {
 		w.Notef("a message that nothing awaits is lost")
 		d.letters = slices.DeleteFunc(slices.Clone(d.letters), isMessage)
@@ -138,9 +151,9 @@ func (d *data) letterFor(ins *compile.Inscription) int {
 		case compile.Start:
 			return l.process == ins.Node.Scope.Process
 		case compile.Broadcast:
-			return l.Kind == suite.Signal && l.Name == ins.Name
+			return l.Kind == suite.Signal && (l.Name == ins.Name || ins.Name == compile.OtherNames && !slices.Contains(d.awaited[suite.Signal], l.Name))
 		}
-		return isMessage(l) && slices.Contains(messageNames(ins), l.Name)
+		return isMessage(l) && (slices.Contains(messageNames(ins), l.Name) || ins.Watch != nil && d.awaits(ins.Watch, l.Name))
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpmn"
 	"github.com/petrel/petrel/translate/bpmn/compile"
 )
 
@@ -22,6 +23,11 @@ func (d *data) Fire(w *explore.World, i *explore.Instance, t petri.Transition) e
 	if err := d.apply(w, ins, instance); err != nil {
 		return err
 	}
+	for _, v := range d.visits[t] {
+		if err := d.visit(v); err != nil {
+			return err
+		}
+	}
 	switch ins.Fails {
 	case compile.Uncaught:
 		if err := d.reportUncaught(w, ins); err != nil {
@@ -29,6 +35,9 @@ func (d *data) Fire(w *explore.World, i *explore.Instance, t petri.Transition) e
 		}
 	case compile.NoFlow:
 		d.fail(suite.RuntimeError)
+	}
+	if ins.Op != compile.Occur && ins.Op != compile.Perform {
+		return d.follow(w, nil, effect)
 	}
 	return d.follow(w, ins.Watch, effect)
 }
@@ -53,13 +62,18 @@ func (d *data) reportUncaught(w *explore.World, ins *compile.Inscription) error 
 func (d *data) apply(w *explore.World, ins *compile.Inscription, instance *compile.Instance) error {
 	switch ins.Op {
 	case compile.Start, compile.Receive:
-		return d.deliver(w, instance, d.take(ins))
+		return d.deliver(w, ins, instance, d.take(ins))
 	case compile.Broadcast:
 		d.signalled = d.take(ins)
+		d.signal = d.signalled.Name
 	case compile.Signal:
-		d.signalled = nil
+		var err error
+		if d.signalled = nil; d.awaitsAny[suite.Signal] {
+			d.signal, err = d.at(w, ins.Site, ins.Node).name(ins.Event.Subject)
+		}
+		return err
 	case compile.Hear:
-		return d.deliver(w, instance, d.signalled)
+		return d.deliver(w, ins, instance, d.signalled)
 	case compile.Perform:
 		return d.perform(w, ins)
 	case compile.Begin, compile.Iterate, compile.Repeat, compile.Finish:
@@ -69,7 +83,10 @@ func (d *data) apply(w *explore.World, ins *compile.Inscription, instance *compi
 }
 
 // deliver copies the variables of a step into an instance.
-func (d *data) deliver(w *explore.World, instance *compile.Instance, l *letter) error {
+func (d *data) deliver(w *explore.World, ins *compile.Inscription, instance *compile.Instance, l *letter) error {
+	if x := extension(ins.Node, bpmn.CorrelationKey); x != nil && instance == ins.Instance && (d.manyInstances || ins.Iteration != nil) {
+		return unsupported(x.Position, "the %s of %s, where several instances may await the message", x.Name, ins.Node.Element)
+	}
 	if l == nil || len(l.Variables) == 0 {
 		return nil
 	}
@@ -77,7 +94,15 @@ func (d *data) deliver(w *explore.World, instance *compile.Instance, l *letter) 
 		return unsupported(l.Position, "variables for one of several triggers that start a process together")
 	}
 	for _, v := range l.Variables {
-		d.memories[instance.Index] = d.memories[instance.Index].with(v.Name, valueOf(v.Value))
+		value := valueOf(v.Value)
+		if value == nil {
+			return unsupported(l.Position, "the value of %s, which has a number that is out of range", v.Name)
+		}
+		if ins.Op == compile.Start {
+			d.set(instance, v.Name, value)
+		} else if err := d.assign(instance, ins.Node, v.Name, value); err != nil {
+			return err
+		}
 	}
 	return d.rearm(w, instance)
 }
@@ -88,6 +113,9 @@ func (d *data) perform(w *explore.World, ins *compile.Inscription) error {
 	switch {
 	case script == nil && task.Script != "":
 		return unsupported(task.Position, "the script %.60q of %s, which has no entry in the suite's scripts table", task.Script, task.Element)
+	case script == nil && extension(task, bpmn.ErrorMapping) != nil:
+		x := extension(task, bpmn.ErrorMapping)
+		return unsupported(x.Position, "the %s of %s, which has no entry in the suite's scripts table", x.Name, task.Element)
 	case script == nil && !w.Assume(TasksComplete):
 		return unsupported(task.Position, "%s, which has no entry in the suite's scripts table and is not assumed to complete", task.Element)
 	case script == nil:
@@ -106,7 +134,9 @@ func (d *data) perform(w *explore.World, ins *compile.Inscription) error {
 			return unsupported(a.Position, "an assignment to %s, which is the element of a collection at %s", a.Name, task.Element)
 		}
 		w.Notef("%s = %s", a.Name, value)
-		d.memories[ins.Instance.Index] = d.memories[ins.Instance.Index].with(a.Name, value)
+		if err := d.assign(ins.Instance, task, a.Name, value); err != nil {
+			return err
+		}
 	}
 	for _, a := range script.Mark {
 		value, err := at.value(expressionOf(a))

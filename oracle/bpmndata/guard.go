@@ -1,8 +1,12 @@
 package bpmndata
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/expr"
 	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpmn"
@@ -19,6 +23,9 @@ func (d *data) Guard(w *explore.World, _ *explore.Instance, t petri.Transition) 
 		guard.Holds, err = d.holds(w, ins)
 		guard.Chooses = ins.Fails == compile.Uncaught && w.Without(UncaughtErrorsFail)
 	}
+	if guard.Holds && err == nil && (ins.Is != nil || ins.IsNot != nil) {
+		guard.Holds, err = d.at(w, ins.Site, ins.Node).fits(ins.Event.Subject, ins.Naming)
+	}
 	guard.Holds = guard.Holds && (ins.Unless == "" || !w.Assume(ins.Unless))
 	return guard, err
 }
@@ -28,6 +35,8 @@ func (d *data) holds(w *explore.World, ins *compile.Inscription) (bool, error) {
 	switch ins.Op {
 	case compile.Start, compile.Receive, compile.Broadcast:
 		return d.letterFor(ins) >= 0, nil
+	case compile.Hear, compile.Miss:
+		return ins.Watch == nil || d.awaits(ins.Watch, d.signal) == (ins.Op == compile.Hear), nil
 	case compile.Route:
 		return at.routes(ins.Flow)
 	case compile.Test, compile.Finish:
@@ -60,6 +69,33 @@ func (d *data) holds(w *explore.World, ins *compile.Inscription) (bool, error) {
 
 func unsupported(at petri.Position, format string, args ...any) error {
 	return dataerr.At(at, dataerr.Unsupportedf(format, args...))
+}
+
+// name returns the code of an error or escalation, or the name of a message or signal.
+func (e evaluator) name(s *bpmn.Subject) (string, error) {
+	if s.Computed == nil {
+		return s.Key(), nil
+	}
+	value, err := e.value(s.Computed)
+	if err != nil {
+		return "", err
+	}
+	if text, ok := value.(expr.String); ok && text != "" {
+		return string(text), nil
+	}
+	return "", unsupported(s.Computed.Position, "the code or name %q at %s, which is %.80s and no text", s.Computed.Text, e.node.Element, value)
+}
+
+// fits reports whether the code or name of what is thrown is as the naming asks.
+func (e evaluator) fits(thrown *bpmn.Subject, naming compile.Naming) (bool, error) {
+	name, err := e.name(thrown)
+	is := func(s *bpmn.Subject) bool {
+		other, failure := e.name(s)
+		err = cmp.Or(err, failure)
+		return other == name
+	}
+	fits := !slices.ContainsFunc(naming.IsNot, is) && (naming.Is == nil || is(naming.Is))
+	return fits, err
 }
 
 // routes reports whether an exclusive gateway may take the flow, or none if it is nil.

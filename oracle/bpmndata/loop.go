@@ -12,6 +12,8 @@ import (
 	"github.com/petrel/petrel/translate/bpmn/compile"
 )
 
+const loopCounter = "loopCounter"
+
 // A counter is the progress of a loop or multi-instance activity.
 type counter struct {
 	total, started, completed int
@@ -22,7 +24,7 @@ type counter struct {
 // attribute returns a runtime attribute of the loop, under its name in the
 // standard (tables 10.27 and 10.30) or in engines. It is negative where it cannot be told.
 func (c counter) attribute(name string, it *compile.Iteration) (int, bool) {
-	if name == "loopCounter" {
+	if name == loopCounter {
 		if it.Ordinal != 0 {
 			return it.Ordinal, true
 		}
@@ -56,7 +58,7 @@ func binder(site compile.Site, name string) *compile.Iteration {
 // element returns the item of the collection that the running instance has.
 func (e evaluator) element(it *compile.Iteration) (expr.Value, error) {
 	c := e.counters[it.Counter]
-	ordinal, _ := c.attribute("loopCounter", it)
+	ordinal, _ := c.attribute(loopCounter, it)
 	if c.items == nil || ordinal < 1 || ordinal > len(c.items.Items) {
 		return nil, dataerr.Unsupportedf("%s, where the instances have no collection or cannot be told apart", it.Loop.Item)
 	}
@@ -113,6 +115,7 @@ func (e evaluator) repeats() (bool, error) {
 	case l.Maximum != nil && (c.started >= *l.Maximum || l.Condition.Blank()):
 		return c.started < *l.Maximum, nil
 	}
+	e.upcoming = l.TestBefore
 	return e.condition(l.Condition)
 }
 
@@ -129,7 +132,7 @@ func (e evaluator) count(ins *compile.Inscription) (err error) {
 		c.completed++
 	default:
 		// A loop that nobody counts has finitely many states, even if it never ends.
-		if _, read := e.variables["loopCounter"]; read || l.Multi || l.Maximum != nil {
+		if _, read := e.variables[loopCounter]; read || l.Multi || l.Maximum != nil {
 			c.completed, c.started = c.started, c.started+1
 		}
 	}

@@ -20,15 +20,19 @@ import (
 
 // The names of the assumptions about BPMN engines.
 const (
-	FlowsInOrder       = compile.FlowsInOrder
-	PromptEscalations  = compile.PromptEscalations
-	PromptSignals      = compile.PromptSignals
-	UncaughtErrorsFail = compile.UncaughtErrorsFail
-	PerformersAct      = compile.PerformersAct
-	KeptMessages       = "kept-messages"
-	TasksComplete      = "tasks-complete"
-	SharedVariables    = "shared-variables"
-	InvalidFilesFail   = "invalid-files-fail"
+	FlowsInOrder           = compile.FlowsInOrder
+	PromptEscalations      = compile.PromptEscalations
+	PromptSignals          = compile.PromptSignals
+	UncaughtErrorsFail     = compile.UncaughtErrorsFail
+	PerformersAct          = compile.PerformersAct
+	ErrorsSkipCompensation = compile.ErrorsSkipCompensation
+	CallsSkipCompensation  = compile.CallsSkipCompensation
+	StartEventsOnly        = compile.StartEventsOnly
+	LoopsCountFromOne      = "loops-count-from-one"
+	KeptMessages           = "kept-messages"
+	TasksComplete          = "tasks-complete"
+	SharedVariables        = "shared-variables"
+	InvalidFilesFail       = "invalid-files-fail"
 )
 
 // Assumptions returns those that only BPMN needs.
@@ -39,6 +43,10 @@ func Assumptions() []explore.Assumption {
 		{Name: PromptSignals, Meaning: "A signal reaches those who await it before its thrower goes on."},
 		{Name: UncaughtErrorsFail, Meaning: "An error that nothing catches ends the instance, and the engine reports it as such."},
 		{Name: PerformersAct, Meaning: "The performers of an ad-hoc sub-process pick each activity that is enabled."},
+		{Name: ErrorsSkipCompensation, Meaning: "An error that leaves a process or sub-process does not compensate what has completed in it."},
+		{Name: CallsSkipCompensation, Meaning: "Compensation does not enter a called process."},
+		{Name: StartEventsOnly, Meaning: "Beside a start event, an activity without incoming flow does not start."},
+		{Name: LoopsCountFromOne, Meaning: "In the first iteration or instance of an activity, loopCounter is 1 and not 0."},
 		{Name: KeptMessages, Meaning: "A message of the test that nothing awaits yet is kept until something does."},
 		{Name: TasksComplete, Meaning: "A task without an entry in the scripts table completes at once and changes no variable."},
 		{Name: SharedVariables, Meaning: "A called process reads and writes the variables of its caller."},
@@ -64,7 +72,7 @@ func (p process) Semantics(s *suite.Suite, _ *suite.Test, bounds explore.Bounds)
 	}
 	sem := &semantics{definitions: p.definitions, suite: s, epoch: cmp.Or(s.Now, suite.DefaultNow())}
 	// The net has every step that data or a dropped assumption may ask for, and guards decide.
-	options := patterns.Options{Instances: bounds.Max, Faults: patterns.AllFaults, Without: compile.Assumptions()}
+	options := patterns.Options{Instances: bounds.Max, Faults: patterns.AllFaults, Without: compile.Assumptions(), Budget: bounds.Budget}
 	program, err := compile.Compose(p.definitions, compile.Scripted{
 		Throws: func(task *bpmn.Node) string {
 			if script := sem.scriptOf(task); script != nil {
@@ -114,7 +122,7 @@ func (s *semantics) fits(step *suite.Step) error {
 		_, err := Started(s.definitions, step)
 		return err
 	case suite.Message, suite.Signal:
-		if known := s.awaited[step.Kind]; !slices.Contains(known, step.Name) {
+		if known := s.awaited[step.Kind]; !slices.Contains(known, step.Name) && !s.awaitsAny[step.Kind] {
 			return diag.Errorf(step.Position, "nothing in the file awaits the %s %q from outside; %s", step.Kind, step.Name, suite.Suggest(step.Name, known))
 		}
 		return nil

@@ -26,6 +26,11 @@ type semantics struct {
 	slots    map[petri.Place]*compile.Instance
 	// awaited lists the names that a message or signal step may have.
 	awaited map[suite.StepKind][]string
+	// awaitsAny is set for the kinds of step of which some awaited name is an expression.
+	awaitsAny map[suite.StepKind]bool
+	visits    map[petri.Transition][]*compile.Visit
+	// callers lists the call activities that lead to each process.
+	callers map[*bpmn.Process][]*bpmn.Node
 	// variables numbers the names that some expression reads or some script writes.
 	variables map[string]int
 }
@@ -68,6 +73,8 @@ func (s *semantics) scriptOf(task *bpmn.Node) *suite.Script {
 func (s *semantics) prepare(p *compile.Program) {
 	s.Program, s.formulas, s.variables = p, map[formulaKey]formula{}, map[string]int{}
 	s.watchers, s.slots, s.awaited = map[petri.Place][]*compile.Watch{}, map[petri.Place]*compile.Instance{}, map[suite.StepKind][]string{}
+	s.awaitsAny = map[suite.StepKind]bool{}
+	s.prepareExtensions()
 	for _, instance := range p.Instances {
 		s.slots[instance.Occupied] = instance
 	}
@@ -99,7 +106,7 @@ func (s *semantics) isTracked(w *compile.Watch) bool {
 func (s *semantics) noteAwaited(ins *compile.Inscription) {
 	add := func(kind suite.StepKind, names ...string) {
 		for _, name := range names {
-			if name != "" && !slices.Contains(s.awaited[kind], name) {
+			if name != "" && name != compile.OtherNames && !slices.Contains(s.awaited[kind], name) {
 				s.awaited[kind] = append(s.awaited[kind], name)
 			}
 		}
@@ -107,8 +114,10 @@ func (s *semantics) noteAwaited(ins *compile.Inscription) {
 	switch ins.Op {
 	case compile.Receive:
 		add(suite.Message, messageNames(ins)...)
+		s.awaitsAny[suite.Message] = s.awaitsAny[suite.Message] || ins.Watch != nil
 	case compile.Broadcast:
 		add(suite.Signal, ins.Name)
+		s.awaitsAny[suite.Signal] = s.awaitsAny[suite.Signal] || ins.Name == compile.OtherNames
 	}
 }
 
@@ -148,6 +157,13 @@ func (s *semantics) expressions(ins *compile.Inscription) []*bpmn.Expression {
 	case compile.Occur:
 		all = []*bpmn.Expression{ins.Event.Value}
 	}
+	if ins.Event != nil {
+		for _, subject := range append([]*bpmn.Subject{ins.Event.Subject, ins.Is}, ins.IsNot...) {
+			if subject != nil {
+				all = append(all, subject.Computed)
+			}
+		}
+	}
 	if script := s.performed(ins); script != nil {
 		for _, a := range slices.Concat(script.Set, script.Mark) {
 			all = append(all, expressionOf(a))
@@ -182,12 +198,16 @@ func (s *semantics) assigned(ins *compile.Inscription) []string {
 }
 
 func (s *semantics) Start(c *suite.Case) (explore.Data, error) {
+	starts := 0
 	for _, step := range c.Steps {
 		if err := s.fits(step); err != nil {
 			return nil, err
 		}
+		if s.mayStart(step) {
+			starts++
+		}
 	}
 	return &data{
-		semantics: s, memories: make([]memory, len(s.Instances)), counters: make([]counter, s.Counters), ticks: make([][]tick, len(s.Watches)),
+		semantics: s, manyInstances: starts > 1, memories: make([]memory, len(s.Instances)), counters: make([]counter, s.Counters), ticks: make([][]tick, len(s.Watches)),
 	}, nil
 }

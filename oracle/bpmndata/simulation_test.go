@@ -89,10 +89,17 @@ type shadow struct {
 }
 
 type shadowing struct {
+	process process
 	*semantics
 	net     *checked
 	problem string
 	steps   int
+}
+
+func (s *shadowing) Semantics(in *suite.Suite, t *suite.Test, bounds explore.Bounds) (explore.Semantics, error) {
+	sem, err := s.process.Semantics(in, t, bounds)
+	s.semantics, _ = sem.(*semantics)
+	return s, err
 }
 
 func (s *shadowing) Start(c *suite.Case) (explore.Data, error) {
@@ -183,12 +190,8 @@ func TestEveryRunIsOneOfTheCheckedNet(t *testing.T) {
 		if net.Graph == nil {
 			continue
 		}
-		sem, err := process{definitions: d}.Semantics(s, nil, explore.Bounds{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		shadowed := &shadowing{semantics: sem.(*semantics), net: net}
-		if _, err := explore.Explore(t.Context(), shadowed, s.Tests[0].Cases[0], explore.Options{NoReduction: true, MaxStates: 2000, Without: options.Without}); err != nil {
+		shadowed := &shadowing{process: process{definitions: d}, net: net}
+		if _, err := explore.Case(t.Context(), shadowed, s, s.Tests[0], s.Tests[0].Cases[0], explore.Options{NoReduction: true, MaxStates: 2000, Without: options.Without}); err != nil {
 			t.Fatal(err)
 		}
 		if shadowed.problem != "" {

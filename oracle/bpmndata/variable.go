@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"strconv"
+	"slices"
 
 	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/internal/expr"
@@ -14,6 +14,7 @@ import (
 	"github.com/petrel/petrel/translate/bpmn/compile"
 )
 
+// valueOf returns nil if v has a number that is out of range.
 func valueOf(v suite.Value) expr.Value {
 	switch v.Kind {
 	case suite.Boolean:
@@ -21,21 +22,22 @@ func valueOf(v suite.Value) expr.Value {
 	case suite.Null:
 		return expr.Null{}
 	case suite.Number:
-		if n, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
-			return expr.Int(n)
-		}
-		f, _ := strconv.ParseFloat(v.Text, 64) // out of range it is infinite, with which nothing is computed
-		return expr.Float(f)
+		return expr.ParseNumber(v.Text)
 	case suite.List:
 		list := &expr.List{}
 		for _, item := range v.Items {
 			list.Items = append(list.Items, valueOf(item))
 		}
+		if slices.Contains(list.Items, nil) {
+			return nil
+		}
 		return list
 	case suite.Object:
 		object := &expr.Object{Fields: map[string]expr.Value{}}
 		for _, field := range v.Fields {
-			object.Fields[field.Name] = valueOf(field.Value)
+			if object.Fields[field.Name] = valueOf(field.Value); object.Fields[field.Name] == nil {
+				return nil
+			}
 		}
 		return object
 	}
@@ -45,11 +47,14 @@ func valueOf(v suite.Value) expr.Value {
 // A memory holds the variables of one process instance.
 type memory map[string]expr.Value
 
-func (m memory) with(name string, v expr.Value) memory {
-	changed := make(memory, len(m)+1)
-	maps.Copy(changed, m)
-	changed[name] = v
-	return changed
+// set gives a variable a value, unless an extension may still change it.
+func (d *data) set(i *compile.Instance, name string, v expr.Value) {
+	if u, _ := d.memories[i.Index][name].(unknown); u.lasting {
+		return
+	}
+	changed := memory{}
+	maps.Copy(changed, d.memories[i.Index])
+	changed[name], d.memories[i.Index] = v, changed
 }
 
 // An evaluator evaluates the expressions of one node in one state.
@@ -62,6 +67,8 @@ type evaluator struct {
 	gateway compile.GatewayState
 	// completing counts the instance that has just ended as completed.
 	completing bool
+	// upcoming marks a test before an iteration, which sees the number of those so far however they are counted.
+	upcoming bool
 }
 
 func (d *data) at(w *explore.World, site compile.Site, n *bpmn.Node) evaluator {
@@ -88,6 +95,9 @@ func (e evaluator) lookup(name string) (expr.Value, error) {
 		if n, ok := c.attribute(name, it); ok && n < 0 {
 			return nil, dataerr.Unsupportedf("%s, where the instances cannot be told apart", name)
 		} else if ok {
+			if name == loopCounter && !e.upcoming && !e.world.Assume(LoopsCountFromOne) && e.fromZero {
+				n--
+			}
 			return expr.Int(n), nil
 		}
 	}
@@ -97,7 +107,8 @@ func (e evaluator) lookup(name string) (expr.Value, error) {
 	if e.site.Instance == nil {
 		return nil, nil
 	}
-	return e.memories[e.site.Instance.Index][name], e.shares()
+	value, err := e.read(e.site.Instance, e.node, name)
+	return value, cmp.Or(err, e.shares())
 }
 
 // evaluate applies use to the parsed expression. Its error quotes the expression.

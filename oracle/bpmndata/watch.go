@@ -20,6 +20,17 @@ type tick struct {
 	// one, and gets it back when it has become false (10.5.1).
 	left   int
 	period xsd.Duration
+	// name is that of the awaited message or signal, as it was computed when the wait began.
+	name string
+}
+
+func isNamed(w *compile.Watch) bool {
+	return w.Event != nil && w.Event.Subject != nil && w.Event.Subject.Computed != nil
+}
+
+// awaits reports whether a watch on a computed name waits for this one.
+func (d *data) awaits(w *compile.Watch, name string) bool {
+	return len(d.ticks[w.Index]) > 0 && d.ticks[w.Index][0].name == name
 }
 
 func isConditional(w *compile.Watch) bool {
@@ -98,6 +109,14 @@ func (d *data) arm(w *explore.World, watch *compile.Watch) error {
 	switch {
 	case watch.Event == nil:
 		t.due = explore.Later(w.Now(), d.scriptOf(watch.Node).Duration)
+	case isNamed(watch):
+		var err error
+		if t.name, err = d.at(w, watch.Site, watch.Node).name(watch.Event.Subject); err != nil {
+			return err
+		}
+		if len(d.ticks[watch.Index]) > 0 && !d.awaits(watch, t.name) {
+			return unsupported(watch.Node.Position, "tokens that wait at %s for different names", watch.Node.Element)
+		}
 	case !isConditional(watch):
 		schedule, err := d.at(w, watch.Site, watch.Node).schedule(watch.Event)
 		if err != nil {

@@ -4,13 +4,18 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/patterns"
+	"github.com/petrel/petrel/petri"
 )
 
 // A Group is a set of places that may grow until the net is built.
 type Group struct{ Places []*Place }
 
 // A Tag collects the steps whose arcs carry it.
-type Tag struct{ transitions []*patterns.Transition }
+type Tag struct {
+	// Inscription, if set, goes to those that have none of their own.
+	Inscription petri.Inscription
+	transitions []*patterns.Transition
+}
 
 // Arcs are a part of a step. A place that is listed twice has weight two.
 type Arcs struct {
@@ -56,6 +61,20 @@ func extend[T any](list, more []T) []T {
 		return slices.Clip(more)
 	}
 	return append(list, more...)
+}
+
+// disarming splits off from a the arcs that disarm boundary events. A pattern
+// that reaches a only after some tidying fires these at once, so that no event
+// occurs after the step that completes its activity.
+func (a Arcs) disarming() (now, later Arcs) {
+	later = a
+	later.Take = slices.DeleteFunc(slices.Clone(a.Take), func(p *Place) bool {
+		if p.arms {
+			now.Take = append(now.Take, p)
+		}
+		return p.arms
+	})
+	return now, later
 }
 
 // Times returns n copies of a together.

@@ -15,6 +15,7 @@ func NewHost(f Frame) *Host {
 	h := &Host{}
 	h.region, h.Inside = f.Holding(Exactly(1)).Forgetting().NewRegion()
 	h.Active = h.Inside.Place("active")
+	h.Active.arms = true
 	return h
 }
 

@@ -138,8 +138,11 @@ func (s *Step) tally(places []*Place) []*Place {
 }
 
 func (n *Net) lower(s *Step) *patterns.Transition {
-	t := s.fragment.Step(s.role).Label(s.label)
+	t := s.transition.Label(s.label)
 	for _, tag := range s.Tags {
+		if tag.Inscription != 0 && s.label.Inscription == 0 {
+			t.Inscribe(tag.Inscription)
+		}
 		tag.transitions = append(tag.transitions, t)
 	}
 	places := s.tally(make([]*Place, 0, 16))

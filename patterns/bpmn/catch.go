@@ -10,6 +10,8 @@ type Trigger struct {
 	Arcs Arcs
 	// Signal names a broadcast of this net.
 	Signal string
+	// Miss, if not nil, labels the step in which that broadcast is not the awaited one after all.
+	Miss *Label
 }
 
 // A Reaction is what a catching event does.
@@ -21,11 +23,16 @@ type Reaction struct {
 	Interrupts bool
 }
 
+// waiting returns arcs that need the event armed, and leave it so.
+func (r Reaction) waiting() Arcs {
+	return Join(Read(r.Armed.Take...), Read(r.Armed.Read...), Empty(r.Armed.Empty...))
+}
+
 // On reacts to any of the triggers (10.5.1).
 func (f Frame) On(triggers []Trigger, r Reaction) {
 	for _, t := range triggers {
 		if t.Signal != "" {
-			f.net.bus().listen(t.Signal, listener{f, t.Label, r})
+			f.net.bus().listen(t.Signal, listener{f, t, r})
 			continue
 		}
 		for _, way := range r.Ways {
@@ -37,11 +44,10 @@ func (f Frame) On(triggers []Trigger, r Reaction) {
 // OnAll reacts once one trigger of each list has occurred, as a parallel
 // multiple event does. It remembers those that have.
 func (f Frame) OnAll(lists [][]Trigger, r Reaction) {
-	waiting := Join(Read(r.Armed.Take...), Read(r.Armed.Read...), Empty(r.Armed.Empty...))
 	var all Arcs
 	for i, triggers := range lists {
 		occurred := f.Status("occurred"+strconv.Itoa(i+1), Exactly(1))
-		f.On(triggers, Reaction{Armed: Join(waiting, Empty(occurred)), Ways: []Arcs{Put(occurred)}})
+		f.On(triggers, Reaction{Armed: Join(r.waiting(), Empty(occurred)), Ways: []Arcs{Put(occurred)}})
 		all.Take = append(all.Take, occurred)
 	}
 	f.On([]Trigger{{Label: Label{Step: "has all its triggers"}, Arcs: all}}, r)

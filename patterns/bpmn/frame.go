@@ -73,7 +73,7 @@ func (f Frame) Status(role string, c Capacity) *Place {
 func (f Frame) add(role string, id patterns.Place, c Capacity) *Place {
 	p := &Place{id: id, capacity: c, fragment: f.fragment, role: role}
 	f.net.places = append(f.net.places, p)
-	f.net.size++
+	f.net.Spend(1)
 	for r := f.region; r != nil; r = r.owner.region {
 		r.content.Places = append(r.content.Places, p)
 	}
@@ -82,9 +82,9 @@ func (f Frame) add(role string, id patterns.Place, c Capacity) *Place {
 
 // Step adds a step with all the given arcs.
 func (f Frame) Step(role string, arcs ...Arcs) *Step {
-	s := &Step{Arcs: Join(arcs...), fragment: f.fragment, role: role}
+	s := &Step{Arcs: Join(arcs...), transition: f.fragment.Step(role)}
 	f.net.steps = append(f.net.steps, s)
-	f.net.size += 1 + (len(s.Take)+len(s.Put)+len(s.Read)+len(s.Empty))/16
+	f.net.Spend(1 + (len(s.Take)+len(s.Put)+len(s.Read)+len(s.Empty)+len(s.Clear))/16)
 	return s
 }
 
@@ -101,6 +101,7 @@ func (f Frame) Forget(final Arcs, heirs map[*Place]*Place) Arcs {
 		return final
 	}
 	closing := f.Place("closing")
+	now, final := final.disarming()
 	for _, p := range f.residue.Places {
 		if heir := heirs[p]; heir != nil {
 			f.Step("hand-on", Read(closing), Take(p), Put(heir))
@@ -109,7 +110,7 @@ func (f Frame) Forget(final Arcs, heirs map[*Place]*Place) Arcs {
 		}
 	}
 	f.Step("close", Take(closing), Clear(f.residue), final)
-	return Put(closing)
+	return Join(now, Put(closing))
 }
 
 // Tally adds a status place that counts up to keep and drops what comes beyond,

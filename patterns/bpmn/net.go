@@ -50,6 +50,12 @@ func New(name string, options patterns.Options, root *petri.Element) *Net {
 // Root returns the frame outside all regions.
 func (n *Net) Root() Frame { return n.root }
 
+// Spend accounts for work that takes about the time and memory of so many steps.
+func (n *Net) Spend(steps int) {
+	n.size += steps
+	n.Draft.Spend(steps)
+}
+
 // TooLarge reports whether [Net.Build] will fail, so that a translator can stop descending.
 func (n *Net) TooLarge() bool { return n.size > patterns.MaxSize/20 || n.Draft.TooLarge() }
 
@@ -59,9 +65,8 @@ type Label = patterns.Label
 // A Step is a transition. It cannot fire while a region around it is stopped.
 type Step struct {
 	Arcs
-	fragment patterns.Fragment
-	role     string
-	label    Label
+	transition *patterns.Transition
+	label      Label
 	// delivers marks the steps of a broadcast, for which others wait.
 	delivers bool
 }

@@ -55,6 +55,8 @@ type Place struct {
 	initial  int
 	// stops is the region that a token here stops.
 	stops *Region
+	// arms is set if boundary events wait while it is marked.
+	arms bool
 	// outlasts is set if a stopped region waits for the token instead of draining it.
 	outlasts bool
 	// observed places have an inscription on each step that changes them.

@@ -32,8 +32,9 @@ func (r *Region) Interrupt(role string, then Arcs) Arcs {
 		r.owner.net.interrupted = append(r.owner.net.interrupted, r)
 	}
 	cause := r.owner.Holding(Exactly(1)).Place(role)
+	now, then := then.disarming()
 	r.owner.Step(role+"-stopped", Take(r.stop, cause), Clear(&r.content), then)
-	return Put(r.stop, cause)
+	return Join(now, Put(r.stop, cause))
 }
 
 // drainWindow is how many of the places before it a place waits for when it

@@ -25,7 +25,7 @@ type signal struct {
 
 type listener struct {
 	frame Frame
-	label Label
+	Trigger
 	Reaction
 }
 
@@ -60,11 +60,19 @@ func (n *Net) Signal(name string) Arcs {
 	return Put(b.busy, s.first)
 }
 
-// Broadcast is the pattern that throws a signal. It goes on when all listeners have it.
-func Broadcast(name string, label Label) Pattern {
+// A Throw is one signal that an event may throw.
+type Throw struct {
+	Signal string
+	Label  Label
+}
+
+// Broadcast is the pattern that throws one of the signals. It goes on when all listeners have it.
+func Broadcast(throws ...Throw) Pattern {
 	return func(f Frame, final Arcs) Arcs {
 		throwing, thrown := f.Place("throwing"), f.Place("thrown")
-		f.Step("throw", Take(throwing), Put(thrown), f.net.Signal(name)).Label(label)
+		for _, t := range throws {
+			f.Step("throw", Take(throwing), Put(thrown), f.net.Signal(t.Signal)).Label(t.Label)
+		}
 		f.Step("go-on", Take(thrown), Empty(f.net.signals.busy), final)
 		return Put(throwing)
 	}
@@ -107,7 +115,10 @@ func (b *bus) deliver(f Frame, s *signal) {
 			onward = Put(at) // another token may be waiting at the same event
 		}
 		for _, way := range l.Ways {
-			l.frame.Step("catch", Take(at), l.Armed, way, onward).Label(l.label).delivers = true
+			l.frame.Step("catch", Take(at), l.Armed, way, onward).Label(l.Label).delivers = true
+		}
+		if l.Miss != nil {
+			l.frame.Step("miss", Take(at), l.waiting(), Put(next)).Label(*l.Miss).delivers = true
 		}
 		for _, reason := range l.absences() {
 			f.Step("pass-over", Take(at), reason, Put(next)).delivers = true

@@ -17,11 +17,18 @@ type Branch struct {
 // It decides the branches in turn, so that its size is linear. A join must not
 // look at its inputs in between: it waits for the group deciding to be empty.
 func Split(f Frame, branches []Branch, otherwise *Option, deciding *Group) Arcs {
-	f = f.Holding(AtMost(f.capacity.Max)).Collecting(deciding)
+	// One place stands for all of a long split, or a wide join would test each of them for each input.
+	var begin, end Arcs
+	if f = f.Holding(AtMost(f.capacity.Max)); len(branches) > 2 {
+		splitting := f.Collecting(deciding).Place("splitting")
+		begin, end = Put(splitting), Take(splitting)
+	} else {
+		f = f.Collecting(deciding)
+	}
 	// none and some lead on, depending on whether a branch has been taken.
-	var none, some Arcs
+	none, some := Arcs{}, end
 	if otherwise != nil {
-		none = Choose(f, "none-holds", *otherwise)
+		none = Choose(f, "none-holds", Option{otherwise.Label, Join(otherwise.Arcs, end)})
 	}
 	for i, b := range slices.Backward(branches) {
 		role := "branch" + strconv.Itoa(i+1)
@@ -37,5 +44,5 @@ func Split(f Frame, branches []Branch, otherwise *Option, deciding *Group) Arcs 
 			some = Put(further)
 		}
 	}
-	return none
+	return Join(begin, none)
 }

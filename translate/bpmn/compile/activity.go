@@ -1,7 +1,7 @@
 package compile
 
 import (
-	"slices"
+	"sync"
 
 	"github.com/petrel/petrel/patterns"
 	pattern "github.com/petrel/petrel/patterns/bpmn"
@@ -19,7 +19,7 @@ func (s *scope) drawActivity(n *bpmn.Node, inputs []*pattern.Place, received boo
 		inputs = []*pattern.Place{gathered}
 		s.explainQuantity(n, gathered)
 	}
-	final := pattern.Join(s.exit(n), pattern.Tagged(&a.completions))
+	final := pattern.Join(s.exit(n), s.completing(s.context, n))
 	l := label{Step: "starts"}
 	var ways []arcs
 	switch inside := f.Collecting(&a.running); {
@@ -43,9 +43,10 @@ func (s *scope) drawActivity(n *bpmn.Node, inputs []*pattern.Place, received boo
 			f.Step("drop", pattern.Take(waiting), pattern.Read(s.gate.Closed))
 		}
 	}
+	starting := s.starting(s.context, n)
 	for _, in := range inputs {
 		for _, way := range ways {
-			f.Step("start", pattern.Take(in).Times(n.StartQuantity), s.gate.Enter, pattern.Tagged(&a.starts), way).Label(l)
+			f.Step("start", pattern.Take(in).Times(n.StartQuantity), s.gate.Enter, starting, way).Label(l)
 		}
 		drop(in)
 		// It is a performer who picks the next activity, and not the engine (13.3.5).
@@ -87,10 +88,18 @@ func (s *scope) body(ctx context, n *bpmn.Node, received bool) pattern.Pattern {
 	switch {
 	case n.Loop == nil:
 		return once(ctx)
-	case n.Loop.Multi && !n.Loop.Sequential:
-		return s.parallelInstances(ctx, n, once)
+	case !n.Loop.Multi:
+		return s.iterate(ctx, n, once)
 	}
-	return s.iterate(ctx, n, once)
+	return func(f pattern.Frame, final arcs) arcs {
+		ctx := ctx
+		region, inside := f.NewRegion()
+		ctx.endInstances = sync.OnceValue(func() arcs { return region.Interrupt("terminated", final) })
+		if n.Loop.Sequential {
+			return s.iterate(ctx, n, once)(inside, final)
+		}
+		return s.parallelInstances(ctx, n, once)(inside, final)
+	}
 }
 
 // drawOnce draws one run of n. It sends its messages when it completes and
@@ -109,16 +118,14 @@ func (s *scope) drawOnce(ctx context, f pattern.Frame, n *bpmn.Node, received bo
 		return pattern.Join(request, s.task(ctx, n, waits, tooDeep)(f, final))
 	}
 
+	done := label{Step: "completes"}
 	if waits {
+		done.Step = "has no token left"
 		final = pattern.Task(func(waiting *pattern.Place) []option { return s.replies(ctx, n, waiting) })(f, final)
 	}
-	ctx = s.inner(ctx)
-	if n.Call != nil {
-		ctx.calls, ctx.outer, ctx.cancel = append(slices.Clip(ctx.calls), n.Call.Process), ledger{}, nil
-	}
-	inner := s.drawScope(ctx, model, f)
+	inner := s.drawScope(s.inner(ctx, n).calling(n), model, f)
 	start := inner.called()
-	inner.complete(label{Step: "completes"}, final)
+	inner.complete(done, final)
 	return pattern.Join(request, start)
 }
 

@@ -40,7 +40,7 @@ func (c *census) alwaysCompletes(s *bpmn.Scope, depth int) bool {
 func (s *scope) drawBystander(ctx context, n, start *bpmn.Node) {
 	f, alone := s.pattern.Body.For(n.Element), ctx
 	alone.catchers, alone.multiplied = nil, true
-	entry := pattern.Join(pattern.Outlast(f, s.handlerScope(alone, n, start)), pattern.Tagged(&s.track(n.Element).starts))
+	entry := pattern.Join(pattern.Outlast(f, s.handlerScope(alone, n, start)), s.starting(ctx, n))
 	entries, _ := structure.Entries(s.model)
 	ran := f.Status("ran", pattern.AtMost(1))
 	for _, first := range entries {

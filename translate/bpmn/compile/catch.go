@@ -93,6 +93,9 @@ func (c *compiler) catch(f pattern.Frame, site Site, n *bpmn.Node, anchor *patte
 func (c *compiler) triggers(site Site, n *bpmn.Node, e *bpmn.Event, anchor *pattern.Place) (inside []pattern.Trigger, outside *pattern.Trigger) {
 	senders, external := c.senders(n, e)
 	i := Inscription{Site: site, Node: n, Event: e}
+	if (e.Trigger == bpmn.Message || e.Trigger == bpmn.Signal) && isComputed(e.Subject) {
+		i.Watch = c.watch(anchor, site, n, e)
+	}
 	var l label
 	switch e.Trigger {
 	case bpmn.Message:
@@ -101,12 +104,9 @@ func (c *compiler) triggers(site Site, n *bpmn.Node, e *bpmn.Event, anchor *patt
 		i.Op, l = Receive, says("receives %s", describeEvent(e))
 	case bpmn.Signal:
 		if i.Op, l = Hear, says("catches %s", describeEvent(e)); len(senders) > 0 || c.env.broadcasts() {
-			inside = []pattern.Trigger{{Label: c.inscribe(l, i), Signal: signalName(n, e)}}
+			inside = c.hear(l, i)
 		}
-		if c.env.broadcasts() {
-			c.admitSignal(signalName(n, e))
-			external = false
-		}
+		external = external && !c.env.broadcasts()
 	case bpmn.Timer:
 		i.Op, i.Watch, l = Occur, c.watch(anchor, site, n, e), label{Step: "times out"}
 	case bpmn.Conditional:
@@ -148,14 +148,6 @@ func (c *compiler) deliveries(n *bpmn.Node, e *bpmn.Event) []pattern.Trigger {
 		}
 	}
 	return triggers
-}
-
-// admitSignal lets the environment broadcast the signal.
-func (c *compiler) admitSignal(name string) {
-	if !c.awaited[name] {
-		c.awaited[name] = true
-		c.net.Root().Part(name).Step("send", c.net.Signal(name)).Label(c.inscribe(label{}, Inscription{Op: Broadcast, Name: name}))
-	}
 }
 
 // counted returns the toll that bounds how often the environment triggers the

@@ -1,7 +1,6 @@
 package compile
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/petrel/petrel/patterns"
@@ -20,16 +19,23 @@ type census struct {
 	// messages lists the flows that connect two nodes of the net.
 	messages      []*bpmn.MessageFlow
 	inbox, outbox map[*bpmn.Node][]*bpmn.MessageFlow
-	// throwers and hearers are by the key of a signal.
+	// unrouted marks the senders that may or may not meet a receiver in the file, since a name is an expression.
+	unrouted map[*bpmn.Node]bool
+	// throwers and hearers are by [signalKey], and privateSignals is set if a throw stays within its instance.
 	throwers, hearers map[string][]*bpmn.Node
+	privateSignals    bool
 	callers           map[*bpmn.Process][]*bpmn.Node
 	// standalone marks the processes that the environment starts.
 	standalone map[*bpmn.Process]bool
 
-	layouts   map[*bpmn.Scope]*layout
-	instances map[*bpmn.Process]structure.Count
-	contained map[*bpmn.Scope]bool
-	returning map[*bpmn.Process]bool
+	layouts     map[*bpmn.Scope]*layout
+	instances   map[*bpmn.Process]structure.Count
+	contained   map[*bpmn.Scope]bool
+	compensated map[*bpmn.Scope]bool
+	returning   map[*bpmn.Process]bool
+	escalating  map[*bpmn.Event][]*bpmn.Node
+
+	err error
 }
 
 func takeCensus(d *bpmn.Definitions, env Environment, options patterns.Options) *census {
@@ -39,6 +45,7 @@ func takeCensus(d *bpmn.Definitions, env Environment, options patterns.Options) 
 		throwers: map[string][]*bpmn.Node{}, hearers: map[string][]*bpmn.Node{},
 		callers: map[*bpmn.Process][]*bpmn.Node{}, standalone: map[*bpmn.Process]bool{},
 		layouts: map[*bpmn.Scope]*layout{}, instances: map[*bpmn.Process]structure.Count{}, contained: map[*bpmn.Scope]bool{},
+		unrouted: map[*bpmn.Node]bool{}, compensated: map[*bpmn.Scope]bool{}, escalating: map[*bpmn.Event][]*bpmn.Node{},
 	}
 	c.findMessages()
 	for _, p := range c.findStandalone() {
@@ -55,12 +62,13 @@ func (c *census) enter(n *bpmn.Node) {
 	}
 	for _, e := range results(n) {
 		if e.Trigger == bpmn.Signal && e.Subject != nil {
-			c.throwers[e.Subject.Key()] = append(c.throwers[e.Subject.Key()], n)
+			c.throwers[signalKey(e.Subject)] = append(c.throwers[signalKey(e.Subject)], n)
+			c.privateSignals = c.privateSignals || e.Subject.InstanceScope
 		}
 	}
 	for _, e := range n.Events {
 		if n.Type.Catches() && e.Trigger == bpmn.Signal && e.Subject != nil {
-			c.hearers[e.Subject.Key()] = append(c.hearers[e.Subject.Key()], n)
+			c.hearers[signalKey(e.Subject)] = append(c.hearers[signalKey(e.Subject)], n)
 		}
 	}
 }
@@ -123,15 +131,21 @@ func (c *census) findMessages() {
 		}
 	}
 	receivers := map[string][]*bpmn.Node{}
+	// receiving tells, for each process with a receiver, whether one computes its name.
+	receiving := map[*bpmn.Process]bool{}
 	for n := range c.main.Nodes() {
 		if m := messageOf(n); m != nil && len(n.Receives) == 0 && (n.Type == bpmn.ReceiveTask || n.Type.Catches()) {
 			receivers[m.Key()] = append(receivers[m.Key()], n)
+			receiving[n.Scope.Process] = receiving[n.Scope.Process] || isComputed(m)
 		}
 	}
 	for n := range c.main.Nodes() {
 		m := messageOf(n)
 		if m == nil || len(n.Sends) > 0 || n.Type != bpmn.SendTask && !n.Type.Throws() {
 			continue
+		}
+		for p, computes := range receiving {
+			c.unrouted[n] = c.unrouted[n] || p != n.Scope.Process && (computes || isComputed(m))
 		}
 		others := slices.DeleteFunc(slices.Clone(receivers[m.Key()]), func(r *bpmn.Node) bool { return r.Scope.Process == n.Scope.Process })
 		if len(others) == 1 { // a message has one recipient, and among several only data can choose
@@ -179,9 +193,12 @@ func (c *census) senders(n *bpmn.Node, e *bpmn.Event) (inside []*bpmn.Node, outs
 		}
 		return inside, c.hearsOutside(n)
 	case bpmn.Signal:
-		inside = c.throwers[e.Subject.Key()]
+		return c.signallers(n, e.Subject)
 	case bpmn.Escalation:
-		inside = escalators(n, e)
+		if _, known := c.escalating[e]; !known {
+			c.escalating[e] = escalators(n, e)
+		}
+		inside = c.escalating[e]
 	}
 	return inside, len(inside) == 0
 }
@@ -198,14 +215,14 @@ func escalators(catcher *bpmn.Node, e *bpmn.Event) []*bpmn.Node {
 	return escalations(e.Subject, reach...)
 }
 
-// escalations returns the nodes in or below the given ones that throw an escalation which subject catches.
+// escalations returns the nodes in or below the given ones that throw an escalation which subject may catch.
 func escalations(subject *bpmn.Subject, nodes ...*bpmn.Node) []*bpmn.Node {
 	var found []*bpmn.Node
 	seen := map[*bpmn.Scope]bool{nil: true}
 	for queue := slices.Clone(nodes); len(queue) > 0; queue = queue[1:] {
 		n := queue[0]
 		if slices.ContainsFunc(results(n), func(thrown *bpmn.Event) bool {
-			return thrown.Trigger == bpmn.Escalation && (subject.CatchesAny() || subject.Key() == thrown.Subject.Key())
+			return thrown.Trigger == bpmn.Escalation && (subject.CatchesAny() || subject.Key() == thrown.Subject.Key() || mayCoincide(subject, thrown.Subject))
 		}) {
 			found = append(found, n)
 		}
@@ -241,9 +258,9 @@ func (c *census) isContained(n *bpmn.Node) bool {
 		return false
 	}
 	for _, e := range slices.Concat(n.Events, results(n)) {
-		switch key := e.Subject.Key(); e.Trigger {
+		switch e.Trigger {
 		case bpmn.Signal:
-			if len(c.throwers[key]) > 0 && len(c.hearers[key]) > 0 {
+			if len(meeting(c.throwers, e.Subject)) > 0 && len(meeting(c.hearers, e.Subject)) > 0 {
 				return false
 			}
 		case bpmn.Error, bpmn.Escalation, bpmn.Cancel:
@@ -252,6 +269,10 @@ func (c *census) isContained(n *bpmn.Node) bool {
 			}
 		case bpmn.Compensate:
 			return false
+		case bpmn.Terminate:
+			if e.TerminateAll || e.TerminateMultiInstance {
+				return false
+			}
 		}
 	}
 	s := content(n)
@@ -264,6 +285,3 @@ func (c *census) isContained(n *bpmn.Node) bool {
 	}
 	return c.contained[s]
 }
-
-// signalName returns the name under which n waits for the signal of e.
-func signalName(n *bpmn.Node, e *bpmn.Event) string { return cmp.Or(e.Subject.Key(), n.Label()) }

@@ -1,172 +1,146 @@
 package compile
 
 import (
+	"cmp"
 	"slices"
+	"sync"
 
 	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/translate/bpmn"
-	"github.com/petrel/petrel/translate/bpmn/structure"
 )
-
-// A ledger counts the completions that a scope may have to compensate (13.5.5).
-// When a sub-process completes, its counts move to the ledger around it; when
-// it is interrupted, they are lost.
-type ledger struct {
-	model   *bpmn.Scope
-	records map[*bpmn.Node]*pattern.Place
-}
-
-// record returns the arcs that note a completion of n, if anything asks for it.
-func (l ledger) record(n *bpmn.Node) arcs {
-	if p := l.records[n]; p != nil {
-		return pattern.Put(p)
-	}
-	return arcs{}
-}
-
-// handlerOf returns what compensates n: the activity at its compensation
-// boundary event, or its event sub-process with the start event.
-func handlerOf(n *bpmn.Node) (handler, start *bpmn.Node) {
-	for _, b := range n.Boundaries {
-		if b.Handler != nil {
-			return b.Handler, nil
-		}
-	}
-	if n.Content != nil {
-		if start := compensationStart(n.Content); start != nil {
-			return start.Scope.Owner, start
-		}
-	}
-	return nil, nil
-}
-
-func compensationStart(s *bpmn.Scope) *bpmn.Node {
-	for _, n := range s.Nodes {
-		if n.Type != bpmn.EventSubProcess {
-			continue
-		}
-		for _, start := range n.Content.StartEvents() {
-			if start.Has(bpmn.Compensate) {
-				return start
-			}
-		}
-	}
-	return nil
-}
-
-// compensable returns the activities below s that have a handler, each as the
-// path of activities that leads to it. A sub-process without a handler is
-// compensated by compensating its content. If deep is set, the result includes
-// what an event sub-process may compensate in turn.
-func compensable(s *bpmn.Scope, deep bool) [][]*bpmn.Node {
-	var paths [][]*bpmn.Node
-	for _, n := range s.Nodes {
-		if !n.Type.IsActivity() || n.Type == bpmn.EventSubProcess || n.ForCompensation {
-			continue
-		}
-		handler, start := handlerOf(n)
-		if handler != nil {
-			paths = append(paths, []*bpmn.Node{n})
-		}
-		if n.Content != nil && (handler == nil || start != nil && deep) {
-			for _, path := range compensable(n.Content, deep) {
-				paths = append(paths, append([]*bpmn.Node{n}, path...))
-			}
-		}
-	}
-	return paths
-}
-
-// compensates reports whether an event compensates the activities of s.
-func compensates(s *bpmn.Scope) bool {
-	return s.Owner != nil && s.Owner.Type == bpmn.Transaction || slices.ContainsFunc(s.Nodes, func(n *bpmn.Node) bool {
-		return n.Type == bpmn.EventSubProcess && compensates(n.Content) ||
-			slices.ContainsFunc(results(n), func(e *bpmn.Event) bool { return e.Trigger == bpmn.Compensate })
-	})
-}
-
-func (s *scope) openLedger() {
-	s.ledger = ledger{model: s.model, records: map[*bpmn.Node]*pattern.Place{}}
-	s.ledgers = append(slices.Clip(s.ledgers), s.ledger)
-	own := compensates(s.model)
-	if !own && len(s.outer.records) == 0 {
-		return
-	}
-	for _, path := range compensable(s.model, true) {
-		n, count := path[len(path)-1], structure.Count(1)
-		for _, step := range path {
-			count = count.Times(s.runs(step))
-		}
-		if own || s.outer.records[n] != nil {
-			s.ledger.records[n] = s.store(s.pattern.Beside.For(n.Element), "completed", n.Element, count, structure.Many)
-		}
-	}
-}
-
-// heirs returns where the records go when the scope completes.
-func (s *scope) heirs() map[*pattern.Place]*pattern.Place {
-	heirs := map[*pattern.Place]*pattern.Place{}
-	for n, p := range s.ledger.records {
-		heirs[p] = s.outer.records[n]
-	}
-	return heirs
-}
 
 // compensate draws, at the place of the throw, the handlers of everything in
 // the ledgers, or only of one activity.
-func (s *scope) compensate(f pattern.Frame, ctx context, ledgers []ledger, only *bpmn.Node, then arcs) arcs {
-	var compensations []pattern.Compensation
-	for _, l := range ledgers {
-		paths := slices.DeleteFunc(compensable(l.model, false), func(path []*bpmn.Node) bool {
-			return only != nil && !slices.Contains(path, only) || l.records[path[len(path)-1]] == nil
-		})
-		first := len(compensations)
-		for _, path := range paths {
-			c := s.compensation(ctx, l, path[len(path)-1])
-			for i, other := range paths {
-				if s.precedes(path, other) {
-					c.After = append(c.After, first+i)
+func (s *scope) compensate(f pattern.Frame, ctx context, ledgers []*ledger, only *bpmn.Node, then arcs) arcs {
+	draw := func(intoCalls bool) (start arcs, skipped bool) {
+		var compensations []pattern.Compensation
+		for _, l := range ledgers {
+			paths := slices.DeleteFunc(l.due(), func(p path) bool {
+				if only != nil && !slices.Contains(p, only) {
+					return true
 				}
-			}
-			compensations = append(compensations, c)
+				skip := !intoCalls && slices.ContainsFunc(p[:len(p)-1], func(n *bpmn.Node) bool { return n.Call != nil })
+				skipped = skipped || skip
+				return skip
+			})
+			compensations = s.appendCompensations(compensations, ctx, l, paths)
 		}
+		if len(compensations) == 0 {
+			return then, skipped
+		}
+		return pattern.Compensate(compensations)(f, then), skipped
 	}
-	if len(compensations) == 0 {
-		return then
+	s.assumeCallsSkipped(ledgers, only)
+	start, skipped := draw(false)
+	if !skipped {
+		return start
 	}
-	return pattern.Compensate(compensations)(f, then)
+	deep, _ := draw(true)
+	return pattern.Choose(f, "reach", option{Arcs: start},
+		option{Label: s.unless(CallsSkipCompensation, label{Step: "compensates within called processes too"}), Arcs: deep})
 }
 
-// precedes reports whether the activity at the end of path a always runs before that of b.
-func (c *census) precedes(a, b []*bpmn.Node) bool {
+func (c *compiler) assumeCallsSkipped(ledgers []*ledger, only *bpmn.Node) {
+	var visit func(s *bpmn.Scope, meant bool)
+	visit = func(s *bpmn.Scope, meant bool) {
+		for _, n := range s.Nodes {
+			switch handler, _ := handlerOf(n); {
+			case handler != nil || !isInFlow(n) || !c.hasHandlers(content(n)):
+			case n.Call == nil:
+				visit(n.Content, meant || n == only)
+			case meant || n == only:
+				c.assume(CallsSkipCompensation, n.Element, "keeps compensation out of the process that it calls")
+			}
+		}
+	}
+	for _, l := range ledgers {
+		visit(l.model, only == nil)
+	}
+}
+
+func (s *scope) appendCompensations(list []pattern.Compensation, ctx context, l *ledger, paths []path) []pattern.Compensation {
+	first := len(list)
+	for _, p := range paths {
+		if !s.net.Draft.Spend(len(paths)) {
+			return nil
+		}
+		c := s.compensation(ctx, l, p)
+		for i, other := range paths {
+			if s.precedes(p, other) {
+				c.After = append(c.After, first+i)
+			}
+		}
+		list = append(list, c)
+	}
+	return list
+}
+
+// precedes reports whether the activity at the end of a always runs before that of b.
+func (c *census) precedes(a, b path) bool {
 	for i := range min(len(a), len(b)) {
 		if a[i] != b[i] {
-			return a[i].Scope == b[i].Scope && c.layout(a[i].Scope).After(a[i]).Has(b[i].Vertex)
+			return c.layout(a[i].Scope).After(a[i]).Has(b[i].Vertex)
 		}
 	}
 	return false
 }
 
-func (s *scope) compensation(ctx context, l ledger, n *bpmn.Node) pattern.Compensation {
+func (s *scope) compensation(ctx context, l *ledger, p path) pattern.Compensation {
+	n := p.last()
 	handler, start := handlerOf(n)
 	if n.Content != nil && start == nil && compensationStart(n.Content) != nil {
 		s.abstract(n.Element, "has two compensation handlers, and only the one at its boundary is used")
 	}
-	a := s.track(handler.Element)
 	var draw pattern.Pattern
 	if start != nil {
-		ctx = s.inner(ctx)
-		ctx.ledgers = []ledger{{n.Content, l.records}}
+		ctx = s.inner(ctx, handler)
+		ctx.ledgers = []*ledger{cmp.Or(l.within(p...), newLedger(n.Content))}
 		draw = s.handlerScope(ctx, handler, start)
 	} else {
 		draw = func(f pattern.Frame, final arcs) arcs {
-			return s.body(ctx, handler, false)(f.Collecting(&a.running), pattern.Join(final, pattern.Tagged(&a.completions)))
+			return s.body(ctx, handler, false)(f.Collecting(&s.track(handler.Element).running), pattern.Join(final, s.completing(ctx, handler)))
 		}
 	}
 	return pattern.Compensation{
-		Record: l.records[n], Element: handler.Element, Label: says("starts to compensate %s", n.Element),
-		Handler: func(f pattern.Frame, final arcs) arcs {
-			return pattern.Join(draw(f, final), pattern.Tagged(&a.starts))
-		},
+		Record: l.at(p), Element: handler.Element, Label: says("starts to compensate %s", n.Element),
+		Handler: func(f pattern.Frame, final arcs) arcs { return pattern.Join(draw(f, final), s.starting(ctx, handler)) },
 	}
+}
+
+// abort returns arcs that stop the scope, compensate what has completed in it, and lead to then.
+func (s *scope) abort(role string, l label, then arcs) arcs {
+	f := s.pattern.Beside.Part(role)
+	then = pattern.Choose(f, "compensated", option{Label: l, Arcs: then})
+	return s.pattern.Cancel(s.compensate(f, s.around, []*ledger{s.ledger}, nil, then))
+}
+
+// presumeAbort returns arcs that compensate the scopes which an error leaves,
+// innermost first, and lead to then (13.5.5). It reports whether there is anything to compensate.
+func (c *compiler) presumeAbort(left []*scope, then arcs) (_ arcs, needed bool) {
+	for _, s := range left {
+		if !c.hasHandlers(s.model) {
+			continue
+		}
+		c.assume(ErrorsSkipCompensation, s.model.Container(), "compensates nothing when an error leaves it")
+		if c.without(ErrorsSkipCompensation) && len(s.ledger.due()) > 0 {
+			then, needed = s.abort("abort", label{Step: "is left by the error"}, then), true
+		}
+	}
+	return then, needed
+}
+
+// drawTransaction prepares the cancellation of a transaction (10.3.5): its body
+// stops, what has completed is compensated, and the cancel event on its boundary occurs.
+func (s *scope) drawTransaction() {
+	owner := s.model.Owner
+	if owner == nil || owner.Type != bpmn.Transaction {
+		return
+	}
+	s.cancel = sync.OnceValue(func() arcs {
+		var then arcs
+		if h := s.around.catchers.find(bpmn.Cancel, ""); h != nil && (h.catcher == owner || h.catcher.Host == owner) {
+			then = h.ways()[0]
+		}
+		return s.abort("cancel", label{Step: "is cancelled"}, then)
+	})
 }

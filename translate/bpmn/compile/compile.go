@@ -58,14 +58,14 @@ type compiler struct {
 	// anchors and occupancies become the places of the program's watches and instances.
 	anchors, occupancies []*pattern.Place
 
-	activities   map[*petri.Element]*activity
-	channels     map[*bpmn.MessageFlow]*pattern.Place
-	loops        []loop
-	mishaps      map[petri.Remark]*pattern.Place
-	anyMishap    []*pattern.Place
-	awaited      map[string]bool // the signals that the environment can send
-	abstractions []petri.Remark
-	err          error
+	activities                map[*petri.Element]*activity
+	channels                  map[*bpmn.MessageFlow]*pattern.Place
+	loops                     []loop
+	mishaps                   map[petri.Remark]*pattern.Place
+	anyMishap                 []*pattern.Place
+	awaited                   map[string]bool // the signals that the environment can send
+	abstractions, assumptions []petri.Remark
+	remarked                  map[petri.Remark]bool
 }
 
 // An activity collects the steps and places of all copies of an activity.
@@ -95,6 +95,7 @@ func newCompiler(d *bpmn.Definitions, env Environment, options patterns.Options)
 		channels:   map[*bpmn.MessageFlow]*pattern.Place{},
 		mishaps:    map[petri.Remark]*pattern.Place{},
 		awaited:    map[string]bool{},
+		remarked:   map[petri.Remark]bool{},
 	}
 }
 
@@ -124,6 +125,7 @@ func (c *compiler) compile() (*Program, error) {
 	c.describeActivities(built)
 	c.describeLoops(built)
 	c.describeCuts(built)
+	built.Process.Assumptions = c.assumptions
 	c.program.locate(built, c.anchors, c.occupancies)
 	c.program.Model = &petri.Model{
 		Net: built.Net, Language: petri.BPMN, Process: built.Process, Warnings: c.warnings(), Abstractions: c.abstractions,
@@ -137,8 +139,12 @@ func (c *compiler) refuse(e *petri.Element, format string, args ...any) {
 
 // abstract records once what the net does not model about e, which is the subject of format.
 func (c *compiler) abstract(e *petri.Element, format string, args ...any) {
-	if remark := (petri.Remark{Element: e, Text: e.String() + " " + fmt.Sprintf(format, args...)}); !slices.Contains(c.abstractions, remark) {
-		c.abstractions = append(c.abstractions, remark)
+	c.remark(&c.abstractions, e, fmt.Sprintf(format, args...))
+}
+
+func (c *compiler) remark(list *[]petri.Remark, e *petri.Element, clause string) {
+	if r := (petri.Remark{Element: e, Text: e.String() + " " + clause}); !c.remarked[r] {
+		c.remarked[r], *list = true, append(*list, r)
 	}
 }
 

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"slices"
 
 	pattern "github.com/petrel/petrel/patterns/bpmn"
@@ -24,10 +25,20 @@ type layout struct {
 
 func (c *census) layout(s *bpmn.Scope) *layout {
 	if c.layouts[s] == nil {
-		g := structure.NewGraph(s)
-		c.layouts[s] = &layout{structure.NewTokens(g, c.firings), g.Loops(), g.Before(func(n *bpmn.Node) bool { return !c.isSolitary(n) })}
+		var strays []*bpmn.Node
+		if c.without(StartEventsOnly) {
+			strays = structure.Strays(s)
+		}
+		g := structure.NewGraph(s, strays...)
+		c.layouts[s] = &layout{structure.NewTokens(g, c.firings, c.afford), g.Loops(), g.Before(func(n *bpmn.Node) bool { return !c.isSolitary(n) })}
 	}
 	return c.layouts[s]
+}
+
+// afford reports whether the budget has time left and room for so many bytes.
+func (c *census) afford(bytes int64) bool {
+	c.err = cmp.Or(c.err, c.options.Afford(bytes))
+	return c.err == nil
 }
 
 // cut returns the bound on the instances of e. It is harmless if they are

@@ -87,11 +87,12 @@ func (s *scope) explain() {
 
 // explainJoin blames the node that sent the missing token elsewhere, unless a token is still on its way.
 func (s *scope) explainJoin(n *bpmn.Node) {
-	some := pattern.Marked(s.inputs(n)...)
+	inputs := s.inputs(n)
 	surplus := slices.ContainsFunc(n.In, func(f *bpmn.Flow) bool { return s.Load(f.Vertex) > 1 })
 	waits := n.String() + " waits for "
-	for _, f := range n.In {
+	for i, f := range n.In {
 		text := waits + f.Describe(n)
+		some := pattern.Marked(around(inputs, i)...)
 		starved := petri.And{some, petri.Not{Operand: pattern.Marked(s.flow(f))}}
 		decider, way := s.Decider(f)
 		if surplus {
@@ -118,6 +119,16 @@ func (s *scope) explainJoin(n *bpmn.Node) {
 		s.net.Draft.Wait(n.Element, text+cause, append(slices.Clip(starved), petri.Not{Operand: coming}))
 		s.net.Draft.Wait(n.Element, text, append(slices.Clip(starved), coming))
 	}
+}
+
+// around returns the inputs of a join, or of a wide one only some before the one
+// at i, in a ring. That keeps the predicates linear, and still names a missing flow.
+func around(inputs []*pattern.Place, i int) []*pattern.Place {
+	const window = 32
+	if len(inputs) <= window {
+		return inputs
+	}
+	return slices.Concat(inputs[len(inputs)-max(window-i, 0):], inputs[max(i-window, 0):i])
 }
 
 func (s *scope) explainNonLocalJoin(n *bpmn.Node, inputs []*pattern.Place) {

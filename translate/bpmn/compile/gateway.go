@@ -5,6 +5,7 @@ import (
 
 	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/structure"
 )
 
 // subsetsUpTo is the number of inputs up to which an inclusive join is smaller
@@ -33,7 +34,12 @@ func (s *scope) drawGateway(n *bpmn.Node, inputs []*pattern.Place) {
 
 // put returns the arcs that send a token down f.
 func (s *scope) put(f *bpmn.Flow) arcs {
-	return arcs{Put: []*pattern.Place{s.flow(f)}, Tags: s.leaves[f]}.Times(f.Source.CompletionQuantity)
+	return pattern.Join(pattern.Put(s.flow(f)).Times(f.Source.CompletionQuantity), s.passing(f), s.approaching(f.Target))
+}
+
+// passing tags a step that takes f.
+func (s *scope) passing(f *bpmn.Flow) arcs {
+	return pattern.Join(pattern.Tagged(s.leaves[f]...), s.visit(Visit{Element: f.Element, Extensions: f.Extensions, Instance: s.Instance}))
 }
 
 // routes returns the ways through an exclusive gateway (13.4.2). Its conditions
@@ -48,7 +54,7 @@ func (s *scope) routes(n *bpmn.Node) []option {
 		options = append(options, option{Label: l, Arcs: s.put(f)})
 	}
 	for _, f := range n.Out {
-		value, constant := truth(f.Condition, GatewayState{})
+		value, constant := decided(f, GatewayState{})
 		if f == n.Default || constant && !value {
 			continue
 		}
@@ -76,6 +82,9 @@ func (s *scope) exit(n *bpmn.Node) arcs {
 	drawn := &s.nodes[n.Vertex]
 	if drawn.exit == nil {
 		drawn.exit = new(s.split(n, n.Out, GatewayState{Complex: n.Type == bpmn.ComplexGateway}))
+		if !n.Type.IsActivity() {
+			*drawn.exit = pattern.Join(*drawn.exit, s.leaving(s.context, n))
+		}
 	}
 	return *drawn.exit
 }
@@ -90,7 +99,7 @@ func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs
 	var branches []pattern.Branch
 	fallback := n.Default
 	for _, f := range flows {
-		value, constant := truth(f.Condition, state)
+		value, constant := decided(f, state)
 		switch {
 		case f == n.Default:
 		case f.Condition == nil && !sketched, n.Type == bpmn.ParallelGateway, n.Type == bpmn.EventBasedGateway, constant && value:
@@ -157,7 +166,9 @@ func (s *scope) upstream(join *bpmn.Node) (upstream []pattern.Upstream, separate
 		}
 	}
 	for _, n := range splitting {
-		upstream = append(upstream, pattern.Upstream{Places: &s.nodes[n.Vertex].deciding})
+		if n.Type != bpmn.ExclusiveGateway && len(n.Out) > 1 && slices.ContainsFunc(n.Out, structure.Chooses) {
+			upstream = append(upstream, pattern.Upstream{Places: &s.nodes[n.Vertex].deciding})
+		}
 	}
 	return upstream, separate
 }
@@ -218,9 +229,9 @@ func (s *scope) triggered(f *bpmn.Flow) arcs {
 	case !hasTrigger(f.Target):
 		then = s.put(f)
 	case f.Target.Type == bpmn.CatchEvent:
-		then = pattern.Join(s.exit(f.Target), pattern.Tagged(s.leaves[f]...))
+		then = pattern.Join(s.exit(f.Target), s.passing(f))
 	default:
-		then = pattern.Join(s.received(f.Target), pattern.Tagged(s.leaves[f]...))
+		then = pattern.Join(s.received(f.Target), s.passing(f))
 	}
 	for _, other := range f.Source.Out {
 		if f.Source.Parallel && other != f {

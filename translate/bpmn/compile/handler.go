@@ -24,7 +24,7 @@ func (s *scope) drawHost(f pattern.Frame, n *bpmn.Node, received bool, leave, fi
 		return s.body(ctx, n, received)(f, final)
 	}
 	host := pattern.NewHost(f)
-	ctx.catchers = &catchers{outer: ctx.catchers}
+	ctx.catchers = s.newCatchers()
 	for _, b := range boundaries {
 		inside := host.Inside.For(b.Element)
 		ways := sync.OnceValue(func() []arcs {
@@ -75,10 +75,10 @@ func (s *scope) drawEventSubProcesses() {
 	if !s.listens {
 		return
 	}
-	after := s.inner(s.context)
+	after := s.inner(s.context, nil)
 	after.ledgers = s.ledgers
 	beside := after
-	beside.catchers, s.catchers = &catchers{outer: s.catchers}, &catchers{outer: s.catchers}
+	beside.catchers, s.catchers = s.newCatchers(), s.newCatchers()
 	var listeners []func() // drawn once all handlers are known
 	for _, start := range s.handlerStarts() {
 		n, ctx := start.Scope.Owner, beside
@@ -126,7 +126,7 @@ func (s *scope) handlerStarts() []*bpmn.Node {
 func (s *scope) drawEventSubProcess(ctx context, n, start *bpmn.Node) []arcs {
 	ctx.multiplied = ctx.multiplied || !start.Interrupting
 	draw := s.handlerScope(ctx, n, start)
-	starts := pattern.Tagged(&s.track(n.Element).starts)
+	starts := s.starting(ctx, n)
 	if start.Interrupting {
 		entry := draw(s.pattern.Handling.For(n.Element), arcs{})
 		return []arcs{pattern.Join(s.pattern.Interrupt("interrupted", pattern.Join(entry, starts)), s.faulting(s.model.Container(), start))}
@@ -145,27 +145,8 @@ func (s *scope) drawEventSubProcess(ctx context, n, start *bpmn.Node) []arcs {
 // handlerScope is the pattern of the event sub-process n, entered at start.
 func (c *compiler) handlerScope(ctx context, n, start *bpmn.Node) pattern.Pattern {
 	return func(f pattern.Frame, final arcs) arcs {
-		a := c.track(n.Element)
-		inner := c.drawScope(ctx, n.Content, f.Collecting(&a.running))
-		inner.complete(label{Step: "completes"}, pattern.Join(final, pattern.Tagged(&a.completions)))
+		inner := c.drawScope(ctx, n.Content, f.Collecting(&c.track(n.Element).running))
+		inner.complete(label{Step: "completes"}, pattern.Join(final, c.completing(ctx, n)))
 		return inner.opening(inner.arrive(start))
 	}
-}
-
-// drawTransaction prepares the cancellation of a transaction (10.3.5): its body
-// stops, what has completed is compensated, and the cancel event on its boundary occurs.
-func (s *scope) drawTransaction() {
-	owner := s.model.Owner
-	if owner == nil || owner.Type != bpmn.Transaction {
-		return
-	}
-	ctx := s.context
-	s.cancel = sync.OnceValue(func() arcs {
-		f := s.pattern.Beside.Part("cancel")
-		var then arcs
-		if h := ctx.catchers.find(bpmn.Cancel, ""); h != nil && (h.catcher == owner || h.catcher.Host == owner) {
-			then = pattern.Choose(f, "compensated", option{Label: label{Step: "is cancelled"}, Arcs: h.ways()[0]})
-		}
-		return s.pattern.Cancel(s.compensate(f, ctx, []ledger{s.ledger}, nil, then))
-	})
 }

@@ -13,6 +13,7 @@ type Program struct {
 	Inscriptions []Inscription
 	Watches      []*Watch
 	Instances    []*Instance
+	Visits       []*Visit
 	// Counters is the number of loops, which are numbered from 0.
 	Counters int
 }
@@ -29,7 +30,7 @@ type Instance struct {
 	Occupied petri.Place
 }
 
-// A Watch is a timer, a condition or a script that concerns each token on a
+// A Watch is a timer, a condition, a computed name or a script that concerns each token on a
 // place from the moment it arrives. Transitions that change the place are inscribed.
 type Watch struct {
 	Index  int
@@ -73,10 +74,11 @@ const (
 	// Receive takes a message from the environment that Node awaits by Event, if not nil.
 	Receive
 	// Broadcast takes the signal Name from the environment, Signal is the throw of one
-	// in the net, and Hear delivers either.
+	// in the net, and Hear delivers either. Miss passes a listener whose name, in Watch, is another.
 	Broadcast
 	Signal
 	Hear
+	Miss
 	// Throw is the error or escalation Event of Node.
 	Throw
 	// StandIn is an Event whose cause the file does not show, and that no test can bring about.
@@ -117,12 +119,19 @@ const (
 	NoFlow
 )
 
+// A Naming is what the code or name of a thrown event must be, and must not be, where expressions decide that.
+type Naming struct {
+	Is    *bpmn.Subject
+	IsNot []*bpmn.Subject
+}
+
 // An Inscription is what a transition asks of data and does to it.
 type Inscription struct {
 	Op Op
 	Site
-	Node      *bpmn.Node
-	Event     *bpmn.Event
+	Node  *bpmn.Node
+	Event *bpmn.Event
+	Naming
 	Flow      *bpmn.Flow
 	Watch     *Watch
 	Condition *bpmn.Expression
@@ -158,7 +167,7 @@ func (c *compiler) watch(anchor *pattern.Place, site Site, n *bpmn.Node, e *bpmn
 	return w
 }
 
-// locate gives watches and instances their places in the finished net.
+// locate gives watches, visits and instances their nodes in the finished net.
 func (p *Program) locate(built *pattern.Result, anchors, occupancies []*pattern.Place) {
 	find := func(place *pattern.Place) petri.Place {
 		if id, kept := built.Find(place); kept {
@@ -168,6 +177,9 @@ func (p *Program) locate(built *pattern.Result, anchors, occupancies []*pattern.
 	}
 	for i, w := range p.Watches {
 		w.Anchor = find(anchors[i])
+	}
+	for _, v := range p.Visits {
+		v.Transitions = built.Tagged(&v.tag)
 	}
 	for i, instance := range p.Instances {
 		instance.Occupied = find(occupancies[i])

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"slices"
 
 	pattern "github.com/petrel/petrel/patterns/bpmn"
@@ -18,16 +19,27 @@ type context struct {
 	fail func(culprit *petri.Element, why string) arcs
 	// cancel returns the arcs that cancel the innermost transaction. It is nil outside one.
 	cancel func() arcs
+	// endInstances returns the arcs that end the innermost multi-instance activity. It is nil outside one.
+	endInstances func() arcs
+	// root is the scope of the process instance, and scopes are those that an error may leave, outermost first.
+	root   *scope
+	scopes []*scope
 	// calls lists the processes that are running, outermost first.
 	calls []*bpmn.Process
-	// ledgers are what a compensation event here undoes, and outer is the
-	// ledger of the scope around a sub-process.
-	ledgers []ledger
-	outer   ledger
-	// depth counts the scopes around, so that 0 is the top level of an instance.
-	depth int
+	// ledgers are what a compensation event here undoes, and outer is where the
+	// records of a scope go when it completes.
+	ledgers []*ledger
+	outer   *ledger
 	// multiplied is set within something of which several instances may run.
 	multiplied bool
+}
+
+// calling returns the context of the content of n, as far as a call changes it.
+func (ctx context) calling(n *bpmn.Node) context {
+	if n.Call != nil {
+		ctx.calls, ctx.cancel = append(slices.Clip(ctx.calls), n.Call.Process), nil
+	}
+	return ctx
 }
 
 // A scope is one copy of a process or sub-process.
@@ -37,11 +49,14 @@ type scope struct {
 	*layout
 	model   *bpmn.Scope
 	pattern *pattern.Scope
+	// around is the context of what runs after the scope has been stopped.
+	around context
 
 	// nodes and flows are in the order of the model's.
 	nodes  []node
 	flows  []*pattern.Place
-	ledger ledger
+	ledger *ledger
+	heirs  map[*pattern.Place]*pattern.Place
 	gate   pattern.Gate
 	// leaves holds the tags of the loops that a flow leads out of.
 	leaves map[*bpmn.Flow][]*pattern.Tag
@@ -68,14 +83,16 @@ func (c *compiler) drawScope(ctx context, model *bpmn.Scope, f pattern.Frame) *s
 		listens: slices.ContainsFunc(model.Nodes, func(n *bpmn.Node) bool { return n.Type == bpmn.EventSubProcess }),
 	}
 	s.pattern = pattern.NewScope(f, s.listens)
+	s.root = cmp.Or(s.root, s)
 	s.drawPlaces()
 	s.openLedger()
+	s.around, s.scopes = s.context, append(slices.Clip(s.scopes), s)
 	s.drawTransaction()
 	s.drawEventSubProcesses()
 	s.drawAdHoc()
 	for _, n := range model.Nodes {
-		if c.net.TooLarge() {
-			break
+		if c.net.TooLarge() || c.err != nil {
+			return s
 		}
 		s.drawNode(n)
 	}
@@ -89,7 +106,10 @@ func (s *scope) drawPlaces() {
 		drawn.frame = s.pattern.Body.For(n.Element).Holding(s.capacity(n.Element, n.Vertex, n.StartQuantity)).Collecting(&drawn.tokens)
 	}
 	entries, _ := structure.Entries(s.model)
-	for _, n := range entries {
+	for _, n := range structure.Strays(s.model) {
+		s.assume(StartEventsOnly, n.Element, "has no incoming flow, and does not start beside the start event")
+	}
+	for _, n := range slices.Concat(entries, s.Strays) {
 		s.nodes[n.Vertex].arrival = s.nodes[n.Vertex].frame.Place("arrived")
 	}
 	for _, n := range s.model.Nodes {
@@ -136,13 +156,28 @@ func (s *scope) inputs(n *bpmn.Node) []*pattern.Place {
 func (s *scope) arrive(entries ...*bpmn.Node) arcs {
 	var a arcs
 	for _, n := range entries {
-		a.Put = append(a.Put, s.nodes[n.Vertex].arrival)
+		a = pattern.Join(a, pattern.Put(s.nodes[n.Vertex].arrival), s.approaching(n))
 	}
 	return a
 }
 
+// approaching tags the step that sends a token to n, unless n has a step of its own in which it starts.
+func (s *scope) approaching(n *bpmn.Node) arcs {
+	if n.Type.IsActivity() {
+		return arcs{}
+	}
+	return s.reaching(s.context, n)
+}
+
 // opening returns the arcs that start the scope with the given tokens.
 func (s *scope) opening(tokens arcs) arcs {
+	if len(s.Strays) > 0 {
+		l := s.unless(StartEventsOnly, says("also starts %s", structure.Part{Nodes: s.Strays}.Names()))
+		tokens = pattern.Choose(s.pattern.Body, "opening", option{Arcs: tokens}, option{Label: l, Arcs: pattern.Join(tokens, s.arrive(s.Strays...))})
+	}
+	if p := s.model.Process; s.model.Owner == nil {
+		tokens = pattern.Join(tokens, s.visit(Visit{Element: p.Element, Extensions: p.Extensions, Instance: s.Instance}))
+	}
 	if !s.staysOpen {
 		return tokens
 	}
@@ -166,12 +201,12 @@ func (s *scope) complete(l label, final arcs) {
 	if owner := s.model.Owner; s.isAdHoc() && !owner.Condition.Blank() {
 		l = s.inscribe(l, Inscription{Op: Exhaust, Site: s.Site, Node: owner, Condition: owner.Condition})
 	}
-	s.pattern.Complete(l, final, s.heirs())
+	s.pattern.Complete(l, final, s.heirs)
 }
 
-// inner returns the context of a sub-process that runs in ctx.
-func (s *scope) inner(ctx context) context {
-	ctx.depth, ctx.ledgers, ctx.outer = ctx.depth+1, nil, s.ledger
+// inner returns the context of the content of n, or of an event sub-process, that runs in ctx.
+func (s *scope) inner(ctx context, n *bpmn.Node) context {
+	ctx.ledgers, ctx.outer = nil, s.ledger.within(n)
 	return ctx
 }
 

@@ -64,16 +64,11 @@ func (s *scope) result(f pattern.Frame, ctx context, n *bpmn.Node, e *bpmn.Event
 	l, i := says("throws %s", describeEvent(e)), Inscription{Op: Throw, Site: ctx.Site, Node: n, Event: e}
 	switch e.Trigger {
 	case bpmn.Signal:
-		if len(s.hearers[e.Subject.Key()]) > 0 {
+		if len(meeting(s.hearers, e.Subject)) > 0 {
 			return s.broadcast(f, then, l, i)
 		}
 	case bpmn.Error:
-		options := s.raise(ctx, then, l, i)
-		if s.without(UncaughtErrorsFail) && n.Type.Throws() && ctx.catchers.find(e.Trigger, e.Subject.Key()) == nil {
-			l.Step, i.Fails, i.Unless = l.Step+", which has no effect", Uncaught, UncaughtErrorsFail
-			options = append(options, option{Label: s.inscribe(l, i), Arcs: then})
-		}
-		return options
+		return s.raise(ctx, then, l, i)
 	case bpmn.Escalation:
 		return s.escalate(f, ctx, then, l, i)
 	case bpmn.Compensate:
@@ -84,11 +79,7 @@ func (s *scope) result(f pattern.Frame, ctx context, n *bpmn.Node, e *bpmn.Event
 			then = pattern.Join(then, s.compensate(s.pattern.Body.For(n.Element), ctx, ctx.ledgers, e.Activity, arcs{}))
 		}
 	case bpmn.Terminate:
-		var outcome arcs
-		if ctx.depth == 0 {
-			outcome = s.mishap(s.model.Process, n.Element, "terminated by "+n.String())
-		}
-		l, then = says("terminates %s", s.model.Container()), s.pattern.Interrupt("terminated", outcome)
+		l, then = s.terminate(ctx, n, e)
 	case bpmn.Cancel:
 		if ctx.cancel != nil {
 			l, then = label{Step: "cancels the transaction"}, ctx.cancel()
@@ -99,89 +90,17 @@ func (s *scope) result(f pattern.Frame, ctx context, n *bpmn.Node, e *bpmn.Event
 	return []option{{Label: l, Arcs: then}}
 }
 
-// broadcast delivers a signal before its thrower goes on, which the standard does not promise.
-func (s *scope) broadcast(f pattern.Frame, then arcs, l label, i Inscription) []option {
-	i.Op = Signal
-	draw := pattern.Broadcast(i.Event.Subject.Key(), s.inscribe(l, i))
-	options := []option{{Arcs: draw(f, then)}}
-	if s.without(PromptSignals) && i.Node.Type.Throws() {
-		onItsWay := draw(f.Part("delayed").Holding(pattern.AtMost(1)), arcs{})
-		options = append(options, option{Label: s.unless(PromptSignals, label{}), Arcs: pattern.Join(then, onItsWay)})
+// terminate ends the scope of n, or what a vendor's attribute on e says.
+func (s *scope) terminate(ctx context, n *bpmn.Node, e *bpmn.Event) (label, arcs) {
+	process := ctx.Instance.Process
+	outcome := func() arcs { return s.mishap(process, n.Element, "terminated by "+n.String()) }
+	switch {
+	case e.TerminateAll:
+		return says("terminates %s", process.Element), ctx.root.pattern.Cancel(outcome())
+	case e.TerminateMultiInstance && ctx.endInstances != nil:
+		return label{Step: "terminates all instances of its activity"}, ctx.endInstances()
+	case s == ctx.root:
+		return says("terminates %s", process.Element), s.pattern.Interrupt("terminated", outcome())
 	}
-	return options
-}
-
-// escalate catches an escalation in the step that throws it, which the standard does not promise.
-func (s *scope) escalate(f pattern.Frame, ctx context, then arcs, l label, i Inscription) []option {
-	options := s.raise(ctx, then, l, i)
-	if s.without(PromptEscalations) && ctx.catchers.find(bpmn.Escalation, i.Event.Subject.Key()) != nil {
-		onItsWay := pattern.Choose(f.Holding(pattern.AtMost(1)), "escalating", s.raise(ctx, arcs{}, l, i)...)
-		options = append(options, option{Label: s.unless(PromptEscalations, label{}), Arcs: pattern.Join(then, onItsWay)})
-	}
-	return options
-}
-
-// raise returns the ways in which the error or escalation of i reaches its
-// handler, in the step that throws it (10.5.1). An error without one ends the
-// instance, and an escalation without one has no effect.
-func (c *compiler) raise(ctx context, then arcs, l label, i Inscription) []option {
-	n, e := i.Node, i.Event
-	h := ctx.catchers.find(e.Trigger, e.Subject.Key())
-	if h == nil {
-		if e.Trigger == bpmn.Error {
-			i.Fails, then = Uncaught, ctx.fail(n.Element, "failed because nothing catches "+describeEvent(e)+" from "+n.String())
-		}
-		l.Step += ", which nothing catches"
-		return []option{{Label: c.inscribe(l, i), Arcs: then}}
-	}
-	if h.catcher.Interrupting {
-		then = arcs{}
-	}
-	l.Step += ", which " + h.catcher.String() + " catches"
-	var options []option
-	for _, way := range h.ways() {
-		options = append(options, option{Label: c.inscribe(l, i), Arcs: pattern.Join(way, then)})
-	}
-	return options
-}
-
-// A handler is a boundary event or the start of an event sub-process, for one of its definitions.
-type handler struct {
-	catcher *bpmn.Node
-	event   *bpmn.Event
-	// ways draws the reaction when it is first needed.
-	ways func() []arcs
-}
-
-// catchers are the handlers at one activity or scope, and those further out.
-type catchers struct {
-	handlers []*handler
-	outer    *catchers
-}
-
-func (c *catchers) add(catcher *bpmn.Node, ways func() []arcs) {
-	for _, e := range catcher.Events {
-		if e.Trigger == bpmn.Error || e.Trigger == bpmn.Escalation || e.Trigger == bpmn.Cancel {
-			c.handlers = append(c.handlers, &handler{catcher, e, ways})
-		}
-	}
-}
-
-// find returns the nearest handler for a code. At one level, a handler that
-// names the code comes before one that takes any.
-func (c *catchers) find(trigger bpmn.Trigger, code string) *handler {
-	for ; c != nil; c = c.outer {
-		for _, matches := range []func(*bpmn.Subject) bool{
-			func(s *bpmn.Subject) bool { return s.Key() == code },
-			func(s *bpmn.Subject) bool { return s == nil },
-			(*bpmn.Subject).CatchesAny,
-		} {
-			for _, h := range c.handlers {
-				if h.event.Trigger == trigger && matches(h.event.Subject) {
-					return h
-				}
-			}
-		}
-	}
-	return nil
+	return says("terminates %s", s.model.Container()), s.pattern.Interrupt("terminated", arcs{})
 }

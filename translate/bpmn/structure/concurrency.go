@@ -27,7 +27,7 @@ type move struct {
 // not concurrent with itself is safe.
 func (t *Tokens) findConcurrency() {
 	classes := t.contract()
-	if classes > maxClasses {
+	if classes > maxClasses || !t.charge(int64(classes)*int64(classes)/8) {
 		return
 	}
 	t.beside = make([]bitset.BitSet, classes)
@@ -41,7 +41,11 @@ func (t *Tokens) findConcurrency() {
 			r.enqueue(i)
 		}
 	}
-	for len(r.queue) > 0 {
+	for round := 0; len(r.queue) > 0; round++ {
+		if round%16 == 0 && !t.charge(0) {
+			t.beside = nil
+			return
+		}
 		i := r.queue[0]
 		r.queue, r.queued[i] = r.queue[1:], false
 		r.fire(r.moves[i])
@@ -52,7 +56,7 @@ func (t *Tokens) findConcurrency() {
 func (t *Tokens) contract() int {
 	t.class = slices.Repeat([]int{-1}, len(t.succ))
 	entry := make([]bool, len(t.succ))
-	for _, v := range t.entries {
+	for _, v := range t.roots() {
 		entry[v] = true
 	}
 	continues := func(v int) bool { return !entry[v] && len(t.pred[v]) == 1 && t.passesOn(t.pred[v][0], v) }
@@ -84,8 +88,9 @@ func (t *Tokens) moves() []move {
 	if t.together {
 		s.add(nil, t.entries, nil)
 	} else {
+		strays := t.roots()[len(t.entries):]
 		for _, v := range t.entries {
-			s.add(nil, []int{v}, nil)
+			s.add(nil, append([]int{v}, strays...), nil)
 		}
 	}
 	for v, n := range t.scope.Nodes {
@@ -136,31 +141,32 @@ func (s *skeleton) enter(v int, n *bpmn.Node) {
 		s.add(s.pred[v], []int{v}, nil)
 		return
 	}
-	for i, f := range n.In {
-		var excludes *bitset.BitSet
-		if n.Type == bpmn.InclusiveGateway && looksUpstream(n) {
-			excludes = s.awaited(n, i)
+	var upstream *bitset.BitSet
+	if n.Type == bpmn.InclusiveGateway && looksUpstream(n) {
+		upstream = &bitset.BitSet{}
+		for w := range s.leadingTo(n).EachSet() {
+			upstream.Set(uint(s.class[w]))
 		}
-		s.add([]int{f.Vertex}, []int{v}, excludes)
+	}
+	for _, f := range n.In {
+		s.add([]int{f.Vertex}, []int{v}, s.awaited(upstream, f))
 	}
 }
 
-// awaited returns the classes that cannot be marked after an inclusive join
-// has fired, unless another of its marked inputs accounts for them.
-func (t *Tokens) awaited(join *bpmn.Node, input int) *bitset.BitSet {
-	classes, own := &bitset.BitSet{}, t.reaches[join.In[input]]
-	for _, f := range join.In {
-		for v := range t.reaches[f].EachSet() {
-			classes.Set(uint(t.class[v]))
-		}
+// awaited returns those of the classes upstream of an inclusive join that cannot
+// be marked after it has fired, unless another of its marked inputs accounts for them.
+func (t *Tokens) awaited(upstream *bitset.BitSet, input *bpmn.Flow) *bitset.BitSet {
+	if upstream == nil || !t.charge(int64(upstream.Len()/8)) {
+		return nil
 	}
+	classes, own := upstream.Clone(), t.reaches[input]
 	for v := range own.EachSet() {
 		// The boundary events of an activity on the way stay armed.
 		for _, c := range t.arrive(nil, int(v)) {
 			classes.Clear(uint(c))
 		}
 	}
-	return classes.Clear(uint(t.class[join.Vertex]))
+	return classes.Clear(uint(t.class[input.Target.Vertex]))
 }
 
 func (s *skeleton) leave(v int, n *bpmn.Node) {
@@ -226,10 +232,12 @@ func (r *relation) fire(m move) {
 		}
 		common.CopyFull(&r.fresh)
 		r.fresh.InPlaceDifference(&r.beside[c])
-		for d := range r.fresh.EachSet() {
-			r.beside[c].Set(d)
-			r.beside[d].Set(uint(c))
+		if r.fresh.Any() {
+			r.beside[c].InPlaceUnion(&r.fresh)
 			r.enqueue(r.consumers[c]...)
+		}
+		for d := range r.fresh.EachSet() {
+			r.beside[d].Set(uint(c))
 			r.enqueue(r.consumers[d]...)
 		}
 		common.Set(uint(c))

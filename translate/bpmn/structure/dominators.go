@@ -13,7 +13,7 @@ func (g *Graph) findDominators() {
 	}
 	rank[0] = len(order)
 	dom := slices.Repeat([]int{unknown}, len(g.succ))
-	for _, v := range g.entries {
+	for _, v := range g.roots() {
 		dom[v] = root
 	}
 	meet := func(a, b int) int {
@@ -53,7 +53,7 @@ func (g *Graph) postorder() []int {
 			followed[v], path = 1, append(path, v)
 		}
 	}
-	for _, entry := range g.entries {
+	for _, entry := range g.roots() {
 		for visit(entry); len(path) > 0; {
 			if v := path[len(path)-1]; followed[v] > len(g.succ[v]) {
 				order, path = append(order, v), path[:len(path)-1]

@@ -28,17 +28,19 @@ type Graph struct {
 	// entries and together are the result of [Entries].
 	entries  []int
 	together bool
+	// Strays are those of [Strays], if they may start.
+	Strays []*bpmn.Node
 	// These are made on demand.
 	dominator []int
 	reachable *bitset.BitSet
 	after     map[*bpmn.Node]*bitset.BitSet
 }
 
-// NewGraph returns the graph of s.
-func NewGraph(s *bpmn.Scope) *Graph {
+// NewGraph returns the graph of s. The strays may start with it.
+func NewGraph(s *bpmn.Scope, strays ...*bpmn.Node) *Graph {
 	size := len(s.Nodes) + len(s.Flows)
 	g := &Graph{
-		scope: s, after: map[*bpmn.Node]*bitset.BitSet{},
+		scope: s, Strays: strays, after: map[*bpmn.Node]*bitset.BitSet{},
 		succ: make([][]int, size), pred: make([][]int, size), component: make([]int, size), cyclic: make([]bool, size),
 		order: make([]int, 0, size),
 	}
@@ -103,6 +105,24 @@ func Entries(s *bpmn.Scope) (entries []*bpmn.Node, together bool) {
 	return entries, false
 }
 
+// Strays returns the activities without incoming flow in a scope that has a
+// start event. The standard both forbids them (10.5.2) and starts them (13.3.1).
+func Strays(s *bpmn.Scope) []*bpmn.Node {
+	if _, together := Entries(s); together {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.Nodes), func(n *bpmn.Node) bool { return !n.Type.IsActivity() || len(n.In) > 0 || n.NeedsNoInput() })
+}
+
+// roots returns the vertices that may get a token when the scope starts.
+func (g *Graph) roots() []int {
+	roots := slices.Clip(g.entries)
+	for _, n := range g.Strays {
+		roots = append(roots, n.Vertex)
+	}
+	return roots
+}
+
 // A Part lists some nodes and flows of a scope.
 type Part struct {
 	Nodes []*bpmn.Node
@@ -149,7 +169,7 @@ func (g *Graph) Before(matches func(*bpmn.Node) bool) Set {
 // Reachable returns what an entry of the scope leads to.
 func (g *Graph) Reachable() Set {
 	if g.reachable == nil {
-		g.reachable = closure(g.succ, g.entries, -1)
+		g.reachable = closure(g.succ, g.roots(), -1)
 	}
 	return Set{g.reachable}
 }

@@ -34,7 +34,7 @@ func analyse(t *testing.T, paths string) analysis {
 		t.Fatal(err)
 	}
 	s := &d.Processes[0].Scope
-	a := analysis{structure.NewTokens(structure.NewGraph(s), func(*bpmn.Node) structure.Count { return 3 }), map[string]*bpmn.Flow{}}
+	a := analysis{structure.NewTokens(structure.NewGraph(s), func(*bpmn.Node) structure.Count { return 3 }, func(int64) bool { return true }), map[string]*bpmn.Flow{}}
 	for _, f := range s.Flows {
 		a.flows[f.ID] = f
 	}

@@ -25,6 +25,8 @@ func (c Count) Times(d Count) Count { return min(min(c, Many)*min(d, Many), Many
 type Tokens struct {
 	*Graph
 	firings func(boundary *bpmn.Node) Count
+	afford  func(bytes int64) bool
+	bytes   int64
 	// reaches holds, for each input of a join that looks upstream, the vertices that lead to it.
 	reaches map[*bpmn.Flow]*bitset.BitSet
 	class   []int
@@ -37,12 +39,16 @@ type Tokens struct {
 }
 
 // NewTokens analyses g. The function firings bounds how often a non-interrupting
-// boundary event occurs while its activity runs once.
-func NewTokens(g *Graph, firings func(boundary *bpmn.Node) Count) *Tokens {
-	t := &Tokens{Graph: g, firings: firings, reaches: map[*bpmn.Flow]*bitset.BitSet{}}
+// boundary event occurs while its activity runs once. Once afford denies the
+// memory in use or the time, the answers are void.
+func NewTokens(g *Graph, firings func(boundary *bpmn.Node) Count, afford func(bytes int64) bool) *Tokens {
+	t := &Tokens{Graph: g, firings: firings, afford: afford, reaches: map[*bpmn.Flow]*bitset.BitSet{}}
 	for v, n := range g.scope.Nodes {
 		if looksUpstream(n) {
 			for _, f := range n.In {
+				if !t.charge(int64(len(g.succ) / 8)) {
+					break
+				}
 				t.reaches[f] = closure(g.pred, []int{f.Vertex}, v)
 			}
 		}
@@ -50,6 +56,16 @@ func NewTokens(g *Graph, firings func(boundary *bpmn.Node) Count) *Tokens {
 	t.findConcurrency()
 	t.countPasses()
 	return t
+}
+
+func (t *Tokens) charge(bytes int64) bool {
+	t.bytes += bytes
+	return t.afford(t.bytes)
+}
+
+// leadingTo returns the vertices from which an input of the join can be reached.
+func (g *Graph) leadingTo(join *bpmn.Node) *bitset.BitSet {
+	return closure(g.pred, g.pred[join.Vertex], join.Vertex)
 }
 
 func looksUpstream(n *bpmn.Node) bool {
@@ -75,7 +91,7 @@ func (t *Tokens) Load(v int) Count {
 // waiting for a second, so what never holds two tokens is passed only once.
 func (t *Tokens) countPasses() {
 	t.passes = make([]Count, len(t.succ))
-	for _, v := range t.entries {
+	for _, v := range t.roots() {
 		t.passes[v] = 1
 	}
 	for _, v := range t.order {
@@ -121,15 +137,18 @@ type Upstream struct {
 // and flows that lead to it and may hold a token while it is deciding. It also
 // returns the nodes that may then be in the middle of a split.
 func (t *Tokens) Upstream(join *bpmn.Node) (parts []Upstream, splitting []*bpmn.Node) {
-	all := &bitset.BitSet{}
-	for _, f := range join.In {
-		all.InPlaceUnion(t.reaches[f])
+	inputsOf, classes := map[uint][]int{}, &bitset.BitSet{}
+	for i, f := range join.In {
+		for v := range t.reaches[f].EachSet() {
+			inputsOf[v] = append(inputsOf[v], i)
+		}
+		if classes.Set(uint(t.class[f.Vertex])); !t.afford(t.bytes + 8*int64(i+1)*int64(t.reaches[f].Count())) {
+			return nil, nil
+		}
 	}
-	matters := func(v int) bool {
-		return slices.ContainsFunc(join.In, func(f *bpmn.Flow) bool { return t.concurrent(v, f.Vertex) })
-	}
+	matters := func(v int) bool { return t.beside == nil || t.beside[t.class[v]].IntersectionCardinality(classes) > 0 }
 	partOf := map[string]int{}
-	for member := range all.EachSet() {
+	for member := range t.leadingTo(join).EachSet() {
 		v := int(member)
 		n := t.node(v)
 		if n != nil && slices.ContainsFunc(t.succ[v], matters) {
@@ -138,12 +157,7 @@ func (t *Tokens) Upstream(join *bpmn.Node) (parts []Upstream, splitting []*bpmn.
 		if n == nil && t.flow(v).Target == join || !matters(v) {
 			continue
 		}
-		var inputs []int
-		for i, f := range join.In {
-			if t.reaches[f].Test(member) {
-				inputs = append(inputs, i)
-			}
-		}
+		inputs := inputsOf[member]
 		key := fmt.Sprint(inputs)
 		if _, known := partOf[key]; !known {
 			partOf[key], parts = len(parts), append(parts, Upstream{Inputs: inputs})

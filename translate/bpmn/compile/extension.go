@@ -1,0 +1,87 @@
+package compile
+
+import (
+	"slices"
+
+	pattern "github.com/petrel/petrel/patterns/bpmn"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpmn"
+)
+
+// A Visit lists the transitions by which a token reaches or leaves one copy of
+// an element that has extensions. They are all inscribed.
+type Visit struct {
+	Element *petri.Element
+	// Node is nil for a flow or a process.
+	Node        *bpmn.Node
+	Extensions  []bpmn.Extension
+	Instance    *Instance
+	Leaving     bool
+	Transitions []petri.Transition
+
+	tag pattern.Tag
+}
+
+// visit returns the arcs that enter a step under v. Extensions that change only
+// data leave the net as it is; of the others, a check can only tell.
+func (c *compiler) visit(v Visit) arcs {
+	if len(v.Extensions) == 0 {
+		return arcs{}
+	}
+	for _, x := range v.Extensions {
+		if x.Kind == bpmn.Unknown {
+			c.abstract(v.Element, "has %s, which is taken to leave the control flow as it is", x.Name)
+		}
+	}
+	v.tag.Inscription = passing
+	c.program.Visits = append(c.program.Visits, &v)
+	return pattern.Tagged(&v.tag)
+}
+
+func (c *compiler) reaching(ctx context, n *bpmn.Node) arcs {
+	return c.visit(Visit{Element: n.Element, Node: n, Extensions: c.extensions(n), Instance: ctx.Instance})
+}
+
+func (c *compiler) leaving(ctx context, n *bpmn.Node) arcs {
+	return c.visit(Visit{Element: n.Element, Node: n, Extensions: c.extensions(n), Instance: ctx.Instance, Leaving: true})
+}
+
+// starting and completing tag the steps in which the activity n does so.
+func (c *compiler) starting(ctx context, n *bpmn.Node) arcs {
+	return pattern.Join(pattern.Tagged(&c.track(n.Element).starts), c.reaching(ctx, n))
+}
+
+func (c *compiler) completing(ctx context, n *bpmn.Node) arcs {
+	return pattern.Join(pattern.Tagged(&c.track(n.Element).completions), c.leaving(ctx, n))
+}
+
+// extensions adds to those of n what else takes effect once it is reached.
+func (c *census) extensions(n *bpmn.Node) []bpmn.Extension {
+	all := slices.Clip(n.Extensions)
+	for _, f := range n.Out {
+		for _, x := range f.Extensions {
+			if x.Kind == bpmn.Skip || x.Kind == bpmn.Unknown {
+				all = append(all, x)
+			}
+		}
+	}
+	for _, b := range n.Boundaries {
+		for _, x := range b.Extensions {
+			if x.Kind == bpmn.Unknown {
+				all = append(all, x)
+			}
+		}
+	}
+	if c.unrouted[n] {
+		all = append(all, bpmn.Extension{Kind: bpmn.Unknown, Name: "a message whose recipient an expression decides", Position: n.Position})
+	}
+	return all
+}
+
+// decided returns the value of the condition of f if nothing can change it.
+func decided(f *bpmn.Flow, state GatewayState) (value, constant bool) {
+	if slices.ContainsFunc(f.Extensions, func(x bpmn.Extension) bool { return x.Kind == bpmn.Skip }) {
+		return false, false
+	}
+	return truth(f.Condition, state)
+}
