@@ -62,11 +62,12 @@ type share struct {
 	progress func(states, bytes int64)
 }
 
-// fileJobs returns a job for each input.
+// fileJobs returns a job for each input of lint.
 func fileJobs(inputs []translate.Input, do func(ctx context.Context, path string, s share) (report.Result, error)) []job {
 	return fileJobsOr(inputs, do, func(path, reason string) report.Result { return report.UnknownLint(path, reason) })
 }
 
+// fileJobsOr returns a job for each input, with unknown for the result of one that is cut short.
 func fileJobsOr(inputs []translate.Input, do func(ctx context.Context, path string, s share) (report.Result, error), unknown func(path, reason string) report.Result) []job {
 	jobs := make([]job, len(inputs))
 	for i, input := range inputs {

@@ -41,6 +41,7 @@ live, reversible and sound are checked on request.`,
 	addTranslationFlags(cmd, &translation)
 	addSearchFlags(cmd, &search)
 	asked := addFormulaFlags(cmd, "check")
+	asked.fsys = &a.disk
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		formulas, activities, err := asked.read()
 		if err != nil {

@@ -84,6 +84,7 @@ func addTranslationFlags(cmd *cobra.Command, options *translate.Options) {
 	addChoice(cmd, &options.Faults, "faults", "which faults BPEL activities may raise", translate.NoFaults, translate.DeclaredFaults, translate.AllFaults)
 	addCount(cmd, &options.Instances, "instances", 1, "bound on handler instances, parallel branches and compensation records")
 	cmd.Flags().BoolVar(&options.NoPrune, "no-prune", false, "keep the parts of patterns that the process cannot use")
+	cmd.Flags().StringSliceVar(&options.Without, "without", nil, "drop the BPMN assumptions with these `NAMES`, so that both behaviours are checked")
 	addImportFlag(cmd, &options.ImportPaths)
 }
 

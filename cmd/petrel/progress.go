@@ -51,6 +51,7 @@ func startProgress(out io.Writer, total int, noun string) *progress {
 // showWork shows what is being done, and for how long, until stop is called.
 func (a *app) showWork(what string) (stop func()) { return a.startWork(what).stop }
 
+// startWork is showWork for work that also reports the size of a search.
 func (a *app) startWork(what string) *progress {
 	since := time.Now()
 	p := &progress{out: a.stderr, status: func() string {
