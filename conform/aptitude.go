@@ -53,10 +53,10 @@ func (r *Runner) aptitude(ctx context.Context, language petri.Language) error {
 		mark := r.host.Log.Mark()
 		r.try(ctx, a)
 		if referee.decide(ctx, &a.result); a.result.Outcome != results.Passed {
-			return nil, r.host.blame(fmt.Errorf("%s fails the aptitude test, the simplest %s process: %s", r.host.File.Name, language, a.result.Reason), mark)
+			return nil, r.host.withOutput(fmt.Errorf("%s fails the aptitude test, the simplest %s process: %s", r.host.File.Name, language, a.result.Reason), mark)
 		}
 		if r.host.engine == nil {
-			return nil, r.host.blame(fmt.Errorf("%s does not undeploy the aptitude test", r.host.File.Name), mark)
+			return nil, r.host.withOutput(fmt.Errorf("%s does not undeploy the aptitude test", r.host.File.Name), mark)
 		}
 		return a, nil
 	}

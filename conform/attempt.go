@@ -34,7 +34,7 @@ type attempt struct {
 	result results.Case
 	// deploying and running are the times that the two stages took.
 	deploying, running time.Duration
-	impatient          bool
+	guessedTiming      bool
 	unreachable        []*suite.Partner
 }
 
@@ -113,7 +113,7 @@ func (r *Runner) deployAndDrive(ctx context.Context, a *attempt) (engine.Deploym
 
 	began = time.Now()
 	err = d.run(ctx, a.durations())
-	a.running, a.impatient = time.Since(began), d.impatient
+	a.running, a.guessedTiming = time.Since(began), d.guessedTiming
 	for k, observed := range d.seen {
 		step := results.Step{Action: a.Case.Steps[k].String(), Observed: observed}
 		if expect := a.Case.Steps[k].Expect; expect != nil {

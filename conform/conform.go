@@ -224,11 +224,11 @@ func (r *Runner) run(ctx context.Context, referee *referee) (*results.Case, erro
 		}
 	}
 	r.decide(ctx, referee, &a.result)
-	if seen := observations(&a.result); a.result.Outcome == results.Violation && a.impatient &&
+	if seen := observations(&a.result); a.result.Outcome == results.Violation && a.guessedTiming &&
 		(seen[a.result.Step-1].Kind == suite.NoAnswer || referee.explains(ctx, []string{explore.Settles}, seen)) {
-		r.notef("%s, %s: trying again with more patience, as the engine may only have been slow", referee.Test.Name, referee.Case.Name)
+		r.notef("%s, %s: trying again with longer timeouts, as the engine may only have been slow", referee.Test.Name, referee.Case.Name)
 		a = &attempt{referee: referee, closed: a.closed}
-		if err := r.prepareAndTry(ctx, a, morePatience); err != nil {
+		if err := r.prepareAndTry(ctx, a, retryFactor); err != nil {
 			return nil, err
 		}
 		r.decide(ctx, referee, &a.result)
@@ -236,8 +236,8 @@ func (r *Runner) run(ctx context.Context, referee *referee) (*results.Case, erro
 	return &a.result, nil
 }
 
-// morePatience multiplies the timeouts in a second attempt.
-const morePatience = 3
+// retryFactor multiplies the timeouts in a second attempt.
+const retryFactor = 3
 
 // obstacle says why a valid case cannot be run, or returns "".
 func (r *Runner) obstacle(referee *referee) string {
@@ -278,7 +278,7 @@ func (r *Runner) pair(ctx context.Context, t *suite.Test, c *results.Case) error
 }
 
 // prepareAndTry makes an attempt on an engine that has passed the aptitude test.
-func (r *Runner) prepareAndTry(ctx context.Context, a *attempt, patience time.Duration) error {
+func (r *Runner) prepareAndTry(ctx context.Context, a *attempt, factor time.Duration) error {
 	language := r.host.File.Adapter.Languages[0]
 	if a.process != nil {
 		language = a.process.Language
@@ -298,7 +298,7 @@ func (r *Runner) prepareAndTry(ctx context.Context, a *attempt, patience time.Du
 		r.warm = append(r.warm, language)
 	}
 	a.timeouts = r.timeouts[language]
-	a.timeouts.Answer, a.timeouts.Settle = patience*a.timeouts.Answer, patience*a.timeouts.Settle
+	a.timeouts.Answer, a.timeouts.Settle = factor*a.timeouts.Answer, factor*a.timeouts.Settle
 	if r.try(ctx, a); r.options.Isolate {
 		r.stopHost()
 	}

@@ -163,7 +163,7 @@ func TestBPMNIsPolled(t *testing.T) {
 	}
 }
 
-func TestTimersExtendThePatience(t *testing.T) {
+func TestTimersExtendTheTimeout(t *testing.T) {
 	t.Parallel()
 	f := &fake{perform: func(ctx context.Context, _ *engine.Package, _ *suite.Step) (suite.Observation, error) {
 		return reply("x"), engine.Sleep(ctx, 400*time.Millisecond)

@@ -25,10 +25,10 @@ type driver struct {
 	// open holds the answers to come to the sends with a label.
 	open     map[string]chan answer
 	requests sync.WaitGroup
-	// stirred is when the tester last did something that may set the engine going.
-	stirred time.Time
-	// impatient is set if the result rests on a guess of how slow the engine is.
-	impatient bool
+	// lastStimulus is when the tester last did something that may set the engine going.
+	lastStimulus time.Time
+	// guessedTiming is set if the result rests on a guess of how slow the engine is.
+	guessedTiming bool
 }
 
 type answer struct {
@@ -57,9 +57,9 @@ func (d *driver) run(ctx context.Context, durations []time.Duration) error {
 	return nil
 }
 
-func (d *driver) step(ctx context.Context, step *suite.Step, patience time.Duration) (suite.Observation, error) {
+func (d *driver) step(ctx context.Context, step *suite.Step, timeout time.Duration) (suite.Observation, error) {
 	if step.Kind == suite.Wait {
-		defer d.stir() // timers may have become due
+		defer d.noteStimulus() // timers may have become due
 		return suite.Observation{}, engine.Sleep(ctx, step.Duration)
 	}
 	if err := d.settle(ctx); err != nil {
@@ -73,34 +73,34 @@ func (d *driver) step(ctx context.Context, step *suite.Step, patience time.Durat
 	case suite.Observe:
 		return d.watch(ctx, func(ctx context.Context) (suite.Observation, error) { return d.perform(ctx, step, d.timeouts.Answer) })
 	}
-	defer d.stir()
+	defer d.noteStimulus()
 	switch {
 	case step.Kind == suite.Await:
-		return d.await(ctx, d.open[step.Name], step, patience)
+		return d.await(ctx, d.open[step.Name], step, timeout)
 	case step.Kind == suite.Send && step.Label != "":
 		d.open[step.Label] = d.send(ctx, step)
 		return suite.Observation{}, nil
 	case step.Kind == suite.Send:
-		return d.await(ctx, d.send(ctx, step), step, patience)
+		return d.await(ctx, d.send(ctx, step), step, timeout)
 	}
 	// An engine may run the scripts before it acknowledges the step.
 	for _, script := range d.Suite.Scripts {
-		patience += script.Duration * scriptRuns
+		timeout += script.Duration * scriptRuns
 	}
-	return d.perform(ctx, step, patience)
+	return d.perform(ctx, step, timeout)
 }
 
 // scriptRuns is how often a step is given time to run each script that takes time.
 const scriptRuns = 10
 
-func (d *driver) stir() { d.stirred = time.Now() }
+func (d *driver) noteStimulus() { d.lastStimulus = time.Now() }
 
-func (d *driver) perform(ctx context.Context, step *suite.Step, patience time.Duration) (suite.Observation, error) {
-	limited, cancel := context.WithTimeout(ctx, patience)
+func (d *driver) perform(ctx context.Context, step *suite.Step, timeout time.Duration) (suite.Observation, error) {
+	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	observed, err := d.deployment.Perform(limited, step)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
-		err = fmt.Errorf("the engine does not respond within %s", patience)
+		err = fmt.Errorf("the engine does not respond within %s", timeout)
 	}
 	return observed, err
 }
@@ -119,9 +119,9 @@ func (d *driver) send(ctx context.Context, step *suite.Step) chan answer {
 	return answered
 }
 
-func (d *driver) await(ctx context.Context, answered chan answer, step *suite.Step, patience time.Duration) (suite.Observation, error) {
+func (d *driver) await(ctx context.Context, answered chan answer, step *suite.Step, timeout time.Duration) (suite.Observation, error) {
 	if step.Duration > 0 {
-		patience = step.Duration
+		timeout = step.Duration
 	}
 	select {
 	case a := <-answered:
@@ -129,19 +129,19 @@ func (d *driver) await(ctx context.Context, answered chan answer, step *suite.St
 		return a.observation, a.err
 	case <-ctx.Done():
 		return suite.Observation{}, budget.Expired(ctx)
-	case <-time.After(patience):
-		d.impatient = true
+	case <-time.After(timeout):
+		d.guessedTiming = true
 		return suite.Observation{Kind: suite.NoAnswer}, nil
 	}
 }
 
 // settle waits until the engine has done all it can. One that never has is taken as it is.
 func (d *driver) settle(ctx context.Context) error {
-	if d.stirred.IsZero() {
+	if d.lastStimulus.IsZero() {
 		return nil
 	}
 	settler, tells := d.deployment.(engine.Settler)
-	d.impatient = d.impatient || !tells
+	d.guessedTiming = d.guessedTiming || !tells
 	deadline := time.Now().Add(d.timeouts.Answer)
 	limited, cancel := context.WithDeadline(engine.Quietly(ctx), deadline.Add(d.timeouts.Answer))
 	defer cancel()
@@ -153,18 +153,18 @@ func (d *driver) settle(ctx context.Context) error {
 			busy, err := settler.Busy(limited)
 			return !busy, err
 		}
-		return time.Since(d.stirred) >= d.timeouts.Settle && (d.partners == nil || time.Since(d.partners.LastActive()) >= d.timeouts.Settle), nil
+		return time.Since(d.lastStimulus) >= d.timeouts.Settle && (d.partners == nil || time.Since(d.partners.LastActive()) >= d.timeouts.Settle), nil
 	})
 }
 
 // watch reads what the engine has done so far. While that is neither expected
 // nor allowed it reads again, as the engine may just be slow.
 func (d *driver) watch(ctx context.Context, read func(context.Context) (suite.Observation, error)) (suite.Observation, error) {
-	patience := d.timeouts.Answer
+	timeout := d.timeouts.Answer
 	if _, tells := d.deployment.(engine.Settler); tells {
-		patience = d.timeouts.Settle
+		timeout = d.timeouts.Settle
 	}
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(timeout)
 	first, err := read(ctx)
 	if err != nil || d.plausible(append(slices.Clip(d.seen), first)) {
 		return first, err

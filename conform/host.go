@@ -35,7 +35,7 @@ func (h *host) start(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, h.File.Timeouts.Start)
 	defer cancel()
 	if err := h.launch(ctx); err != nil {
-		return h.blame(errors.Join(fmt.Errorf("%s does not start: %w", h.File.Name, err), h.stop()), mark)
+		return h.withOutput(errors.Join(fmt.Errorf("%s does not start: %w", h.File.Name, err), h.stop()), mark)
 	}
 	return nil
 }
@@ -108,8 +108,8 @@ func (h *host) stop() (err error) {
 	return err
 }
 
-// blame adds the last lines of what the engine has printed since a mark to err.
-func (h *host) blame(err error, mark int64) error {
+// withOutput adds the last lines of what the engine has printed since a mark to err.
+func (h *host) withOutput(err error, mark int64) error {
 	lines := strings.Split(strings.TrimSpace(h.Log.Since(mark)), "\n")
 	if lines[0] == "" {
 		return err

@@ -156,3 +156,24 @@ func TestAnswers(t *testing.T) {
 		}
 	}
 }
+
+func TestHeaderPartsTravelInTheHeader(t *testing.T) {
+	var sent soap.Content
+	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		data, _ := io.ReadAll(r.Body)
+		sent, _ = soap.Parse(data)
+		fmt.Fprintf(w, `<e:Envelope xmlns:e=%q xmlns="urn:ticket"><e:Header><session>out</session></e:Header><e:Body><seat>7A</seat></e:Body></e:Envelope>`, soap.Namespace)
+	}))
+	defer host.Close()
+	d := &deployment{
+		server:  &server{engine.Env{File: &engine.File{URL: host.URL}, Client: new(engine.Transcript).Client()}},
+		Package: &engine.Package{BPEL: readProcess(t, filepath.Join("..", "testdata", "ticket.bpel")), Partners: partners{}},
+	}
+	got, err := d.Perform(t.Context(), &suite.Step{Kind: suite.Send, Name: "book"})
+	if err != nil || got.String() != `reply session = "out", seat = "7A"` {
+		t.Errorf("got %s, %v", got, err)
+	}
+	if len(sent.Header) != 1 || sent.Header[0].Tag != "session" || len(sent.Body) != 1 || sent.Body[0].Tag != "seat" {
+		t.Errorf("sent %+v", sent)
+	}
+}

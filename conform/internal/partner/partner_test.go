@@ -35,7 +35,12 @@ type caller struct {
 
 func serve(t *testing.T, partners string) *caller {
 	t.Helper()
-	s, err := suite.Parse(filepath.Join("..", "testdata", "suite.yaml"), []byte("tests: [{process: shop.bpel, partners: {"+partners+"}}]"))
+	return serveFor(t, "shop.bpel", partners)
+}
+
+func serveFor(t *testing.T, file, partners string) *caller {
+	t.Helper()
+	s, err := suite.Parse(filepath.Join("..", "testdata", "suite.yaml"), []byte("tests: [{process: "+file+", partners: {"+partners+"}}]"))
 	if err != nil || s.Tests[0].Err != nil {
 		t.Fatal(err, s.Tests[0].Err)
 	}
@@ -179,5 +184,18 @@ func TestAddressesLeadToPartners(t *testing.T) {
 	c.Restore(parts)
 	if _, err := parts[0].Element(); err != nil || strings.TrimSpace(parts[0].Text) != "urn:spare?a&bBerlin" {
 		t.Errorf("restored %+v: %v", parts, err)
+	}
+}
+
+func TestHeaderPartsAreReadFromAndSentInTheHeader(t *testing.T) {
+	c := serveFor(t, "ticket.bpel", `office: {rules: [{operation: book, when: {part: session, value: in}, reply: {parts: {session: out, seat: 7A}}}]}`)
+	request := `<e:Envelope xmlns:e="` + soap.Namespace + `" xmlns="urn:ticket"><e:Header><session>in</session></e:Header><e:Body><seat>any</seat></e:Body></e:Envelope>`
+	response, err := new(engine.Transcript).Client().Post(c.stock, soap.ContentType, strings.NewReader(request))
+	if err != nil {
+		t.Fatal(err)
+	}
+	data, _ := io.ReadAll(response.Body)
+	if got, _ := soap.Parse(data); len(got.Header) != 1 || got.Header[0].Text() != "out" || len(got.Body) != 1 || got.Body[0].Text() != "7A" {
+		t.Errorf("got %s", data)
 	}
 }

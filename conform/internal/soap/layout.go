@@ -16,9 +16,10 @@ import (
 
 // A Layout says where the parts of a message go in an envelope (WSDL 1.1, sections 3.5 and 3.7).
 //
-// The body has the parts that soap:body lists, or all if it lists none, in the
-// message's order. The header has those that a soap:header names, in document style.
-// A header of another message is no part of this one, and is neither sent nor read.
+// The header has the parts that a soap:header names, in document style. One of
+// another message is no part of this one, and is neither sent nor read. The body
+// has those that soap:body lists, in the message's order. Without a list it has
+// all but the header's. Section 3.5 can be read to repeat those, which [Layout.Read] accepts.
 type Layout struct {
 	Message *wsdl.Message
 	// wrapper is zero in document style.
@@ -67,7 +68,7 @@ func (o Operation) layout(parameter *wsdl.Parameter, bound wsdl.Body, wrapper st
 		return refuse("uses SOAP encoding")
 	}
 	for _, p := range m.Parts {
-		if bound.Parts == nil || slices.Contains(bound.Parts, p.Name) {
+		if bound.Parts == nil && !l.inHeader(p) || slices.Contains(bound.Parts, p.Name) {
 			l.body = append(l.body, p)
 		} else if !l.inHeader(p) {
 			return refuse("puts the part %q neither in the body nor in the header", p.Name)
@@ -109,9 +110,9 @@ func (l *Layout) Envelope(message wire.Message) *etree.Element {
 // Read returns the message in an envelope. It passes over entries of the header
 // that are no parts, such as those of WS-Addressing.
 func (l *Layout) Read(c Content) (wire.Message, error) {
-	// Stacks differ on whether a part of the header is also in a body that lists no parts.
-	parts := l.body
-	body, err := wire.BindBody(&wsdl.Message{Name: l.Message.Name, Parts: parts}, c.Body)
+	// Stacks differ on whether the body repeats the parts of the header.
+	parts := l.Message.Parts
+	body, err := wire.BindBody(l.Message, c.Body)
 	if err != nil {
 		parts = slices.DeleteFunc(slices.Clone(parts), l.inHeader)
 		if body, err = wire.BindBody(&wsdl.Message{Name: l.Message.Name, Parts: parts}, c.Body); err != nil {

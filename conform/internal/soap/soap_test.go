@@ -66,7 +66,8 @@ func TestPartsGoWhereTheBindingSaysAndComeBack(t *testing.T) {
 	for _, c := range []struct{ name, parts, style, binding, header, body string }{
 		{"document", elements, "document", `<soap:body/>`, "", "t:k(key) t:d(data)"},
 		{"document with a header", elements, "document", inHeader + `<soap:body parts="data"/>`, "t:k(key)", "t:d(data)"},
-		{"a body that lists no parts has all", elements, "document", inHeader + `<soap:body/>`, "t:k(key)", "t:k(key) t:d(data)"},
+		{"document without a list of parts", elements, "document", inHeader + `<soap:body/>`, "t:k(key)", "t:d(data)"},
+		{"rpc without a list of parts", elements, "rpc", inHeader + `<soap:body/>`, "t:k(key)", "op(data(t:d(data)))"},
 		{"empty body", elements, "document", inHeader + `<soap:header message="t:M" part="data"/><soap:body parts=""/>`, "t:k(key) t:d(data)", ""},
 		{"header of another message", elements, "document", `<soap:header message="t:Other" part="key"/><soap:body/>`, "", "t:k(key) t:d(data)"},
 		{"order of the message", elements, "document", `<soap:body parts="data key"/>`, "", "t:k(key) t:d(data)"},
@@ -102,10 +103,11 @@ func TestReadingWhatOthersSend(t *testing.T) {
 	const key, data, listed = `<t:k>1</t:k>`, `<t:d>2</t:d>`, inHeader + `<soap:body parts="data"/>`
 	for _, c := range []struct{ style, binding, header, body, want string }{
 		{"document", listed, `<To xmlns="urn:wsa">x</To><t:k e:mustUnderstand="0" id="a">1</t:k>`, data, "t:k@id(1) t:d(2)"},
-		{"document", inHeader + `<soap:body/>`, key, data, "t:k(1) t:d(2)"},
+		{"document", inHeader + `<soap:body/>`, key, key + data, "t:k(1) t:d(2)"},
 		{"document", listed, "", data, `the header lacks the part "key"`},
 		{"document", listed, `<k>1</k>`, data, `the header lacks the part "key"`},
-		{"document", listed, "", key + data, "the body does not fit"},
+		{"document", listed, "", key + data, `the header lacks the part "key"`},
+		{"document", listed, key, data + data + data, "the body does not fit"},
 		{"document", listed, key, key, `part "data" must be the element`},
 		{"rpc", listed, key, `<t:op><data>` + data + `</data></t:op>`, "t:k(1) t:d(2)"},
 		{"rpc", listed, key, `<t:other><data>` + data + `</data></t:other>`, "no call of op"},

@@ -5,9 +5,7 @@ tests:
       office:
         rules:
           - {operation: book, when: {part: session, value: in}, reply: {parts: {session: out, seat: 7A}}}
-          - {operation: list, when: {part: session, value: in}, reply: {parts: {session: out, row: "7"}}}
           - {operation: count, when: {part: session, value: in}, reply: {parts: {session: out, count: 2}}}
     cases:
       - {name: document, steps: [{send: {operation: book, parts: {session: in, seat: any}}, expect: {part: session, value: out}}]}
-      - {name: all parts in the body too, steps: [{send: {operation: list, parts: {session: in, row: any}}, expect: {part: session, value: out}}]}
       - {name: rpc, steps: [{send: {operation: count, parts: {session: in, count: 1}}, expect: {part: session, value: out}}]}
