@@ -111,6 +111,11 @@ func (e *Exceeded) Error() string {
 // Unwrap returns the cause.
 func (e *Exceeded) Unwrap() error { return e.Cause }
 
+// Is lets e stand for the error of the context that has ended.
+func (e *Exceeded) Is(target error) bool {
+	return e.Resource == Time && target == context.DeadlineExceeded || e.Resource == Cancelled && target == context.Canceled
+}
+
 // IsExceeded reports whether err says that work ran out of r.
 func IsExceeded(err error, r Resource) bool {
 	exceeded, ok := errors.AsType[*Exceeded](err)

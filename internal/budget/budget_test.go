@@ -58,6 +58,9 @@ func TestReasonsTellWhyTheContextEnded(t *testing.T) {
 			t.Fatal(err)
 		}
 		cancel(cause)
+		if err := budget.Expired(ctx); !budget.IsExceeded(err, budget.Memory) && !errors.Is(err, context.Cause(ctx)) {
+			t.Errorf("%v hides its cause", err)
+		}
 		if got := fmt.Sprint(meter.Step(), "; ", meter.Poll(12)); got != want+"; "+want+" after 12 states" {
 			t.Errorf("got %s, want %s", got, want)
 		}

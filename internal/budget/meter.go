@@ -52,6 +52,9 @@ func (m *Meter) Tick(states int64) error {
 // Step is [Meter.Tick] for work that stores no states.
 func (m *Meter) Step() error { return m.Tick(m.states) }
 
+// Check is [Meter.Poll] for work that stores no states.
+func (m *Meter) Check() error { return m.Poll(m.states) }
+
 // Poll is like [Meter.Tick] but always looks at the clock.
 func (m *Meter) Poll(states int64) error {
 	m.states = states

@@ -18,7 +18,13 @@ const maxWeight = 1 << 24
 // to make progress. So in a net without cycles every transition with an output
 // does. Short loops make no progress, and so stay within one layer. Negative
 // offsets, which make regress edges, are left to close the long ones.
-func Offsets(n *petri.Net) []int64 {
+func Offsets(n *petri.Net) []int64 { return weigh(n, wantedSteps(n)) }
+
+// Steep is like [Offsets], but makes progress within short loops too.
+func Steep(n *petri.Net) []int64 { return weigh(n, slices.Repeat([]int64{1}, n.NumTransitions())) }
+
+// weigh tries to give each transition at least its step as an offset.
+func weigh(n *petri.Net, steps []int64) []int64 {
 	offsets := make([]int64, n.NumTransitions())
 	open := make([]int, n.NumTransitions()) // places of the effect that have no weight yet
 	for t := range petri.Transition(n.NumTransitions()) {
@@ -27,7 +33,6 @@ func Offsets(n *petri.Net) []int64 {
 			return offsets
 		}
 	}
-	steps := wantedSteps(n)
 	for _, p := range FlowOrder(n) {
 		var weight int64
 		for _, t := range n.Increasers(p) {

@@ -1,7 +1,12 @@
-// Package packed runs nets fast, whatever their width: a [Net] in flat arrays,
-// a [Cursor] that keeps track of the enabled transitions, and a [Space] that
-// stores markings as bits. Nothing here allocates or calls an interface for an
-// edge, and no step costs time in proportion to the size of the net.
+// Package packed generates the successors of markings, for all searches.
+//
+// A [Cursor] is a marking that keeps track of its enabled transitions, and a
+// [Space] numbers the markings that it is moved to. No step of theirs allocates
+// or costs time in proportion to the size of the net, however wide that is.
+//
+// A search that need not come back to its states has them expanded in blocks, by
+// a [Generator]. That moves a cursor too, unless the [Layout] fits a marking
+// into a few words: then firing is an addition, and enabledness is looked up.
 package packed
 
 import (
@@ -74,3 +79,5 @@ func (n *Net) Enabled(m petri.Marking, t petri.Transition) bool {
 	}
 	return true
 }
+
+func (n *Net) changes(p petri.Place) bool { return len(n.Increasers(p))+len(n.Decreasers(p)) > 0 }

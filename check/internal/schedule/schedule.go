@@ -9,6 +9,7 @@
 package schedule
 
 import (
+	"context"
 	"math/rand/v2"
 	"slices"
 
@@ -69,7 +70,10 @@ func AsNumbered(n *packed.Net) []int32 {
 }
 
 // Ranks returns for each transition its position in the order.
-func Ranks(n *packed.Net) []int32 {
+func Ranks(n *packed.Net) []int32 { return Order(context.Background(), n) }
+
+// Order returns for each transition its position in the order, or nil if ctx ends first.
+func Order(ctx context.Context, n *packed.Net) []int32 {
 	p := newPlanner(n)
 	var ready []petri.Transition
 	for t, missing := range p.missing {
@@ -78,6 +82,9 @@ func Ranks(n *packed.Net) []int32 {
 		}
 	}
 	for len(ready) > 0 {
+		if ctx.Err() != nil {
+			return nil
+		}
 		start := len(p.order)
 		t, steps, doubt := p.choose(ready)
 		if doubt > p.doubt {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/store"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -12,7 +13,7 @@ type component struct {
 	// start is the position of its root in explorer.unfinished.
 	start uint32
 	// closer is the first edge found back to the root, if any.
-	closer step
+	closer store.Step
 	// leaks is set if an edge leaves the component, which is then not terminal.
 	leaks bool
 	// saturated counts the states from the root on that are known to be expanded.
@@ -23,13 +24,14 @@ func (e *explorer) top() *component { return &e.components[len(e.components)-1] 
 
 // merge joins the components through which an edge back to an unfinished state
 // closes a cycle.
-func (e *explorer) merge(position uint32, edge step) {
+func (e *explorer) merge(position uint32, edge store.Step) {
+	e.found.Cyclic = true
 	for e.top().start > position {
 		leaks := e.top().leaks
 		e.components = e.components[:len(e.components)-1]
 		e.top().leaks = e.top().leaks || leaks
 	}
-	if c := e.top(); c.start == position && c.closer.via == noTransition {
+	if c := e.top(); c.start == position && c.closer.Via == noTransition {
 		c.closer = edge
 	}
 }
@@ -61,7 +63,7 @@ func (e *explorer) leave() error {
 	// A root is on the path twice while it is being expanded, the second time on top.
 	again := len(e.frames) > 1 && e.frames[len(e.frames)-2].state == f.state
 	completes := e.unfinished[c.start] == f.state && !again
-	if completes && !c.leaks && c.closer.via != noTransition {
+	if completes && !c.leaks && c.closer.Via != noTransition {
 		if state, ok := e.toExpand(c); ok {
 			return e.push(state, false)
 		}
@@ -138,7 +140,7 @@ func (e *explorer) noteLivelock(c *component) {
 		e.found.Excused = true
 		return
 	}
-	cycle := append(e.trail.path(e.nodes[members[0]].step, c.closer.parent), c.closer.via)
+	cycle := append(e.trail.path(e.nodes[members[0]].step, c.closer.Parent), c.closer.Via)
 	e.space.Goto(members[0])
-	e.noteStuck(e.space.Marking(), cycle, func() []petri.Transition { return e.pathTo(members[0]) })
+	e.noteStuck(e.space.Marking(), cycle, e.here)
 }

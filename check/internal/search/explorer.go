@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/store"
 	"github.com/petrel/petrel/check/internal/stubborn"
 	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/petri"
@@ -39,12 +40,10 @@ type frame struct {
 // An explorer searches depth first and finds the strongly connected components
 // of what it explores, by Gabow's path-based algorithm.
 type explorer struct {
-	questions
-	net   *packed.Net
+	*questions
 	meter *budget.Meter
 	space *packed.Space
-	sets  *stubborn.Sets // nil without stubborn sets
-	sweep *sweep         // nil without the sweep line
+	sweep *sweep // nil without the sweep line
 
 	nodes      []node // by state
 	trail      trail
@@ -60,14 +59,14 @@ type explorer struct {
 	// escaping is set while the explorer only asks whether states can reach a
 	// finished one.
 	escaping bool
+	// here returns the path to the cursor, and toRoot, if not nil, that to the root of the trail.
+	here, toRoot func() []petri.Transition
 }
 
-func newExplorer(b *budget.Budget, n *packed.Net, q Query, method Method, found *Findings, ceiling int) *explorer {
-	e := &explorer{questions: newQuestions(n, q, found), net: n, meter: b.Open(), ceiling: ceiling}
-	e.space, e.nodes, e.trail = packed.NewSpace(n, e.meter), []node{{}}, trail{{via: noTransition}}
-	if q.Exhaustive {
-		e.ceiling = math.MaxInt
-	}
+func newExplorer(b *budget.Budget, q *questions, method Method, ceiling int) *explorer {
+	n, e := q.net, &explorer{questions: q, meter: b.Open(), ceiling: ceiling}
+	e.space, e.nodes, e.trail = packed.NewSpace(n, e.meter), []node{{}}, trail{{Via: noTransition}}
+	e.here = func() []petri.Transition { return e.pathTo(e.space.At()) }
 	if method.Stubborn {
 		goals := make([]*packed.Predicate, len(q.Goals))
 		for g, goal := range q.Goals {
@@ -85,21 +84,32 @@ func newExplorer(b *budget.Budget, n *packed.Net, q Query, method Method, found 
 // run searches, and leaves the outcome in the findings.
 func (e *explorer) run() {
 	defer e.meter.Close()
-	f := e.found
-	f.States, f.Edges, f.Peak, f.Classes = 1, 0, 1, map[string]int64{}
+	var err error
 	if e.sweep != nil {
-		f.Err = e.sweepAll()
+		err = e.sweepAll()
 	} else {
-		f.Err = e.descend(0)
+		err = e.descend(0)
 	}
-	switch {
-	case f.Err == errAnswered:
-		f.Err = nil
-	case f.Err == nil && e.cut:
-		f.Err = e.unbounded()
-	case f.Err == nil:
-		f.Complete = true
+	if err == nil && e.cut {
+		err = e.unbounded()
 	}
+	e.end(err)
+}
+
+// escapeFrom explores from a marking that another search has reached by a path.
+func (e *explorer) escapeFrom(m petri.Marking, path func() []petri.Transition) error {
+	root, fresh, err := e.space.Add(m)
+	if err == nil && fresh {
+		err = e.discover()
+	}
+	if err != nil || e.nodes[root].order != unvisited {
+		return err
+	}
+	e.toRoot, e.trail = path, e.trail[:1]
+	if err = e.descend(root); err == nil && e.cut {
+		return e.unbounded()
+	}
+	return err
 }
 
 // descend explores all that can be reached from an unvisited state, within its layer.
@@ -126,35 +136,32 @@ func (e *explorer) enter(state packed.State) error {
 	if err := budget.Reserve(e.meter, &e.components, 1); err != nil {
 		return err
 	}
-	e.components = append(e.components, component{start: uint32(len(e.unfinished)), closer: step{via: noTransition}})
+	e.components = append(e.components, component{start: uint32(len(e.unfinished)), closer: store.Step{Via: noTransition}})
 	e.unfinished = append(e.unfinished, state)
 	e.nodes[state].order = uint32(len(e.unfinished))
 
 	e.space.Goto(state)
-	if e.Halt != nil && e.Halt(e.space.Marking(), func() []petri.Transition { return e.pathTo(state) }) {
+	m := e.space.Marking()
+	if e.Halt != nil && e.Halt(m, e.here) {
 		e.nodes[state].expanded = true
 		return e.pushChosen(e.newFrame(state), nil)
 	}
-	enabled := e.space.Enabled()
-	e.testGoals(e.trail[e.nodes[state].step].via)
-	e.noteEnabled(enabled)
-	if len(enabled) == 0 && !e.escaping {
-		e.noteTerminal(state)
+	if !e.escaping {
+		enabled, via := e.space.Enabled(), e.trail[e.nodes[state].step].Via
+		e.testGoals(m, via, e.here)
+		e.noteEnabled(enabled)
+		if e.Maxima {
+			e.found.noteTokens(e.net, m, via)
+		}
+		if len(enabled) == 0 {
+			e.nodes[state].persistent = true // or a later sweep would count it again
+			e.noteTerminal(m, e.here)
+		}
 	}
 	if e.answered() {
 		return errAnswered
 	}
 	return e.push(state, e.sets != nil)
-}
-
-func (e *explorer) noteTerminal(state packed.State) {
-	e.nodes[state].persistent = true // or a later sweep would count it again
-	if e.Classify != nil {
-		e.found.Classes[e.Classify(e.space.Marking())]++
-	}
-	if e.Bad != nil && e.seeksStuck() && e.Bad(e.space.Marking()) {
-		e.noteStuck(e.space.Marking(), nil, func() []petri.Transition { return e.pathTo(state) })
-	}
 }
 
 // push puts a state on the search path, with a stubborn set or all that is enabled.
@@ -216,7 +223,7 @@ func (e *explorer) fire(from packed.State, t petri.Transition) error {
 	// within a component the trail is the tree of the depth-first search.
 	if err == nil && (fresh || e.offset(t) == 0 && e.nodes[to].order == unvisited) {
 		err = budget.Reserve(e.meter, &e.trail, 1)
-		e.trail = append(e.trail, step{e.nodes[from].step, t})
+		e.trail = append(e.trail, store.Step{Parent: e.nodes[from].step, Via: t})
 		e.nodes[to].step = uint32(len(e.trail) - 1)
 	}
 	if err != nil {
@@ -232,7 +239,7 @@ func (e *explorer) fire(from packed.State, t petri.Transition) error {
 	case order == finished:
 		e.leak()
 	default:
-		e.merge(order-1, step{e.nodes[from].step, t})
+		e.merge(order-1, store.Step{Parent: e.nodes[from].step, Via: t})
 	}
 	return nil
 }
@@ -252,7 +259,11 @@ func (e *explorer) discover() error {
 }
 
 func (e *explorer) pathTo(state packed.State) []petri.Transition {
-	return e.trail.path(0, e.nodes[state].step)
+	path := e.trail.path(0, e.nodes[state].step)
+	if e.toRoot != nil {
+		return append(e.toRoot(), path...)
+	}
+	return path
 }
 
 // overflows reports whether t takes a place above the ceiling.
@@ -269,7 +280,7 @@ func (e *explorer) overflows(t petri.Transition) bool {
 // to be unbounded, the ceiling is raised instead.
 func (e *explorer) cuts(t petri.Transition) bool {
 	if e.found.Pump == nil {
-		path := append(e.pathTo(e.space.At()), t)
+		path := append(e.here(), t)
 		cycle, _ := Pump(e.net, path)
 		if cycle == nil {
 			e.ceiling = 2 * min(e.ceiling, math.MaxInt/2)

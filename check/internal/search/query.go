@@ -1,17 +1,20 @@
-// Package search answers several questions about a net in one depth-first
-// search, with stubborn sets, the sweep-line method, both or neither.
+// Package search answers several questions about a net in one search.
+//
+// It has two loops. The depth-first [explorer] finds components, and so can use
+// stubborn sets, the sweep line or both. The breadth-first [levels] keeps no
+// edges and runs on several goroutines. It takes over where a search without
+// reduction is large, and finds shortest paths.
 package search
 
 import (
-	"errors"
 	"fmt"
 	"iter"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/petrel/petrel/check/internal/packed"
-	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/symmetry"
 )
 
 // A Method selects reductions. Each is sound for every part of a [Query].
@@ -19,6 +22,11 @@ type Method struct {
 	Stubborn, Sweep bool
 	// Ranks, if not nil, is for [stubborn.Sets.SetRanks].
 	Ranks []int32
+	// Symmetry, if not nil, keeps only representatives of its orbits. It serves
+	// nothing but counting, and does not go with Sweep.
+	Symmetry *symmetry.Group
+	// Threads is the number of goroutines for a search without reduction; 0 means 1.
+	Threads int
 }
 
 // A Query lists questions. The search ends as soon as all are answered.
@@ -52,8 +60,10 @@ type Query struct {
 	// question and is not left, but is a way out of a livelock. With stubborn sets,
 	// what lies beside it may then be missed.
 	Halt func(m petri.Marking, path func() []petri.Transition) bool
-	// Exhaustive keeps the search going when no question is left, and however
-	// many tokens pile up.
+	// Maxima asks for the largest numbers of tokens among the markings searched.
+	Maxima bool
+	// Exhaustive keeps the search going when no question is left. If the budget
+	// limits the states, it also goes on however many tokens pile up.
 	Exhaustive bool
 }
 
@@ -62,10 +72,12 @@ type Query struct {
 type Excuse struct{ Throughout, Somewhere *packed.Predicate }
 
 // A Goal is a predicate to be reached. Goals with the same positive Family are
-// alternatives: once one is reached, the others are not looked for.
+// alternatives: once one is reached, the others are not looked for. Of those
+// with the same positive Group all are, but only the first to be reached gets a
+// path that is not nil.
 type Goal struct {
 	*packed.Predicate
-	Family int
+	Family, Group int
 }
 
 // A Run is a firing sequence from the initial marking.
@@ -88,19 +100,29 @@ type Findings struct {
 	Excused bool
 	// Pump, if not nil, has a cycle that adds tokens and takes none.
 	Pump *Run
-	// Classes counts the terminal markings by [Query.Classify].
-	Classes map[string]int64
+	// Cyclic is set unless the search can tell that it has closed no cycle.
+	Cyclic bool
 	// Complete is set if the search saw every terminal marking.
 	Complete bool
 	// Err is a [*budget.Exceeded] or an [*Unbounded].
 	Err error
 
 	// States and Edges count those that the sweep line visits again anew.
-	States, Edges int64
+	States, Edges, Terminal int64
 	// Peak is the largest number of states that were stored at once.
 	Peak int64
+	// Classes counts the terminal markings by [Query.Classify].
+	Classes map[string]int64
+	// MaxInPlace and MaxInMarking answer [Query.Maxima].
+	MaxInPlace, MaxInMarking int
 
 	enoughStuck bool
+	// witnessed has the groups of goals that have a path.
+	witnessed map[int]bool
+}
+
+func newFindings(q Query) *Findings {
+	return &Findings{Goals: make([]*Run, len(q.Goals)), Groups: make([]bool, len(q.Groups)), witnessed: map[int]bool{}}
 }
 
 // Unbounded is the error of a search that had to leave out markings because
@@ -114,30 +136,4 @@ type Unbounded struct {
 
 func (u *Unbounded) Error() string {
 	return fmt.Sprintf("the state space is infinite; %s states with few tokens were searched", humanize.Comma(u.Covered))
-}
-
-// unboundedAllowance is the number of states worth searching in a net that is
-// known to be unbounded, where no search can be complete unless stubborn sets
-// happen to avoid the pump.
-const unboundedAllowance = 200_000
-
-// maxCeiling ends the doubling for nets that have few states below any ceiling.
-const maxCeiling = 1 << 10
-
-// Explore answers q. On an unbounded net it searches the markings with few
-// tokens, and doubles their number for as long as that is cheap.
-func Explore(b *budget.Budget, n *packed.Net, q Query, method Method) *Findings {
-	f := &Findings{Goals: make([]*Run, len(q.Goals)), Groups: make([]bool, len(q.Groups))}
-	ceiling := 2
-	for _, tokens := range n.Initial() {
-		ceiling = max(ceiling, tokens)
-	}
-	for {
-		e := newExplorer(b, n, q, method, f, ceiling)
-		e.run()
-		if _, cut := errors.AsType[*Unbounded](f.Err); !cut || f.States >= unboundedAllowance/4 || e.ceiling >= maxCeiling {
-			return f
-		}
-		ceiling = 2 * e.ceiling
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/stubborn"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -13,7 +14,9 @@ var errAnswered = errors.New("every question is answered")
 // questions tracks what is still open of a query.
 type questions struct {
 	Query
+	net   *packed.Net
 	found *Findings
+	sets  *stubborn.Sets // nil without stubborn sets
 	// open counts the goals and groups without an answer.
 	open int
 	// closed marks the goals that are reached or no longer looked for.
@@ -25,9 +28,10 @@ type questions struct {
 	groupsOf [][]int32
 }
 
-// newQuestions leaves out what an earlier search has put into found.
-func newQuestions(n *packed.Net, query Query, found *Findings) questions {
-	q := questions{Query: query, found: found, closed: make([]bool, len(query.Goals)), open: len(query.Goals)}
+// newQuestions leaves out what an earlier search has put into found, and starts its counts again.
+func newQuestions(n *packed.Net, query Query, found *Findings) *questions {
+	found.States, found.Peak, found.Edges, found.Terminal, found.Classes = 1, 1, 0, 0, map[string]int64{}
+	q := &questions{Query: query, net: n, found: found, closed: make([]bool, len(query.Goals)), open: len(query.Goals)}
 	if len(q.Goals) > 0 {
 		q.helped = make([][]int32, 2*n.NumPlaces())
 	}
@@ -106,51 +110,88 @@ func (q *questions) noteEnabled(enabled []petri.Transition) {
 	}
 }
 
-// testGoals tests the goals that can have become true on the way to the cursor.
-// They were false in the marking from which it was discovered.
-func (e *explorer) testGoals(via petri.Transition) {
-	if e.helped == nil {
-		return
-	}
-	if via == noTransition {
-		for g := range e.Goals {
-			e.testGoal(g)
-		}
-		return
-	}
-	for _, a := range e.net.Effect(via) {
-		for _, g := range e.helped[helpIndex(a.Place, a.Weight)] {
-			e.testGoal(int(g))
-		}
+// end records how a search has ended.
+func (q *questions) end(err error) {
+	if q.found.Err, q.found.Complete = err, err == nil; err == errAnswered {
+		q.found.Err = nil
 	}
 }
 
-func (e *explorer) testGoal(g int) {
-	if e.closed[g] {
-		return
+func (q *questions) noteTerminal(m petri.Marking, path func() []petri.Transition) {
+	if q.found.Terminal++; q.Classify != nil {
+		q.found.Classes[q.Classify(m)]++
 	}
-	if e.found.Goals[g] == nil {
-		if !e.Goals[g].Holds(e.space.Marking()) {
+	if q.Bad != nil && q.seeksStuck() && q.Bad(m) {
+		q.noteStuck(m, nil, path)
+	}
+}
+
+// noteTokens looks only at what has grown since the marking from which m was discovered.
+func (f *Findings) noteTokens(n *packed.Net, m petri.Marking, via petri.Transition) {
+	if via != noTransition {
+		gain := 0
+		for _, a := range n.Effect(via) {
+			f.MaxInPlace, gain = max(f.MaxInPlace, m[a.Place]), gain+a.Weight
+		}
+		if gain <= 0 {
 			return
 		}
-		if e.found.Goals[g] = new(Run); !e.SkipPaths {
-			e.found.Goals[g].Path = e.pathTo(e.space.At())
-		}
 	}
-	e.closeGoal(g)
-	if family := e.Goals[g].Family; family > 0 {
-		for other, goal := range e.Goals {
-			if goal.Family == family && !e.closed[other] {
-				e.closeGoal(other)
+	sum := 0
+	for _, tokens := range m {
+		f.MaxInPlace, sum = max(f.MaxInPlace, tokens), sum+tokens
+	}
+	f.MaxInMarking = max(f.MaxInMarking, sum)
+}
+
+// helpedBy returns the goals that a change of tokens can make true.
+func (q *questions) helpedBy(change petri.Arc) []int32 {
+	return q.helped[helpIndex(change.Place, change.Weight)]
+}
+
+// testGoals tests the goals that can have become true on the way to m. They
+// were false in the marking from which it was discovered.
+func (q *questions) testGoals(m petri.Marking, via petri.Transition, path func() []petri.Transition) {
+	if via == noTransition {
+		for g := range q.Goals {
+			q.testGoal(g, m, path)
+		}
+	} else if len(q.Goals) > 0 {
+		for _, a := range q.net.Effect(via) {
+			for _, g := range q.helpedBy(a) {
+				q.testGoal(int(g), m, path)
 			}
 		}
 	}
 }
 
-func (e *explorer) closeGoal(g int) {
-	e.closed[g] = true
-	e.open--
-	if e.sets != nil {
-		e.sets.Drop(g)
+func (q *questions) testGoal(g int, m petri.Marking, path func() []petri.Transition) {
+	if q.closed[g] {
+		return
+	}
+	if q.found.Goals[g] == nil {
+		if !q.Goals[g].Holds(m) {
+			return
+		}
+		q.found.Goals[g] = new(Run)
+		if group := q.Goals[g].Group; !q.SkipPaths && !q.found.witnessed[group] {
+			q.found.Goals[g].Path, q.found.witnessed[group] = append([]petri.Transition{}, path()...), group > 0
+		}
+	}
+	q.closeGoal(g)
+	if family := q.Goals[g].Family; family > 0 {
+		for other, goal := range q.Goals {
+			if goal.Family == family && !q.closed[other] {
+				q.closeGoal(other)
+			}
+		}
+	}
+}
+
+func (q *questions) closeGoal(g int) {
+	q.closed[g] = true
+	q.open--
+	if q.sets != nil {
+		q.sets.Drop(g)
 	}
 }

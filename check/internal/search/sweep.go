@@ -50,7 +50,7 @@ func (e *explorer) postpone(to packed.State, fresh bool, offset int64) error {
 	target := layer{s.at.round, s.at.progress + offset}
 	if offset < 0 {
 		target.round++
-		e.nodes[to].persistent, s.regressed = true, true
+		e.nodes[to].persistent, s.regressed, e.found.Cyclic = true, true, true
 	}
 	if !fresh {
 		return nil

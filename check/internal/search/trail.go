@@ -1,10 +1,10 @@
 package search
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/store"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -12,25 +12,14 @@ const noTransition petri.Transition = -1
 
 // A trail is the tree of the firings by which states were discovered. Step 0 is
 // its root, and every other step comes after its parent.
-type trail []step
-
-type step struct {
-	parent uint32
-	via    petri.Transition
-}
-
-// back yields the transitions on the way from one step back to an ancestor.
-func (tr trail) back(from, ancestor uint32) iter.Seq[petri.Transition] {
-	return func(yield func(petri.Transition) bool) {
-		for at := from; at != ancestor && yield(tr[at].via); {
-			at = tr[at].parent
-		}
-	}
-}
+type trail []store.Step
 
 // path returns the transitions from an ancestor to a step.
 func (tr trail) path(ancestor, to uint32) []petri.Transition {
-	path := slices.Collect(tr.back(to, ancestor))
+	var path []petri.Transition
+	for at := to; at != ancestor; at = tr[at].Parent {
+		path = append(path, tr[at].Via)
+	}
 	slices.Reverse(path)
 	return path
 }
@@ -39,7 +28,7 @@ func (tr trail) path(ancestor, to uint32) []petri.Transition {
 func (tr trail) prune(nodes []node) trail {
 	renumbered := make([]uint32, len(tr))
 	for _, n := range nodes {
-		for at := n.step; at != 0 && renumbered[at] == 0; at = tr[at].parent {
+		for at := n.step; at != 0 && renumbered[at] == 0; at = tr[at].Parent {
 			renumbered[at] = 1
 		}
 	}
@@ -47,7 +36,7 @@ func (tr trail) prune(nodes []node) trail {
 	for at, s := range tr {
 		if renumbered[at] != 0 {
 			renumbered[at] = uint32(len(kept))
-			kept = append(kept, step{renumbered[s.parent], s.via})
+			kept = append(kept, store.Step{Parent: renumbered[s.Parent], Via: s.Via})
 		}
 	}
 	for i := range nodes {

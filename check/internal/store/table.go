@@ -1,9 +1,7 @@
-// Package store holds exact, pointer-free sets of states. Whole keys are always
-// compared: a hash only says where to look.
 package store
 
 import (
-	"math/bits"
+	"slices"
 
 	"github.com/petrel/petrel/internal/budget"
 )
@@ -11,7 +9,7 @@ import (
 // An ID numbers the keys of a set from 0, in the order of their insertion.
 type ID = uint32
 
-// maxKeys keeps the slots of a table within reach of a 32-bit hash.
+// maxKeys keeps the slots of a table within reach of a 31-bit tag.
 const maxKeys = 3 << 29
 
 // Keys lie in chunks, so that growing copies none but those of the first.
@@ -20,20 +18,25 @@ const (
 	chunkKeys  = 1 << chunkShift
 )
 
-// A Table is a set of keys of a fixed number of words.
+// A Table numbers keys of a fixed number of words. It is not safe for concurrent use.
 type Table struct {
 	meter *budget.Meter
 	width int
 	count int
-	// A slot holds the upper half of a key's hash above its ID plus 1, or 0.
-	// Probing is linear, from the slot that the top bits of the hash select.
-	slots  []uint64
-	shift  uint
+	// index holds, for each key, the top of its hash as a tag above its ID.
+	index Set
+	// growAt is the count at which the index has to grow. It stays if that fails.
+	growAt int
 	chunks [][]uint64
 }
 
+func tagOf(key []uint64) uint64    { return Occupied | hash(key)>>33<<32 }
+func hashOfTag(slot uint64) uint64 { return slot >> 32 << 33 }
+
 // NewTable returns an empty table whose memory lasts as long as the meter.
-func NewTable(width int, meter *budget.Meter) *Table { return &Table{meter: meter, width: width} }
+func NewTable(width int, meter *budget.Meter) *Table {
+	return &Table{meter: meter, width: width, index: Set{words: 1, tagged: true}}
+}
 
 // Len returns the number of keys.
 func (t *Table) Len() int { return t.count }
@@ -49,21 +52,25 @@ func (t *Table) Find(key []uint64) (ID, bool) {
 	if t.count == 0 {
 		return 0, false
 	}
-	slot := *t.probe(key, Hash(key))
-	return ID(slot) - 1, slot != 0
+	slot := *t.probe(key, tagOf(key))
+	return ID(slot), slot != 0
 }
 
 // Add returns the ID of key, and whether it had to be inserted.
 func (t *Table) Add(key []uint64) (id ID, fresh bool, err error) {
-	if t.count >= len(t.slots)/4*3 {
-		if err := t.growSlots(); err != nil {
+	if t.count >= t.growAt {
+		if t.count >= maxKeys {
+			return 0, false, t.meter.Exceeded(budget.States, maxKeys)
+		}
+		if err := t.index.Grow(t.meter, 1); err != nil {
 			return 0, false, err
 		}
+		t.growAt = int(min(t.index.Capacity(), maxKeys))
 	}
-	hash := Hash(key)
-	slot := t.probe(key, hash)
+	tag := tagOf(key)
+	slot := t.probe(key, tag)
 	if *slot != 0 {
-		return ID(*slot) - 1, false, nil
+		return ID(*slot), false, nil
 	}
 	id = ID(t.count)
 	if c := t.count >> chunkShift; c == len(t.chunks) || t.count%chunkKeys*t.width == len(t.chunks[c]) {
@@ -73,52 +80,18 @@ func (t *Table) Add(key []uint64) (id ID, fresh bool, err error) {
 	}
 	copy(t.Key(id), key)
 	t.count++
-	*slot = hash>>32<<32 | uint64(t.count)
+	*slot = tag | uint64(id)
 	return id, true, nil
 }
 
 // probe returns the slot that holds key, or else the empty one where it belongs.
-func (t *Table) probe(key []uint64, hash uint64) *uint64 {
-next:
-	for i := hash >> t.shift; ; i = (i + 1) & uint64(len(t.slots)-1) {
-		slot := &t.slots[i]
-		if *slot == 0 {
+func (t *Table) probe(key []uint64, tag uint64) *uint64 {
+	for segment, i := t.index.home(hashOfTag(tag)); ; i++ {
+		slot := &segment[i&uint64(len(segment)-1)]
+		if *slot == 0 || (*slot^tag)>>32 == 0 && slices.Equal(t.Key(ID(*slot)), key) {
 			return slot
 		}
-		if (*slot^hash)>>32 != 0 {
-			continue
-		}
-		for j, word := range t.Key(ID(*slot) - 1) {
-			if word != key[j] {
-				continue next
-			}
-		}
-		return slot
 	}
-}
-
-func (t *Table) growSlots() error {
-	if t.count >= maxKeys {
-		return t.meter.Exceeded(budget.States, maxKeys)
-	}
-	slots, err := t.meter.Words(max(64, 2*len(t.slots)))
-	if err != nil {
-		return err
-	}
-	mask := uint64(len(slots) - 1)
-	t.shift = uint(bits.LeadingZeros64(mask))
-	for _, slot := range t.slots {
-		if slot != 0 {
-			i := slot >> t.shift
-			for slots[i] != 0 {
-				i = (i + 1) & mask
-			}
-			slots[i] = slot
-		}
-	}
-	t.meter.Free(t.slots)
-	t.slots = slots
-	return nil
 }
 
 func (t *Table) growKeys() error {
@@ -136,22 +109,9 @@ func (t *Table) growKeys() error {
 	return nil
 }
 
-// Free empties the table and gives its memory back.
+// Free gives the memory of the table back. It must not be used afterwards.
 func (t *Table) Free() {
-	t.meter.Free(t.slots)
-	for _, chunk := range t.chunks {
-		t.meter.Free(chunk)
+	for _, words := range slices.Concat(t.index.regions, t.chunks) {
+		t.meter.Free(words)
 	}
-	*t = Table{meter: t.meter, width: t.width}
-}
-
-// Hash mixes the words of a key. Its upper bits are the best.
-func Hash(key []uint64) uint64 {
-	const golden = 0x9e3779b97f4a7c15
-	hash := uint64(golden)
-	for _, word := range key {
-		high, low := bits.Mul64(hash^word, 0xd6e8feb86659fd93)
-		hash = high ^ low
-	}
-	return hash * golden
 }

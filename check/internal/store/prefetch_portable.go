@@ -1,6 +1,6 @@
 //go:build !(amd64 || arm64) || purego
 
-package enumerate
+package store
 
 import "sync/atomic"
 

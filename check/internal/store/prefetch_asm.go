@@ -1,6 +1,6 @@
 //go:build (amd64 || arm64) && !purego
 
-package enumerate
+package store
 
 // prefetch starts to load the slots into the cache, and the next line where
 // probing is likely to run into it. It does not wait, and nil does no harm.

@@ -1,4 +1,4 @@
-package enumerate
+package packed
 
 import (
 	"cmp"
@@ -48,7 +48,8 @@ func (f *field) unit(i int) uint64 {
 }
 
 // chooseFields gives a field to every place that can change.
-func chooseFields(n *petri.Net) []*field {
+func chooseFields(net *Net) []*field {
+	n := net.Net
 	semiflows, initial := invariant.Semiflows(n), n.Initial()
 	bounds := invariant.Bounds(n, semiflows)
 	for p, never := range invariant.NeverMarked(n, func(petri.Transition) bool { return true }) {
@@ -73,7 +74,7 @@ func chooseFields(n *petri.Net) []*field {
 		}
 	}
 	for p := range petri.Place(n.NumPlaces()) {
-		if grouped[p] || bounds[p] == 0 || len(n.Increasers(p))+len(n.Decreasers(p)) == 0 {
+		if grouped[p] || bounds[p] == 0 || !net.changes(p) {
 			continue
 		}
 		f, most := &field{places: []petri.Place{p}}, bounds[p]
@@ -180,14 +181,9 @@ func exclusiveGroups(n *petri.Net, semiflows []invariant.Invariant) [][]petri.Pl
 	return groups
 }
 
-// An overflow ends a search whose counters turned out too narrow.
-type overflow struct{ state []uint64 }
-
-func (*overflow) Error() string { return "a counter has overflowed" }
-
-// widen makes room in the counters that overflowed. From the third attempt on
-// the other guesses grow with them, so that attempts stay few.
-func widen(fields []*field, state []uint64, attempt int) {
+// widen makes room in the counters that overflowed. From the third time on
+// the other guesses grow with them, so that restarts stay few.
+func widen(fields []*field, state []uint64, times int) {
 	widest := 0
 	for _, f := range fields {
 		if f.guessed && f.value(state)>>(f.width-1) != 0 {
@@ -196,7 +192,7 @@ func widen(fields []*field, state []uint64, attempt int) {
 		}
 	}
 	for _, f := range fields {
-		if f.guessed && attempt >= 2 && f.width < widest {
+		if f.guessed && times >= 3 && f.width < widest {
 			f.width++
 		}
 	}

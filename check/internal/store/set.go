@@ -1,57 +1,84 @@
-package enumerate
+// Package store holds the states of all searches, exactly and without pointers:
+// a hash only says where to look, and whole keys are compared.
+//
+// There is one hash table, the [Set]. A breadth-first search puts its keys into
+// it, a [Block] at a time and from several goroutines. A search that comes back
+// to its states numbers them with a [Table]. A [Tree] makes short keys of wide states.
+package store
 
 import (
 	"math/bits"
 	"slices"
-	"sync"
 	"sync/atomic"
 
-	"github.com/petrel/petrel/check/internal/store"
+	"github.com/sourcegraph/conc"
+
 	"github.com/petrel/petrel/internal/budget"
 )
 
 // A full-size segment of one-word keys is one huge page.
 const (
-	minSegmentSlots = 1 << 13
+	minSegmentSlots = 1 << 6
 	segmentSlots    = 1 << 18
 )
 
-// A set holds keys inline, with linear probing. It is divided into segments,
+// Occupied is set in the first word of every key of a [Set], so that none is zero.
+const Occupied = 1 << 63
+
+// A Set holds keys inline, with linear probing. It is divided into segments,
 // which share out the range of the hash in order. It grows by spreading each
 // few segments over one more, so it never needs more memory than it ends up with.
-type set struct {
-	words    int // of a key
+type Set struct {
+	words int // of a key
+	// tagged is set for the keys of a [Table], which begin with their hash.
+	tagged   bool
 	segments [][]uint64
 	// slots is the number of slots of each segment, a power of two.
 	slots uint64
+	// regions are the allocations that the segments lie in.
+	regions [][]uint64
 }
 
-// capacity returns the number of keys that s should hold at most.
-func (s *set) capacity() int64 { return int64(len(s.segments)) * int64(s.slots) / 4 * 3 }
+// NewSet returns an empty set of keys of so many words, with no capacity.
+func NewSet(words int) *Set { return &Set{words: words} }
 
-func hashWord(key uint64) uint64 {
-	key *= 0x9e3779b97f4a7c15
-	return (key ^ key>>32) * 0xd6e8feb86659fd93
-}
+// Capacity returns the number of keys that s should hold at most.
+func (s *Set) Capacity() int64 { return int64(len(s.segments)) * int64(s.slots) / 4 * 3 }
 
-func (s *set) hash(key []uint64) uint64 {
-	if s.words == 1 {
+const golden, mixer = 0x9e3779b97f4a7c15, 0xd6e8feb86659fd93
+
+// hash mixes the words of a key. Its upper bits are the best.
+func hash(key []uint64) uint64 {
+	if len(key) == 1 {
 		return hashWord(key[0])
 	}
-	return store.Hash(key[:s.words])
+	sum := uint64(golden)
+	for _, word := range key {
+		high, low := bits.Mul64(sum^word, mixer)
+		sum = high ^ low
+	}
+	return sum * golden
+}
+
+func hashWord(key uint64) uint64 {
+	key *= golden
+	return (key ^ key>>32) * mixer
 }
 
 // home returns the segment of a hash, and the slot at which probing starts. Both
 // rise with the hash, so that growing reads and writes sequentially.
-func (s *set) home(hash uint64) ([]uint64, uint64) {
+func (s *Set) home(hash uint64) ([]uint64, uint64) {
 	segment, fraction := bits.Mul64(hash, uint64(len(s.segments)))
 	return s.segments[segment], fraction >> 32 * s.slots >> 32
 }
 
-// grow enlarges the set, with the help of so many goroutines. The numbers of
+// Grow enlarges the set, with the help of so many goroutines. The numbers of
 // segments are 1, 2, 3, 4, 6, 8, 12 and so on, which keeps it at least half full.
-func (s *set) grow(meter *budget.Meter, threads int) error {
-	if s.slots < segmentSlots {
+// If the time runs out meanwhile, the set is of no more use.
+func (s *Set) Grow(meter *budget.Meter, threads int) error {
+	if err := meter.Check(); err != nil {
+		return err
+	} else if s.slots < segmentSlots {
 		return s.growSegment(meter)
 	}
 	group, size := min(2, len(s.segments)), segmentSlots*s.words
@@ -70,28 +97,29 @@ func (s *set) grow(meter *budget.Meter, threads int) error {
 	if err != nil {
 		return err
 	}
-	s.segments = nil
+	s.segments, s.regions = nil, append(s.regions, fresh)
 	for i, old := range groups {
 		s.segments = append(append(s.segments, old...), fresh[i*size:][:size])
 	}
 	var next atomic.Int64
-	var helpers sync.WaitGroup
+	var helpers conc.WaitGroup
+	ctx := meter.Budget().Context()
 	for keys := range slices.Chunk(scratch, size) {
 		helpers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(groups); i = int(next.Add(1)) - 1 {
+			for i := int(next.Add(1)) - 1; i < len(groups) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
 				s.spread(groups[i], fresh[i*size:][:size], keys)
 			}
 		})
 	}
 	helpers.Wait()
-	return nil
+	return meter.Check()
 }
 
 const groupsPerHelper = 8
 
 // spread deals the keys of some segments out to them and a fresh one. A key stays
 // in its segment or moves to the next, so going backwards needs room for only one.
-func (s *set) spread(segments [][]uint64, fresh, keys []uint64) {
+func (s *Set) spread(segments [][]uint64, fresh, keys []uint64) {
 	clear(fresh) // a fresh page that is read first faults twice
 	for _, segment := range slices.Backward(segments) {
 		n := s.gather(keys, segment)
@@ -100,15 +128,15 @@ func (s *set) spread(segments [][]uint64, fresh, keys []uint64) {
 	}
 }
 
-func (s *set) growSegment(meter *budget.Meter) error {
-	slots := min(max(minSegmentSlots, 4*s.slots), segmentSlots)
+func (s *Set) growSegment(meter *budget.Meter) error {
+	slots := max(minSegmentSlots, 2*s.slots)
 	segment, err := meter.Words(int(slots) * s.words)
 	if err != nil {
 		return err
 	}
 	clear(segment)
 	old := s.segments
-	s.segments, s.slots = [][]uint64{segment}, slots
+	s.segments, s.regions, s.slots = [][]uint64{segment}, [][]uint64{segment}, slots
 	for _, keys := range old {
 		s.reinsert(keys[:s.gather(keys, keys)])
 		meter.Free(keys)
@@ -117,12 +145,12 @@ func (s *set) growSegment(meter *budget.Meter) error {
 }
 
 // gather copies the keys of a segment to the front of keys, and returns their words.
-func (s *set) gather(keys, segment []uint64) int {
+func (s *Set) gather(keys, segment []uint64) int {
 	n := 0
 	if s.words == 1 {
 		for _, key := range segment {
 			keys[n] = key
-			n += int(key >> 63) // occupied
+			n += int(key >> 63) // Occupied
 		}
 		return n
 	}
@@ -134,16 +162,20 @@ func (s *set) gather(keys, segment []uint64) int {
 	return n
 }
 
-func (s *set) reinsert(keys []uint64) {
+func (s *Set) reinsert(keys []uint64) {
 	if s.words == 1 {
 		for _, key := range keys {
-			segment, i := s.home(hashWord(key))
+			sum := hashWord(key)
+			if s.tagged {
+				sum = hashOfTag(key)
+			}
+			segment, i := s.home(sum)
 			insertWord(segment, i, key, false)
 		}
 		return
 	}
 	for key := range slices.Chunk(keys, s.words) {
-		segment, i := s.home(store.Hash(key))
+		segment, i := s.home(hash(key))
 		s.insertWords(segment, i, key, false)
 	}
 }

@@ -1,7 +1,6 @@
-package enumerate
+package packed
 
 import (
-	"github.com/petrel/petrel/check/internal/packed"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/progress"
 )
@@ -15,11 +14,11 @@ import (
 // new state, the one with the greatest transition is never skipped, whichever
 // edge happened to discover its source. Levels must be searched one after another.
 type commutation struct {
-	net   *packed.Net
+	net   *Net
 	last  petri.Transition
 	roles []uint8 // of each place for last
 	// rank orders the transitions, and first is the least, after which nothing is skipped.
-	rank  []int
+	rank  []int64
 	first petri.Transition
 }
 
@@ -32,15 +31,15 @@ const (
 
 // newCommutation orders transitions with the flow of tokens. Then one that
 // enables another is mostly the lesser, and does not stand in the way of a skip.
-func newCommutation(n *packed.Net) *commutation {
-	c := &commutation{net: n, roles: make([]uint8, n.NumPlaces()), rank: make([]int, n.NumTransitions())}
+func newCommutation(n *Net) *commutation {
+	c := &commutation{net: n, roles: make([]uint8, n.NumPlaces()), rank: make([]int64, n.NumTransitions())}
 	for position, p := range progress.FlowOrder(n.Net) {
 		for _, t := range n.Decreasers(p) {
-			c.rank[t] = position
+			c.rank[t] = int64(position)
 		}
 	}
 	for t := range c.rank {
-		if c.rank[t] = c.rank[t]*len(c.rank) + t; c.rank[t] < c.rank[c.first] {
+		if c.rank[t] = c.rank[t]<<32 + int64(t); c.rank[t] < c.rank[c.first] {
 			c.first = petri.Transition(t)
 		}
 	}

@@ -1,30 +1,30 @@
-package enumerate
+package packed
 
 import (
+	"cmp"
+	"math/bits"
 	"slices"
 
-	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/store"
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/petri"
 )
 
 // Beyond these sizes a net is not compiled.
 const (
-	maxKeyWords    = 6 // wider keys are smaller as trees
 	maxStateWords  = 16
 	maxTransitions = 1 << 13 // the masks of commuting transitions are quadratic
 	maxTableIndex  = 1 << 12
+	maxFieldBits   = bits.UintSize - 2
 )
 
 // chunkBits is the width of the neighbouring fields that share a lookup table.
 const chunkBits = 8
 
-// occupied is set in the first word of every state, so that no key is zero.
-const occupied = 1 << 63
-
 // A program is a net compiled for states of a few words. Firing adds a constant
 // to each word, and enabledness is looked up for 64 transitions at once.
 type program struct {
-	net    *packed.Net
+	net    *Net
 	fields []*field
 	// words is the length of a state, whose first keyWords tell it from all others.
 	words, keyWords int
@@ -34,16 +34,16 @@ type program struct {
 	deltas []uint64
 	// banks[i] is about the transitions from 64i on.
 	banks []bank
-	// first is [commutation.first].
-	first petri.Transition
-	// constant holds the tokens of the places without a field, and 0 for the others.
-	constant petri.Marking
+	// fieldAt has the field of each bit of a state.
+	fieldAt []*field
 }
 
 // A bank is 64 transitions, as the bits of a word.
 type bank struct {
 	// possible has those that the constant places allow.
 	possible uint64
+	// advances has those of [Interest.Advances].
+	advances uint64
 	lookups  []lookup
 	// follow[t] has those that must be fired in a state that t discovered.
 	follow []uint64
@@ -66,20 +66,19 @@ type slot struct {
 	index int
 }
 
-// compile returns nil if the net is too large.
-func compile(n *packed.Net, fields []*field) *program {
-	p := &program{net: n, fields: fields, constant: n.Initial()}
-	if n.NumTransitions() > maxTransitions || !p.layOut() {
-		return nil
-	}
-	p.initial, p.overflowBits = make([]uint64, p.words), make([]uint64, p.words)
-	p.initial[0] = occupied
+// compile makes the tables of a program that is laid out, unless one would be too large.
+func (p *program) compile(meter *budget.Meter, commute *commutation, advances []bool) (fits bool, err error) {
+	n, initial := p.net, p.net.Initial()
+	p.initial, p.overflowBits, p.fieldAt = make([]uint64, p.words), make([]uint64, p.words), make([]*field, 64*p.words)
+	p.initial[0] = store.Occupied
 	slots := make([]slot, n.NumPlaces())
-	for _, f := range fields {
+	for _, f := range p.fields {
 		for i, place := range f.places {
 			slots[place] = slot{f, i}
-			p.initial[f.word] += uint64(p.constant[place]) * f.unit(i)
-			p.constant[place] = 0
+			p.initial[f.word] += uint64(initial[place]) * f.unit(i)
+		}
+		for bit := range f.width {
+			p.fieldAt[64*f.word+f.shift+bit] = f
 		}
 		if f.guessed {
 			p.overflowBits[f.word] |= 1 << (f.shift + f.width - 1)
@@ -96,19 +95,42 @@ func compile(n *packed.Net, fields []*field) *program {
 	chunks := p.chunks()
 	p.banks = make([]bank, (n.NumTransitions()+63)/64)
 	for i := range p.banks {
-		if !p.fillBank(i, slots, chunks) {
-			return nil
+		if !p.fillBank(i, slots, chunks, initial) {
+			return false, nil
+		}
+		b := &p.banks[i]
+		words := n.NumTransitions()
+		for _, l := range b.lookups {
+			words += len(l.allowed)
+		}
+		if err := cmp.Or(meter.Check(), meter.Charge(8*int64(words))); err != nil {
+			return false, err
+		}
+		b.follow = make([]uint64, n.NumTransitions())
+	}
+	for t := range petri.Transition(n.NumTransitions()) {
+		if advances != nil && advances[t] {
+			p.banks[t/64].advances |= 1 << (t % 64)
+		}
+		commute.after(t)
+		for u := range petri.Transition(n.NumTransitions()) {
+			if !commute.skips(u) {
+				p.banks[u/64].follow[t] |= 1 << (u % 64)
+			}
+		}
+		if err := meter.Step(); err != nil {
+			return false, err
 		}
 	}
-	p.markCommuting()
-	return p
+	return true, nil
 }
 
 // layOut puts each field into the first word that has room, dependent ones last.
-func (p *program) layOut() bool {
-	used := []int{0}
+// It returns nil if they do not fit.
+func layOut(n *Net, fields []*field) *program {
+	p, used := &program{net: n, fields: fields}, []int{0}
 	for _, dependent := range []bool{false, true} {
-		for _, f := range p.fields {
+		for _, f := range fields {
 			if f.dependent != dependent {
 				continue
 			}
@@ -118,16 +140,18 @@ func (p *program) layOut() bool {
 				f.word, used = len(used), append(used, 0)
 			}
 			f.shift = used[f.word]
-			if used[f.word] += f.width; f.width >= 63 || len(used) > maxStateWords {
-				return false
+			if used[f.word] += f.width; f.width > maxFieldBits || len(used) > maxStateWords {
+				return nil
 			}
 		}
 		if !dependent {
 			p.keyWords = len(used)
 		}
 	}
-	p.words = len(used)
-	return p.keyWords <= maxKeyWords
+	if p.words = len(used); p.keyWords > store.MaxKeyWords {
+		return nil
+	}
+	return p
 }
 
 // chunks divides the fields into runs that are looked up together.
@@ -147,13 +171,13 @@ func (p *program) chunks() [][]*field {
 
 // A test is a guard of the transition with this bit of a bank.
 type test struct {
-	packed.Guard
+	Guard
 	index int // of the place in its field
 	bit   uint64
 }
 
 // fillBank returns false if a table would be too large.
-func (p *program) fillBank(i int, slots []slot, chunks [][]*field) bool {
+func (p *program) fillBank(i int, slots []slot, chunks [][]*field, initial petri.Marking) bool {
 	b, tests := &p.banks[i], map[*field][]test{}
 	for t := 64 * i; t < min(64*i+64, p.net.NumTransitions()); t++ {
 		bit := uint64(1) << (t % 64)
@@ -161,7 +185,7 @@ func (p *program) fillBank(i int, slots []slot, chunks [][]*field) bool {
 		for _, g := range p.net.Guards(petri.Transition(t)) {
 			if s := slots[g.Place]; s.field != nil {
 				tests[s.field] = append(tests[s.field], test{g, s.index, bit})
-			} else if !g.Met(p.constant) {
+			} else if !g.Met(initial) {
 				b.possible &^= bit
 			}
 		}
@@ -204,32 +228,4 @@ func tabulate(chunk []*field, tests map[*field][]test) (lookup, bool) {
 		}
 	}
 	return l, true
-}
-
-func (p *program) markCommuting() {
-	transitions, commute := p.net.NumTransitions(), newCommutation(p.net)
-	p.first = commute.first
-	for i := range p.banks {
-		p.banks[i].follow = slices.Repeat([]uint64{^uint64(0)}, transitions)
-	}
-	for t := range petri.Transition(transitions) {
-		commute.after(t)
-		for u := range petri.Transition(transitions) {
-			if commute.skips(u) {
-				p.banks[u/64].follow[t] &^= 1 << (u % 64)
-			}
-		}
-	}
-}
-
-// unpack writes the marking of a state into m.
-func (p *program) unpack(m petri.Marking, state []uint64) {
-	copy(m, p.constant)
-	for _, f := range p.fields {
-		if value := f.value(state); !f.isGroup() {
-			m[f.places[0]] = value
-		} else if value >= f.firstCode {
-			m[f.places[value-f.firstCode]] = 1
-		}
-	}
 }

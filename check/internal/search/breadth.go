@@ -1,0 +1,203 @@
+package search
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/store"
+	"github.com/petrel/petrel/check/internal/stubborn"
+	"github.com/petrel/petrel/internal/budget"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/progress"
+)
+
+// A breadth search puts questions to the states that [levels] reaches.
+//
+// It keeps no edges, and so sees no livelock itself. But in a livelock, the
+// marking that is highest by some measure enables nothing that raises it. From
+// such stalled markings, which are few if the measure follows the flow of the
+// tokens, an [explorer] looks for a way to a terminal one.
+type breadth struct {
+	levels
+	budget *budget.Budget
+
+	// asking guards the questions, their findings and the explorer.
+	asking sync.Mutex
+	*questions
+	escaper *explorer
+}
+
+// A worker is the share of one goroutine.
+type worker struct {
+	*breadth
+	*packed.Generator
+	// shared is set while other workers use the set too.
+	shared bool
+	// out collects new states.
+	out *store.Block
+	// reached marks the goals that this worker knows to be closed.
+	reached []bool
+	// counts has the terminal markings and the tokens that need no lock.
+	counts Findings
+}
+
+// breadthFirst searches once, and leaves the outcome in the findings, unless it
+// has had to widen the layout and must be called again.
+func breadthFirst(b *budget.Budget, layout *packed.Layout, q *questions, threads int, interest packed.Interest) (again bool) {
+	s, f := &breadth{budget: b, questions: q}, q.found
+	s.meter, s.traced = b.Open(), !q.Exhaustive || len(q.Goals) > 0 || q.Bad != nil || q.Livelock
+	defer s.meter.Close()
+	defer func() {
+		if s.escaper != nil {
+			s.escaper.meter.Close()
+		}
+	}()
+	err := s.search(layout, threads, interest)
+	f.States, f.Edges = max(1, min(s.states.Load(), b.MaxStates())), 0
+	f.Peak, f.Cyclic = f.States, true
+	for _, w := range s.workers {
+		f.Edges, f.Terminal = f.Edges+w.Edges, f.Terminal+w.counts.Terminal
+		f.MaxInPlace, f.MaxInMarking = max(f.MaxInPlace, w.counts.MaxInPlace), max(f.MaxInMarking, w.counts.MaxInMarking)
+	}
+	overflow, again := errors.AsType[*packed.Overflow](err)
+	if again {
+		layout.Widen(overflow)
+	}
+	if again && !q.Exhaustive {
+		path := append(s.pathTo(overflow.Step.Parent), overflow.Step.Via)
+		if cycle, _ := Pump(q.net, path); cycle != nil {
+			f.Pump = &Run{path, cycle}
+		}
+	}
+	q.end(err)
+	return again
+}
+
+func (s *breadth) search(layout *packed.Layout, threads int, interest packed.Interest) error {
+	s.found.noteTokens(s.net, s.net.Initial(), noTransition)
+	if s.testGoals(s.net.Initial(), noTransition, func() []petri.Transition { return nil }); s.answered() {
+		return errAnswered
+	}
+	if s.net.NumTransitions() == 0 { // so no transition can stand for the way to the initial marking
+		s.noteTerminal(s.net.Initial(), func() []petri.Transition { return nil })
+		return nil
+	}
+	if s.Maxima || len(s.Goals) > 0 {
+		for t := range petri.Transition(s.net.NumTransitions()) {
+			interest.After = append(interest.After, s.Maxima || slices.ContainsFunc(s.net.Effect(t), func(a petri.Arc) bool { return len(s.helpedBy(a)) > 0 }))
+		}
+	}
+	if s.seeksLivelock() {
+		for _, offset := range progress.Steep(s.net.Net) {
+			interest.Advances = append(interest.Advances, offset > 0)
+		}
+	}
+	generators, err := layout.Generators(s.meter, interest, threads)
+	if err != nil {
+		return err
+	}
+	for _, g := range generators {
+		w := &worker{breadth: s, Generator: g, reached: slices.Clone(s.closed)}
+		g.Client, s.workers = w, append(s.workers, w)
+	}
+	return s.run()
+}
+
+// Enabled answers the groups of t.
+func (w *worker) Enabled(t petri.Transition) error {
+	if len(w.Groups) == 0 {
+		return nil
+	}
+	return w.ask(func() error { w.noteEnabled([]petri.Transition{t}); return nil })
+}
+
+// Visit takes the lock only for a state that answers something.
+func (w *worker) Visit(at uint32, via petri.Transition, m petri.Marking, status packed.Status) (err error) {
+	if w.Maxima {
+		w.counts.noteTokens(w.net, m, via)
+	}
+	if w.reachesGoal(m, via) {
+		err = w.ask(func() error {
+			w.testGoals(m, via, func() []petri.Transition { return w.pathTo(at) })
+			copy(w.reached, w.closed)
+			return nil
+		})
+	}
+	switch {
+	case err != nil:
+	case status == packed.Stalled:
+		err = w.ask(func() error { return w.escape(m, func() []petri.Transition { return w.pathTo(at) }) })
+	case status == packed.Terminal && w.Classify == nil && w.Bad == nil:
+		w.counts.Terminal++
+	case status == packed.Terminal:
+		err = w.ask(func() error { w.noteTerminal(m, func() []petri.Transition { return w.pathTo(at) }); return nil })
+	}
+	return err
+}
+
+func (w *worker) reachesGoal(m petri.Marking, via petri.Transition) bool {
+	if len(w.Goals) == 0 {
+		return false
+	}
+	for _, a := range w.net.Effect(via) {
+		for _, g := range w.helpedBy(a) {
+			if !w.reached[g] && w.Goals[g].Holds(m) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// ask runs a step that may answer questions, and returns [errAnswered] if none is left.
+func (s *breadth) ask(step func() error) error {
+	s.asking.Lock()
+	defer s.asking.Unlock()
+	if err := step(); err != nil || !s.answered() {
+		return err
+	}
+	return errAnswered
+}
+
+// escape looks for a livelock beyond a stalled marking.
+func (s *breadth) escape(m petri.Marking, path func() []petri.Transition) error {
+	if !s.seeksLivelock() {
+		return nil
+	}
+	if s.escaper == nil {
+		s.escaper = newExplorer(s.budget, s.questions, Method{}, lowestCeiling(s.net))
+		s.escaper.escaping = true
+	}
+	return s.escaper.escapeFrom(m, path)
+}
+
+// ShortestTo returns a shortest path to goal, or false if the budget allows none to be found.
+func ShortestTo(b *budget.Budget, n *packed.Net, goal *packed.Predicate) ([]petri.Transition, bool) {
+	sets := stubborn.New(n)
+	toward := func(m petri.Marking, enabled []petri.Transition) []petri.Transition {
+		return sets.Toward(m, enabled, goal)
+	}
+	return pathOf(reduced(b, n, Query{Goals: []Goal{{Predicate: goal}}}, packed.Interest{Choose: toward}).Goals[0])
+}
+
+// ShortestToTerminal is like [ShortestTo] for a terminal marking that is bad.
+func ShortestToTerminal(b *budget.Budget, n *packed.Net, bad func(petri.Marking) bool) ([]petri.Transition, bool) {
+	return pathOf(reduced(b, n, Query{Bad: bad}, packed.Interest{Choose: stubborn.New(n).Reduce}).Stuck)
+}
+
+// reduced searches breadth first with the reductions of an interest.
+func reduced(b *budget.Budget, n *packed.Net, q Query, interest packed.Interest) *Findings {
+	f, layout := newFindings(q), packed.NewLayout(n, false)
+	for breadthFirst(b, layout, newQuestions(n, q, f), 1, interest) {
+	}
+	return f
+}
+
+func pathOf(run *Run) ([]petri.Transition, bool) {
+	if run == nil {
+		return nil, false
+	}
+	return run.Path, true
+}
