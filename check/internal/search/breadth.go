@@ -56,7 +56,7 @@ func breadthFirst(b *budget.Budget, layout *packed.Layout, q *questions, threads
 	}()
 	err := s.search(layout, threads, interest)
 	f.States, f.Edges = max(1, min(s.states.Load(), b.MaxStates())), 0
-	f.Peak, f.Cyclic = f.States, true
+	f.Peak, f.Cyclic, f.Shortest = f.States, true, true
 	for _, w := range s.workers {
 		f.Edges, f.Terminal = f.Edges+w.Edges, f.Terminal+w.counts.Terminal
 		f.MaxInPlace, f.MaxInMarking = max(f.MaxInPlace, w.counts.MaxInPlace), max(f.MaxInMarking, w.counts.MaxInMarking)

@@ -102,6 +102,9 @@ type Findings struct {
 	Pump *Run
 	// Cyclic is set unless the search can tell that it has closed no cycle.
 	Cyclic bool
+	// Shortest is set if the search ended breadth first, which leaves no
+	// shorter path to look for but to what its first, short probe found.
+	Shortest bool
 	// Complete is set if the search saw every terminal marking.
 	Complete bool
 	// Err is a [*budget.Exceeded] or an [*Unbounded].
