@@ -1,12 +1,16 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 
-.PHONY: build test lint bench dist test-install docs fuzz conformance
+.PHONY: build test race lint bench dist test-install docs fuzz conformance
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.release=$(VERSION)' -o bin/petrel ./cmd/petrel
 
 test:
 	go test ./...
+
+# The packages that start goroutines, without the corpora, which the detector would take too long over.
+race:
+	go test -race -short $$(git grep -lE '^\s+go [a-z]|\.Go\(' -- '*.go' ':!*_test.go' | sed 's|^|./|; s|/[^/]*$$||' | sort -u)
 
 lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }

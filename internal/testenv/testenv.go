@@ -27,9 +27,12 @@ func Path(t testing.TB, relative string) string {
 
 // Corpus returns the absolute path of a file in the outside corpora, which lie
 // in $PETREL_CORPUS or else in ../shared/corpus beside the repository. Without
-// them it skips the test, unless the variable promised them.
+// them it skips the test, unless the variable promised them. So does -short.
 func Corpus(t testing.TB, relative string) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("-short leaves out the corpora")
+	}
 	root, promised := os.LookupEnv("PETREL_CORPUS")
 	if !promised {
 		root = Path(t, "../shared/corpus")
