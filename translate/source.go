@@ -59,7 +59,7 @@ func recognise(fsys fs.FS, path string, data []byte) (*Source, error) {
 }
 
 // netPerText is about how many bytes of memory a byte of a LoLA net becomes.
-const netPerText = 16
+const netPerText = 24
 
 // Net reads a source whose language is LoLA or PNML.
 func (s *Source) Net() (*petri.Model, error) {

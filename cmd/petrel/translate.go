@@ -27,6 +27,9 @@ import (
 
 var netFormats = []string{"lola", "pnml", "dot", "svg"}
 
+// nodeBytes is about what a node of a net takes, with the tables that export it.
+const nodeBytes = 1 << 10
+
 // An export is one run of the translate command.
 type export struct {
 	*app
@@ -109,12 +112,15 @@ func (e *export) prepare(ctx context.Context, input string) (*exported, error) {
 	if net.model, err = translate.Read(ctx, input, options); err != nil {
 		return nil, err
 	}
-	if err := e.addTasks(net, formulas); err != nil {
-		return nil, err
-	}
 	b := budget.New(ctx, budget.Limits{Memory: options.MaxMemory})
 	text := &meteredBuffer{meter: b.Open()}
 	defer text.meter.Close()
+	if err := text.meter.Charge(nodeBytes * int64(net.model.Net.NumPlaces()+net.model.Net.NumTransitions())); err != nil {
+		return nil, err
+	}
+	if err := e.addTasks(net, formulas); err != nil {
+		return nil, err
+	}
 	if err := writeNet(b, text, net.model, e.to); err != nil {
 		return nil, fmt.Errorf("%s: %w", input, err)
 	}

@@ -37,13 +37,12 @@ var parts = map[string][]string{
 }
 
 var (
-	// inert matches the parts that have no bearing on firing: names, layout, and
+	// inert lists the parts that have no bearing on firing: names, layout, and
 	// declarations and queries, which act only through a part that is refused.
-	inert = regexp.MustCompile(`(?i)^(id|name|label|labels|description|documentation|comment|version|schemaLocation|` +
-		`graphics|arcpath|orientation|angle|x|y|position[xy]?|(name|marking)Offset[xy]|displayName|invisible|` +
-		`token|tokenclass|tagged|stategroup|definition|infiniteServer|` + // PIPE
-		`active|player|query|k-bound|feature|constant|shared-place|shared-transition|` + // TAPAAL
-		`declaration|variables)$`)
+	inert = strings.Fields(`id name graphics label labels description documentation comment version schemaLocation
+		arcpath orientation angle x y position positionX positionY nameOffsetX nameOffsetY markingOffsetX markingOffsetY
+		displayName invisible token tokenclass tagged stategroup definition infiniteServer
+		active player query k-bound feature constant shared-place shared-transition declaration variables`)
 	// inertTools keep only layout, hints and simulation data in their <toolspecific>.
 	inertTools = []string{"ProM", "WoPeD", "nupn", "org.pnml.tool"}
 	// firingWords matches the words by which another tool's part betrays that it changes firing.
@@ -79,29 +78,28 @@ func (r *reader) noteRates() {
 // screen checks e, which is a key of parts, and all that is below it.
 func (r *reader) screen(e *etree.Element) {
 	r.screenValues(e)
-	seen := map[string]bool{}
-	check := func(at *etree.Element, name, written string) {
-		switch {
-		case extensions[name] != "":
-			r.refuse(at, extensions[name], "it has "+written)
-		case !slices.Contains(parts[e.Tag], name):
-			if !inert.MatchString(name) {
-				r.fail(at, "%s in <%s> is not understood, and may change how the net fires", written, e.Tag)
+	allowed := parts[e.Tag]
+	var seen uint32 // by index in allowed
+	check := func(at *etree.Element, kind, name string) {
+		switch i := slices.Index(allowed, name); {
+		case i < 0 && !slices.Contains(inert, name):
+			r.fail(at, "the %s %q in <%s> is not understood, and may change how the net fires", kind, name, e.Tag)
+		case i >= 0 && parts[name] == nil:
+			if seen>>i&1 == 1 {
+				r.fail(at, "<%s> has %s twice", e.Tag, name)
 			}
-		case seen[name] && parts[name] == nil:
-			r.fail(at, "<%s> has %s twice", e.Tag, name)
+			seen |= 1 << i
 		}
-		seen[name] = true
+	}
+	// This comes first for the better message: a coloured place starts with a <type>.
+	for child := range e.ChildElementsSeq() {
+		if class := extensions[child.Tag]; class != "" {
+			r.refuse(child, class, "it has <"+child.Tag+">")
+		}
 	}
 	for _, a := range e.Attr {
-		if a.Space != "xmlns" && a.Space != "xml" && a.FullKey() != "xmlns" {
-			check(e, a.Key, "the attribute "+a.FullKey())
-		}
-	}
-	// A coloured place has a <type> before the label that tells what it is.
-	for child := range e.ChildElementsSeq() {
-		if extensions[child.Tag] != "" {
-			check(child, child.Tag, "<"+child.Tag+">")
+		if a.Space != "xmlns" && a.Space != "xml" && a.Key != "xmlns" {
+			check(e, "attribute", a.Key)
 		}
 	}
 	for child := range e.ChildElementsSeq() {
@@ -109,7 +107,7 @@ func (r *reader) screen(e *etree.Element) {
 			r.screenTool(child)
 			continue
 		}
-		if check(child, child.Tag, "<"+child.FullTag()+">"); parts[child.Tag] != nil {
+		if check(child, "element", child.Tag); parts[child.Tag] != nil {
 			r.screen(child)
 		}
 	}

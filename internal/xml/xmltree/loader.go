@@ -31,8 +31,9 @@ type loader struct {
 	start, end int
 	at         petri.Position
 
-	open  *etree.Element
-	depth int
+	open *etree.Element
+	// outer holds the spans of the open elements, which have no end yet.
+	outer []span
 	// pending collects adjacent text and CDATA sections, which XPath sees as one node.
 	pending  []byte
 	defaults map[string][]xml.Attr
@@ -75,8 +76,8 @@ func (l *loader) malformed(offset int, format string, args ...any) error {
 
 func (l *loader) finish() error {
 	switch {
-	case l.depth > 0:
-		return l.malformed(l.end, "the file ends inside <%s>, opened at line %d", l.open.FullTag(), l.doc.spans[l.open].line)
+	case len(l.outer) > 0:
+		return l.malformed(l.end, "the file ends inside <%s>, opened at line %d", l.open.FullTag(), l.outer[len(l.outer)-1].line)
 	case l.doc.Root == nil:
 		return l.malformed(l.end, "the file has no root element")
 	}
@@ -85,7 +86,7 @@ func (l *loader) finish() error {
 
 func (l *loader) add(token xml.Token) (err error) {
 	if text, ok := token.(xml.CharData); ok {
-		if l.depth > 0 {
+		if len(l.outer) > 0 {
 			l.pending = append(l.pending, text...)
 		} else if len(bytes.TrimSpace(text)) > 0 {
 			return l.malformed(l.start, "text outside the root element")
@@ -128,16 +129,16 @@ func qualified(name xml.Name) string {
 func (l *loader) enter(tag xml.StartElement) error {
 	e := &etree.Element{Space: tag.Name.Space, Tag: tag.Name.Local}
 	switch {
-	case l.depth == 0 && l.doc.Root != nil:
+	case len(l.outer) == 0 && l.doc.Root != nil:
 		return l.malformed(l.start, "a second root element, <%s>", e.FullTag())
-	case l.depth == MaxDepth:
+	case len(l.outer) == MaxDepth:
 		return diag.Errorf(l.at, "elements nest deeper than the limit of %d", MaxDepth)
-	case l.depth == 0:
+	case len(l.outer) == 0:
 		l.doc.Root = e
 	}
-	l.doc.spans[e] = span{start: int32(l.start), line: int32(l.at.Line), column: int32(l.at.Column)}
+	l.outer = append(l.outer, span{start: int32(l.start), line: int32(l.at.Line), column: int32(l.at.Column)})
 	l.open.AddChild(e)
-	l.open, l.depth = e, l.depth+1
+	l.open = e
 	if err := l.addAttributes(e, tag.Attr); err != nil {
 		return err
 	}
@@ -185,16 +186,16 @@ func (l *loader) addAttributes(e *etree.Element, written []xml.Attr) (err error)
 }
 
 func (l *loader) leave(name string) error {
-	s := l.doc.spans[l.open]
-	switch {
-	case l.depth == 0:
+	if len(l.outer) == 0 {
 		return l.malformed(l.start, "</%s> closes nothing", name)
-	case name != l.open.FullTag():
+	}
+	s := l.outer[len(l.outer)-1]
+	if name != l.open.FullTag() {
 		return l.malformed(l.start, "</%s> does not close <%s>, opened at line %d", name, l.open.FullTag(), s.line)
 	}
 	s.end = int32(l.end)
 	l.doc.spans[l.open] = s
-	l.open, l.depth = l.open.Parent(), l.depth-1
+	l.open, l.outer = l.open.Parent(), l.outer[:len(l.outer)-1]
 	return nil
 }
 
