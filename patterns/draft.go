@@ -1,8 +1,6 @@
 package patterns
 
 import (
-	"slices"
-
 	"github.com/petrel/petrel/petri"
 )
 
@@ -40,13 +38,6 @@ type place struct {
 // New returns an empty draft of a net with the given name.
 func New(name string, options Options) *Draft {
 	return &Draft{Options: options, name: name, places: make([]place, 1)}
-}
-
-// Expect makes room for the nodes of about so many elements.
-func (d *Draft) Expect(elements int) {
-	d.places = slices.Grow(d.places, elements)
-	d.transitions = slices.Grow(d.transitions, elements)
-	d.sites = slices.Grow(d.sites, elements)
 }
 
 // Mark adds a token to the initial marking of p.

@@ -39,7 +39,7 @@ func Bind(m *wsdl.Message, content suite.Content) (Message, error) {
 			return nil, err
 		}
 		if body := Body(root); body != nil {
-			return BindBody(m, body.ChildElements())
+			return bindEnvelope(m, root, body)
 		}
 		return BindBody(m, []*etree.Element{root})
 	}
@@ -71,6 +71,31 @@ func Bind(m *wsdl.Message, content suite.Content) (Message, error) {
 		return nil, fmt.Errorf("a part is missing: %s", describe(m))
 	}
 	return message, nil
+}
+
+// bindEnvelope takes from the header the parts that are there, as with
+// soap:header, and the others from the body.
+func bindEnvelope(m *wsdl.Message, envelope, body *etree.Element) (Message, error) {
+	rest := *m
+	rest.Parts = slices.DeleteFunc(slices.Clone(m.Parts), func(p *wsdl.Part) bool { return InHeader(envelope, p) != nil })
+	message, err := BindBody(&rest, body.ChildElements())
+	if err != nil {
+		return nil, err
+	}
+	for k, p := range m.Parts {
+		if e := InHeader(envelope, p); e != nil {
+			message = slices.Insert(message, k, Renamed(e, PartName(p)))
+		}
+	}
+	return message, nil
+}
+
+// InHeader returns the element for p in the header of a SOAP envelope, or nil.
+func InHeader(envelope *etree.Element, p *wsdl.Part) *etree.Element {
+	if header := xmltree.Child(envelope, xmltree.Name(envelope).Space, "Header"); header != nil {
+		return accessor(header, p)
+	}
+	return nil
 }
 
 // Filled returns the message of type m whose parts all have the given text.

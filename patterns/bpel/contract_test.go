@@ -139,6 +139,17 @@ func events(repeats, unrolled, late bool) composite {
 	}
 }
 
+// faultyEvent is an onEvent whose own scope handles a fault on its message.
+func faultyEvent(s setting, f patterns.Fragment, inner leaf) {
+	Handle(f, Events{Handlers: []EventHandler{{
+		Element: f.Element(), Overflow: ignore,
+		Instance: func(f patterns.Fragment) (Trigger, patterns.Pattern) {
+			faulty := []FaultyStart{{Label: work, Initial: f.Place("faulty")}}
+			return Trigger{Inbound: Inbound{Action: s.action()}, Faulty: faulty}, s.draw(scope{body: inner, catch: basic, isolated: true, faulty: faulty}.draw)
+		},
+	}}}, s.draw(empty))
+}
+
 // A scope describes one with a single kind of fault.
 type scope struct {
 	body, catch, termination leaf
@@ -146,6 +157,7 @@ type scope struct {
 	record                   *Record
 	inner                    []*Record
 	settled                  Crossing
+	faulty                   []FaultyStart
 }
 
 // within returns the setting inside a region with one failed port.
@@ -193,6 +205,10 @@ func (c scope) draw(s setting, f patterns.Fragment) {
 			}
 			return h
 		},
+	}
+	for _, start := range c.faulty {
+		start.Failure = func() patterns.Failure { return inside.fault }
+		pattern.Faulty = append(pattern.Faulty, start)
 	}
 	if c.isolated {
 		pattern.Isolation = NewIsolation(f, nil)
@@ -245,6 +261,7 @@ func composites() map[string]composite {
 		"forEach until one":    forEach(&Completion{Needed: 1, SuccessfulOnly: true, Met: work, Unmet: work, Uncounted: work}),
 		"onEvent":              events(true, false, false),
 		"unrolled onEvent":     events(true, true, false),
+		"faulty onEvent":       faultyEvent,
 		"late onAlarm":         events(false, false, true),
 		"link": func(s setting, f patterns.Fragment, inner leaf) {
 			l := NewLink(f)

@@ -116,6 +116,9 @@ func (p *program) readAnswer(t *txn, operation *wsdl.Operation, file string) (wi
 		return nil, partnerFault(t, wire.Fault{})
 	}
 	m, content := operation.Output.Message, body.ChildElements()
+	if slices.ContainsFunc(m.Parts, func(p *wsdl.Part) bool { return wire.InHeader(doc.Root, p) != nil }) {
+		return nil, dataerr.Unsupportedf("a raw answer with a part in its SOAP header, which only some bindings read")
+	}
 	message, err := wire.BindBody(m, content)
 	if err != nil && len(content) > len(m.Parts) && t.choose(2) == 1 {
 		// An engine may overlook what follows the parts.

@@ -24,6 +24,7 @@ func TestMessages(t *testing.T) {
 	opened, told := receiving("open", `createInstance="yes"`, "yes"), receiving("tell", "", "no")
 	closed := receiving("close", "", "no") + `{$pair.word := $s}<reply partnerLink="client" operation="close" variable="pair"/>`
 	anyClosed := `<receive partnerLink="client" operation="close" variable="pair"/><reply partnerLink="client" operation="close" variable="pair"/>`
+	anyStart := strings.Replace(anyClosed, "/>", ` createInstance="yes"/>`, 1)
 	pause := `<wait><for>'PT1S'</for></wait>`
 	reopened := opened + `<pick><onMessage partnerLink="client" operation="open" variable="pair"><correlations><correlation set="c"/></correlations>{say '+'}</onMessage></pick>` + closed
 	joined := `<flow><sequence>` + receiving("open", `createInstance="yes"`, "join") + `</sequence><sequence>` + receiving("tell", `createInstance="yes"`, "join") + `</sequence></flow>{$s := 'both'}` + closed
@@ -62,6 +63,8 @@ func TestMessages(t *testing.T) {
 		"parts": {body: `<receive partnerLink="client" operation="close" createInstance="yes"><fromParts><fromPart part="id" toVariable="n"/></fromParts></receive>{say $n + 1}` +
 			`<reply partnerLink="client" operation="close"><toParts><toPart part="id" fromVariable="n"/><toPart part="word" fromVariable="s"/></toParts></reply>`,
 			steps: `{send: {operation: close, body: "<close><id>4</id><word/></close>"}}`, want: "id = 4, word = 5"},
+		"part in the header": {body: anyStart, want: "id = 4, word = w",
+			steps: `{send: {operation: close, body: "<s:Envelope xmlns:s='http://schemas.xmlsoap.org/soap/envelope/'><s:Header><id>4</id></s:Header><s:Body><close><word>w</word></close></s:Body></s:Envelope>"}}`},
 		"not validated": {body: echo, steps: invalid, want: "<order><item>x</item></order>", assumes: "no-message-validation"},
 		"validated":     {body: echo, steps: invalid, without: "no-message-validation", want: "fault invalidMessage | <order><item>x</item></order>"},
 		"wrong element": {body: echo, steps: `{send: {operation: order, body: <order/>}}`, want: `unknown: must be the element <order xmlns="urn:t">, but is <order> in no namespace`},
