@@ -124,12 +124,6 @@ func (t *Transition) Says(step string) *Transition {
 	return t
 }
 
-// Decides marks t as a transition that only data can choose.
-func (t *Transition) Decides() *Transition {
-	t.decision = true
-	return t
-}
-
 // Inscribe attaches the translator's reference to a guard or effect.
 func (t *Transition) Inscribe(i petri.Inscription) *Transition {
 	t.inscription = i

@@ -49,6 +49,8 @@ type search struct {
 	// bytes estimates what the trials hold. They may take half of the memory.
 	bytes    int64
 	reported time.Time
+	// untranslatable is set if the net itself exceeds a limit, as it then does for every plan.
+	untranslatable error
 }
 
 func newSearch(process explore.Process, options explore.Options, s *suite.Suite) *search {
@@ -109,7 +111,7 @@ func (s *search) exceeded(ctx context.Context) error {
 	if s.bytes > s.options.MaxMemory/2 {
 		return &budget.Exceeded{Resource: budget.Memory, Limit: s.options.MaxMemory}
 	}
-	return budget.Expired(ctx)
+	return cmp.Or(s.untranslatable, budget.Expired(ctx))
 }
 
 // report tells the progress of the whole search, given that of the plan at hand.
@@ -130,7 +132,7 @@ func (s *search) try(ctx context.Context, p plan) *trial {
 		return t
 	}
 	t, err := s.explore(ctx, p)
-	if err != nil && ctx.Err() == nil && len(s.obstacles) < maxObstacles && !slices.Contains(s.obstacles, err.Error()) {
+	if err != nil && s.exceeded(ctx) == nil && len(s.obstacles) < maxObstacles && !slices.Contains(s.obstacles, err.Error()) {
 		s.obstacles = append(s.obstacles, err.Error())
 	}
 	s.tried[key] = t
@@ -144,6 +146,9 @@ func (s *search) explore(ctx context.Context, p plan) (*trial, error) {
 	options := s.options
 	options.MaxMemory, options.Progress = options.MaxMemory-s.bytes, s.report
 	runs, err := explore.Case(ctx, s.process, s.suite, &suite.Test{Partners: t.partners}, &suite.Case{Steps: t.steps}, options)
+	if _, limit := errors.AsType[*budget.Exceeded](err); limit {
+		s.untranslatable = err
+	}
 	if err != nil {
 		return nil, err
 	}

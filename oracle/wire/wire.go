@@ -38,7 +38,7 @@ func Bind(m *wsdl.Message, content suite.Content) (Message, error) {
 		if err != nil {
 			return nil, err
 		}
-		if body := Body(root); body != nil {
+		if body := suite.Body(root); body != nil {
 			return bindEnvelope(m, root, body)
 		}
 		return BindBody(m, []*etree.Element{root})
@@ -177,6 +177,3 @@ func describe(m *wsdl.Message) string {
 	}
 	return fmt.Sprintf("the parts of message %q are %s", m.Name.Local, strings.Join(names, ", "))
 }
-
-// Body returns the body of a SOAP 1.1 or 1.2 envelope, or nil if root is none.
-func Body(root *etree.Element) *etree.Element { return suite.Body(root) }

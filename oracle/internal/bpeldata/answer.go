@@ -100,7 +100,7 @@ func (p *program) readAnswer(t *txn, operation *wsdl.Operation, file string) (wi
 	if err != nil {
 		return nil, failedCall("the answer is not well-formed XML")
 	}
-	body := wire.Body(doc.Root)
+	body := suite.Body(doc.Root)
 	if body == nil {
 		return nil, failedCall("the answer is no SOAP envelope with a body")
 	}
