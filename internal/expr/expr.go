@@ -114,7 +114,7 @@ func (l Lookup) get(name string) (Value, error) {
 
 // Parse reads an expression. Since only a subset of each language is known, it
 // gives a syntax error just for text that none could accept: empty, with a
-// dangling operator, or with an unclosed string or bracket.
+// dangling operator, with an unclosed string or bracket, or against JUEL's grammar.
 func Parse(text string, dialect Dialect) (*Expr, error) {
 	e := &Expr{Text: strings.TrimSpace(text), Dialect: dialect}
 	var err error

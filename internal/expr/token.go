@@ -5,9 +5,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 var tokenSyntax = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:\d*\.)?\d+(?:[eE][+-]?\d+)?|[\pL_][\pL\pN_]*|[=!<>]=|&&|\|\||\.\.|\+\+|--|//|/\*|\S`)
+
+// numberWithPoint matches tokens that end in a number such as "1.".
+var numberWithPoint = regexp.MustCompile(` \d+ \.( \})?$`)
 
 // malformed returns the defect for which no language accepts the tokens, or "".
 func malformed(tokens []string, dialect Dialect) string {
@@ -25,13 +30,39 @@ func malformed(tokens []string, dialect Dialect) string {
 	case last == "":
 		return "is empty"
 	case dialect == JUEL && (count["}"] > 1 || count["}"] == 1 && tokens[len(tokens)-1] != "}"): // the text around ${...} may hold anything
-	case count["//"]+count["/*"] > 0 || count["/"] > 1: // so may comments and regular expressions
+	case dialect != JUEL && (count["//"]+count["/*"]+count["`"] > 0 || count["/"] > 1): // so may comments, quoted names and regular expressions
 	case count[`"`] > 0 || count["'"] > 0 && dialect != FEEL:
 		return "has an unclosed string"
+	case last == ">" && count["<"] > 0 && count["instance"]+count["instanceof"]+count["as"] > 0: // a type such as list<number>
+	case last == "." && dialect != FEEL && numberWithPoint.MatchString(strings.Join(tokens, " ")):
 	case slices.Contains(strings.Fields("= == != < <= > >= && || + - * / % ! . ,"), last):
 		return "ends in the operator " + last
 	case count[".."] == 0 && (count["("] != count[")"] || count["["] != count["]"] || count["{"] != count["}"]):
 		return "has unbalanced brackets"
+	case dialect == JUEL && count["$"]+count["#"] == 1: // a further $ is part of a name
+		return malformedJUEL(tokens)
+	}
+	return ""
+}
+
+// malformedJUEL looks at neighbouring tokens. JUEL is small enough for that: it has no statements, casts or assignments.
+func malformedJUEL(tokens []string) string {
+	isBinary := func(t string) bool {
+		return t == "instanceof" || slices.ContainsFunc(operators[JUEL], func(spellings []string) bool { return slices.Contains(spellings, t) })
+	}
+	isOperand := func(t string) bool {
+		first, _ := utf8.DecodeRuneInString(t)
+		return (unicode.IsLetter(first) || unicode.IsDigit(first) || strings.ContainsRune(`_"'`, first)) && !isBinary(t) && t != "not" && t != "empty"
+	}
+	for i, t := range tokens[1:] {
+		switch before := tokens[i]; {
+		case t == "=" || t == "&" || t == "|":
+			return "has the operator " + t + ", which JUEL lacks"
+		case isOperand(t) && (isOperand(before) || before == ")" || before == "]"):
+			return "has no operator between " + before + " and " + t
+		case isBinary(before) && before+t != "->" && (isBinary(t) && t != "-" || t == ")" || t == "}") && (i == 0 || tokens[i-1] != "."):
+			return "has no operand after " + before
+		}
 	}
 	return ""
 }

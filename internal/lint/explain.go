@@ -38,13 +38,13 @@ func (i Info) Explanation() string {
 	return text.String()
 }
 
-// Markdown returns a table of the rules.
+// Markdown returns a table of the rules, without their tags and examples.
 func Markdown(rules []Info) string {
 	cell := strings.NewReplacer("|", `\|`, "<", "&lt;", "\n", " ").Replace
 	var table strings.Builder
-	table.WriteString("| Rule | Severity | Meaning | What is checked | Tags |\n|---|---|---|---|---|\n")
+	table.WriteString("|Rule|Severity|A valid process, and the extent of the check|\n|---|---|---|\n")
 	for _, r := range rules {
-		fmt.Fprintf(&table, "| `%s` | %s | %s | %s | %s |\n", r.ID, r.Severity, cell(r.Meaning), cell(r.Checked), strings.Join(r.Tags, ", "))
+		fmt.Fprintf(&table, "|`%s`|%s|%s|\n", r.ID, r.Severity, cell(strings.TrimSpace(r.Meaning+" "+r.Checked)))
 	}
 	return table.String()
 }

@@ -33,7 +33,7 @@ func Read(doc *xmltree.Document, options Options) (*Process, error) {
 	if root.Local != "process" || !known {
 		return nil, doc.Errorf(doc.Root, "not a BPEL process: the root element is <%s> in the namespace %q", root.Local, root.Space)
 	}
-	r := &reader{linked: map[*etree.Element]bool{}, literals: map[*etree.Element]bool{}, unbound: map[string]bool{}, Process: &Process{
+	r := &reader{reflected: map[*etree.Element]bool{}, linked: map[*etree.Element]bool{}, literals: map[*etree.Element]bool{}, unbound: map[string]bool{}, Process: &Process{
 		Document:  doc,
 		Dialect:   dialect,
 		Abstract:  root.Space == NamespaceAbstract || yes(doc.Root, "abstractProcess"),
@@ -78,6 +78,8 @@ type reader struct {
 	}
 	undeclaredLinks []*Link
 	inbounds        []*Inbound
+	// reflected has the elements that a node or an expression was made of.
+	reflected map[*etree.Element]bool
 	// linked has the elements whose links an activity has taken: the outermost, where one element gives several.
 	linked map[*etree.Element]bool
 	// literals has the from-specs whose content is their value.
@@ -91,6 +93,7 @@ type reader struct {
 func (r *reader) imports(options Options) {
 	loader := wsdl.NewLoader(r.Document.FS, options.ImportPaths, options.Cache)
 	for _, e := range r.children(r.Document.Root, "import") {
+		r.reflected[e] = true
 		i := &Import{Type: attr(e, "importType")}
 		i.Import = wsdl.Import{Source: wsdl.Source{Document: r.Document, XML: e}, Namespace: attr(e, "namespace"), Location: attr(e, "location")}
 		loader.Import(&i.Import, i.Type)
@@ -127,6 +130,9 @@ func (r *reader) finish() {
 	r.checkStructure(r.Document.Root)
 	if r.Namespace == "" {
 		r.slip(r.Document.Root, false, "<process> is in no namespace, and is read as %s; add xmlns=%q", r.Dialect, Namespace20)
+	}
+	for _, slip := range r.Definitions.Slips {
+		r.Slips = append(r.Slips, Slip{Position: slip.Position, Text: slip.Text, Harmless: !slip.Fatal, Fatal: slip.Fatal})
 	}
 	r.warn()
 }
@@ -171,7 +177,11 @@ func (r *reader) warn() {
 		r.Warnings = append(r.Warnings, petri.Remark{Text: fmt.Sprintf(format, args...)})
 	}
 	for _, slip := range r.Slips {
-		warn("line %d: %s", slip.Position.Line, slip.Text)
+		if slip.Position.File == r.Document.File {
+			warn("line %d: %s", slip.Position.Line, slip.Text)
+		} else {
+			warn("%s: %s", slip.Position, slip.Text)
+		}
 	}
 	for _, i := range r.MissingImports() {
 		warn("the import of %q at %s was not read (%v)", i.Location, i.Position(), i.Err)
@@ -190,6 +200,7 @@ func (r *reader) abstract(element *petri.Element, format string, args ...any) {
 
 // node makes the node of e.
 func (r *reader) node(e *etree.Element, env environment) Node {
+	r.reflected[e] = true
 	return Node{&petri.Element{Kind: e.Tag, Name: name(e), Position: r.Document.Position(e), Parent: env.element}, e}
 }
 

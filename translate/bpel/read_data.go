@@ -2,6 +2,7 @@ package bpel
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/beevik/etree"
@@ -35,6 +36,7 @@ func (r *reader) expression(e *etree.Element, text string, use Use, env environm
 		Activity:    env.parent,
 		visible:     env.variables,
 	}
+	r.reflected[e] = true
 	x.Language = LanguageOf(x.LanguageURI)
 	r.Expressions = append(r.Expressions, x)
 	return x
@@ -98,6 +100,10 @@ func (r *reader) spec(e *etree.Element, use Use, env environment) *Spec {
 	hasText := strings.TrimSpace(text) != ""
 	expression, hasExpression := xmltree.LookupAttr(e, "expression")
 	literal := xmltree.Child(e, xmltree.Name(e).Space, "literal")
+	variants := []bool{s.Variable != nil, attr(e, "partnerLink") != "", hasExpression, literal != nil, hasText}
+	if i := slices.Index(variants, true); slices.Contains(variants[i+1:], true) || attr(e, "property") != "" && attr(e, "part") != "" {
+		r.unknown(e, e, "the mixture of variants in <"+e.Tag+">")
+	}
 	switch {
 	case yes(e, "opaque") || attr(e, "variable") == OpaqueName:
 	case s.Variable != nil && attr(e, "property") != "":

@@ -3,11 +3,13 @@ package bpel
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/beevik/etree"
 
+	"github.com/petrel/petrel/internal/lint"
 	"github.com/petrel/petrel/internal/xml/xmltree"
 	"github.com/petrel/petrel/internal/xml/xpath"
 	"github.com/petrel/petrel/petri"
@@ -19,6 +21,9 @@ type Slip struct {
 	Text     string
 	// Harmless marks a slip whose meaning is plain, such as elements out of order.
 	Harmless bool
+	// Fatal marks a slip that would lose what the source plainly asks for: a
+	// misspelling, an unreadable keyword, or an element that the tree has no place for.
+	Fatal bool
 	// UnboundPrefix marks the first use of an undeclared prefix. Names with it are in no namespace.
 	UnboundPrefix bool
 }
@@ -31,10 +36,23 @@ func (r *reader) slip(e *etree.Element, harmless bool, format string, args ...an
 	r.Slips = append(r.Slips, Slip{Position: r.Document.Position(e), Text: fmt.Sprintf(format, args...), Harmless: harmless})
 }
 
-func (r *reader) production(e *etree.Element) *production {
-	g := grammars()[r.Dialect]
+// fatal marks the latest slip.
+func (r *reader) fatal() {
+	slip := &r.Slips[len(r.Slips)-1]
+	slip.Fatal, slip.Harmless = true, false
+}
+
+func productionIn(d Dialect, e *etree.Element) *production {
+	g := grammars()[d]
 	return cmp.Or(g[e.Parent().Tag+"/"+e.Tag], g[e.Tag])
 }
+
+// production falls back on the dialect that e is borrowed from.
+func (r *reader) production(e *etree.Element) *production {
+	return cmp.Or(productionIn(r.Dialect, e), productionIn(BPEL20, e), productionIn(BPEL11, e), productionIn(Draft, e))
+}
+
+func (r *reader) isBorrowed(e *etree.Element) bool { return productionIn(r.Dialect, e) == nil }
 
 // checkStructure compares e and its content with the grammar.
 func (r *reader) checkStructure(e *etree.Element) {
@@ -72,11 +90,24 @@ func (r *reader) checkAttributes(e *etree.Element, p *production) {
 	}
 	for _, a := range e.Attr {
 		if a.Space == "" && a.Key != "xmlns" && !slices.ContainsFunc(p.attributes, func(u attributeUse) bool { return u.name == a.Key || formerName(u.name) == a.Key }) {
-			r.slip(e, true, "<%s> has no attribute %s in %s; check the spelling, or give a vendor's attribute its prefix", e.Tag, a.Key, r.Dialect)
-			if !isRead(e.Tag, a.Key) {
-				r.unknown(e, e, "the attribute "+a.Key)
-			}
+			r.strayAttribute(e, p, a.Key)
 		}
+	}
+}
+
+func (r *reader) strayAttribute(e *etree.Element, p *production, name string) {
+	var names []string
+	for _, use := range p.attributes {
+		names = append(names, use.name)
+	}
+	if meant := lint.Meant(name, names); meant != "" && !isRead(e.Tag, name) {
+		r.slip(e, false, "<%s> has no attribute %s; did you mean %s?", e.Tag, name, meant)
+		r.fatal()
+		return
+	}
+	r.slip(e, true, "<%s> has no attribute %s in %s; check the spelling, or give a vendor's attribute its prefix", e.Tag, name, r.Dialect)
+	if !isRead(e.Tag, name) {
+		r.unknown(e, e, "the attribute "+name)
 	}
 }
 
@@ -87,7 +118,7 @@ func isRead(tag, attribute string) bool {
 			return true
 		}
 	}
-	return attribute == "name" || attribute == "id"
+	return attribute == "name" || attribute == "id" || attribute == "countCompletedBranchesOnly" || tag == "partner"
 }
 
 // formerName returns what BPEL 1.0 called an attribute, or "".
@@ -112,15 +143,15 @@ func (r *reader) outdated(e *etree.Element, attribute string) {
 func (r *reader) checkValue(e *etree.Element, use attributeUse, value string) {
 	wrong := func(harmless bool, expected string) {
 		r.slip(e, harmless, "%s=%q on <%s> should be %s", use.name, value, e.Tag, expected)
-		if !harmless {
-			r.unknown(e, e, fmt.Sprintf("%s=%q", use.name, value))
+		if !harmless && !strings.HasPrefix(use.kind, "qname") && value != "" { // A malformed name still differs from all others.
+			r.fatal()
 		}
 	}
 	switch use.kind {
 	case "":
 	case "bool":
 		if value != "yes" && value != "no" {
-			wrong(inherit(e, use.name, true) == inherit(e, use.name, false), "yes or no")
+			wrong(inherit(e, use.name, true) == inherit(e, use.name, false) || use.name == "initiate" && (value == "join" || value == "rendezvous"), "yes or no")
 		}
 	case "name":
 		if !xpath.IsNCName(value) {
@@ -141,8 +172,8 @@ func (r *reader) checkValue(e *etree.Element, use attributeUse, value string) {
 		}
 	default:
 		if !slices.Contains(strings.Split(use.kind, ","), value) {
-			understood := slices.Contains([]string{"in", "out", "out-in", "request", "response", "request-response", "rendezvous", "true", "false"}, value)
-			wrong(understood, "one of "+strings.ReplaceAll(use.kind, ",", ", "))
+			borrowed := map[string]string{"pattern": "in out out-in request response request-response", "initiate": "rendezvous true false"}[use.name]
+			wrong(slices.Contains(strings.Fields(borrowed), value), "one of "+strings.ReplaceAll(use.kind, ",", ", "))
 		}
 	}
 }
@@ -170,7 +201,7 @@ func (r *reader) checkChildren(e *etree.Element, p *production) {
 			return own && slices.Contains(u.names, child.Tag) || steps[child] && slices.Contains(u.names, "activity")
 		})
 		switch {
-		case own && (i < 0 || r.production(child) == nil):
+		case own && (i < 0 || r.production(child) == nil || r.isBorrowed(child) && !r.isBorrowed(e)):
 			r.misplaced(e, child, steps[child])
 			substituted = true
 		case counts[i] > 1 && steps[child] && !p.children[i].repeated:
@@ -178,7 +209,7 @@ func (r *reader) checkChildren(e *etree.Element, p *production) {
 			r.slip(child, false, "<%s> takes one activity, so these are read as a sequence; wrap them in one", e.Tag)
 		case counts[i] > 0 && !p.children[i].repeated:
 			r.slip(child, false, "<%s> takes only one <%s>; merge or remove this one", e.Tag, strings.Join(p.children[i].names, "> or <"))
-			r.unknown(child, e, "the second <"+child.Tag+">")
+			r.fatalIfLost(child)
 		case i < reached:
 			r.slip(child, true, "<%s> belongs before <%s>", child.Tag, latest.Tag)
 		default:
@@ -207,24 +238,36 @@ func (r *reader) checkForeign(parent, e *etree.Element) bool {
 	case parent.Tag == "assign":
 		return true
 	default:
-		r.abstract(nil, "the vendor element %s at line %d is not modelled", e.FullTag(), r.Document.Position(e).Line)
-		r.unknown(e, parent, "the element <"+e.FullTag()+">")
+		r.unmodelled(e, parent, "the vendor element "+e.FullTag())
 	}
 	return false
 }
 
 func (r *reader) misplaced(parent, e *etree.Element, step bool) {
-	if !step {
-		r.unknown(e, parent, "the element <"+e.Tag+">")
-	}
-	switch {
-	case r.production(e) != nil:
+	switch meant := lint.Meant(e.Tag, slices.Sorted(maps.Keys(grammars()[r.Dialect]))); {
+	case !r.isBorrowed(e):
 		r.slip(e, false, "<%s> does not belong in <%s> in %s; move or remove it", e.Tag, parent.Tag, r.Dialect)
+		r.fatalIfLost(e)
 	case isStandardElement(e.Tag):
 		r.slip(e, false, "<%s> belongs to another version of BPEL; use the syntax of %s", e.Tag, r.Dialect)
+		r.fatalIfLost(e)
+	case meant != "":
+		r.slip(e, false, "BPEL has no <%s>; did you mean <%s>?", e.Tag, meant)
+		r.fatal()
 	case step:
 		r.slip(e, false, "BPEL has no <%s>, so it is read as an opaque step; check the spelling and the namespace", e.Tag)
 	default:
 		r.slip(e, false, "BPEL has no <%s>, so it is ignored; check the spelling and the namespace", e.Tag)
+		if !isAnnotation(e) {
+			r.unknown(e, parent, "the element "+e.Tag)
+		}
+	}
+}
+
+// fatalIfLost marks the latest slip, which is about e, unless the tree has e all the same or e says nothing.
+func (r *reader) fatalIfLost(e *etree.Element) {
+	isEmpty := len(e.Attr)+len(e.ChildElements()) == 0 && strings.TrimSpace(xmltree.Text(e)) == "" && !isStandardActivity(e.Tag)
+	if !isEmpty && !r.reflects(e) && e.Tag != "partners" { // which only groups partner links
+		r.fatal()
 	}
 }

@@ -41,6 +41,17 @@ func (r *reader) unknown(e, from *etree.Element, what string) {
 	r.Unknowns = append(r.Unknowns, Unknown{what, r.Document.Position(e), from})
 }
 
+// unmodelled is unknown for what no slip tells the user of.
+func (r *reader) unmodelled(e, from *etree.Element, what string) {
+	r.unknown(e, from, what)
+	r.abstract(nil, "%s at line %d is not modelled", what, r.Document.Position(e).Line)
+}
+
+// reflects reports whether the tree has e, or some of its content.
+func (r *reader) reflects(e *etree.Element) bool {
+	return r.reflected[e] || slices.ContainsFunc(e.ChildElements(), r.reflects)
+}
+
 // descriptiveSpaces are parts of the namespaces that hold only layout, ids, labels, monitoring or retries.
 var descriptiveSpaces = strings.Fields(`
 	www.w3.org/2001/XMLSchema-instance www.w3.org/XML/1998/namespace www.omg.org/spec/BPMN/20100524/DI
@@ -61,10 +72,10 @@ func (r *reader) checkVendorAttributes(e *etree.Element) {
 			continue
 		}
 		space, _ := xmltree.Namespace(e, a.Space)
-		// The tree reflects skipCondition. The other two concern the audit trail.
+		// The tree reflects skipCondition. The other two concern the audit trail, and the standard's sample extension is a label.
 		known := space == oracleNamespace && slices.Contains([]string{"skipCondition", "invokeAsDetail", "name"}, a.Key)
-		if !known && !isDescriptive(space) {
-			r.unknown(e, e, "the attribute "+a.FullKey())
+		if !known && a.Key != "uniqueUserFriendlyName" && !isDescriptive(space) {
+			r.unmodelled(e, e, "the vendor attribute "+a.FullKey())
 		}
 	}
 }
@@ -80,7 +91,7 @@ func (r *reader) checkContent(e *etree.Element) {
 		case spec && r.own(child) && (child.Tag == "query" || child.Tag == "literal") && child == r.child(e, child.Tag):
 			r.checkVendorAttributes(child)
 		default:
-			r.unknown(child, e, "the element <"+child.FullTag()+">")
+			r.unmodelled(child, e, "the element "+child.FullTag())
 		}
 	}
 }

@@ -59,7 +59,7 @@ const (
 
 // extensions returns those of e, of its event definitions and of its loop marker.
 func (r *reader) extensions(e *etree.Element) []Extension {
-	var found []Extension
+	found := slices.Clone(r.strays[e])
 	for _, a := range e.Attr {
 		if a.Space != "" && a.Space != "xmlns" {
 			space, _ := xmltree.Namespace(e, a.Space)
@@ -80,6 +80,19 @@ func (r *reader) extensions(e *etree.Element) []Extension {
 			found = append(found, r.extensionAt(child, Result, nil, r.dataName(xmltree.Collapse(xmltree.Text(child)))))
 		case child.Tag == "dataObject", strings.HasSuffix(child.Tag, "LoopCharacteristics"), strings.HasSuffix(child.Tag, "EventDefinition"):
 			found = append(found, r.extensions(child)...)
+		}
+	}
+	return found
+}
+
+// fileExtensions returns those that concern all processes. The attributes of the root only describe the file.
+func (r *reader) fileExtensions() []Extension {
+	var found []Extension
+	for e := range r.doc.Root.ChildElementsSeq() {
+		if !xmltree.InParentSpace(e) {
+			found = append(found, r.vendorElement(e)...)
+		} else if e.Tag == "extension" && r.flag(e, "mustUnderstand", false) {
+			found = append(found, r.extensionAt(e, Unknown, nil))
 		}
 	}
 	return found

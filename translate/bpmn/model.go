@@ -197,8 +197,12 @@ const (
 	Unresolved
 	// BareCode is an errorRef that holds a code, in a file for an engine that allows it.
 	BareCode
-	// BadValue is a number or truth value that cannot be read.
+	// BadValue is a number, truth value or keyword that cannot be read.
 	BadValue
+	// Misspelt is an attribute or element of BPMN that is misspelt, repeated or in the wrong place.
+	Misspelt
+	// Stray is any other attribute or element that BPMN does not have.
+	Stray
 	// BadQuantity is a startQuantity or completionQuantity below 1.
 	BadQuantity
 	// StaleReference is an incoming or outgoing child that the flows contradict.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -42,6 +43,8 @@ type reader struct {
 
 	byID         map[string]*etree.Element
 	subjects     map[string]*Subject
+	ofFile       []Extension
+	strays       map[*etree.Element][]Extension
 	namesakes    map[string][]*Node
 	written      []writtenNode
 	flows        []writtenFlow
@@ -76,10 +79,13 @@ func readFile(doc *xmltree.Document) (*Definitions, error) {
 		space:     xmltree.Name(doc.Root).Space,
 		language:  xmltree.Attr(doc.Root, "expressionLanguage"),
 		byID:      map[string]*etree.Element{},
+		strays:    map[*etree.Element][]Extension{},
 		subjects:  map[string]*Subject{},
 		namesakes: map[string][]*Node{},
 	}
 	r.index(doc.Root)
+	r.checkVocabulary()
+	r.ofFile = r.fileExtensions()
 	for e := range r.children(doc.Root) {
 		r.rootElement(e)
 	}
@@ -130,7 +136,7 @@ func (r *reader) rootElement(e *etree.Element) {
 	switch e.Tag {
 	case "process":
 		p := &Process{Element: r.element(e, nil), Definitions: r.Definitions, Executable: r.flag(e, "isExecutable", false)}
-		p.Scope.Process, p.Extensions = p, r.extensions(e)
+		p.Scope.Process, p.Extensions = p, slices.Concat(r.ofFile, r.extensions(e))
 		r.Processes = append(r.Processes, p)
 		r.content(e, &p.Scope, 0)
 	case "collaboration":
@@ -261,11 +267,13 @@ func (r *reader) text(parent *etree.Element, local string) string {
 }
 
 func (r *reader) expression(parent *etree.Element, local string) *Expression {
-	e := r.child(parent, local)
-	if e == nil {
-		return nil
+	var x *Expression
+	for _, e := range xmltree.Children(parent, r.space, local) {
+		if x.Blank() {
+			x = &Expression{strings.TrimSpace(xmltree.Text(e)), cmp.Or(xmltree.Attr(e, "language"), r.language), r.doc.Position(e)}
+		}
 	}
-	return &Expression{strings.TrimSpace(xmltree.Text(e)), cmp.Or(xmltree.Attr(e, "language"), r.language), r.doc.Position(e)}
+	return x
 }
 
 func (r *reader) flag(e *etree.Element, name string, otherwise bool) bool {
@@ -286,6 +294,18 @@ func (r *reader) truth(e *etree.Element, name, text string, otherwise bool) bool
 		return otherwise
 	}
 	return value
+}
+
+// keyword returns the one of the values that an attribute has, in any case. The first is the default.
+func (r *reader) keyword(e *etree.Element, name string, values ...string) string {
+	text := cmp.Or(xmltree.Attr(e, name), values[0])
+	for _, value := range values {
+		if strings.EqualFold(text, value) {
+			return value
+		}
+	}
+	r.problem(BadValue, e, "%s is %q, which is none of %s", name, text, strings.Join(values, ", "))
+	return values[0]
 }
 
 // number returns nil where the attribute is absent or unreadable.

@@ -68,10 +68,14 @@ func (r *reader) node(e *etree.Element, s *Scope, depth int) {
 	case n.Type.IsEvent():
 		n.Events, n.VendorTrigger = r.events(e), r.hasVendorTrigger(e)
 		n.Parallel = r.flag(e, "parallelMultiple", false) && len(n.Events) > 1
-		// Errors and cancellations interrupt whatever the attributes say.
-		n.Interrupting = r.flag(e, "cancelActivity", true) && r.flag(e, "isInterrupting", true) || n.Has(Error) || n.Has(Cancel)
+		attribute := "isInterrupting"
+		if n.Type == BoundaryEvent {
+			attribute = "cancelActivity"
+		}
+		// Errors and cancellations interrupt whatever the attribute says.
+		n.Interrupting = r.flag(e, attribute, true) || n.Has(Error) || n.Has(Cancel)
 	default:
-		n.Parallel = xmltree.Attr(e, "eventGatewayType") == "Parallel"
+		n.Parallel = r.keyword(e, "eventGatewayType", "Exclusive", "Parallel") == "Parallel"
 		n.Condition = r.expression(e, "activationCondition")
 	}
 	if n.Content == nil {
@@ -124,7 +128,7 @@ func (r *reader) activity(n *Node, e *etree.Element, depth int) {
 			n.Type, n.Kind = EventSubProcess, "event sub-process"
 			n.StartQuantity, n.CompletionQuantity, n.Loop = 1, 1, nil // no flow starts it
 		}
-		n.Sequential = xmltree.Attr(e, "ordering") == "Sequential"
+		n.Sequential = r.keyword(e, "ordering", "Parallel", "Sequential") == "Sequential"
 		n.CancelRemaining = r.flag(e, "cancelRemainingInstances", true)
 		n.Condition = r.expression(e, "completionCondition")
 		n.Content = &Scope{Process: n.Scope.Process, Owner: n}
@@ -162,6 +166,9 @@ func (r *reader) loop(activity *etree.Element) *Loop {
 		return nil
 	}
 	collection := cmp.Or(r.extension(e, "loopCharacteristics", "inputCollection"), e.SelectAttrValue("collection", ""), r.text(e, "loopDataInputRef"))
+	if parsed := e.FindElement("extensionElements/collection/*"); parsed != nil { // Flowable's, which a class turns into a list
+		collection = cmp.Or(collection, xmltree.Text(parsed))
+	}
 	item := cmp.Or(r.extension(e, "loopCharacteristics", "inputElement"), e.SelectAttrValue("elementVariable", ""))
 	if input := r.child(e, "inputDataItem"); input != nil {
 		item = cmp.Or(item, xmltree.Attr(input, "name"), xmltree.Attr(input, "id"))
@@ -186,7 +193,7 @@ func unlessBlank(e *Expression) *Expression {
 
 func (r *reader) behaviours(loop *etree.Element) []Behaviour {
 	var found []Behaviour
-	switch kind := xmltree.Attr(loop, "behavior"); kind {
+	switch kind := r.keyword(loop, "behavior", "All", "None", "One", "Complex"); kind {
 	case "None", "One":
 		if ref := xmltree.Attr(loop, strings.ToLower(kind)+"BehaviorEventRef"); ref != "" {
 			found = append(found, Behaviour{Events: r.referredEvent(loop, ref), First: kind == "One"})

@@ -29,7 +29,7 @@ func vendorOf(space string) Engine {
 		return Camunda7
 	case "http://camunda.org/schema/zeebe/1.0", "http://zenbpm.pbinitiative.org/1.0":
 		return Camunda8
-	case "http://flowable.org/bpmn", "http://activiti.org/bpmn":
+	case "http://flowable.org/bpmn", "http://activiti.org/bpmn", "http://knowprocess.com/bpmn":
 		return Flowable
 	}
 	return NoEngine
@@ -75,7 +75,7 @@ var settings = strings.Fields(`
 	failedJobRetryTimeCycle jobPriority taskPriority jobCategory historyTimeToLive historyLevel includeInHistory isStartableInTasklist
 	versionTag diagramRelationId modelerTemplate modelerTemplateVersion modelerTemplateIcon properties localization linkedResources
 	class delegateExpression type topic field resource taskDefinition scriptFormat autoStoreVariables doNotIncludeVariables
-	decisionRef decisionRefBinding decisionRefVersion decisionRefVersionTag decisionRefTenantId mapDecisionResult
+	extensionId rules ruleVariablesInput exclude decisionRef decisionRefBinding decisionRefVersion decisionRefVersionTag decisionRefTenantId mapDecisionResult
 	calledElementBinding calledElementVersion calledElementVersionTag calledElementTenantId calledElementType sameDeployment
 	fallbackToDefaultTenant businessKey inheritBusinessKey processInstanceName completeAsync errorMessage
 	caseRef caseBinding caseVersion caseTenantId useLocalScopeForResultVariable storeResultVariableAsTransient errorVariableTransient errorVariableLocalScope
@@ -101,14 +101,14 @@ func (r *reader) vendorAttribute(e *etree.Element, a etree.Attr, space string) [
 	switch {
 	case isDescriptive(space), value == "":
 		return nil
-	case vendorOf(space) == NoEngine:
+	case vendorOf(space) == NoEngine, a.Key == "businessCalendarName" && e.Tag != "userTask": // it gives a timer's text its meaning
 		return one(Unknown, nil)
 	case slices.Contains(settings, a.Key):
 		return nil
 	}
 	switch a.Key {
 	case "resultVariable", "resultVariableName", "initiator", "errorCodeVariable", "errorMessageVariable", "errorVariableName",
-		"escalationCodeVariable", "taskIdVariableName", "taskCompleterVariableName", "idVariableName":
+		"escalationCodeVariable", "taskIdVariableName", "activeTaskIdVariableName", "taskCompleterVariableName", "idVariableName":
 		return one(Result, nil, value)
 	case "elementIndexVariable":
 		return one(InputMapping, nil, value)
@@ -149,14 +149,18 @@ func (r *reader) vendorElement(e *etree.Element) []Extension {
 		return nil
 	}
 	switch e.Tag {
-	case "ioMapping", "inputOutput", "connector", "formData", "executionListeners", "taskListeners", "taskHeaders":
+	case "ioMapping", "inputOutput", "formData", "executionListeners", "taskListeners", "taskHeaders":
 		var found []Extension
 		for inner := range e.ChildElementsSeq() {
 			found = append(found, r.vendorElement(inner)...)
 		}
 		return found
-	case "connectorId":
-		return nil
+	case "connector": // Its parameters read the connector's own variables.
+		var names []string
+		for _, output := range e.FindElements("inputOutput/outputParameter") {
+			names = append(names, xmltree.Attr(output, "name"))
+		}
+		return one(Result, nil, names...)
 	case "input":
 		return one(InputMapping, code("source"), attr("target"))
 	case "output":
@@ -193,6 +197,9 @@ func (r *reader) vendorElement(e *etree.Element) []Extension {
 	case "value":
 		return one(InitialValue, nil, xmltree.Attr(e.Parent().Parent(), "name"))
 	case "executionListener", "taskListener", "eventListener":
+		if attr("throwEvent") != "" {
+			return one(Unknown, nil)
+		}
 		return one(Listener, nil, assigned(e)...)
 	case "subscription":
 		return one(CorrelationKey, code("correlationKey"))

@@ -53,6 +53,11 @@ func (s Source) children(local string) []Source {
 // namespace in each version, and files mix them, so their local names decide.
 func (d *Definitions) define(s Source) {
 	name := definedName(s.XML)
+	if space := xmltree.Name(s.XML).Space; space != Namespace && (strings.Contains(space, "wsbpel") || strings.Contains(space, "schemas.xmlsoap.org/ws/200")) {
+		d.checkVocabulary(s)
+	}
+	d.checkNames(s, "part")
+	d.checkNames(s, "role")
 	switch element := xmltree.Name(s.XML); {
 	case element.Space == Namespace && element.Local == "message":
 		d.Messages = append(d.Messages, message(s, name))

@@ -56,9 +56,11 @@ func (l *Loader) Import(i *Import, kind string) {
 }
 
 // Discover loads those WSDL files beside from and in the search paths that
-// define one of the wanted names. BPEL 1.1 has no other way to its WSDL.
+// define one of the wanted names, and then those that add an alias between a
+// property and a message of these. BPEL 1.1 has no other way to its WSDL.
 func (l *Loader) Discover(from string, wanted map[xml.Name]bool) {
-	for _, doc := range l.nearby(from, ".wsdl") {
+	nearby := l.nearby(from, ".wsdl")
+	for _, doc := range nearby {
 		if slices.ContainsFunc(doc.Root.ChildElements(), func(e *etree.Element) bool {
 			name := definedName(e)
 			return wanted[name] && !l.defined[name]
@@ -66,6 +68,17 @@ func (l *Loader) Discover(from string, wanted map[xml.Name]bool) {
 			l.add(doc, "")
 		}
 	}
+	for _, doc := range nearby {
+		if slices.ContainsFunc(doc.Root.SelectElements("propertyAlias"), l.lacksAlias) {
+			l.add(doc, "")
+		}
+	}
+}
+
+func (l *Loader) lacksAlias(e *etree.Element) bool {
+	property, in := Attr(e, "propertyName"), TypeOf(e)
+	return l.defined[property] && l.defined[in.Message] &&
+		!slices.ContainsFunc(l.definitions.Aliases, func(a *Alias) bool { return a.Property == property && a.Type == in })
 }
 
 func (l *Loader) follow(i *Import, includer string) {
@@ -110,6 +123,7 @@ func (l *Loader) add(doc *xmltree.Document, includer string) *File {
 }
 
 func (l *Loader) wsdl(doc *xmltree.Document) {
+	l.definitions.checkVocabulary(Source{doc, doc.Root})
 	for e := range doc.Root.ChildElementsSeq() {
 		source := Source{doc, e}
 		switch xmltree.Name(e) {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/petrel/petrel/internal/xml/xmltree"
 	"github.com/petrel/petrel/translate/wsdl"
@@ -98,5 +99,16 @@ func TestCacheSeesAChangedFile(t *testing.T) {
 		if _, d := load(dir, "a.wsdl", cache); d.Message(name(message)) == nil {
 			t.Errorf("%s is missing", message)
 		}
+	}
+}
+
+func TestHeaderParts(t *testing.T) {
+	const text = `<definitions targetNamespace="urn:t" xmlns:t="urn:t" xmlns="http://schemas.xmlsoap.org/wsdl/" xmlns:s="http://schemas.xmlsoap.org/wsdl/soap/">
+		<binding name="B" type="t:P"><operation name="o"><input><s:header message="t:M" part="token"/><s:body/></input></operation></binding></definitions>`
+	loader := wsdl.NewLoader(fstest.MapFS{"a.wsdl": {Data: []byte(text)}}, nil, nil)
+	loader.Discover("p.bpel", map[xml.Name]bool{{Space: "urn:t", Local: "B"}: true})
+	got := loader.Definitions().Bindings[0].Operations[0].Input.Headers
+	if len(got) != 1 || got[0].Part != "token" || got[0].MessageName.Local != "M" {
+		t.Errorf("got %v", got)
 	}
 }

@@ -46,6 +46,7 @@ type Definitions struct {
 	Schemas []*Schema
 	// Imports has the imports, includes and redefinitions within the files.
 	Imports []*Import
+	Slips   []Slip
 
 	messages         map[xml.Name]*Message
 	portTypes        map[xml.Name]*PortType

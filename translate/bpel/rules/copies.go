@@ -229,7 +229,7 @@ func compatibleCopies(s *subject, r *reporter) {
 func keptNameSubstitutes(s *subject, r *reporter) {
 	for _, c := range s.typedCopies() {
 		if c.KeepSrcElementName && c.from == elementShape && c.to == elementShape && c.fromName != c.toName &&
-			s.imports.exhaustive() && s.schemas.Lookup(xsd.KindElement, c.toName) != nil && !s.schemas.Substitutes(c.fromName, c.toName) {
+			s.imports.exhaustive && s.schemas.Lookup(xsd.KindElement, c.toName) != nil && !s.schemas.Substitutes(c.fromName, c.toName) {
 			r.Report(at(c.Node), "the element %s cannot stand for %s, which raises mismatchedAssignmentFailure; remove keepSrcElementName", c.fromName.Local, c.toName.Local)
 		}
 	}

@@ -220,7 +220,7 @@ func (s *subject) propertyUses() []propertyUse {
 
 // lacksAlias reports whether a property is certain to have no alias for a type.
 func (s *subject) lacksAlias(property xml.Name, in wsdl.Type) bool {
-	if !s.imports.exhaustive() || s.Definitions.Property(property) == nil || s.Definitions.Alias(property, in) != nil {
+	if !s.imports.exhaustive || s.Definitions.Property(property) == nil || s.Definitions.Alias(property, in) != nil {
 		return false
 	}
 	for _, a := range s.Definitions.Aliases {

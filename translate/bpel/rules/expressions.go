@@ -130,6 +130,24 @@ func validExpressions(s *subject, r *reporter) {
 	}
 }
 
+func knownFunctions(s *subject, r *reporter) {
+	reported := map[string]bool{}
+	for _, x := range s.expressions {
+		for call := range x.calls {
+			name := call.Name.Local
+			old, recent := name == "getVariableData" || name == "getLinkStatus", name == "doXslTransform"
+			switch {
+			case !x.isStandard(call) || name == "getVariableProperty" || reported[name] || x.Use == bpel.UseJoinCondition: // SA00028
+			case !old && !recent:
+				r.Report(x.Position, "BPEL has no function %s; correct the name, or give a vendor's function its own prefix", name)
+			case old && s.Dialect == bpel.BPEL20 || recent && s.Dialect == bpel.BPEL11:
+				r.Warn(x.Position, "%s has no function %s, which not every engine takes from another version", s.Dialect, name)
+				reported[name] = true
+			}
+		}
+	}
+}
+
 func validTime(r *reporter, x expression) {
 	text, constant := literal(x.tree.Root)
 	var err error

@@ -19,6 +19,8 @@ type coverage struct {
 	failed bool
 	// searched marks a process whose WSDL had to be looked for.
 	searched bool
+	// exhaustive marks that all imports were read, and that a search found every name.
+	exhaustive bool
 }
 
 func coverageOf(p *bpel.Process) coverage {
@@ -43,9 +45,6 @@ func coverageOf(p *bpel.Process) coverage {
 func (c coverage) complete(namespace string) bool {
 	return !c.searched && !c.unread[namespace] && (c.read[namespace] || !c.failed)
 }
-
-// exhaustive reports whether everything the process imports was read.
-func (c coverage) exhaustive() bool { return !c.searched && !c.failed }
 
 // A reference is a use of a WSDL or schema definition.
 type reference struct {

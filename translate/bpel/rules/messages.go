@@ -11,7 +11,9 @@ import (
 func portTypeMatches(s *subject, r *reporter) {
 	for _, u := range s.uses {
 		attribute, _, implied := u.role()
-		if implied != nil && u.PortTypeName != implied.Name && s.Definitions.PortType(u.PortTypeName) != nil {
+		// SA00010 reports an undefined name, but only where it can tell.
+		named := u.PortTypeName
+		if implied != nil && named != implied.Name && (s.Definitions.PortType(named) != nil || named.Space != "" && !s.imports.complete(named.Space)) {
 			r.Report(at(u.Node), "%s names the port type %s, but %s of %q offers %s; correct or remove portType", u.Element, attr(u.Node, "portType"), attribute, u.PartnerLink.Name, implied.Name.Local)
 		}
 	}

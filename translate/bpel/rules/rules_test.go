@@ -89,6 +89,11 @@ func TestTableHasTheStandardsRules(t *testing.T) {
 	}
 }
 
+// check lets the examples of other rules do without correlations, which keeps them short.
+func check(p *bpel.Process, rule string) []diag.Finding {
+	return slices.DeleteFunc(rules.Check(p), func(f diag.Finding) bool { return f.Rule == "uncorrelated" && rule != f.Rule })
+}
+
 func TestEachExampleBreaksItsRuleAlone(t *testing.T) {
 	for _, info := range rules.Infos() {
 		t.Run(info.ID, func(t *testing.T) {
@@ -96,11 +101,11 @@ func TestEachExampleBreaksItsRuleAlone(t *testing.T) {
 			if info.ID == "import" || info.ID == "skipped" {
 				want = []string{"skipped", "import"}
 			}
-			if got := rules.Check(embed(t, info.Example)); !slices.Equal(ids(got), want) {
+			if got := check(embed(t, info.Example), info.ID); !slices.Equal(ids(got), want) {
 				t.Errorf("the example gives %v", got)
 			}
 			mended := embed(t, info.Mended)
-			if got := rules.Check(mended); len(got) > 0 || rules.Fatal(mended) != nil {
+			if got := check(mended, info.ID); len(got) > 0 || rules.Fatal(mended) != nil {
 				t.Errorf("the mended example gives %v, %v", got, rules.Fatal(mended))
 			}
 		})
@@ -129,7 +134,7 @@ func TestVendorsAndOldSyntaxGiveNoCascade(t *testing.T) {
 			t.Fatal(err)
 		}
 		// The process has no WSDL.
-		got := slices.DeleteFunc(rules.Check(p), func(f diag.Finding) bool { return f.Rule == "SA00010" || f.Rule == "skipped" })
+		got := slices.DeleteFunc(check(p, ""), func(f diag.Finding) bool { return f.Rule == "SA00010" || f.Rule == "skipped" })
 		if !slices.EqualFunc(got, c.want, func(f diag.Finding, want diag.Severity) bool { return f.Severity == want }) {
 			t.Errorf("%s: got %v", name, got)
 		}

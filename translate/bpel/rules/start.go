@@ -29,6 +29,53 @@ func startActivitiesFirst(s *subject, r *reporter) {
 			return
 		}
 	}
+	var work []int
+	for _, a := range s.Activities {
+		if !bpel.CreatesInstance(a) && !mayPrecedeStart(a) || a.Base().Handler != nil {
+			work = append(work, g.start(a))
+		}
+	}
+	late := g.reached(work...)
+	for _, start := range starts {
+		if late[g.start(start)] {
+			r.Report(at(start.Base().Node), "%s is a start activity, but follows or lies inside other work; move it to the start, or remove createInstance", label(start))
+		}
+	}
+}
+
+// routableMessages looks for messages to a running instance that nothing ties to it.
+func routableMessages(s *subject, r *reporter) {
+	if s.Abstract || !slices.ContainsFunc(s.Activities, bpel.CreatesInstance) {
+		return
+	}
+	// A partner that was invoked, or was sent the endpoint, can answer by WS-Addressing.
+	invoked, handedOut := map[*bpel.PartnerLink]*use{}, map[*bpel.PartnerLink]bool{}
+	initiators := map[*bpel.CorrelationSet]int{}
+	for _, u := range slices.Backward(s.uses) {
+		for _, c := range u.correlations {
+			if c.Initiate != bpel.InitiateNo {
+				initiators[c.Set]++
+			}
+		}
+		if u.invoke != nil {
+			invoked[u.PartnerLink] = u
+		}
+	}
+	for _, spec := range s.specs {
+		handedOut[spec.PartnerLink] = handedOut[spec.PartnerLink] || spec.MyRole
+	}
+	g, reported := s.controlOrder(), map[offer]bool{}
+	for _, u := range s.uses {
+		isHandler := u.XML.Parent().Tag == "eventHandlers"
+		if u.inbound == nil || !isHandler && bpel.CreatesInstance(u.activity) || u.OperationName == "" || handedOut[u.PartnerLink] || reported[u.offer()] ||
+			slices.ContainsFunc(u.correlations, func(c *bpel.Correlation) bool { return c.Initiate != bpel.InitiateYes || initiators[c.Set] > 1 }) {
+			continue
+		}
+		reported[u.offer()] = true
+		if first := invoked[u.PartnerLink]; first == nil || !isHandler && g.reached(g.start(u.activity))[g.start(first.activity)] {
+			r.Report(at(u.Node), "%s has no correlation by which %q could find its instance, which most engines need; add one that an earlier activity initiates", u.Element, u.OperationName)
+		}
+	}
 }
 
 func mayPrecedeStart(a bpel.Activity) bool {

@@ -28,10 +28,12 @@ type subject struct {
 }
 
 func newSubject(p *bpel.Process) *subject {
-	return &subject{
+	s := &subject{
 		Process: p, schemas: p.Definitions.SchemaSet(), imports: coverageOf(p),
 		uses: usesOf(p), specs: specsOf(p), expressions: expressionsOf(p),
 	}
+	s.imports.exhaustive = !s.imports.failed && (!s.imports.searched || len(s.dangling()) == 0)
+	return s
 }
 
 // describe names a type as a variable or part has it.

@@ -65,7 +65,7 @@ func messageRules() []rule {
 		{
 			id: "SA00056", check: startActivitiesFirst, tags: tags(location, onStart),
 			meaning: "Only start activities, scopes, flows and sequences come before or beside a start activity.",
-			checked: "An activity must follow some start activity, by structure or by links. Opaque steps are not judged.",
+			checked: "By structure and by links. Opaque steps are not judged.",
 			example: `<{flow|sequence}>
   <receive partnerLink="client" operation="notify" variable="order" createInstance="yes"/>
   <invoke partnerLink="bank" operation="notify" inputVariable="order"/>

@@ -6,7 +6,7 @@ func ownRules() []rule {
 		{
 			id: "structure", check: structure, tags: tags(requirement),
 			meaning: "Elements and attributes are those of the process's version of BPEL, in their places.",
-			checked: "A slip whose meaning is plain, such as a wrong order or an unknown attribute, is a warning.",
+			checked: "Those of WSDL too. A wrong order, or an unknown attribute that resembles none, is a warning.",
 			example: `<throw{| faultName="tns:failed"}/>`,
 		},
 		{
@@ -20,6 +20,20 @@ func ownRules() []rule {
 			meaning: "Expressions are valid XPath, and constant durations and deadlines are well formed.",
 			checked: "A warning, since these raise faults at run time.",
 			example: `<wait><for>'{1 hour|PT1H}'</for></wait>`,
+		},
+		{
+			id: "function", check: knownFunctions, tags: tags(resolution),
+			meaning: "A function in BPEL's namespace is one of BPEL's.",
+			checked: "One of another version is a warning.",
+			example: `<assign><copy><from>bpel:{getProperty|getVariableProperty}('order', 'tns:id')</from><to variable="n"/></copy></assign>`,
+		},
+		{
+			id: "uncorrelated", check: routableMessages, flags: warning, tags: tags(requirement, onCorrelation),
+			meaning: "A message for a running instance is correlated.",
+			checked: "Not where the partner was invoked or sent the endpoint.",
+			example: `<receive partnerLink="client" operation="notify" variable="order">{|
+  <correlations><correlation set="id" initiate="join"/></correlations>
+}</receive>`,
 		},
 		{
 			id: "import", check: readableImports, tags: tags(resolution),

@@ -40,6 +40,13 @@ func activityRules() []rule {
 		Info:  broken("sub-process-start", "An event sub-process has exactly one start event, and an ad-hoc sub-process has no start or end event.", "activities"),
 		Check: eachNode(subProcessStarts),
 	}, {
+		Info: broken("missing-cardinality", "In an executable process, a multi-instance activity has a cardinality or a collection.", "activities"),
+		Check: eachNode(func(n *bpmn.Node, r *lint.Reporter) {
+			if l := n.Loop; n.Scope.Process.Executable && l != nil && l.Multi && l.Cardinality == nil && l.Collection == "" && !isExtended(n) {
+				r.Report(n.Position, "%s does not say how many instances it has; give it a loopCardinality or a collection", n.Element)
+			}
+		}),
+	}, {
 		Info:  suspect("unreachable-node", "A path leads from the start of its scope to every node that needs one.", "flows"),
 		Check: eachScope(unreachable),
 	}, {

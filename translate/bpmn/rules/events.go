@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,7 +44,10 @@ func eventRules() []rule {
 		Info:  broken("compensation-handler", "A compensation boundary event is associated with a handler.", "events"),
 		Check: eachScope(compensationHandlers),
 	}, {
-		Info:  broken("invalid-timer", "A timer that is no expression is a date, duration or cycle of ISO 8601.", "events"),
+		Info:  suspect("compensation-target", "The activity that an event compensates has a handler, or contains one.", "events"),
+		Check: eachNode(compensationTargets),
+	}, {
+		Info:  broken("invalid-timer", "A timer is an expression, a cron schedule, or a date, duration or cycle of ISO 8601.", "events"),
 		Check: eachNode(timers),
 	}}
 }
@@ -139,10 +143,29 @@ func compensationHandlers(s *bpmn.Scope, r *lint.Reporter) {
 	}
 }
 
-func timers(n *bpmn.Node, r *lint.Reporter) {
+func compensationTargets(n *bpmn.Node, r *lint.Reporter) {
 	for _, e := range n.Events {
-		// What looks like neither a period nor a date is taken for an expression or a cron line.
-		if e.Trigger != bpmn.Timer || e.Value.Blank() || !strings.ContainsAny(e.Value.Text[:1], "PR0123456789") || strings.ContainsAny(e.Value.Text, "${ (") {
+		if n.Type.Throws() && e.Activity != nil && !hasCompensation(e.Activity) {
+			r.Report(n.Position, "%s compensates %s, which has no compensation handler, so nothing is undone", n.Element, e.Activity.Element)
+		}
+	}
+}
+
+// hasCompensation reports whether n, or anything in it, catches a compensation. A called process may.
+func hasCompensation(n *bpmn.Node) bool {
+	catches := func(n *bpmn.Node) bool { return n.Type.Catches() && n.Has(bpmn.Compensate) }
+	return n.Call != nil || slices.ContainsFunc(n.Boundaries, catches) ||
+		n.Content != nil && slices.ContainsFunc(n.Content.Nodes, func(inner *bpmn.Node) bool { return catches(inner) || hasCompensation(inner) })
+}
+
+// isoLike matches what is meant as ISO 8601, and neither as prose, a variable, nor jBPM's 500ms.
+var isoLike = regexp.MustCompile(`^([PR]T?[\d/]\S*|\d+|\d{4}-\S*)$`)
+
+func timers(n *bpmn.Node, r *lint.Reporter) {
+	// The known engines evaluate only what is marked as an expression.
+	strict := n.Scope.Process.Executable && n.Scope.Process.Definitions.Engine != bpmn.NoEngine
+	for _, e := range n.Events {
+		if e.Trigger != bpmn.Timer || e.Value.Blank() || isExtended(n) || strings.ContainsAny(e.Value.Text, "={(") || !strict && !isoLike.MatchString(e.Value.Text) {
 			continue
 		}
 		if _, err := bpmn.ParseSchedule(e.Timing, e.Value.Text); err == nil || dataerr.IsUnsupported(err) {

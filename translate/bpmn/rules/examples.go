@@ -34,6 +34,22 @@ func examples() map[string]example {
 			`<task id="a" startQuantity="many"/>`,
 			`many`, `2`,
 		},
+		"unknown-name": {
+			`<task id="a"><standardLoopCharacteristics testbefore="true"/></task>`,
+			`testbefore`, `testBefore`,
+		},
+		"missing-cardinality": {
+			`<task id="a"><multiInstanceLoopCharacteristics/></task>`,
+			`/>`, `><loopCardinality>3</loopCardinality></multiInstanceLoopCharacteristics>`,
+		},
+		"compensation-target": {
+			`<task id="a"/>
+<intermediateThrowEvent id="b"><compensateEventDefinition activityRef="a"/></intermediateThrowEvent>`,
+			`<task id="a"/>`, `<task id="a"/>
+<boundaryEvent id="c" attachedToRef="a"><compensateEventDefinition/></boundaryEvent>
+<task id="undo" isForCompensation="true"/>
+<association sourceRef="c" targetRef="undo"/>`,
+		},
 		"invalid-quantity": {
 			`<task id="a" startQuantity="0"/>`,
 			`0`, `1`,

@@ -21,7 +21,7 @@ func gatewayRules() []rule {
 
 func malformedExpression() rule {
 	return rule{
-		Info:  broken("malformed-expression", "In an executable process, a condition has no dangling operator and no unclosed string or bracket.", "data"),
+		Info:  broken("malformed-expression", "In an executable process, a condition has no dangling operator, unclosed string or bracket, nor in JUEL a missing or foreign operator.", "data"),
 		Check: eachNode(malformedExpressions),
 	}
 }

@@ -36,11 +36,21 @@ func unattachedEvent() rule {
 	}
 }
 
+func unknownName() rule {
+	r := rule{
+		Info:  broken("unknown-name", "Attributes and elements are those of BPMN, in their places.", "references"),
+		Check: problems(bpmn.Misspelt, bpmn.Stray),
+	}
+	r.Checked = "A name that resembles none of BPMN's is a warning."
+	return r
+}
+
 func noProcess() rule {
 	return rule{
 		Info: broken("no-process", "The file has a process with something in it.", "references"),
 		Check: func(d *bpmn.Definitions, r *lint.Reporter) {
 			if slices.ContainsFunc(d.Processes, func(p *bpmn.Process) bool { return len(p.Nodes) > 0 }) {
+				problems(bpmn.Choreography)(d, r)
 				return
 			}
 			at := petri.Position{File: d.File(), Line: 1}

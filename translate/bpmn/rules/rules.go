@@ -16,7 +16,7 @@ type rule = lint.Rule[*bpmn.Definitions]
 
 // fatal lists the rules without which there is no telling what the model means.
 func fatal() lint.Table[*bpmn.Definitions] {
-	return lint.Table[*bpmn.Definitions]{danglingFlow(), crossingFlow(), ambiguousID(), unattachedEvent(), badNumber(), unmatchedLink(), noProcess()}
+	return lint.Table[*bpmn.Definitions]{danglingFlow(), crossingFlow(), ambiguousID(), unattachedEvent(), badNumber(), unknownName(), unmatchedLink(), noProcess()}
 }
 
 func table() lint.Table[*bpmn.Definitions] {
@@ -71,13 +71,18 @@ func problems(kinds ...bpmn.ProblemKind) func(*bpmn.Definitions, *lint.Reporter)
 		for _, p := range d.Problems {
 			switch {
 			case !slices.Contains(kinds, p.Kind):
-			case p.Kind == bpmn.BareCode:
+			case p.Kind == bpmn.BareCode || p.Kind == bpmn.Stray || p.Kind == bpmn.Choreography:
 				r.Warn(p.Position, "%s", p.Message)
 			default:
 				r.Report(p.Position, "%s", p.Message)
 			}
 		}
 	}
+}
+
+// isExtended reports whether n has an extension that may supply what it seems to lack.
+func isExtended(n *bpmn.Node) bool {
+	return slices.ContainsFunc(n.Extensions, func(x bpmn.Extension) bool { return x.Kind == bpmn.Unknown })
 }
 
 // eachNode returns a check that visits the nodes at every depth.

@@ -80,6 +80,15 @@ func TestFindings(t *testing.T) {
 		{"undeclared error", bt.Single("fail", bt.End("fail", failure)), "unresolved-reference"},
 		{"as Flowable allows it", strings.Replace(bt.Single("fail", bt.End("fail", failure)), " id=", ` xmlns:f="http://flowable.org/bpmn" id=`, 1), "unresolved-reference?"},
 		{"timers that are expressions", bt.Single("a>b>c", bt.Catch("a", bt.Timer("${due}")), bt.Catch("b", bt.Timer("0 0 9 * * ?")), bt.Catch("c", bt.Timer("R/P2W"))), ""},
+		{"a date with its zone", bt.Single("a", bt.Catch("a", bt.Timer("2027-03-01T08:00:00+01:00[Europe/Vienna]"))), ""},
+		{"a cycle that is a number", bt.Single("a", bt.Catch("a", "<timerEventDefinition><timeCycle>25</timeCycle></timerEventDefinition>")), "invalid-timer"},
+		{"a timer of two forms", bt.Single("a", bt.Catch("a", "<timerEventDefinition><timeDate/><timeCycle>R/P1D</timeCycle><timeDuration>P1D</timeDuration></timerEventDefinition>")), "unknown-name"},
+		{"a timer with empty forms", bt.Single("a", bt.Catch("a", `<timerEventDefinition><timeDate id="d"/><timeDuration>P1D</timeDuration></timerEventDefinition>`)), ""},
+		{"misspelt definition", bt.Single("a", bt.End("a", "<terminationEventDefinition/>")), "unknown-name"},
+		{"misplaced condition", bt.Single("a; b", `<sequenceFlow id="f" sourceRef="a" targetRef="b"><condition>x</condition></sequenceFlow>`), "unknown-name"},
+		{"attribute without a prefix", bt.Single("a", bt.Element("task", "a", `assignee="me"`)), "unknown-name?"},
+		{"choreography beside a process", bt.File(bt.Process("p", "a"), `<choreography id="c"/>`), "no-process?"},
+		{"unknown keyword", bt.Single("a", bt.Element("adHocSubProcess", "a", `ordering="Serial"`, bt.Graph("b"))), "invalid-value"},
 		{"unsupported is not malformed", bt.Single("a>[${bean.check(order)}]b"), ""},
 		{"prose in a sketch", bt.File(bt.Element("process", "p", "", bt.Graph("xor>[it's late]a; xor>b"))), ""},
 		{"negative cardinality", bt.Single("", bt.Element("task", "a", "", "<multiInstanceLoopCharacteristics>"+bt.Text("loopCardinality", "-1")+"</multiInstanceLoopCharacteristics>")), "invalid-value"},
@@ -93,7 +102,7 @@ func TestFindings(t *testing.T) {
 }
 
 func TestOnlyWhatLeavesNoMeaningIsFatal(t *testing.T) {
-	fatal := strings.Fields("dangling-flow crossing-flow ambiguous-id unattached-event invalid-value unmatched-link no-process")
+	fatal := strings.Fields("dangling-flow crossing-flow ambiguous-id unattached-event invalid-value unknown-name unmatched-link no-process")
 	for _, info := range rules.Infos() {
 		d := read(t, embed(info.Example))
 		if err := rules.Fatal(d); (err != nil) != slices.Contains(fatal, info.ID) {
