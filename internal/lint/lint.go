@@ -5,6 +5,7 @@ package lint
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/petrel/petrel/internal/diag"
@@ -37,11 +38,15 @@ type Rule[S any] struct {
 // A Table lists the rules of a language.
 type Table[S any] []Rule[S]
 
-// Infos returns the descriptions of the rules.
+var alternatives = regexp.MustCompile(`\{([^{|}]*)\|([^}]*)\}`)
+
+// Infos returns the descriptions of the rules. Where a rule's example has a
+// mistake and its correction as {wrong|right}, it makes both texts of it.
 func (t Table[S]) Infos() []Info {
 	infos := make([]Info, len(t))
 	for i, rule := range t {
 		infos[i] = rule.Info
+		infos[i].Example, infos[i].Mended = alternatives.ReplaceAllString(rule.Example, "$1"), alternatives.ReplaceAllString(rule.Example, "$2")
 	}
 	return infos
 }

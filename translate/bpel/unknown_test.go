@@ -24,7 +24,7 @@ func TestNothingIsSkippedSilently(t *testing.T) {
 		`<empty xml:lang="en" x:invokeAsDetail="no"><x:annotation/><documentation/></empty>`:      "",
 		`<empty><r:failureHandling xmlns:r="http://ode.apache.org/activityRecovery"/></empty>`:    "",
 		`<flow suppressJoinFailure="true"><links/><links><link name="l"/></links><empty/></flow>`: "",
-		`<partners><partner name="a"/></partners><empty/><import importType="urn:a"/>`: "",
+		`<partners><partner name="a"/></partners><empty/><import importType="urn:a"/>`:            "",
 		`<scope><catchAll><empty/></catchAll><empty/></scope>`:                                    "",
 
 		`<flow supressJoinFailure="yes"><empty/></flow>`:                                       "refused",

@@ -100,7 +100,7 @@ func (r *reader) dangling(f writtenFlow, end, ref string) {
 // order sorts the outgoing flows as the node lists them, which is the order in
 // which an exclusive gateway tries them. A list that is incomplete is ignored.
 func (r *reader) order(n writtenNode, flows map[string]*Flow) {
-	listed := make([]*Flow, 0, 8)
+	var listed []*Flow
 	for e := range r.children(n.xml) {
 		if e.Tag != "incoming" && e.Tag != "outgoing" {
 			continue

@@ -32,7 +32,6 @@ func (d *Definitions) locate() {
 	var nameless []*Node
 	for n := range d.Nodes() {
 		if !isNameless(n.Element) {
-			n.mention = n.Mention()
 			continue
 		}
 		nameless = append(nameless, n)
@@ -47,7 +46,6 @@ func (d *Definitions) locate() {
 				break
 			}
 		}
-		n.mention = n.Mention()
 	}
 	for _, p := range d.Processes {
 		if p.Name == "" && strings.Count(p.ID, "-") >= 4 { // users know a process by its id, unless that is a UUID
@@ -97,10 +95,7 @@ func (n *Node) surroundings() iter.Seq[string] {
 
 // Mention names n in a sentence where its kind does not matter.
 func (n *Node) Mention() string {
-	switch {
-	case n.mention != "":
-		return n.mention
-	case n.Whereabouts != "":
+	if n.Whereabouts != "" {
 		return "the " + n.String()
 	}
 	return strconv.Quote(n.Label())

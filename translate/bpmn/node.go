@@ -101,8 +101,6 @@ type Node struct {
 	Handler *Node
 	// Extensions include those of its event definitions, its loop and its message.
 	Extensions []Extension
-	// mention keeps the result of [Node.Mention] once the whereabouts are known.
-	mention string
 }
 
 // Event returns the first definition of the given kind, or nil.

@@ -16,15 +16,12 @@ func rethrowInCatch(s *subject, r *reporter) {
 	}
 }
 
-func compensateScopeInHandler(s *subject, r *reporter) {
-	compensationInHandler(s, r, "compensateScope")
-}
-func compensateInHandler(s *subject, r *reporter) { compensationInHandler(s, r, "compensate") }
-
-func compensationInHandler(s *subject, r *reporter, kind string) {
-	for a := range bpel.All[*bpel.Compensate](s.Process) {
-		if a.Within == nil && a.Element.Kind == kind {
-			r.Report(at(a.Node), "%s is outside any fault, compensation or termination handler; move it into one", a.Element)
+func compensationInHandler(kind string) check {
+	return func(s *subject, r *reporter) {
+		for a := range bpel.All[*bpel.Compensate](s.Process) {
+			if a.Within == nil && a.Element.Kind == kind {
+				r.Report(at(a.Node), "%s is outside any fault, compensation or termination handler; move it into one", a.Element)
+			}
 		}
 	}
 }

@@ -6,7 +6,6 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,21 +20,7 @@ func Check(p *bpel.Process) []diag.Finding {
 }
 
 // Infos describes all rules, the standard's first.
-func Infos() []lint.Info {
-	var infos []lint.Info
-	for _, r := range all() {
-		info := r.info()
-		info.Meaning, info.Checked, info.Tags = r.meaning, r.checked, r.tags
-		info.Example, info.Mended = alternatives.ReplaceAllString(r.example, "$1"), alternatives.ReplaceAllString(r.example, "$2")
-		if r.flags&since20 != 0 {
-			info.Checked = strings.TrimSpace(info.Checked + " Not for BPEL 1.1.")
-		}
-		infos = append(infos, info)
-	}
-	return infos
-}
-
-var alternatives = regexp.MustCompile(`\{([^|}]*)\|([^}]*)\}`)
+func Infos() []lint.Info { return tableFor(bpel.BPEL20, all()).Infos() }
 
 // A rule is a row of the table.
 type rule struct {
@@ -61,10 +46,14 @@ const (
 )
 
 func (r rule) info() lint.Info {
+	info := lint.Info{ID: r.id, Severity: diag.SeverityError, Meaning: r.meaning, Checked: r.checked, Tags: r.tags, Example: r.example}
 	if r.flags&warning != 0 {
-		return lint.Info{ID: r.id, Severity: diag.SeverityWarning}
+		info.Severity = diag.SeverityWarning
 	}
-	return lint.Info{ID: r.id, Severity: diag.SeverityError}
+	if r.flags&since20 != 0 {
+		info.Checked = strings.TrimSpace(info.Checked + " Not for BPEL 1.1.")
+	}
+	return info
 }
 
 func all() []rule {

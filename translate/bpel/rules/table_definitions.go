@@ -45,7 +45,7 @@ func definitionRules() []rule {
 			example: `{<rethrow/>|<throw faultName="tns:failed"/>}`,
 		},
 		{
-			id: "SA00007", check: compensateScopeInHandler, flags: fatal, tags: tags(location, onHandlers),
+			id: "SA00007", check: compensationInHandler("compensateScope"), flags: fatal, tags: tags(location, onHandlers),
 			meaning: "compensateScope stands in a fault, compensation or termination handler.",
 			example: `<scope>
   {|<faultHandlers><catchAll>}<compensateScope target="pay"/>{</scope><scope>|</catchAll></faultHandlers>}
@@ -53,7 +53,7 @@ func definitionRules() []rule {
 </scope>`,
 		},
 		{
-			id: "SA00008", check: compensateInHandler, flags: fatal, tags: tags(location, onHandlers),
+			id: "SA00008", check: compensationInHandler("compensate"), flags: fatal, tags: tags(location, onHandlers),
 			meaning: "compensate stands in a fault, compensation or termination handler.",
 			example: `<scope>{<compensate/>|<faultHandlers><catchAll><compensate/></catchAll></faultHandlers><empty/>}</scope>`,
 		},

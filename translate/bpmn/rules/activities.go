@@ -6,23 +6,6 @@ import (
 	"github.com/petrel/petrel/translate/bpmn/structure"
 )
 
-func badNumber() rule {
-	return rule{
-		Info: broken("invalid-value", "Attributes have values of their type, and loop bounds are not negative.", "activities"),
-		Check: func(d *bpmn.Definitions, r *lint.Reporter) {
-			problems(bpmn.BadValue)(d, r)
-			eachNode(numbers)(d, r)
-		},
-	}
-}
-
-func badQuantity() rule {
-	return rule{
-		Info:  broken("invalid-quantity", "Start and completion quantities are at least 1.", "activities"),
-		Check: problems(bpmn.BadQuantity),
-	}
-}
-
 func numbers(n *bpmn.Node, r *lint.Reporter) {
 	if n.Loop == nil {
 		return
@@ -33,35 +16,6 @@ func numbers(n *bpmn.Node, r *lint.Reporter) {
 	if count, _ := n.Loop.Cardinality.Number(); count < 0 {
 		r.Report(n.Loop.Cardinality.Position, "the loopCardinality of %s is negative", n.Element)
 	}
-}
-
-func activityRules() []rule {
-	return []rule{badQuantity(), {
-		Info:  broken("sub-process-start", "An event sub-process has exactly one start event, and an ad-hoc sub-process has no start or end event.", "activities"),
-		Check: eachNode(subProcessStarts),
-	}, {
-		Info: broken("missing-cardinality", "In an executable process, a multi-instance activity has a cardinality or a collection.", "activities"),
-		Check: eachNode(func(n *bpmn.Node, r *lint.Reporter) {
-			if l := n.Loop; n.Scope.Process.Executable && l != nil && l.Multi && l.Cardinality == nil && l.Collection == "" && !isExtended(n) {
-				r.Report(n.Position, "%s does not say how many instances it has; give it a loopCardinality or a collection", n.Element)
-			}
-		}),
-	}, {
-		Info:  suspect("unreachable-node", "A path leads from the start of its scope to every node that needs one.", "flows"),
-		Check: eachScope(unreachable),
-	}, {
-		Info:  suspect("dead-end", "In a scope with an end event, every path leads to one.", "flows"),
-		Check: eachScope(deadEnds),
-	}, {
-		Info: suspect("endless-loop", "Every loop of sequence flows has a way out.", "flows"),
-		Check: eachScope(func(s *bpmn.Scope, r *lint.Reporter) {
-			for _, l := range structure.NewGraph(s).Loops() {
-				if l.Endless {
-					r.Report(l.Head.Position, "the loop through %s has no exit", l.Names())
-				}
-			}
-		}),
-	}}
 }
 
 func subProcessStarts(n *bpmn.Node, r *lint.Reporter) {
@@ -113,6 +67,25 @@ func deadEnds(s *bpmn.Scope, r *lint.Reporter) {
 	for _, n := range s.Nodes {
 		if len(n.Out) == 0 && !n.NeedsNoOutput() && (hasEnd || n.Type.IsGateway() || n.Host != nil) {
 			r.Report(n.Position, "%s has no outgoing flow, so its token ends there without an end event", n.Element)
+		}
+	}
+}
+
+func validValues(d *bpmn.Definitions, r *lint.Reporter) {
+	problems(bpmn.BadValue)(d, r)
+	eachNode(numbers)(d, r)
+}
+
+func cardinality(n *bpmn.Node, r *lint.Reporter) {
+	if l := n.Loop; n.Scope.Process.Executable && l != nil && l.Multi && l.Cardinality == nil && l.Collection == "" && !isExtended(n) {
+		r.Report(n.Position, "%s does not say how many instances it has; give it a loopCardinality or a collection", n.Element)
+	}
+}
+
+func endlessLoops(s *bpmn.Scope, r *lint.Reporter) {
+	for _, l := range structure.NewGraph(s).Loops() {
+		if l.Endless {
+			r.Report(l.Head.Position, "the loop through %s has no exit", l.Names())
 		}
 	}
 }

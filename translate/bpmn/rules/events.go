@@ -10,48 +10,6 @@ import (
 	"github.com/petrel/petrel/translate/bpmn"
 )
 
-func unmatchedLink() rule {
-	return rule{
-		Info: broken("unmatched-link", "A link throw event has one catch event of the same name in its scope.", "events"),
-		Check: eachScope(func(s *bpmn.Scope, r *lint.Reporter) {
-			catches := map[string]*bpmn.Node{}
-			for _, n := range s.Nodes {
-				switch name := n.LinkName(); {
-				case !n.Has(bpmn.Link):
-				case n.Type.Throws() && n.LinkTarget == nil:
-					r.Report(n.Position, "%s jumps to the link %q, which no event of %s catches", n.Element, name, s.Container())
-				case n.Type == bpmn.CatchEvent && catches[name] != nil:
-					r.Warn(n.Position, "%s catches the link %q, which the event at line %d catches first", n.Element, name, catches[name].Position.Line)
-				case n.Type == bpmn.CatchEvent:
-					catches[name] = n
-				}
-			}
-		}),
-	}
-}
-
-func eventRules() []rule {
-	return []rule{{
-		Info:  broken("event-position", "An event has only the triggers or results that its position allows.", "events"),
-		Check: eachNode(eventPosition),
-	}, {
-		Info:  broken("illegal-flow", "Start events, boundary events, link catches, event sub-processes and compensation handlers have no incoming flow; end events, link throws and handlers have no outgoing one.", "flows"),
-		Check: eachNode(illegalFlow),
-	}, {
-		Info:  broken("cancel-outside-transaction", "Cancel events belong to a transaction, and one that is cancelled has a cancel boundary event.", "events"),
-		Check: eachNode(cancellation),
-	}, {
-		Info:  broken("compensation-handler", "A compensation boundary event is associated with a handler.", "events"),
-		Check: eachScope(compensationHandlers),
-	}, {
-		Info:  suspect("compensation-target", "The activity that an event compensates has a handler, or contains one.", "events"),
-		Check: eachNode(compensationTargets),
-	}, {
-		Info:  broken("invalid-timer", "A timer is an expression, a cron schedule, or a date, duration or cycle of ISO 8601.", "events"),
-		Check: eachNode(timers),
-	}}
-}
-
 // allowed returns the kinds of definition that the event n may have (table 10.93), and where it is.
 func allowed(n *bpmn.Node) ([]bpmn.Trigger, string) {
 	waiting := []bpmn.Trigger{bpmn.Message, bpmn.Timer, bpmn.Signal, bpmn.Conditional}
@@ -175,6 +133,21 @@ func timers(n *bpmn.Node, r *lint.Reporter) {
 			r.Report(e.Value.Position, "%q is not a valid %s for %s", e.Value.Text, e.Timing, n.Element)
 		} else {
 			r.Warn(e.Value.Position, "%q is not a valid %s for %s", e.Value.Text, e.Timing, n.Element)
+		}
+	}
+}
+
+func links(s *bpmn.Scope, r *lint.Reporter) {
+	catches := map[string]*bpmn.Node{}
+	for _, n := range s.Nodes {
+		switch name := n.LinkName(); {
+		case !n.Has(bpmn.Link):
+		case n.Type.Throws() && n.LinkTarget == nil:
+			r.Report(n.Position, "%s jumps to the link %q, which no event of %s catches", n.Element, name, s.Container())
+		case n.Type == bpmn.CatchEvent && catches[name] != nil:
+			r.Warn(n.Position, "%s catches the link %q, which the event at line %d catches first", n.Element, name, catches[name].Position.Line)
+		case n.Type == bpmn.CatchEvent:
+			catches[name] = n
 		}
 	}
 }

@@ -6,26 +6,6 @@ import (
 	"github.com/petrel/petrel/translate/bpmn"
 )
 
-func gatewayRules() []rule {
-	return []rule{{
-		Info:  broken("event-gateway", "An event-based gateway leads to catch events or receive tasks, which nothing else leads to.", "gateways"),
-		Check: eachNode(eventGateway),
-	}, {
-		Info:  suspect("ignored-condition", "Conditions stand only where they are evaluated: not on a default flow, nor behind a parallel or event-based gateway.", "gateways"),
-		Check: eachNode(ignoredConditions),
-	}, {
-		Info:  suspect("missing-condition", "In an executable process, each flow out of a data-based split has a condition or is the default.", "gateways"),
-		Check: eachNode(missingConditions),
-	}, malformedExpression()}
-}
-
-func malformedExpression() rule {
-	return rule{
-		Info:  broken("malformed-expression", "In an executable process, a condition has no dangling operator, unclosed string or bracket, nor in JUEL a missing or foreign operator.", "data"),
-		Check: eachNode(malformedExpressions),
-	}
-}
-
 func eventGateway(n *bpmn.Node, r *lint.Reporter) {
 	if n.Type != bpmn.EventBasedGateway {
 		return

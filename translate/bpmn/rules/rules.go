@@ -5,46 +5,62 @@ package rules
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/internal/lint"
 	"github.com/petrel/petrel/translate/bpmn"
 )
 
-type rule = lint.Rule[*bpmn.Definitions]
+// A gravity says what a rule's findings prevent.
+type gravity uint8
 
-// fatal lists the rules without which there is no telling what the model means.
-func fatal() lint.Table[*bpmn.Definitions] {
-	return lint.Table[*bpmn.Definitions]{danglingFlow(), crossingFlow(), ambiguousID(), unattachedEvent(), badNumber(), unknownName(), unmatchedLink(), noProcess()}
+const (
+	// suspect gives warnings, and the others errors.
+	suspect gravity = iota
+	invalid
+	// undeployable stops an engine, and so the oracle, but not a check.
+	undeployable
+	// fatal leaves no telling what the model means.
+	fatal
+)
+
+// A rule is a row of the table. Its example has the mistake and its correction as {wrong|right}.
+type rule struct {
+	id               string
+	gravity          gravity
+	tag              string
+	check            func(*bpmn.Definitions, *lint.Reporter)
+	meaning, example string
 }
 
-func table() lint.Table[*bpmn.Definitions] {
-	return slices.Concat(fatal(), referenceRules(), eventRules(), gatewayRules(), activityRules())
+// atLeast returns the rules of that gravity or more.
+func atLeast(least gravity) lint.Table[*bpmn.Definitions] {
+	var rules lint.Table[*bpmn.Definitions]
+	for _, r := range table() {
+		info := lint.Info{ID: r.id, Severity: diag.SeverityError, Meaning: r.meaning, Tags: []string{r.tag}, Example: r.example}
+		if r.gravity == suspect {
+			info.Severity = diag.SeverityWarning
+		}
+		if r.gravity >= least {
+			rules = append(rules, lint.Rule[*bpmn.Definitions]{Info: info, Check: r.check})
+		}
+	}
+	return rules
 }
 
 // Check applies every rule to the file, but not to the files that it calls.
-func Check(d *bpmn.Definitions) []diag.Finding { return table().Run(d) }
+func Check(d *bpmn.Definitions) []diag.Finding { return atLeast(suspect).Run(d) }
 
 // Infos describes the rules.
-func Infos() []lint.Info {
-	infos, all := table().Infos(), examples()
-	for i := range infos {
-		e := all[infos[i].ID]
-		infos[i].Example, infos[i].Mended = e.text, strings.Replace(e.text, e.mistake, e.correction, 1)
-	}
-	return infos
-}
+func Infos() []lint.Info { return atLeast(suspect).Infos() }
 
 // Fatal returns the first finding that leaves no meaningful net, in the file or
 // in one that it calls.
-func Fatal(d *bpmn.Definitions) error { return firstError(fatal(), d) }
+func Fatal(d *bpmn.Definitions) error { return firstError(atLeast(fatal), d) }
 
 // Undeployable is [Fatal] with what stops an engine but not a check: quantities
 // below 1, and expressions that no language could accept.
-func Undeployable(d *bpmn.Definitions) error {
-	return firstError(append(fatal(), badQuantity(), malformedExpression()), d)
-}
+func Undeployable(d *bpmn.Definitions) error { return firstError(atLeast(undeployable), d) }
 
 func firstError(t lint.Table[*bpmn.Definitions], d *bpmn.Definitions) error {
 	for _, file := range append([]*bpmn.Definitions{d}, d.Called...) {
@@ -55,14 +71,6 @@ func firstError(t lint.Table[*bpmn.Definitions], d *bpmn.Definitions) error {
 		}
 	}
 	return nil
-}
-
-func broken(id, meaning string, tags ...string) lint.Info {
-	return lint.Info{ID: id, Severity: diag.SeverityError, Meaning: meaning, Tags: tags}
-}
-
-func suspect(id, meaning string, tags ...string) lint.Info {
-	return lint.Info{ID: id, Severity: diag.SeverityWarning, Meaning: meaning, Tags: tags}
 }
 
 // problems returns a check that reports what the reader has found.
