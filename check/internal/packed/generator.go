@@ -76,7 +76,7 @@ type Client interface {
 	// Visit is shown a state of interest, with its number and the transition that discovered it.
 	Visit(at uint32, via petri.Transition, m petri.Marking, status Status) error
 	// Enabled is shown each transition when the generator first finds it enabled.
-	Enabled(petri.Transition) error
+	Enabled(petri.Transition)
 	// Store is given successors, and leaves the batch empty.
 	Store(*store.Batch) error
 }
@@ -148,12 +148,11 @@ func (g *Generator) Flush() error {
 }
 
 // noteEnabled is given transitions as the bits of a bank.
-func (g *Generator) noteEnabled(bank int, transitions uint64) (err error) {
-	for fresh := transitions &^ g.seen[bank]; fresh != 0 && err == nil; fresh &= fresh - 1 {
-		err = g.Client.Enabled(petri.Transition(64*bank + bits.TrailingZeros64(fresh)))
+func (g *Generator) noteEnabled(bank int, transitions uint64) {
+	for fresh := transitions &^ g.seen[bank]; fresh != 0; fresh &= fresh - 1 {
+		g.Client.Enabled(petri.Transition(64*bank + bits.TrailingZeros64(fresh)))
 	}
 	g.seen[bank] |= transitions
-	return err
 }
 
 // shows reports whether a state is of interest.
@@ -180,11 +179,7 @@ func (g *Generator) Expand(b *store.Block) error {
 func (g *Generator) expandCursor(at uint32, via petri.Transition) error {
 	m, enabled, status := g.coder.cursor.Marking(), g.coder.cursor.Enabled(), Terminal
 	for _, t := range enabled {
-		if bank, bit := int(t>>6), uint64(1)<<(t&63); g.seen[bank]&bit == 0 {
-			if err := g.noteEnabled(bank, bit); err != nil {
-				return err
-			}
-		}
+		g.noteEnabled(int(t>>6), 1<<(t&63))
 		if status = min(status, Stalled); g.interest.Advances == nil || g.interest.Advances[t] {
 			status = Moving
 		}

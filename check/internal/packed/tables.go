@@ -40,9 +40,7 @@ func (g *Generator) expandShort(b *store.Block) error {
 			edges, some = edges+bits.OnesCount64(transitions), some|transitions
 		}
 		g.Edges += int64(edges)
-		if err := g.noteEnabled(i, some); err != nil {
-			return err
-		}
+		g.noteEnabled(i, some)
 		if advances := w.banks[i].advances; some&advances != 0 {
 			for s, transitions := range enabled {
 				advancing[s] |= transitions & advances

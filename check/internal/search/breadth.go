@@ -19,6 +19,10 @@ import (
 // marking that is highest by some measure enables nothing that raises it. From
 // such stalled markings, which are few if the measure follows the flow of the
 // tokens, an [explorer] looks for a way to a terminal one.
+//
+// What several workers count does not depend on their timing, since they stop
+// only between levels. Which witness they come upon first does. So they give up
+// when there is one, and the search starts again with a single worker.
 type breadth struct {
 	levels
 	budget *budget.Budget
@@ -27,6 +31,8 @@ type breadth struct {
 	asking sync.Mutex
 	*questions
 	escaper *explorer
+	// witnessed is set once the findings have gained a goal or a run.
+	witnessed bool
 }
 
 // A worker is the share of one goroutine.
@@ -46,7 +52,18 @@ type worker struct {
 // breadthFirst searches once, and leaves the outcome in the findings, unless it
 // has had to widen the layout and must be called again.
 func breadthFirst(b *budget.Budget, layout *packed.Layout, q *questions, threads int, interest packed.Interest) (again bool) {
-	s, f := &breadth{budget: b, questions: q}, q.found
+	f, before := q.found, q.found.clone()
+	s := &breadth{budget: b, questions: q}
+	again = s.searchOnce(layout, threads, interest)
+	if s.witnessed && len(s.workers) > 1 {
+		*f = before
+		return breadthFirst(b, layout, newQuestions(q.net, q.Query, f), 1, interest)
+	}
+	return again
+}
+
+func (s *breadth) searchOnce(layout *packed.Layout, threads int, interest packed.Interest) (again bool) {
+	b, q, f := s.budget, s.questions, s.found
 	s.meter, s.traced = b.Open(), !q.Exhaustive || len(q.Goals) > 0 || q.Bad != nil || q.Livelock
 	defer s.meter.Close()
 	defer func() {
@@ -89,10 +106,13 @@ func (s *breadth) search(layout *packed.Layout, threads int, interest packed.Int
 			interest.After = append(interest.After, s.Maxima || slices.ContainsFunc(s.net.Effect(t), func(a petri.Arc) bool { return len(s.helpedBy(a)) > 0 }))
 		}
 	}
-	if s.seeksLivelock() {
+	if s.seeksLivelock() || s.Bottom != nil {
 		for _, offset := range progress.Steep(s.net.Net) {
 			interest.Advances = append(interest.Advances, offset > 0)
 		}
+	}
+	if s.Bottom != nil {
+		threads = 1 // to show components in a fixed order
 	}
 	generators, err := layout.Generators(s.meter, interest, threads)
 	if err != nil {
@@ -102,15 +122,14 @@ func (s *breadth) search(layout *packed.Layout, threads int, interest packed.Int
 		w := &worker{breadth: s, Generator: g, reached: slices.Clone(s.closed)}
 		g.Client, s.workers = w, append(s.workers, w)
 	}
-	return s.run()
+	return s.run(s.answered)
 }
 
 // Enabled answers the groups of t.
-func (w *worker) Enabled(t petri.Transition) error {
-	if len(w.Groups) == 0 {
-		return nil
-	}
-	return w.ask(func() error { w.noteEnabled([]petri.Transition{t}); return nil })
+func (w *worker) Enabled(t petri.Transition) {
+	w.asking.Lock()
+	defer w.asking.Unlock()
+	w.noteEnabled([]petri.Transition{t})
 }
 
 // Visit takes the lock only for a state that answers something.
@@ -118,21 +137,35 @@ func (w *worker) Visit(at uint32, via petri.Transition, m petri.Marking, status 
 	if w.Maxima {
 		w.counts.noteTokens(w.net, m, via)
 	}
-	if w.reachesGoal(m, via) {
-		err = w.ask(func() error {
-			w.testGoals(m, via, func() []petri.Transition { return w.pathTo(at) })
-			copy(w.reached, w.closed)
-			return nil
-		})
+	reaches := w.reachesGoal(m, via)
+	if status == packed.Terminal && w.Classify == nil && w.Bad == nil && w.Bottom == nil {
+		w.counts.Terminal, status = w.counts.Terminal+1, packed.Moving
 	}
-	switch {
-	case err != nil:
-	case status == packed.Stalled:
-		err = w.ask(func() error { return w.escape(m, func() []petri.Transition { return w.pathTo(at) }) })
-	case status == packed.Terminal && w.Classify == nil && w.Bad == nil:
-		w.counts.Terminal++
-	case status == packed.Terminal:
-		err = w.ask(func() error { w.noteTerminal(m, func() []petri.Transition { return w.pathTo(at) }); return nil })
+	if !reaches && status == packed.Moving {
+		return nil
+	}
+	w.asking.Lock()
+	defer w.asking.Unlock()
+	stuck, path := w.found.Stuck, func() []petri.Transition { return w.pathTo(at) }
+	if reaches {
+		w.testGoals(m, via, path)
+		copy(w.reached, w.closed)
+	}
+	if status == packed.Terminal {
+		w.noteTerminal(m, path)
+		if w.Bottom != nil && w.Bottom(path, slices.Values([]petri.Marking{m}), true) {
+			return errAnswered
+		}
+	} else if status == packed.Stalled && (w.seeksLivelock() || w.Bottom != nil) {
+		if w.escaper == nil {
+			w.escaper = newExplorer(w.budget, w.questions, Method{}, lowestCeiling(w.net))
+		}
+		err = w.escaper.escapeFrom(m, path)
+	}
+	if reaches || w.found.Stuck != stuck || w.found.Pump != nil {
+		if w.witnessed = true; err == nil && (len(w.workers) > 1 || w.answered()) {
+			return errAnswered
+		}
 	}
 	return err
 }
@@ -149,28 +182,6 @@ func (w *worker) reachesGoal(m petri.Marking, via petri.Transition) bool {
 		}
 	}
 	return false
-}
-
-// ask runs a step that may answer questions, and returns [errAnswered] if none is left.
-func (s *breadth) ask(step func() error) error {
-	s.asking.Lock()
-	defer s.asking.Unlock()
-	if err := step(); err != nil || !s.answered() {
-		return err
-	}
-	return errAnswered
-}
-
-// escape looks for a livelock beyond a stalled marking.
-func (s *breadth) escape(m petri.Marking, path func() []petri.Transition) error {
-	if !s.seeksLivelock() {
-		return nil
-	}
-	if s.escaper == nil {
-		s.escaper = newExplorer(s.budget, s.questions, Method{}, lowestCeiling(s.net))
-		s.escaper.escaping = true
-	}
-	return s.escaper.escapeFrom(m, path)
 }
 
 // ShortestTo returns a shortest path to goal, or false if the budget allows none to be found.

@@ -1,9 +1,12 @@
 package search
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -107,42 +110,70 @@ func TestGoalsAndGroupsAgreeWithTheNaiveExplorer(t *testing.T) {
 	}
 }
 
-// Every marking must be able to reach one that is blamed, which must lie in a terminal component.
-func TestEveryDeadlockAndLivelockIsBlamed(t *testing.T) {
+func TestLivelocksAgreeWithTheNaiveExplorer(t *testing.T) {
 	livelocks := 0
 	for seed, g := range smallGraphs {
-		searches := loops(t, 2)
-		for _, method := range []Method{{Stubborn: true}, {Sweep: true}, {Stubborn: true, Sweep: true}} {
-			searches[fmt.Sprint(method)] = func(n *packed.Net, q Query) *Findings {
-				return Explore(budget.New(t.Context(), budget.Limits{}), n, q, method)
+		want := slices.Contains(g.CanReach(petri.Deadlock{}), false)
+		for name, explore := range loops(t, 2) {
+			f := explore(packed.Compile(g.Net), Query{Livelock: true})
+			if f.Err != nil || (f.Stuck != nil) != want {
+				t.Fatalf("seed %d, %s: got %+v", seed, name, f)
 			}
-		}
-		ends := g.CanReach(petri.Deadlock{})
-		for name, explore := range searches {
-			var blamed petri.Or
-			blame := func(m petri.Marking, cycle []petri.Transition, path func() []petri.Transition) bool {
-				s := slices.IndexFunc(g.Markings, func(other petri.Marking) bool { return slices.Equal(m, other) })
-				if !slices.Equal(m, nettest.Replay(g.Net, g.Markings[0], path())) || !slices.Equal(m, nettest.Replay(g.Net, m, cycle)) ||
-					(cycle == nil) != (len(g.Edges[s]) == 0) || (cycle == nil) != ends[s] {
-					t.Errorf("seed %d, %s: %v with %v is not stuck", seed, name, m, cycle)
+			if want {
+				m := nettest.Replay(g.Net, g.Markings[0], f.Stuck.Path)
+				if livelocks++; g.CanReach(petri.Deadlock{})[index(g, m)] || !slices.Equal(m, nettest.Replay(g.Net, m, f.Stuck.Cycle)) {
+					t.Fatalf("seed %d, %s: %v is no livelock", seed, name, f.Stuck)
 				}
-				var exactly petri.And
-				for p, tokens := range m {
-					exactly = append(exactly,
-						petri.AtMost{Sum: []petri.Arc{{Place: petri.Place(p), Weight: 1}}, Bound: tokens},
-						petri.AtMost{Sum: []petri.Arc{{Place: petri.Place(p), Weight: -1}}, Bound: -tokens})
-				}
-				blamed, livelocks = append(blamed, exactly), livelocks+min(1, len(cycle))
-				return true
-			}
-			f := explore(packed.Compile(g.Net), Query{Livelock: true, Bad: func(petri.Marking) bool { return true }, Blame: blame})
-			if !f.Complete || slices.Contains(g.CanReach(blamed), false) {
-				t.Fatalf("seed %d, %s: a terminal component was missed: %+v", seed, name, f)
 			}
 		}
 	}
-	if livelocks < 500 {
+	if livelocks < 300 {
 		t.Errorf("only %d livelocks were found", livelocks)
+	}
+}
+
+func index(g *nettest.Graph, m petri.Marking) int {
+	return slices.IndexFunc(g.Markings, func(other petri.Marking) bool { return slices.Equal(m, other) })
+}
+
+// No edge may leave what is shown, and every marking must lead there.
+func TestEveryTerminalComponentIsShown(t *testing.T) {
+	for seed, g := range smallGraphs {
+		n, searches := packed.Compile(g.Net), loops(t, 2)
+		searches["stubborn"] = func(n *packed.Net, q Query) *Findings {
+			return Explore(budget.New(t.Context(), budget.Limits{}), n, q, Method{Stubborn: true})
+		}
+		always := n.Predicate(petri.Const(true))
+		for name, explore := range searches {
+			shown := make([]bool, len(g.Markings))
+			bottom := func(path func() []petri.Transition, members iter.Seq[petri.Marking], whole bool) bool {
+				component := map[int]bool{}
+				for m := range members {
+					component[index(g, m)] = true
+				}
+				for s := range component {
+					if shown[s] = true; !whole || slices.ContainsFunc(g.Edges[s], func(e nettest.Edge) bool { return !component[e.To] }) {
+						t.Fatalf("seed %d, %s: the component is not terminal", seed, name)
+					}
+				}
+				if !component[index(g, nettest.Replay(g.Net, g.Markings[0], path()))] {
+					t.Fatalf("seed %d, %s: the path leads elsewhere", seed, name)
+				}
+				return false
+			}
+			f := explore(n, Query{Livelock: true, Excuse: &Excuse{always, always}, Bottom: bottom})
+			for grew := true; grew; {
+				grew = false
+				for s, edges := range slices.Backward(g.Edges) {
+					if !shown[s] && slices.ContainsFunc(edges, func(e nettest.Edge) bool { return shown[e.To] }) {
+						shown[s], grew = true, true
+					}
+				}
+			}
+			if !f.Complete || slices.Contains(shown, false) {
+				t.Fatalf("seed %d, %s: a terminal component was missed: %+v", seed, name, f)
+			}
+		}
 	}
 }
 
@@ -196,6 +227,27 @@ func TestAnUnboundedNetIsRecognised(t *testing.T) {
 	}
 }
 
+// farGoal is first reached in a level that is wide enough for several workers.
+func farGoal(n *packed.Net) Query {
+	var far petri.And
+	for ring := range petri.Place(7) {
+		far = append(far, petri.Or{petri.Marked(3*ring + 1), petri.Not{Operand: petri.Marked(3*ring + 2)}})
+	}
+	return Query{Goals: []Goal{{Predicate: n.Predicate(far)}}}
+}
+
+func TestWitnessesDoNotDependOnThreads(t *testing.T) {
+	n := rings(7, 1)
+	var want *Findings
+	for threads := 1; threads <= 6; threads++ {
+		f := newFindings(farGoal(n))
+		breadthFirst(budget.New(t.Context(), budget.Limits{}), packed.NewLayout(n, true), newQuestions(n, farGoal(n), f), threads, packed.Interest{})
+		if want = cmp.Or(want, f); f.Goals[0] == nil || !reflect.DeepEqual(f, want) {
+			t.Errorf("%d threads: got %+v, want %+v", threads, f, want)
+		}
+	}
+}
+
 func TestAPanicOfAWorkerReachesTheCaller(t *testing.T) {
 	defer func() {
 		if recover() == nil {
@@ -203,11 +255,7 @@ func TestAPanicOfAWorkerReachesTheCaller(t *testing.T) {
 		}
 	}()
 	n := rings(7, 1)
-	var far petri.And // first true in a level that is wide enough for several workers
-	for ring := range petri.Place(7) {
-		far = append(far, petri.Marked(3*ring+1))
-	}
-	q := Query{Goals: []Goal{{Predicate: n.Predicate(far)}}}
+	q := farGoal(n)
 	f := newFindings(q)
 	f.witnessed = nil // so that noting the goal panics, with a lock held
 	breadthFirst(budget.New(t.Context(), budget.Limits{}), packed.NewLayout(n, true), newQuestions(n, q, f), 4, packed.Interest{})

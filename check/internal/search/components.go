@@ -71,7 +71,8 @@ func (e *explorer) leave() error {
 			return errAnswered
 		}
 	}
-	if completes && !c.leaks && e.Bottom != nil && e.showBottom(e.unfinished[c.start:]) {
+	// Deadlocks are left to the search for which the explorer escapes.
+	if completes && !c.leaks && e.Bottom != nil && (!e.escaping || c.closer.Via != noTransition) && e.showBottom(e.unfinished[c.start:]) {
 		return errAnswered
 	}
 	e.frames = e.frames[:len(e.frames)-1]
@@ -105,12 +106,12 @@ func (e *explorer) showBottom(members []packed.State) (stop bool) {
 //
 // One expanded state in each terminal component keeps transitions from being
 // ignored. A search whose terminal components are all deadlocks needs none
-// (Valmari, "Stop it, and be stubborn!"). To judge or blame a livelock, the component has
+// (Valmari, "Stop it, and be stubborn!"). To judge an excuse, the component has
 // to be one of the full graph.
 func (e *explorer) toExpand(c *component) (packed.State, bool) {
 	members := e.unfinished[c.start:]
 	expanded := func(state packed.State) bool { return e.nodes[state].expanded }
-	if e.judgesLivelocks() {
+	if e.seeksLivelock() && e.Excuse != nil {
 		for ; int(c.saturated) < len(members); c.saturated++ {
 			if state := members[c.saturated]; !expanded(state) {
 				return state, true
@@ -141,6 +142,5 @@ func (e *explorer) noteLivelock(c *component) {
 		return
 	}
 	cycle := append(e.trail.path(e.nodes[members[0]].step, c.closer.Parent), c.closer.Via)
-	e.space.Goto(members[0])
-	e.noteStuck(e.space.Marking(), cycle, e.here)
+	e.found.Stuck = &Run{e.pathTo(members[0]), cycle}
 }

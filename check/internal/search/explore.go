@@ -53,7 +53,8 @@ func Explore(b *budget.Budget, n *packed.Net, q Query, method Method) *Findings 
 		depthFirst(b.Capped(states))
 		return !budget.IsExceeded(f.Err, budget.States) || b.MaxStates() <= states
 	}
-	if !method.Stubborn && !method.Sweep && q.Bottom == nil && q.Halt == nil {
+	// Whoever asks for components but not for livelocks expects most states to lie in one.
+	if !method.Stubborn && !method.Sweep && q.Halt == nil && (q.Bottom == nil || q.Livelock) {
 		// A count gains nothing from the longer probe unless the net may be unbounded.
 		probed := !q.Exhaustive
 		if probed && settles(probeStates) || !probed && settles(smallGraph) {

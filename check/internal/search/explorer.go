@@ -106,7 +106,7 @@ func (e *explorer) escapeFrom(m petri.Marking, path func() []petri.Transition) e
 	if err != nil || e.nodes[root].order != unvisited {
 		return err
 	}
-	e.toRoot, e.trail = path, e.trail[:1]
+	e.escaping, e.toRoot, e.trail = true, path, e.trail[:1]
 	if err = e.descend(root); err == nil && e.cut {
 		return e.unbounded()
 	}

@@ -39,9 +39,13 @@ type levels struct {
 // blocksPerWorker is the least work for which a goroutine is started.
 const blocksPerWorker = 2
 
-func (l *levels) run() error {
+// run searches until there is no level left, or it is done after one.
+func (l *levels) run(done func() bool) error {
 	l.seen = store.NewSet(l.workers[0].KeyWords)
 	for l.err = l.workers[0].Flush(); l.advance(); {
+		if done() {
+			return errAnswered
+		}
 		workers := l.workers[:max(1, min(len(l.workers), len(l.level)/blocksPerWorker))]
 		for _, w := range workers {
 			w.shared = len(workers) > 1

@@ -9,6 +9,8 @@ package search
 import (
 	"fmt"
 	"iter"
+	"maps"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -26,6 +28,7 @@ type Method struct {
 	// nothing but counting, and does not go with Sweep.
 	Symmetry *symmetry.Group
 	// Threads is the number of goroutines for a search without reduction; 0 means 1.
+	// Findings do not depend on it.
 	Threads int
 }
 
@@ -45,16 +48,12 @@ type Query struct {
 	// Livelock asks for a reachable marking from which no terminal one is.
 	// Either that or a bad terminal marking answers both questions.
 	Livelock bool
-	// Blame, if not nil, is shown each bad terminal marking, and a marking and a
-	// cycle of each livelock, some perhaps twice. Both questions stay open for as
-	// long as it asks for more.
-	Blame func(m petri.Marking, cycle []petri.Transition, path func() []petri.Transition) (more bool)
 	// Excuse, if not nil, pardons a livelock.
 	Excuse *Excuse
 	// Bottom, if not nil, is shown the terminal components, deadlocks included,
 	// until it asks to stop. Each terminal component of the full graph contains
-	// one of them, and whole says that nothing of it is missing. Bottom needs a
-	// search without the sweep line.
+	// one of them, and whole says that nothing of it is missing. One may be shown
+	// twice. Bottom needs a search without the sweep line.
 	Bottom func(path func() []petri.Transition, members iter.Seq[petri.Marking], whole bool) (stop bool)
 	// Halt, if not nil, is shown each marking first. One that it accepts answers no
 	// question and is not left, but is a way out of a livelock. With stubborn sets,
@@ -119,13 +118,18 @@ type Findings struct {
 	// MaxInPlace and MaxInMarking answer [Query.Maxima].
 	MaxInPlace, MaxInMarking int
 
-	enoughStuck bool
 	// witnessed has the groups of goals that have a path.
 	witnessed map[int]bool
 }
 
 func newFindings(q Query) *Findings {
 	return &Findings{Goals: make([]*Run, len(q.Goals)), Groups: make([]bool, len(q.Groups)), witnessed: map[int]bool{}}
+}
+
+func (f *Findings) clone() Findings {
+	c := *f
+	c.Goals, c.Groups, c.witnessed = slices.Clone(f.Goals), slices.Clone(f.Groups), maps.Clone(f.witnessed)
+	return c
 }
 
 // Unbounded is the error of a search that had to leave out markings because

@@ -66,28 +66,15 @@ func helpIndex(p petri.Place, change int) int {
 }
 
 func (q *questions) seeksStuck() bool {
-	return !q.found.enoughStuck && (q.Bad != nil || q.Livelock)
+	return q.found.Stuck == nil && (q.Bad != nil || q.Livelock)
 }
 
-func (q *questions) seeksLivelock() bool { return !q.found.enoughStuck && q.Livelock }
-
-// noteStuck records a bad terminal marking, or with a cycle a livelock.
-func (q *questions) noteStuck(m petri.Marking, cycle []petri.Transition, path func() []petri.Transition) {
-	if q.found.Stuck == nil {
-		q.found.Stuck = &Run{path(), cycle}
-	}
-	q.found.enoughStuck = q.Blame == nil || !q.Blame(m, cycle, path)
-}
+func (q *questions) seeksLivelock() bool { return q.found.Stuck == nil && q.Livelock }
 
 // mindsIgnoring reports whether an answer could be missed if a transition were
 // put off for ever.
 func (q *questions) mindsIgnoring() bool {
-	return q.open > 0 || q.Bottom != nil || q.judgesLivelocks()
-}
-
-// judgesLivelocks reports whether it matters what lies in a livelock, and not only that there is one.
-func (q *questions) judgesLivelocks() bool {
-	return q.seeksLivelock() && (q.Excuse != nil || q.Blame != nil)
+	return q.open > 0 || q.Bottom != nil || q.seeksLivelock() && q.Excuse != nil
 }
 
 func (q *questions) answered() bool {
@@ -121,8 +108,8 @@ func (q *questions) noteTerminal(m petri.Marking, path func() []petri.Transition
 	if q.found.Terminal++; q.Classify != nil {
 		q.found.Classes[q.Classify(m)]++
 	}
-	if q.Bad != nil && q.seeksStuck() && q.Bad(m) {
-		q.noteStuck(m, nil, path)
+	if q.Bad != nil && q.found.Stuck == nil && q.Bad(m) {
+		q.found.Stuck = &Run{Path: path()}
 	}
 }
 
