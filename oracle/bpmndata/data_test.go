@@ -28,8 +28,8 @@ const scripts = `
   add: {set: {n: n * 10 + line.price}}
   fail: {throw: E}`
 
-// outcomes returns what the last of the steps, an added look at the history, can see.
-func outcomes(t *testing.T, file, steps string, options explore.Options) string {
+// run explores the steps, and then a look at the history.
+func run(t *testing.T, file, steps string, options explore.Options) (*explore.Result, error) {
 	t.Helper()
 	s, err := suite.Parse("suite.yaml", fmt.Appendf(nil,
 		"scripts:%s\ntests: [{name: t, process: p.bpmn, cases: [{name: c, steps: [%s, {expect: {trace: []}}]}]}]", scripts, steps))
@@ -40,7 +40,13 @@ func outcomes(t *testing.T, file, steps string, options explore.Options) string 
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := explore.Case(t.Context(), bpmndata.New(d), s, s.Tests[0], s.Tests[0].Cases[0], options)
+	return explore.Case(t.Context(), bpmndata.New(d), s, s.Tests[0], s.Tests[0].Cases[0], options)
+}
+
+// outcomes returns what that look can see.
+func outcomes(t *testing.T, file, steps string, options explore.Options) string {
+	t.Helper()
+	result, err := run(t, file, steps, options)
 	if err != nil {
 		return "error: " + err.Error()
 	}
@@ -88,7 +94,7 @@ func TestOutcomes(t *testing.T) {
 	}
 	early := bt.Single("start>slow>m>a", bt.Catch("m", paid))
 	calling := bt.File(bt.Process("p", "start>call>show", bt.Element("callActivity", "call", `calledElement="q"`)), bt.Process("q", "start2>inc"))
-	for _, c := range []struct{ name, file, steps, without, want string }{
+	expectOutcomes(t, []outcomeCase{
 		{"first true flow", choice, start("n: 2"), "", "a"},
 		{"any true flow", choice, start("n: 2"), bpmndata.FlowsInOrder, "a | b"},
 		{"xpath", choice, start("n: -1"), "", "c"},
@@ -159,7 +165,13 @@ func TestOutcomes(t *testing.T) {
 		{"script error that need not end the instance", bt.Single("start>fail"), start(""), bpmndata.UncaughtErrorsFail, "unknown: not assumed to end"},
 		{"unknown process", choice, "{start: {process: pp}}", "", `error: "p"`},
 		{"unknown message", deadline, "{message: payd}", "", `error: "paid"`},
-	} {
+	})
+}
+
+type outcomeCase struct{ name, file, steps, without, want string }
+
+func expectOutcomes(t *testing.T, cases []outcomeCase) {
+	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			options := explore.Options{}
 			if c.without != "" {

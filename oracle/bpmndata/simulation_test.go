@@ -1,6 +1,7 @@
 package bpmndata
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -18,6 +19,7 @@ import (
 	"github.com/petrel/petrel/translate/bpmn"
 	"github.com/petrel/petrel/translate/bpmn/bpmntest"
 	"github.com/petrel/petrel/translate/bpmn/compile"
+	"github.com/petrel/petrel/translate/bpmn/rules"
 )
 
 var seeds = flag.Uint64("seeds", 120, "number of random models whose runs are mapped onto the checked net")
@@ -97,6 +99,9 @@ type shadowing struct {
 }
 
 func (s *shadowing) Semantics(in *suite.Suite, t *suite.Test, bounds explore.Bounds) (explore.Semantics, error) {
+	if bounds.Max > 0 {
+		return nil, errors.New("the checked net has only the default bounds")
+	}
 	sem, err := s.process.Semantics(in, t, bounds)
 	s.semantics, _ = sem.(*semantics)
 	return s, err
@@ -123,6 +128,9 @@ func (s *shadow) Fire(w *explore.World, i *explore.Instance, t petri.Transition)
 		bounded := slices.ContainsFunc(s.net.Model.Process.Limits, func(l petri.Limit) bool {
 			return slices.ContainsFunc(s.states, func(state int) bool { return l.Reached.Holds(s.net.Model.Net, s.net.Markings[state]) })
 		})
+		if ins := s.inscription(t); ins.Op == compile.Occur && ins.Instance == nil {
+			s.states = nil // a timer may start a process again, which a check does not
+		}
 		possible := len(s.states) > 0
 		s.states, s.trace = s.net.after(s.states, letter), s.trace+"\n"+letter
 		if len(s.states) > 0 {
@@ -134,10 +142,10 @@ func (s *shadow) Fire(w *explore.World, i *explore.Instance, t petri.Transition)
 	return s.Data.Fire(w, i, t)
 }
 
-// randomCase starts each process that no message does, with random data and
+// randomCase starts each process that needs no trigger, with random data and
 // with tasks that take time, change the data or fail.
-func randomCase(t *testing.T, d *bpmn.Definitions, random *rand.Rand) *suite.Suite {
-	scripts, steps := []string{"none: {}"}, []string{}
+func randomCase(t *testing.T, d *bpmn.Definitions, checked *compile.Program, random *rand.Rand) *suite.Suite {
+	scripts, steps := []string{"none: {}"}, []string{"{wait: 0s}"}
 	for n := range d.Nodes() {
 		if n.Type == bpmn.Task {
 			script := []string{"", "", "duration: 1s", "duration: 2s", "set: {x: '!x'}", "set: {x: '!x'}", "throw: E"}[random.IntN(7)]
@@ -145,8 +153,8 @@ func randomCase(t *testing.T, d *bpmn.Definitions, random *rand.Rand) *suite.Sui
 		}
 	}
 	for _, p := range d.Processes {
-		if len(p.StartEvents()[0].Receives) == 0 {
-			steps = append(steps, fmt.Sprintf("{start: {process: %s, variables: {x: %t}}}", p.ID, random.IntN(2) == 0))
+		if slices.ContainsFunc(checked.Inscriptions, func(i compile.Inscription) bool { return i.Op == compile.Start && i.Node.Scope.Process == p }) {
+			steps = append(steps, fmt.Sprintf("{start: {process: %s, variables: {x: %t, k: %d, name: %c}}}", p.ID, random.IntN(2) == 0, random.IntN(3), "sEz"[random.IntN(3)]))
 		}
 	}
 	s, err := suite.Parse("suite.yaml", fmt.Appendf(nil, "scripts: {%s}\ntests: [{name: t, process: p.bpmn, cases: [{name: c, steps: [%s, {wait: 9s}]}]}]",
@@ -163,17 +171,21 @@ func TestEveryRunIsOneOfTheCheckedNet(t *testing.T) {
 	models, steps := 0, 0
 	for seed := range *seeds {
 		text, random := bpmntest.Random(seed), rand.New(rand.NewPCG(seed, 3))
+		plain := seed%3 == 0 // the default net, with its shortcuts
+		if seed%3 == 1 {
+			text = bpmntest.Arbitrary(seed)
+		}
 		d, err := bpmntest.Read(text)
 		if err != nil {
 			t.Fatal(err)
 		}
-		s := randomCase(t, d, random)
+		if rules.Fatal(d) != nil {
+			continue
+		}
 		options := patterns.Options{Faults: patterns.AllFaults}
 		if seed%2 == 0 {
 			options.Without = slices.DeleteFunc(compile.Assumptions(), func(string) bool { return random.IntN(2) == 0 })
 		}
-		// Every third net is the default one, with its shortcuts.
-		plain := seed%3 == 0
 		for n := range d.Nodes() {
 			if !plain {
 				options.Observe = append(options.Observe, n.ID)
@@ -190,6 +202,7 @@ func TestEveryRunIsOneOfTheCheckedNet(t *testing.T) {
 		if net.Graph == nil {
 			continue
 		}
+		s := randomCase(t, d, program, random)
 		shadowed := &shadowing{process: process{definitions: d}, net: net}
 		if _, err := explore.Case(t.Context(), shadowed, s, s.Tests[0], s.Tests[0].Cases[0], explore.Options{NoReduction: true, MaxStates: 2000, Without: options.Without}); err != nil {
 			t.Fatal(err)

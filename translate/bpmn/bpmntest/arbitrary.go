@@ -17,7 +17,7 @@ func Arbitrary(seed uint64) string {
 	for range m.IntN(3) {
 		flows = append(flows, m.among(m.ids...)+">"+m.among(m.ids...))
 	}
-	return File(append(roots, Messages(flows...))...)
+	return File(append(roots, Messages(flows...), Subject(bpmn.Signal, "anySignal", "=name"), Subject(bpmn.Error, "anyError", "=name"), Subject(bpmn.Error, "E", "E"))...)
 }
 
 type mixer struct {
@@ -45,6 +45,9 @@ func (m *mixer) condition() string {
 }
 
 func (m *mixer) event() string {
+	if m.IntN(8) == 0 {
+		return m.among(Event(bpmn.Signal, "anySignal"), Event(bpmn.Error, "anyError"), Terminate("terminateAll"), Terminate("terminateMultiInstance"))
+	}
 	return m.among(Timer("PT1S"), Timer("R2/PT1S"), Event(bpmn.Message, "m"), Event(bpmn.Signal, "s"), Event(bpmn.Error, "E"), Event(bpmn.Escalation, ""),
 		Event(bpmn.Cancel, ""), Event(bpmn.Compensate, ""), Event(bpmn.Compensate, ""), Event(bpmn.Terminate, ""), m.rarely(4, Event(bpmn.Link, "")),
 		`<compensateEventDefinition waitForCompletion="false"/>`, "<conditionalEventDefinition>"+Text("condition", m.condition())+"</conditionalEventDefinition>")

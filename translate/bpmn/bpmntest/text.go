@@ -67,6 +67,23 @@ func Event(kind bpmn.Trigger, ref string) string {
 	return fmt.Sprintf("<%sEventDefinition %[1]sRef=%q/>", kind, ref)
 }
 
+// Subject returns a root element with the code of an error or escalation, or the name of a message or signal.
+func Subject(kind bpmn.Trigger, id, key string) string {
+	attribute := "name"
+	if kind == bpmn.Error || kind == bpmn.Escalation {
+		attribute = string(kind) + "Code"
+	}
+	return Element(string(kind), id, fmt.Sprintf("%s=%q", attribute, key))
+}
+
+// Flowable declares the prefix of that engine's attributes.
+const Flowable = `xmlns:flowable="http://flowable.org/bpmn"`
+
+// Terminate returns a terminate definition with one of Flowable's flags set.
+func Terminate(flag string) string {
+	return fmt.Sprintf(`<terminateEventDefinition %s flowable:%s="true"/>`, Flowable, flag)
+}
+
 // Timer returns the definition of a cycle if text starts with R, of a duration if with P, and else of a date.
 func Timer(text string) string {
 	timing := map[byte]bpmn.Timing{'R': bpmn.Cycle, 'P': bpmn.Duration, '$': bpmn.Duration}[text[0]]

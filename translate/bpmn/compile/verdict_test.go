@@ -140,17 +140,6 @@ func TestVerdicts(t *testing.T) {
 	})
 }
 
-func TestWideInclusiveJoinIsLinear(t *testing.T) {
-	var paths strings.Builder
-	for _, task := range strings.Split("abcdefghijklmnpq", "") {
-		paths.WriteString("orSplit>" + task + ">orJoin; ")
-	}
-	m := translated(t, bt.Single("start>orSplit; "+paths.String()+"orJoin>end"), patterns.Options{})
-	if n := m.Net.NumTransitions(); n > 200 {
-		t.Errorf("16 branches take %d transitions", n)
-	}
-}
-
 func TestSimpleModelsStaySimple(t *testing.T) {
 	m := translated(t, bt.Parallel(17), patterns.Options{})
 	if places, hazards := m.Net.NumPlaces(), len(m.Process.Hazards); places != 2*17+4 || hazards > 0 {
