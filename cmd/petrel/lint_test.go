@@ -18,7 +18,7 @@ These are the rules of [petrel lint](lint.md), whose option --explain prints one
 
 ## BPEL
 
-The numbered rules are those of WS-BPEL 2.0, which has no SA00049. The tags are the categories of Harrer,
+The numbered rules are those of WS-BPEL 2.0, which has no SA00049. The tags that --explain prints are the categories of Harrer,
 Preißinger and Wirtz (SOCA 2014); which rule has which tag is model-labelled.
 
 `

@@ -81,19 +81,22 @@ func (p *Pool) NecessaryAhead(f *Formula, before func(Quantifier, *Formula) *For
 	})
 }
 
-// Excusing returns a weaker form of f, in which a marking where excuse holds
+// Weakened returns a weaker form of f, in which a marking where cutoff holds
 // meets all that f expects of the future.
-func (p *Pool) Excusing(f, excuse *Formula) *Formula {
+func (p *Pool) Weakened(f, cutoff *Formula) *Formula {
 	return rebuild(f, func(g *Formula, operands []*Formula) *Formula {
 		switch g.Op {
 		case Next:
-			return p.Or(excuse, p.like(g, operands))
+			return p.Or(cutoff, p.like(g, operands))
 		case Until:
-			operands[1] = p.Or(operands[1], p.And(operands[0], excuse))
+			operands[1] = p.Or(operands[1], p.And(operands[0], cutoff))
 		}
 		return p.like(g, operands)
 	})
 }
+
+// Excusing is [Pool.Weakened].
+func (p *Pool) Excusing(f, cutoff *Formula) *Formula { return p.Weakened(f, cutoff) }
 
 // EndingIn returns the CTL formula f for the runs that reach a marking in which
 // end holds, and stay there. One must be in reach from every marking.

@@ -35,7 +35,7 @@ func content(e *etree.Element) (items []string) {
 }
 
 // rereads reports whether data was read. It fails on an error without a line, and
-// unless the spans hold the elements and the tree survives etree's writer.
+// unless each position leads to its element and the tree survives etree's writer.
 func rereads(data []byte) (bool, error) {
 	doc, err := Parse("f", data)
 	if err != nil {
@@ -44,10 +44,10 @@ func rereads(data []byte) (bool, error) {
 		}
 		return false, nil
 	}
-	for e := range doc.spans {
-		start, end := doc.Span(e)
-		if text := string(doc.Text[start:end]); !strings.HasPrefix(text, "<"+e.FullTag()) || !strings.HasSuffix(text, ">") {
-			return true, fmt.Errorf("the span of <%s> is %q", e.FullTag(), text)
+	lines := strings.Split(string(doc.Text), "\n")
+	for e, at := range doc.starts {
+		if text := string([]rune(lines[at.line-1])[at.column-1:]); !strings.HasPrefix(text, "<"+e.FullTag()) {
+			return true, fmt.Errorf("at the position of <%s> stands %q", e.FullTag(), text)
 		}
 	}
 	var written bytes.Buffer

@@ -31,9 +31,8 @@ type loader struct {
 	start, end int
 	at         petri.Position
 
-	open *etree.Element
-	// outer holds the spans of the open elements, which have no end yet.
-	outer []span
+	open  *etree.Element
+	depth int
 	// pending collects adjacent text and CDATA sections, which XPath sees as one node.
 	pending  []byte
 	defaults map[string][]xml.Attr
@@ -76,8 +75,8 @@ func (l *loader) malformed(offset int, format string, args ...any) error {
 
 func (l *loader) finish() error {
 	switch {
-	case len(l.outer) > 0:
-		return l.malformed(l.end, "the file ends inside <%s>, opened at line %d", l.open.FullTag(), l.outer[len(l.outer)-1].line)
+	case l.depth > 0:
+		return l.malformed(l.end, "the file ends inside <%s>, opened at line %d", l.open.FullTag(), l.doc.starts[l.open].line)
 	case l.doc.Root == nil:
 		return l.malformed(l.end, "the file has no root element")
 	}
@@ -86,7 +85,7 @@ func (l *loader) finish() error {
 
 func (l *loader) add(token xml.Token) (err error) {
 	if text, ok := token.(xml.CharData); ok {
-		if len(l.outer) > 0 {
+		if l.depth > 0 {
 			l.pending = append(l.pending, text...)
 		} else if len(bytes.TrimSpace(text)) > 0 {
 			return l.malformed(l.start, "text outside the root element")
@@ -129,16 +128,16 @@ func qualified(name xml.Name) string {
 func (l *loader) enter(tag xml.StartElement) error {
 	e := &etree.Element{Space: tag.Name.Space, Tag: tag.Name.Local}
 	switch {
-	case len(l.outer) == 0 && l.doc.Root != nil:
+	case l.depth == 0 && l.doc.Root != nil:
 		return l.malformed(l.start, "a second root element, <%s>", e.FullTag())
-	case len(l.outer) == MaxDepth:
+	case l.depth == MaxDepth:
 		return diag.Errorf(l.at, "elements nest deeper than the limit of %d", MaxDepth)
-	case len(l.outer) == 0:
+	case l.depth == 0:
 		l.doc.Root = e
 	}
-	l.outer = append(l.outer, span{start: int32(l.start), line: int32(l.at.Line), column: int32(l.at.Column)})
+	l.doc.starts[e] = lineColumn{int32(l.at.Line), int32(l.at.Column)}
 	l.open.AddChild(e)
-	l.open = e
+	l.open, l.depth = e, l.depth+1
 	if err := l.addAttributes(e, tag.Attr); err != nil {
 		return err
 	}
@@ -186,16 +185,13 @@ func (l *loader) addAttributes(e *etree.Element, written []xml.Attr) (err error)
 }
 
 func (l *loader) leave(name string) error {
-	if len(l.outer) == 0 {
+	if l.depth == 0 {
 		return l.malformed(l.start, "</%s> closes nothing", name)
 	}
-	s := l.outer[len(l.outer)-1]
 	if name != l.open.FullTag() {
-		return l.malformed(l.start, "</%s> does not close <%s>, opened at line %d", name, l.open.FullTag(), s.line)
+		return l.malformed(l.start, "</%s> does not close <%s>, opened at line %d", name, l.open.FullTag(), l.doc.starts[l.open].line)
 	}
-	s.end = int32(l.end)
-	l.doc.spans[l.open] = s
-	l.open, l.outer = l.open.Parent(), l.outer[:len(l.outer)-1]
+	l.open, l.depth = l.open.Parent(), l.depth-1
 	return nil
 }
 

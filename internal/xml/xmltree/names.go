@@ -3,7 +3,6 @@ package xmltree
 import (
 	"encoding/xml"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/beevik/etree"
 )
@@ -55,14 +54,7 @@ func Name(e *etree.Element) xml.Name {
 }
 
 // InParentSpace reports whether e, which is not the root, is in the namespace of its parent.
-func InParentSpace(e *etree.Element) bool {
-	same := e.Space == e.Parent().Space
-	for i := range e.Attr {
-		_, declaration := declares(&e.Attr[i])
-		same = same && !declaration
-	}
-	return same || Name(e).Space == Name(e.Parent()).Space
-}
+func InParentSpace(e *etree.Element) bool { return Name(e).Space == Name(e.Parent()).Space }
 
 // QName expands a qualified name written at e. It reports false if the prefix
 // is not declared, and still returns the local part.
@@ -93,14 +85,7 @@ func Attr(e *etree.Element, name string) string {
 }
 
 // Collapse trims s and replaces each run of white space by one space.
-func Collapse(s string) string {
-	for i := range len(s) {
-		if s[i] <= ' ' || s[i] >= utf8.RuneSelf {
-			return strings.Join(strings.Fields(s), " ")
-		}
-	}
-	return s
-}
+func Collapse(s string) string { return strings.Join(strings.Fields(s), " ") }
 
 // Children returns the child elements of e with the given namespace and local name.
 func Children(e *etree.Element, space, local string) []*etree.Element {

@@ -31,25 +31,19 @@ type Document struct {
 	// Text is the file's content in UTF-8, whatever its declaration says, with lines that end in LF.
 	Text []byte
 
-	spans map[*etree.Element]span
+	starts map[*etree.Element]lineColumn
 }
 
-// A span is the part of the text that an element takes up.
-type span struct{ start, end, line, column int32 }
+type lineColumn struct{ line, column int32 }
 
 // Position returns where the start tag of e begins. An element that is not from the file has no line.
 func (d *Document) Position(e *etree.Element) petri.Position {
-	s := d.spans[e]
+	s := d.starts[e]
 	return petri.Position{File: d.File, Line: int(s.line), Column: int(s.column)}
 }
 
-// Span returns the offsets in d.Text at which the start tag of e begins and its end tag ends.
-func (d *Document) Span(e *etree.Element) (start, end int) {
-	return int(d.spans[e].start), int(d.spans[e].end)
-}
-
 // Size returns the number of elements.
-func (d *Document) Size() int { return len(d.spans) }
+func (d *Document) Size() int { return len(d.starts) }
 
 // Errorf returns a [*diag.Error] at the position of e.
 func (d *Document) Errorf(e *etree.Element, format string, args ...any) error {
@@ -77,7 +71,7 @@ func ParseIn(fsys fs.FS, file string, data []byte) (*Document, error) {
 	if bytes.ContainsRune(text, '\r') { // section 2.11 of XML 1.0
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}
-	doc := &Document{File: file, FS: fsys, Text: text, spans: map[*etree.Element]span{}}
+	doc := &Document{File: file, FS: fsys, Text: text, starts: map[*etree.Element]lineColumn{}}
 	l := &loader{doc: doc, open: &etree.NewDocument().Element, at: petri.Position{File: file, Line: 1, Column: 1}}
 	if err := l.load(); err != nil {
 		return nil, err

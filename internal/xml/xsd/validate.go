@@ -42,13 +42,6 @@ func (v *validator) elementAs(e *etree.Element, typeName xml.Name) error {
 	return v.content(e, t)
 }
 
-// ValidateText checks text against a type.
-func (s *Set) ValidateText(text string, typeName xml.Name) error {
-	e := etree.NewElement("value")
-	e.SetText(text)
-	return s.ValidateAs(e, typeName)
-}
-
 type validator struct {
 	*Set
 	identities

@@ -172,14 +172,15 @@ func FuzzSchema(f *testing.F) {
 		if err != nil {
 			return
 		}
-		set := setOf(doc)
+		set, value := setOf(doc), etree.NewElement("value")
+		value.SetText(text)
 		for _, b := range builtinTable {
-			if err := set.ValidateText(text, xml.Name{Space: Namespace, Local: b.name}); dataerr.IsSyntax(err) {
+			if err := set.ValidateAs(value, xml.Name{Space: Namespace, Local: b.name}); dataerr.IsSyntax(err) {
 				t.Errorf("the built-in %s is broken: %v", b.name, err)
 			}
 		}
 		for _, c := range set.Components {
-			set.ValidateText(text, c.Name)
+			set.ValidateAs(value, c.Name)
 			if e, err := set.SampleElement(c.Name, SampleOptions{Optional: true}); err == nil {
 				set.ValidateElement(e)
 			}
