@@ -49,33 +49,42 @@ func routableMessages(s *subject, r *reporter) {
 		return
 	}
 	// A partner that was invoked, or was sent the endpoint, can answer by WS-Addressing.
-	invoked, handedOut := map[*bpel.PartnerLink]*use{}, map[*bpel.PartnerLink]bool{}
+	invoked, handedOut := map[*bpel.PartnerLink]int{}, map[*bpel.PartnerLink]bool{}
 	initiators := map[*bpel.CorrelationSet]int{}
-	for _, u := range slices.Backward(s.uses) {
+	for i, u := range slices.Backward(s.uses) {
 		for _, c := range u.correlations {
 			if c.Initiate != bpel.InitiateNo {
 				initiators[c.Set]++
 			}
 		}
 		if u.invoke != nil {
-			invoked[u.PartnerLink] = u
+			invoked[u.PartnerLink] = i
 		}
 	}
 	for _, spec := range s.specs {
 		handedOut[spec.PartnerLink] = handedOut[spec.PartnerLink] || spec.MyRole
 	}
-	g, reported := s.controlOrder(), map[offer]bool{}
-	for _, u := range s.uses {
+	reported := map[offer]bool{}
+	for i, u := range s.uses {
 		isHandler := u.XML.Parent().Tag == "eventHandlers"
 		if u.inbound == nil || !isHandler && bpel.CreatesInstance(u.activity) || u.OperationName == "" || handedOut[u.PartnerLink] || reported[u.offer()] ||
 			slices.ContainsFunc(u.correlations, func(c *bpel.Correlation) bool { return c.Initiate != bpel.InitiateYes || initiators[c.Set] > 1 }) {
 			continue
 		}
 		reported[u.offer()] = true
-		if first := invoked[u.PartnerLink]; first == nil || !isHandler && g.reached(g.start(u.activity))[g.start(first.activity)] {
+		if first, ever := invoked[u.PartnerLink]; !ever || first > i && !isHandler && !inFlow(u.activity) {
 			r.Report(at(u.Node), "%s has no correlation by which %q could find its instance, which most engines need; add one that an earlier activity initiates", u.Element, u.OperationName)
 		}
 	}
+}
+
+func inFlow(a bpel.Activity) bool {
+	for at := range bpel.Lineage(a) {
+		if _, ok := at.(*bpel.Flow); ok {
+			return true
+		}
+	}
+	return false
 }
 
 func mayPrecedeStart(a bpel.Activity) bool {
