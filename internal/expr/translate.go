@@ -363,6 +363,9 @@ func (tr *translator) arithmetic(op xpath.Operator, x, y code) code {
 	default:
 		result.bound = x.bound + y.bound
 	}
+	if tr.to == ToGroovy && tr.dialect != Java && result.bound > math.MaxInt32 {
+		format = "(1L * " + format[1:] // the properties of objects may have 32 bits
+	}
 	return tr.strict(result, format, x, y)
 }
 

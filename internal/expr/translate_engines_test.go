@@ -28,7 +28,7 @@ var samples = map[byte][]string{
 	'N': {"0", "1", "2", "3", "7", "-1", "-7", "48", "2147483647", "4294967296", "9007199254740991", "9007199254740993", "0.0", "0.1", "0.2", "0.3", "0.5", "2.0", "-2.5", "0.0000001"},
 	'S': {`""`, `"a"`, `"A"`, `"ab"`, `"0"`, `"1"`, `"10"`, `"true"`, `" a "`, `"it's"`, `"\""`, `"a\\"`, `"\\u0041"`, `"${n}"`, `"}"`, `"a\nb"`, `"ß"`, "\"\u00a0a\"", `"😀"`, `"Ａ"`},
 	'L': {`[]`, `["a", "1"]`, `[1, null]`},
-	'O': {`{"n": 1, "s": "a"}`, `{"n": 0.5, "s": ""}`, `{"n": null, "s": null}`, `{"s": "b"}`},
+	'O': {`{"n": 1, "s": "a"}`, `{"n": 2147483647, "s": "1"}`, `{"n": 0.5, "s": ""}`, `{"n": null, "s": null}`, `{"s": "b"}`},
 }
 
 // names include words that some target reserves.
@@ -49,7 +49,7 @@ var templates = func() map[expr.Dialect]map[byte][]string {
 		expr.FEEL: {
 			'B': split("@B and @B;@B or @B;not(@B);@B = @B;@N = @N;@N != @N;@N < @N;@N >= @N;@S = @S;@S < @S;@B = null;@N != null;#N in [#N..#N);#S in (#S, #S);" +
 				"#N between @N and @N;if @B then @B else @B;contains(@S, @S);starts with(@S, @S);ends with(@S, @S);list contains(l, @S)"),
-			'N': split("@N + @N;@N - @N;@N * @N;@N / #N;- @N;if @B then @N else @N;string length(@S);count(l);o.n"),
+			'N': split("@N + @N;@N - @N;@N * @N;@N / #N;- @N;if @B then @N else @N;string length(@S);count(l);o.n;o.n + o.n"),
 			'S': split("@S + @S;if @B then @S else @S;upper case(@S);lower case(@S);o.s"),
 		},
 	}

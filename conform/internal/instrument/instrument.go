@@ -167,9 +167,11 @@ func (r rewriter) task(e, script *etree.Element) error {
 		e.Tag = "scriptTask"
 		e.CreateAttr("scriptFormat", r.ScriptFormat)
 	}
+	// The suite says what the task yields, which the value of the script must not replace.
+	e.Attr = slices.DeleteFunc(e.Attr, func(a etree.Attr) bool { return strings.HasPrefix(a.Key, "resultVariable") })
 	script = e.CreateElement("script")
 	script.Space = e.Space
-	r.scripts = append(r.scripts, scriptSite{script, key})
+	r.scripts = append(r.scripts, scriptSite{script, key, r.definitions, xmltree.Attr(e, "id")})
 	return nil
 }
 

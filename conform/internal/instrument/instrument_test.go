@@ -69,6 +69,8 @@ func TestRewriting(t *testing.T) {
 		{"task by id", "", `<userTask id="approve" implementation="a"><rendering/><standardLoopCharacteristics/></userTask>`,
 			`<scriptTask id="approve" scriptFormat="x"><standardLoopCharacteristics/><script>run approve</script></scriptTask>`},
 		{"task by name", "", `<serviceTask name="Ship&#10;goods"/>`, `<scriptTask name="Ship&#xA;goods" scriptFormat="x"><script>run Ship goods</script></scriptTask>`},
+		{"result of a scripted task", expr.ToJUEL, `<task id="approve" xmlns:c="http://camunda.org/schema/1.0/bpmn" c:resultVariable="a"/>` + condition("", "a"),
+			`<scriptTask id="approve" xmlns:c="http://camunda.org/schema/1.0/bpmn" scriptFormat="x"><script>run approve</script></scriptTask>` + condition("", "${a}")},
 		{"task without entry", "", `<userTask id="u"/>`, `<task id="u"/>`},
 		{"the user's own script", "", `<scriptTask id="s" scriptFormat="js"><script>f()</script></scriptTask>`, ""},
 		{"send to the outside", "", `<sendTask id="s" messageRef="m"/>`, `<task id="s"/>`},

@@ -3,6 +3,7 @@ package instrument
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/beevik/etree"
@@ -44,6 +45,8 @@ type expressionSite struct {
 type scriptSite struct {
 	element *etree.Element
 	key     string
+	file    *bpmn.Definitions
+	task    string
 }
 
 // counters are the variables that engines keep for loops and complex gateways.
@@ -57,7 +60,12 @@ func (t *translation) allowForeign(d *bpmn.Definitions) {
 		extensions = append(extensions, p.Extensions...)
 	}
 	for n := range d.Nodes() {
-		extensions = append(extensions, n.Extensions...)
+		scripted := slices.ContainsFunc(t.scripts, func(s scriptSite) bool { return s.file == d && s.task == n.ID })
+		for _, x := range n.Extensions {
+			if x.Kind != bpmn.Result || !scripted {
+				extensions = append(extensions, x)
+			}
+		}
 		for _, flow := range n.Out {
 			extensions = append(extensions, flow.Extensions...)
 		}

@@ -1,6 +1,5 @@
 // Evaluates expressions with an engine's own JUEL or Groovy, on an execution of a running instance.
 // Arguments: camunda or flowable, juel or groovy, and a file with a line {"text", "variables"} for each.
-import com.fasterxml.jackson.databind.DeserializationFeature
 import com.fasterxml.jackson.databind.ObjectMapper
 
 def (vendor, language, file) = args
@@ -21,7 +20,7 @@ def evaluate = { text, execution ->
     config.scriptingEngines.evaluate(request.language('groovy').script(text).variableContainer(execution).build()).result
 }
 
-def json = new ObjectMapper().enable(DeserializationFeature.USE_LONG_FOR_INTS)
+def json = new ObjectMapper()
 def command = Class.forName(camunda ? root + '.impl.interceptor.Command' : 'org.flowable.common.engine.impl.interceptor.Command')
 def executor = camunda ? config.commandExecutorTxRequired : config.commandExecutor
 new File(file).readLines('UTF-8').each { line ->
@@ -29,7 +28,8 @@ new File(file).readLines('UTF-8').each { line ->
     def result
     executor.execute({ context ->
         def execution = camunda ? context.executionManager.findExecutionById(id) : config.executionEntityManager.findById(id)
-        execution.setVariables(trial.variables)
+        // As the adapters do, which name the type of a variable but not of its properties.
+        trial.variables.each { name, value -> execution.setVariable(name, value instanceof Integer ? value.longValue() : value) }
         try {
             result = json.writeValueAsString([value: evaluate(trial.text, execution)])
         } catch (Exception e) {
