@@ -25,7 +25,7 @@ func (b *bench) contest() error {
 			if err != nil {
 				return err
 			}
-			m, err := measure(patience, exitUnknown, b.petrel, "mcc", filepath.Dir(model), examination, "--timeout", examinationTime.String())
+			m, err := measureOnce(patience, exitUnknown, b.binaries[0], "mcc", filepath.Dir(model), examination, "--timeout", examinationTime.String())
 			if err != nil {
 				return err
 			}

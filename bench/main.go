@@ -3,6 +3,9 @@
 //
 // It runs $PETREL, or else bin/petrel, and reads the corpora from
 // $PETREL_CORPUS, or else ../shared/corpus. docs/performance.md has the method.
+//
+// If $PETREL_BASE names a second binary, each time is given as ours / its = ratio.
+// The peers are then left out, and so is the contest unless it is named.
 package main
 
 import (
@@ -17,10 +20,16 @@ import (
 
 // A bench is what the sections share.
 type bench struct {
-	petrel, corpus string
+	// binaries has Petrel, and perhaps another build to compare it with.
+	binaries []string
+	corpus   string
 	// scratch is a directory for generated inputs.
 	scratch string
+	// slower lists the commands of over a second that take a fifth longer than with the other build.
+	slower []string
 }
+
+func (b *bench) compares() bool { return len(b.binaries) > 1 }
 
 type section struct {
 	name, title string
@@ -31,6 +40,7 @@ func sections() []section {
 	return []section{
 		{"speed", "Full state spaces beside LoLA and verifypn", (*bench).speed},
 		{"scaling", "From 10 million to 100 million states", (*bench).scaling},
+		{"unreduced", "A check without reduction beside `petrel states`", (*bench).unreduced},
 		{"sweep", "Memory with and without the sweep line", (*bench).sweep},
 		{"deadlock", "States stored to decide deadlock freedom", (*bench).deadlock},
 		{"contest", "Formulas on nets of over a billion states", (*bench).contest},
@@ -66,10 +76,13 @@ func run(chosen []string) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	b := &bench{cmp.Or(os.Getenv("PETREL"), "bin/petrel"), cmp.Or(os.Getenv("PETREL_CORPUS"), "../shared/corpus"), scratch}
+	b := &bench{binaries: []string{cmp.Or(os.Getenv("PETREL"), "bin/petrel")}, corpus: cmp.Or(os.Getenv("PETREL_CORPUS"), "../shared/corpus"), scratch: scratch}
+	if base := os.Getenv("PETREL_BASE"); base != "" {
+		b.binaries = append(b.binaries, base)
+	}
 	var failures []error
 	for _, s := range sections() {
-		if len(chosen) > 0 && !slices.Contains(chosen, s.name) {
+		if !slices.Contains(chosen, s.name) && (len(chosen) > 0 || b.compares() && s.name == "contest") {
 			continue
 		}
 		fmt.Printf("### %s\n\n", s.title)
@@ -79,6 +92,9 @@ func run(chosen []string) error {
 			failures = append(failures, fmt.Errorf("%s: %w", s.name, err))
 		}
 		fmt.Println()
+	}
+	if b.compares() {
+		fmt.Printf("Commands of over a second that are more than 20%% slower: %d\n%s\n", len(b.slower), strings.Join(b.slower, "\n"))
 	}
 	return errors.Join(failures...)
 }

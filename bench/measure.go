@@ -9,42 +9,62 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
+	"strings"
 	"time"
 )
 
 // A measurement is one run of a program. The zero value stands for a missing peer.
 type measurement struct {
-	// fastest is the shortest time among the repetitions.
-	wall, fastest time.Duration
+	wall time.Duration
 	// peak is the largest resident size in bytes, or 0 if the system does not tell.
 	peak     int64
 	output   []byte
 	timedOut bool
+	// base is the wall time of the same command with the other binary, or 0.
+	base time.Duration
 }
 
-// A run that is quicker than repeatBelow is repeated, and the median counts.
-// Short runs suffer most from a busy host, and are repeated to fill a time.
+// A command that is quicker than repeatBelow is repeated, and the median counts.
 const (
 	repeatBelow = 3 * time.Second
 	repetitions = 3
-	fill        = 5 * time.Second
 )
 
-// measure times a program from its start to its exit. Exit statuses up to
+// measure times programs from their start to their exit, on the same arguments. They
+// take turns, so that a busy host slows them alike. Exit statuses up to
 // highestStatus are answers and not failures.
-func measure(limit time.Duration, highestStatus int, program string, args ...string) (measurement, error) {
-	var runs []measurement
-	for start := time.Now(); len(runs) == 0 || runs[0].wall < repeatBelow && (len(runs) < repetitions || time.Since(start) < fill); {
-		m, err := measureOnce(limit, highestStatus, program, args...)
-		if err != nil {
-			return m, err
+func measure(limit time.Duration, highestStatus int, programs, args []string) ([]measurement, error) {
+	runs := make([][]measurement, len(programs))
+	for round := 0; round == 0 || round < repetitions && runs[0][0].wall < repeatBelow; round++ {
+		for i, program := range programs {
+			m, err := measureOnce(limit, highestStatus, program, args...)
+			if err != nil {
+				return nil, err
+			}
+			runs[i] = append(runs[i], m)
 		}
-		runs = append(runs, m)
 	}
-	slices.SortFunc(runs, func(a, b measurement) int { return cmp.Compare(a.wall, b.wall) })
-	median := runs[len(runs)/2]
-	median.fastest = runs[0].wall
-	return median, nil
+	medians := make([]measurement, len(programs))
+	for i, runs := range runs {
+		slices.SortFunc(runs, func(a, b measurement) int { return cmp.Compare(a.wall, b.wall) })
+		medians[i] = runs[len(runs)/2]
+	}
+	return medians, nil
+}
+
+// ours measures a command of Petrel, beside the other binary if there is one.
+func (b *bench) ours(highestStatus int, args ...string) (measurement, error) {
+	medians, err := measure(patience, highestStatus, b.binaries, args)
+	if err != nil {
+		return measurement{}, err
+	}
+	m := medians[0]
+	if len(medians) > 1 {
+		if m.base = medians[1].wall; m.base > time.Second && m.wall > m.base*6/5 {
+			b.slower = append(b.slower, fmt.Sprintf("petrel %s: %s", strings.Join(args, " "), m.time()))
+		}
+	}
+	return m, nil
 }
 
 func measureOnce(limit time.Duration, highestStatus int, program string, args ...string) (measurement, error) {
@@ -64,12 +84,16 @@ func measureOnce(limit time.Duration, highestStatus int, program string, args ..
 	return m, nil
 }
 
-// peer is [measure] for a program that may be missing.
-func peer(limit time.Duration, highestStatus int, program string, args ...string) (measurement, error) {
-	if _, err := exec.LookPath(program); err != nil {
+// peer measures a program that may be missing. A comparison of two binaries leaves it out.
+func (b *bench) peer(limit time.Duration, highestStatus int, program string, args ...string) (measurement, error) {
+	if _, err := exec.LookPath(program); err != nil || b.compares() {
 		return measurement{}, nil
 	}
-	return measure(limit, highestStatus, program, args...)
+	medians, err := measure(limit, highestStatus, []string{program}, args)
+	if err != nil {
+		return measurement{}, err
+	}
+	return medians[0], nil
 }
 
 // patience is the time that any run is given.
@@ -78,21 +102,15 @@ const patience = 20 * time.Minute
 func (m measurement) time() string {
 	switch {
 	case m.wall == 0:
-		return "not on PATH"
+		return "–"
+	case m.base > 0:
+		return fmt.Sprintf("%s / %s = %.2f", measurement{wall: m.wall}.time(), measurement{wall: m.base}.time(), m.wall.Seconds()/m.base.Seconds())
 	case m.timedOut:
 		return fmt.Sprintf("over %.0f s", m.wall.Seconds())
 	case m.wall < time.Second:
 		return fmt.Sprintf("%d ms", m.wall.Milliseconds())
 	}
 	return fmt.Sprintf("%.2f s", m.wall.Seconds())
-}
-
-// times adds the fastest repetition, which shows how much of the time the host has caused.
-func (m measurement) times() string {
-	if m.wall == 0 || m.timedOut {
-		return m.time()
-	}
-	return m.time() + " (" + measurement{wall: m.fastest}.time() + ")"
 }
 
 func (m measurement) memory() string {
@@ -118,7 +136,7 @@ const exitUnknown = 3
 
 // ask measures a command of Petrel on one input.
 func (b *bench) ask(args ...string) (measurement, report, error) {
-	m, err := measure(patience, exitUnknown, b.petrel, append(args, "--format", "json")...)
+	m, err := b.ours(exitUnknown, append(args, "--format", "json")...)
 	if err != nil {
 		return m, report{}, err
 	}

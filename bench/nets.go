@@ -27,7 +27,7 @@ func (b *bench) speed() error {
 		if err != nil {
 			return err
 		}
-		verifypn, err := peer(patience, 3, "verifypn", "-e", model)
+		verifypn, err := b.peer(patience, 3, "verifypn", "-e", model)
 		if err != nil {
 			return err
 		}
@@ -57,7 +57,7 @@ func (b *bench) speed() error {
 
 // lola is told the true bound, without which it stores 32 bits for each place.
 func (b *bench) lola(model, bound string) (measurement, error) {
-	export, err := measure(patience, 0, b.petrel, "translate", model, "--to", "lola")
+	export, err := measureOnce(patience, 0, b.binaries[0], "translate", model, "--to", "lola")
 	if err != nil {
 		return export, err
 	}
@@ -66,7 +66,7 @@ func (b *bench) lola(model, bound string) (measurement, error) {
 		return export, err
 	}
 	// Without --nolog, LoLA reports each run to its makers' server.
-	return peer(patience, 0, "lola", "--nolog", "--check=full", "--stubborn=off", net)
+	return b.peer(patience, 0, "lola", "--nolog", "--check=full", "--stubborn=off", net)
 }
 
 // deadlock shows how few states stubborn sets need, alone and in the portfolio.
@@ -95,6 +95,42 @@ func (b *bench) deadlock() error {
 			return err
 		}
 		row(strings.Replace(filepath.Base(name), "00200", "00020", 1), auto.verdicts(), humanize.Comma(stubborn.stored()), humanize.Comma(auto.stored()), m.time())
+	}
+	return nil
+}
+
+// unreduced shows what answering a question costs beyond counting the same states.
+func (b *bench) unreduced() error {
+	process, err := b.process(threeBranches)
+	if err != nil {
+		return err
+	}
+	nets, err := b.find("mcc/speed/Peterson-PT-3/model.pnml")
+	if err != nil {
+		return err
+	}
+	alone := bench{binaries: b.binaries[:1]} // the sections speed and sweep compare builds
+	header("Net", "Property", "States", "Threads", "`states`", "`check --reduce none`", "Ratio", "Memory of `states`", "Memory of `check`", "Ratio")
+	for _, job := range []struct{ name, path, property string }{
+		{"BPEL process of three branches", process, "terminates"},
+		{"Peterson-PT-3", nets[0], "deadlock-free"},
+	} {
+		for _, threads := range []string{"1", "2"} {
+			count, counted, err := alone.ask("states", job.path, "--threads", threads)
+			if err != nil {
+				return err
+			}
+			check, checked, err := alone.ask("check", job.path, "-p", job.property, "--reduce", "none", "--threads", threads)
+			if err != nil {
+				return err
+			}
+			if checked.stored() != counted.States {
+				return fmt.Errorf("%s: the check stored %d of %d states", job.name, checked.stored(), counted.States)
+			}
+			row(job.name, "`"+job.property+"`", humanize.Comma(counted.States), threads,
+				count.time(), check.time(), fmt.Sprintf("%.1f", check.wall.Seconds()/count.wall.Seconds()),
+				count.memory(), check.memory(), fmt.Sprintf("%.1f", float64(check.peak)/float64(count.peak)))
+		}
 	}
 	return nil
 }

@@ -11,12 +11,15 @@ import (
 
 const seed = 1
 
+// threeBranches has 6.5 million states.
+var threeBranches = bpeltest.Shape{Activities: 600, Branches: 3}
+
 func (b *bench) process(shape bpeltest.Shape) (string, error) {
 	return b.write("generated.bpel", bpeltest.Large(seed, shape))
 }
 
 func (b *bench) sweep() error {
-	process, err := b.process(bpeltest.Shape{Activities: 600, Branches: 3})
+	process, err := b.process(threeBranches)
 	if err != nil {
 		return err
 	}
@@ -38,7 +41,7 @@ func (b *bench) translate() error {
 		if err != nil {
 			return err
 		}
-		m, err := measure(patience, 0, b.petrel, "translate", process, "--to", "lola", "-o", filepath.Join(b.scratch, "generated.lola"))
+		m, err := b.ours(0, "translate", process, "--to", "lola", "-o", filepath.Join(b.scratch, "generated.lola"))
 		if err != nil {
 			return err
 		}
