@@ -28,8 +28,11 @@ const progressInterval = 200 * time.Millisecond
 type Budget struct {
 	ctx    context.Context
 	limits Limits
-	used   *atomic.Int64
+	*account
 }
+
+// An account holds the bytes that are charged, and those that the heap kept when it was last released.
+type account struct{ used, released atomic.Int64 }
 
 // New returns a budget that lasts until ctx is done.
 func New(ctx context.Context, limits Limits) *Budget {
@@ -39,12 +42,12 @@ func New(ctx context.Context, limits Limits) *Budget {
 	if limits.Memory <= 0 {
 		limits.Memory = DefaultMemory()
 	}
-	return &Budget{ctx, limits, new(atomic.Int64)}
+	return &Budget{ctx, limits, new(account)}
 }
 
 // With returns a budget that draws on the same memory as b but lasts until ctx
 // is done, which should descend from the context of b.
-func (b *Budget) With(ctx context.Context) *Budget { return &Budget{ctx, b.limits, b.used} }
+func (b *Budget) With(ctx context.Context) *Budget { return &Budget{ctx, b.limits, b.account} }
 
 // Capped returns a budget like b in which a search stores at most so many states.
 func (b *Budget) Capped(states int64) *Budget {

@@ -2,6 +2,8 @@ package budget
 
 import (
 	"math"
+	"runtime/debug"
+	"runtime/metrics"
 	"slices"
 	"time"
 	"unsafe"
@@ -126,6 +128,7 @@ func (m *Meter) Words(n int) ([]uint64, error) {
 	if n < mapWords || raceDetector {
 		return make([]uint64, n), nil
 	}
+	m.budget.releaseHeap()
 	region, err := mmap.MapRegion(nil, 8*n, mmap.COPY, mmap.ANON, 0)
 	if err != nil {
 		m.Refund(8 * int64(n))
@@ -138,6 +141,21 @@ func (m *Meter) Words(n int) ([]uint64, error) {
 	}
 	m.mapped[&words[0]] = region
 	return words, nil
+}
+
+// releaseHeap hands garbage back to the system if the limit has no room for it.
+// The collector would keep it, since it does not see what is mapped.
+func (b *Budget) releaseHeap() {
+	if heap := retainedHeap(); heap+b.used.Load() > b.limits.Memory && heap > b.released.Load()+b.limits.Memory/8 {
+		debug.FreeOSMemory()
+		b.released.Store(retainedHeap())
+	}
+}
+
+func retainedHeap() int64 {
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(samples)
+	return int64(samples[0].Value.Uint64() - samples[1].Value.Uint64())
 }
 
 // Free gives back a slice from [Meter.Words].

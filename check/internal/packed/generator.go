@@ -8,8 +8,11 @@ import (
 	"github.com/petrel/petrel/petri"
 )
 
-// A Layout says how markings are packed into the states of blocks. Bounds that
-// are not known are guessed, and a search starts again after an [Overflow].
+// A Layout says how markings are packed into the states of blocks. Where it can,
+// it uses a few words, in which exclusive places share a field and places that
+// invariants determine lie outside the key. Otherwise markings go through a
+// [store.Tree], on one goroutine. Bounds that are not known are guessed, and a
+// search starts again after an [Overflow].
 type Layout struct {
 	net *Net
 	// program is nil if markings go through a tree, of this width.
@@ -22,6 +25,9 @@ type Layout struct {
 // to look for a few words that hold a marking.
 func NewLayout(n *Net, fields bool) *Layout {
 	l := &Layout{net: n, width: likelyWidth(n)}
+	for t := range petri.Transition(n.NumTransitions()) { // invariants take long to show that so wide a fork does not fit
+		fields = fields && len(n.Effect(t)) <= 64*maxStateWords
+	}
 	if fields && n.NumTransitions() <= maxTransitions {
 		l.program = layOut(n, chooseFields(n))
 	}

@@ -6,10 +6,12 @@
 // say in a link that its target has yet to read, all that other branches do is
 // explored once for each outcome. So a branch should finish a choice before
 // another opens one, and should set a link when its target is ready for it.
+// Concurrent branches then cost about the sum of their states, not the product.
 package schedule
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -27,6 +29,9 @@ const (
 	maxCandidates = 96
 	// sampleRuns is the number of random runs that tell which places are optional.
 	sampleRuns = 10
+	// effortPerNode keeps the time linear where gateways have thousands of branches.
+	// Two hundred linked branches need about 3,000.
+	effortPerNode = 5_000
 )
 
 // A planner sorts the net topologically, without the arcs that close loops. Its
@@ -44,12 +49,16 @@ type planner struct {
 	order   []petri.Transition
 	doubt   int
 	queue   []petri.Transition
+	// effort counts the list entries that were looked at.
+	effort int64
 }
 
 type place struct {
 	producers, consumers int32 // all of them
 	produced, consumed   int32 // those that are planned
 	optional             bool
+	// awaitedAt is the length of the order when the place was last awaited, plus 1.
+	awaitedAt int
 }
 
 // inDoubt reports whether some runs of the prefix leave a token here and others do not.
@@ -81,7 +90,7 @@ func Order(ctx context.Context, n *packed.Net) []int32 {
 			ready = append(ready, petri.Transition(t))
 		}
 	}
-	for len(ready) > 0 {
+	for allowance := effortPerNode * int64(horizon+n.NumPlaces()+n.NumTransitions()); len(ready) > 0 && p.effort < allowance; {
 		if ctx.Err() != nil {
 			return nil
 		}
@@ -103,7 +112,10 @@ func Order(ctx context.Context, n *packed.Net) []int32 {
 			}
 			return int(a - b)
 		})
-		ready = slices.Compact(ready)
+		ready, p.effort = slices.Compact(ready), p.effort+4*int64(len(ready))
+	}
+	for _, t := range ready { // with no effort left, one branch after another
+		p.run(t, math.MaxInt)
 	}
 	ranks := make([]int32, n.NumTransitions())
 	for rank, t := range p.order {
@@ -202,23 +214,23 @@ func (p *planner) choose(ready []petri.Transition) (best petri.Transition, steps
 // nil. Where more doubt cannot be avoided, it should at least help to end some: a branch
 // that lags would otherwise leave link after link unread.
 func (p *planner) awaited() []petri.Transition {
-	var queue []petri.Transition
-	for i := range p.places {
+	queue, now := p.queue[:0], len(p.order)+1
+	defer func() { p.queue, p.effort = queue, p.effort+int64(len(p.places)/16+len(queue)) }()
+	for i := 0; i < len(p.places) && len(queue) < horizon; i++ {
 		if p.places[i].inDoubt() {
 			queue = append(queue, p.net.Decreasers(petri.Place(i))...)
 		}
 	}
-	seen := map[petri.Place]bool{}
 	for i := 0; i < min(len(queue), horizon); i++ {
 		t := queue[i]
 		if p.planned[t] {
 			continue
 		} else if p.missing[t] == 0 {
-			return queue[i : i+1]
+			return []petri.Transition{t}
 		}
 		for _, a := range p.net.Pre(t) {
-			if at := p.places[a.Place]; at.produced < at.producers && !seen[a.Place] {
-				seen[a.Place], queue = true, append(queue, p.net.Increasers(a.Place)...)
+			if at := &p.places[a.Place]; at.produced < at.producers && at.awaitedAt != now && len(queue) < horizon {
+				at.awaitedAt, queue = now, append(queue, p.net.Increasers(a.Place)...)
 			}
 		}
 	}
@@ -228,9 +240,8 @@ func (p *planner) awaited() []petri.Transition {
 // run plans so many transitions from t on. Those that became ready are in the queue.
 func (p *planner) run(t petri.Transition, steps int) {
 	p.queue = append(p.queue[:0], t)
-	next := 0
-	for range steps {
-		p.step(&next)
+	for next := 0; steps > 0 && p.step(&next); {
+		steps--
 	}
 }
 
@@ -260,6 +271,7 @@ func (p *planner) step(next *int) bool {
 }
 
 func (p *planner) enqueue(transitions []petri.Transition) {
+	p.effort += int64(len(transitions))
 	for _, t := range transitions {
 		if p.missing[t] == 0 && !p.planned[t] {
 			p.queue = append(p.queue, t)
@@ -269,7 +281,7 @@ func (p *planner) enqueue(transitions []petri.Transition) {
 
 // count adds t to the prefix, or with a negative sign takes it out.
 func (p *planner) count(t petri.Transition, sign int32) {
-	p.planned[t] = sign > 0
+	p.planned[t], p.effort = sign > 0, p.effort+int64(1+len(p.inputs[t])+len(p.outputs[t]))
 	change := func(at *place, counter *int32) {
 		if at.inDoubt() {
 			p.doubt--
@@ -285,6 +297,7 @@ func (p *planner) count(t petri.Transition, sign int32) {
 		at := &p.places[place]
 		was := at.produced == at.producers
 		if change(at, &at.produced); was || at.produced == at.producers {
+			p.effort += int64(len(p.net.Postset(place)))
 			for _, u := range p.net.Postset(place) {
 				p.missing[u] -= sign
 			}
@@ -294,6 +307,7 @@ func (p *planner) count(t petri.Transition, sign int32) {
 
 func (p *planner) deepen(t petri.Transition) {
 	for _, place := range p.outputs[t] {
+		p.effort += int64(len(p.net.Postset(place)))
 		for _, u := range p.net.Postset(place) {
 			p.depth[u] = max(p.depth[u], p.depth[t]+1)
 		}

@@ -1,6 +1,7 @@
 package schedule_test
 
 import (
+	"context"
 	"slices"
 	"testing"
 
@@ -57,5 +58,29 @@ func TestMessagesAreReadBeforeMoreAreSent(t *testing.T) {
 	f := search.Explore(budget.New(t.Context(), budget.Limits{States: 10_000}), n, search.Query{Exhaustive: true}, method)
 	if f.Err != nil || f.States != 3*messages+1 {
 		t.Errorf("got %d states, %v", f.States, f.Err)
+	}
+}
+
+// Each branch competes for one place, so that every choice looks at all of them.
+func TestThousandsOfRivalsGetRanksUnlessTheContextEnds(t *testing.T) {
+	var b petri.Builder
+	shared := b.AddPlace("shared", petri.Origin{})
+	b.Mark(shared, 1)
+	for range 3000 {
+		from, to, u := b.AddPlace("from", petri.Origin{}), b.AddPlace("to", petri.Origin{}), b.AddTransition("t", petri.Origin{})
+		b.Mark(from, 1)
+		b.Consume(u, from, 1)
+		b.Consume(u, shared, 1)
+		b.Produce(u, to, 1)
+		b.Consume(b.AddTransition("end", petri.Origin{}), to, 1)
+	}
+	n := packed.Compile(b.Build())
+	if ranks := schedule.Order(t.Context(), n); len(slices.Compact(slices.Sorted(slices.Values(ranks)))) != n.NumTransitions() {
+		t.Error("some transitions share a rank")
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if schedule.Order(ctx, n) != nil {
+		t.Error("the end of the context was not noticed")
 	}
 }

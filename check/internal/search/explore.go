@@ -51,7 +51,8 @@ func Explore(b *budget.Budget, n *packed.Net, q Query, method Method) *Findings 
 	// settles reports whether a probe of so many states is all that is needed or allowed.
 	settles := func(states int64) bool {
 		depthFirst(b.Capped(states))
-		return !budget.IsExceeded(f.Err, budget.States) || b.MaxStates() <= states
+		// The stack of a probe can need more memory than the breadth-first search.
+		return !budget.IsExceeded(f.Err, budget.Memory) && (!budget.IsExceeded(f.Err, budget.States) || b.MaxStates() <= states)
 	}
 	// Whoever asks for components but not for livelocks expects most states to lie in one.
 	if !method.Stubborn && !method.Sweep && q.Halt == nil && (q.Bottom == nil || q.Livelock) {

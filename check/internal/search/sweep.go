@@ -12,7 +12,7 @@ import (
 // A sweep explores states layer by layer in the order of their progress, and
 // drops those that it has passed (Kristensen and Mailund, "A generalised
 // sweep-line method for safety properties"). The target of a regress edge
-// persists and is a root of the next round.
+// persists and is a root of the next round. This saves memory, not time.
 type sweep struct {
 	offsets []int64
 	at      layer

@@ -7,6 +7,15 @@
 // of its failing guards, the scapegoat. Two transitions that only read a place
 // do not conflict. These are the strong structural rules, which are also sound
 // for stutter equivalence (Neele, Valmari and Willemse, 2020).
+//
+// The sets keep every deadlock, and whether one can always be reached. If it can,
+// no transition was ignored, so the same search also settles which transitions
+// can fire. Otherwise the search has to expand one state of each terminal
+// component in full. A goal counts as a transition that only reads, so watching
+// for it enlarges only the sets that could hide it.
+//
+// The set chosen is a terminal component of the dependency graph. On small nets
+// it is also minimised by deletion, for as long as that pays.
 package stubborn
 
 import (
