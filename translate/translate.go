@@ -128,5 +128,9 @@ func fromBPMN(doc *xmltree.Document, importPaths []string, options patterns.Opti
 	if err := bpmnrules.Fatal(definitions); err != nil {
 		return nil, err
 	}
-	return bpmncompile.Definitions(definitions, options)
+	program, err := bpmncompile.Compose(definitions, bpmncompile.Free{}, options)
+	if err != nil {
+		return nil, err
+	}
+	return program.Model, nil
 }

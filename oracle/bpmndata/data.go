@@ -16,16 +16,16 @@ import (
 )
 
 // data is the state beside the marking. Clones share what the three slices
-// refer to, the letters and the history, so all those are replaced and never changed.
+// refer to, the inputs and the history, so all those are replaced and never changed.
 type data struct {
 	*semantics
 	memories []memory  // by instance
 	counters []counter // by loop
 	ticks    [][]tick  // by watch, one for each token on its anchor
 
-	letters []letter
+	inputs []input
 	// signalled is the step whose signal is being delivered, or nil.
-	signalled *letter
+	signalled *input
 	// signal is the name of the signal that is being delivered, if a listener needs it.
 	signal  string
 	history suite.Observation
@@ -35,8 +35,8 @@ type data struct {
 	manyInstances bool
 }
 
-// A letter is a step of the test that no transition has taken yet.
-type letter struct {
+// An input is a step of the test that no transition has taken yet.
+type input struct {
 	*suite.Step
 	index   int
 	process *bpmn.Process
@@ -56,11 +56,11 @@ func (d *data) AppendKey(key []byte, now time.Duration) []byte {
 	}
 	text := func(s string) { key = append(binary.AppendUvarint(key, uint64(len(s))), s...) }
 	// A timer may name a date, so the future depends on the clock.
-	numbers(int64(now), int64(len(d.letters)))
-	for _, l := range d.letters {
+	numbers(int64(now), int64(len(d.inputs)))
+	for _, l := range d.inputs {
 		numbers(int64(l.index))
 	}
-	numbers(int64(cmp.Or(d.signalled, &letter{index: -1}).index))
+	numbers(int64(cmp.Or(d.signalled, &input{index: -1}).index))
 	text(d.signal)
 	text(strconv.FormatBool(d.fromZero))
 	for _, m := range d.memories {
@@ -117,11 +117,11 @@ func (d *data) Perform(w *explore.World, step *suite.Step) error {
 		w.Answer(w.Step(), seen.Canonical())
 		return nil
 	}
-	l := letter{Step: step, index: w.Step()}
+	l := input{Step: step, index: w.Step()}
 	if step.Kind == suite.Start {
 		l.process, _ = Started(d.definitions, step) // Start has checked it
 	}
-	d.letters = append(slices.Clip(d.letters), l)
+	d.inputs = append(slices.Clip(d.inputs), l)
 	w.Answer(w.Step(), suite.Observation{})
 	return nil
 }
@@ -135,18 +135,18 @@ func (d *data) Settle(w *explore.World) error {
 	}
 	d.noteOverlaps(w.Now())
 	d.signalled, d.signal = nil, ""
-	if slices.ContainsFunc(d.letters, isMessage) && !w.Assume(KeptMessages) {
+	if slices.ContainsFunc(d.inputs, isMessage) && !w.Assume(KeptMessages) {
 		w.Notef("a message that nothing awaits is lost")
-		d.letters = slices.DeleteFunc(slices.Clone(d.letters), isMessage)
+		d.inputs = slices.DeleteFunc(slices.Clone(d.inputs), isMessage)
 	}
 	return nil
 }
 
-func isMessage(l letter) bool { return l.Kind == suite.Message }
+func isMessage(l input) bool { return l.Kind == suite.Message }
 
-// letterFor returns the index of the first letter that the inscription can take, or -1.
-func (d *data) letterFor(ins *compile.Inscription) int {
-	return slices.IndexFunc(d.letters, func(l letter) bool {
+// inputFor returns the index of the first input that the inscription can take, or -1.
+func (d *data) inputFor(ins *compile.Inscription) int {
+	return slices.IndexFunc(d.inputs, func(l input) bool {
 		switch ins.Op {
 		case compile.Start:
 			return l.process == ins.Node.Scope.Process
@@ -157,10 +157,10 @@ func (d *data) letterFor(ins *compile.Inscription) int {
 	})
 }
 
-func (d *data) take(ins *compile.Inscription) *letter {
-	i := d.letterFor(ins)
-	l := d.letters[i]
-	d.letters = slices.Delete(slices.Clone(d.letters), i, i+1)
+func (d *data) take(ins *compile.Inscription) *input {
+	i := d.inputFor(ins)
+	l := d.inputs[i]
+	d.inputs = slices.Delete(slices.Clone(d.inputs), i, i+1)
 	return &l
 }
 

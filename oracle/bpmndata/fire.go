@@ -83,7 +83,7 @@ func (d *data) apply(w *explore.World, ins *compile.Inscription, instance *compi
 }
 
 // deliver copies the variables of a step into an instance.
-func (d *data) deliver(w *explore.World, ins *compile.Inscription, instance *compile.Instance, l *letter) error {
+func (d *data) deliver(w *explore.World, ins *compile.Inscription, instance *compile.Instance, l *input) error {
 	if x := extension(ins.Node, bpmn.CorrelationKey); x != nil && instance == ins.Instance && (d.manyInstances || ins.Iteration != nil) {
 		return unsupported(x.Position, "the %s of %s, where several instances may await the message", x.Name, ins.Node.Element)
 	}

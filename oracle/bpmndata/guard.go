@@ -34,7 +34,7 @@ func (d *data) holds(w *explore.World, ins *compile.Inscription) (bool, error) {
 	at := d.at(w, ins.Site, ins.Node)
 	switch ins.Op {
 	case compile.Start, compile.Receive, compile.Broadcast:
-		return d.letterFor(ins) >= 0, nil
+		return d.inputFor(ins) >= 0, nil
 	case compile.Hear, compile.Miss:
 		return ins.Watch == nil || d.awaits(ins.Watch, d.signal) == (ins.Op == compile.Hear), nil
 	case compile.Route:

@@ -47,20 +47,11 @@ func Tagged(tags ...*Tag) Arcs { return Arcs{Tags: tags} }
 // Join returns all the arcs together.
 func Join(parts ...Arcs) Arcs {
 	var all Arcs
-	for i := range parts {
-		part := &parts[i]
-		all.Take, all.Put, all.Read = extend(all.Take, part.Take), extend(all.Put, part.Put), extend(all.Read, part.Read)
-		all.Empty, all.Clear, all.Tags = extend(all.Empty, part.Empty), extend(all.Clear, part.Clear), extend(all.Tags, part.Tags)
+	for _, part := range parts {
+		all.Take, all.Put, all.Read = append(all.Take, part.Take...), append(all.Put, part.Put...), append(all.Read, part.Read...)
+		all.Empty, all.Clear, all.Tags = append(all.Empty, part.Empty...), append(all.Clear, part.Clear...), append(all.Tags, part.Tags...)
 	}
 	return all
-}
-
-// extend appends more to list. An empty list shares more instead, clipped so that a later append copies it.
-func extend[T any](list, more []T) []T {
-	if len(list) == 0 {
-		return slices.Clip(more)
-	}
-	return append(list, more...)
 }
 
 // disarming splits off from a the arcs that disarm boundary events. A pattern
@@ -78,9 +69,4 @@ func (a Arcs) disarming() (now, later Arcs) {
 }
 
 // Times returns n copies of a together.
-func (a Arcs) Times(n int) Arcs {
-	if n == 1 {
-		return a
-	}
-	return Join(slices.Repeat([]Arcs{a}, n)...)
-}
+func (a Arcs) Times(n int) Arcs { return Join(slices.Repeat([]Arcs{a}, n)...) }

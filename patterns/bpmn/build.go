@@ -108,33 +108,35 @@ func (n *Net) complete(p *Place) {
 	}
 }
 
-// A use is what the step being lowered does with a place.
+// A use is what a step does with a place.
 type use struct {
+	*Place
 	take, put, read int
-	empty, listed   bool
+	empty           bool
 }
 
 func (u use) needs() int { return max(u.take, u.read) }
 
-// tally fills in the uses of the places of s, and appends those to places.
-func (s *Step) tally(places []*Place) []*Place {
-	each := func(list []*Place, count func(*use)) {
-		for _, p := range list {
-			if !p.use.listed {
-				p.use.listed = true
-				places = append(places, p)
+// uses adds up the arcs by place.
+func (a Arcs) uses() []use {
+	var uses []use
+	index := map[*Place]int{}
+	each := func(places []*Place, count func(*use)) {
+		for _, p := range places {
+			if _, listed := index[p]; !listed {
+				index[p], uses = len(uses), append(uses, use{Place: p})
 			}
-			count(&p.use)
+			count(&uses[index[p]])
 		}
 	}
-	each(s.Take, func(u *use) { u.take++ })
-	each(s.Put, func(u *use) { u.put++ })
-	each(s.Read, func(u *use) { u.read++ })
-	each(s.Empty, func(u *use) { u.empty = true })
-	for _, g := range s.Clear {
+	each(a.Take, func(u *use) { u.take++ })
+	each(a.Put, func(u *use) { u.put++ })
+	each(a.Read, func(u *use) { u.read++ })
+	each(a.Empty, func(u *use) { u.empty = true })
+	for _, g := range a.Clear {
 		each(g.Places, func(u *use) { u.empty = true })
 	}
-	return places
+	return uses
 }
 
 func (n *Net) lower(s *Step) *patterns.Transition {
@@ -145,25 +147,22 @@ func (n *Net) lower(s *Step) *patterns.Transition {
 		}
 		tag.transitions = append(tag.transitions, t)
 	}
-	places := s.tally(make([]*Place, 0, 16))
-	for _, p := range places {
-		connect(t, p)
-		if p.observed != 0 && p.use.put != p.use.take && s.label.Inscription == 0 {
-			t.Inscribe(p.observed)
+	uses := s.uses()
+	for _, u := range uses {
+		u.connect(t)
+		if u.observed != 0 && u.put != u.take && s.label.Inscription == 0 {
+			t.Inscribe(u.observed)
 		}
-		if gain := p.use.put - p.use.take; p.capacity.cut != nil && gain > 0 {
-			n.limits = append(n.limits, limit{p.capacity.cut, append(wants(places), p.AtLeast(p.capacity.Max-gain+1))})
+		if gain := u.put - u.take; u.capacity.cut != nil && gain > 0 {
+			n.limits = append(n.limits, limit{u.capacity.cut, append(wants(uses), u.AtLeast(u.capacity.Max-gain+1))})
 		}
-	}
-	for _, p := range places {
-		p.use = use{}
 	}
 	return t
 }
 
-// connect adds the arcs for the use of p. A place and its room always hold the capacity together.
-func connect(t *patterns.Transition, p *Place) {
-	u := p.use
+// connect adds the arcs for the use. A place and its room always hold the capacity together.
+func (u use) connect(t *patterns.Transition) {
+	p := u.Place
 	gain := u.put - u.take
 	if p.stops != nil && gain > 0 {
 		t.Stops(p.stops.core)
@@ -187,14 +186,14 @@ func connect(t *patterns.Transition, p *Place) {
 	}
 }
 
-// wants returns the predicate that the step being lowered could fire if there were room.
-func wants(places []*Place) petri.And {
+// wants returns the predicate that a step could fire if there were room.
+func wants(uses []use) petri.And {
 	var all petri.And
-	for _, p := range places {
-		if needs := p.use.needs(); needs > 0 {
-			all = append(all, p.AtLeast(needs))
-		} else if p.use.empty {
-			all = append(all, petri.Not{Operand: p.AtLeast(1)})
+	for _, u := range uses {
+		if needs := u.needs(); needs > 0 {
+			all = append(all, u.AtLeast(needs))
+		} else if u.empty {
+			all = append(all, petri.Not{Operand: u.AtLeast(1)})
 		}
 	}
 	return all

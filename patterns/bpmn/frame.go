@@ -14,9 +14,9 @@ type Frame struct {
 	net      *Net
 	region   *Region
 	capacity Capacity
-	// groups collect the places of control, and residue those that record facts.
-	groups  []*Group
-	residue *Group
+	// groups collect the places of control, and facts the status places.
+	groups []*Group
+	facts  *Group
 }
 
 // For returns f for an element nested in f's.
@@ -64,8 +64,8 @@ func (f Frame) Place(role string) *Place {
 // when it completes.
 func (f Frame) Status(role string, c Capacity) *Place {
 	p := f.add(role, f.fragment.Status(role, false), c)
-	if f.residue != nil {
-		f.residue.Places = append(f.residue.Places, p)
+	if f.facts != nil {
+		f.facts.Places = append(f.facts.Places, p)
 	}
 	return p
 }
@@ -90,33 +90,33 @@ func (f Frame) Step(role string, arcs ...Arcs) *Step {
 
 // Forgetting returns f with an empty set of facts for [Frame.Forget].
 func (f Frame) Forgetting() Frame {
-	f.residue = &Group{}
+	f.facts = &Group{}
 	return f
 }
 
 // Forget returns arcs that lead to final once the facts that f has recorded so
-// far are gone. Where heirs has a place for a fact, its tokens move there.
-func (f Frame) Forget(final Arcs, heirs map[*Place]*Place) Arcs {
-	if len(f.residue.Places) == 0 {
+// far are gone. Where handOn has a place for a fact, its tokens move there.
+func (f Frame) Forget(final Arcs, handOn map[*Place]*Place) Arcs {
+	if len(f.facts.Places) == 0 {
 		return final
 	}
 	closing := f.Place("closing")
 	now, final := final.disarming()
-	for _, p := range f.residue.Places {
-		if heir := heirs[p]; heir != nil {
-			f.Step("hand-on", Read(closing), Take(p), Put(heir))
+	for _, p := range f.facts.Places {
+		if next := handOn[p]; next != nil {
+			f.Step("hand-on", Read(closing), Take(p), Put(next))
 		} else {
 			f.Step("forget", Read(closing), Take(p))
 		}
 	}
-	f.Step("close", Take(closing), Clear(f.residue), final)
+	f.Step("close", Take(closing), Clear(f.facts), final)
 	return Join(now, Put(closing))
 }
 
-// Tally adds a status place that counts up to keep and drops what comes beyond,
+// Counter adds a status place that counts up to keep and drops what comes beyond,
 // so that nobody waits to put a token there. If dropping can matter, cut says
 // so, and counts as reached from then on.
-func (f Frame) Tally(role string, keep int, cut *Cut) *Place {
+func (f Frame) Counter(role string, keep int, cut *Cut) *Place {
 	p := f.Status(role, AtMost(keep+1))
 	spill := Join(Read(p).Times(keep+1), Take(p))
 	if cut == nil {

@@ -46,7 +46,7 @@ func (m Multi) Draw(f Frame, final Arcs) Arcs {
 	var starts, shared Arcs
 	cutShort := entered
 	if m.Short {
-		cutShort = f.global().Tally("cut-short", 1, nil)
+		cutShort = f.global().Counter("cut-short", 1, nil)
 		starts = Put(cutShort)
 	}
 	if m.Shared && m.Most > 0 {

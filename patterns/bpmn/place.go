@@ -57,12 +57,11 @@ type Place struct {
 	stops *Region
 	// arms is set if boundary events wait while it is marked.
 	arms bool
-	// outlasts is set if a stopped region waits for the token instead of draining it.
-	outlasts bool
+	// awaited is set if a stopped region waits for the token instead of draining it.
+	awaited bool
 	// observed places have an inscription on each step that changes them.
 	observed petri.Inscription
 	tested   bool
-	use      use
 }
 
 // Mark puts a token on p in the initial marking.

@@ -44,7 +44,7 @@ const drainWindow = 64
 
 // drain adds the steps that take every token out of the stopped region.
 func (r *Region) drain() {
-	places := slices.DeleteFunc(slices.Clone(r.content.Places), func(p *Place) bool { return p.outlasts })
+	places := slices.DeleteFunc(slices.Clone(r.content.Places), func(p *Place) bool { return p.awaited })
 	for i, p := range places {
 		if r.owner.net.TooLarge() {
 			return
@@ -66,13 +66,13 @@ func (f Frame) stops() []*Place {
 	return places
 }
 
-// Outlast draws body, one instance at a time, so that the regions around f wait
+// Uninterruptible draws body, one instance at a time, so that the regions around f wait
 // for it instead of stopping it. Every step that a stop can disable depends on
 // every other, which defeats stubborn sets; these steps stay independent. It is
 // sound only if body always completes and nothing outside can observe it.
-func Outlast(f Frame, body Pattern) (initial Arcs) {
+func Uninterruptible(f Frame, body Pattern) (initial Arcs) {
 	running := f.Holding(AtMost(1)).Place("running")
-	running.outlasts = true
+	running.awaited = true
 	f.region, f.fragment = nil, f.fragment.In(nil)
 	return Join(Put(running), body(f.Holding(Exactly(1)), Take(running)))
 }

@@ -56,7 +56,7 @@ func (s *Scope) disarming(then Arcs) Arcs {
 }
 
 // Complete adds the completion, once the content is drawn. The facts that the
-// scope has recorded are forgotten, or move to their heirs.
-func (s *Scope) Complete(label Label, final Arcs, heirs map[*Place]*Place) {
-	s.frame.Step("complete", Take(s.Open), Clear(&s.tokens), s.frame.Forget(final, heirs)).Label(label)
+// scope has recorded are forgotten, or move to the places that handOn gives.
+func (s *Scope) Complete(label Label, final Arcs, handOn map[*Place]*Place) {
+	s.frame.Step("complete", Take(s.Open), Clear(&s.tokens), s.frame.Forget(final, handOn)).Label(label)
 }

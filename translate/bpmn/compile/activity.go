@@ -73,7 +73,7 @@ func isTask(n *bpmn.Node) bool { return content(n) == nil }
 // isAtomic reports whether nothing can happen to n, or be asked about it,
 // between its start and its completion.
 func (s *scope) isAtomic(n *bpmn.Node) bool {
-	raised, _ := s.env.raises(s.census, s.catchers, n)
+	raised, _ := s.env.raises(s.analysis, s.catchers, n)
 	return isTask(n) && n.Loop == nil && len(armed(n)) == 0 && len(s.inbox[n]) == 0 && n.Type != bpmn.ReceiveTask &&
 		s.merges() && !s.everyFault() && !s.net.Draft.Observes(n.Element) && len(s.gate.Leave.Take)+len(s.gate.Leave.Put) == 0 && len(raised) == 0
 }
@@ -192,7 +192,7 @@ func (c *compiler) performance(ctx context, n *bpmn.Node) Inscription {
 
 // drawRaises lets n raise what it may while it is running, and reports whether it may also complete.
 func (s *scope) drawRaises(f pattern.Frame, ctx context, n *bpmn.Node, running arcs, i Inscription) bool {
-	raised, completes := s.env.raises(s.census, ctx.catchers, n)
+	raised, completes := s.env.raises(s.analysis, ctx.catchers, n)
 	for _, i.Event = range raised {
 		for _, o := range s.raise(ctx, arcs{}, decides("raises %s", describeEvent(i.Event)), i) {
 			f.Step("raise", running, o.Arcs).Label(o.Label)
@@ -201,5 +201,5 @@ func (s *scope) drawRaises(f pattern.Frame, ctx context, n *bpmn.Node, running a
 	return completes
 }
 
-func (c *census) tasksRaise() bool { return c.options.Faults != patterns.NoFaults }
-func (c *census) everyFault() bool { return c.options.Faults == patterns.AllFaults }
+func (c *analysis) tasksRaise() bool { return c.options.Faults != patterns.NoFaults }
+func (c *analysis) everyFault() bool { return c.options.Faults == patterns.AllFaults }

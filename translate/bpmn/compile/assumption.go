@@ -28,7 +28,7 @@ func Assumptions() []string {
 	}
 }
 
-func (c *census) without(assumption string) bool {
+func (c *analysis) without(assumption string) bool {
 	return slices.Contains(c.options.Without, assumption)
 }
 

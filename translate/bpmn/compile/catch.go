@@ -64,8 +64,8 @@ func (s *scope) drawCatch(n *bpmn.Node, inputs []*pattern.Place) {
 }
 
 // catch lets the triggers of n cause a reaction. Timers run while anchor is
-// marked. If toll is not nil, it adds arcs to each trigger from the environment.
-func (c *compiler) catch(f pattern.Frame, site Site, n *bpmn.Node, anchor *pattern.Place, r pattern.Reaction, toll func(*bpmn.Event) arcs) {
+// marked. If restrict is not nil, it adds arcs to each trigger from the environment.
+func (c *compiler) catch(f pattern.Frame, site Site, n *bpmn.Node, anchor *pattern.Place, r pattern.Reaction, restrict func(*bpmn.Event) arcs) {
 	events := awaits(n)
 	if len(events) == 0 {
 		events = []*bpmn.Event{{}} // a sketch of some trigger
@@ -74,8 +74,8 @@ func (c *compiler) catch(f pattern.Frame, site Site, n *bpmn.Node, anchor *patte
 	for _, e := range events {
 		triggers, outside := c.triggers(site, n, e, anchor)
 		if outside != nil {
-			if toll != nil {
-				outside.Arcs = toll(e)
+			if restrict != nil {
+				outside.Arcs = restrict(e)
 			}
 			triggers = append(triggers, *outside)
 		}
@@ -150,7 +150,7 @@ func (c *compiler) deliveries(n *bpmn.Node, e *bpmn.Event) []pattern.Trigger {
 	return triggers
 }
 
-// counted returns the toll that bounds how often the environment triggers the
+// counted returns the restriction that bounds how often the environment triggers the
 // non-interrupting event n while it is armed once.
 func (c *compiler) counted(f pattern.Frame, n *bpmn.Node, independent bool) func(*bpmn.Event) arcs {
 	return func(e *bpmn.Event) arcs {

@@ -76,7 +76,7 @@ func (s *scope) appendCompensations(list []pattern.Compensation, ctx context, l 
 }
 
 // precedes reports whether the activity at the end of a always runs before that of b.
-func (c *census) precedes(a, b path) bool {
+func (c *analysis) precedes(a, b path) bool {
 	for i := range min(len(a), len(b)) {
 		if a[i] != b[i] {
 			return c.layout(a[i].Scope).After(a[i]).Has(b[i].Vertex)

@@ -36,15 +36,6 @@ func Compose(d *bpmn.Definitions, env Environment, options patterns.Options) (*P
 	return newCompiler(d, env, options).compile()
 }
 
-// Definitions returns the model that a check sees: that of [Compose] with the [Free] environment.
-func Definitions(d *bpmn.Definitions, options patterns.Options) (*petri.Model, error) {
-	p, err := Compose(d, Free{}, options)
-	if err != nil {
-		return nil, err
-	}
-	return p.Model, nil
-}
-
 type (
 	arcs   = pattern.Arcs
 	label  = pattern.Label
@@ -52,7 +43,7 @@ type (
 )
 
 type compiler struct {
-	*census
+	*analysis
 	net     *pattern.Net
 	program Program
 	// anchors and occupancies become the places of the program's watches and instances.
@@ -61,8 +52,8 @@ type compiler struct {
 	activities                map[*petri.Element]*activity
 	channels                  map[*bpmn.MessageFlow]*pattern.Place
 	loops                     []loop
-	mishaps                   map[petri.Remark]*pattern.Place
-	anyMishap                 []*pattern.Place
+	outcomes                  map[petri.Remark]*pattern.Place
+	abnormalEnds              []*pattern.Place
 	awaited                   map[string]bool // the signals that the environment can send
 	abstractions, assumptions []petri.Remark
 	remarked                  map[petri.Remark]bool
@@ -88,12 +79,12 @@ func newCompiler(d *bpmn.Definitions, env Environment, options patterns.Options)
 		name = d.Processes[0].Label()
 	}
 	return &compiler{
-		census:     takeCensus(d, env, options),
+		analysis:   analyse(d, env, options),
 		net:        pattern.New(name, options, root),
 		program:    Program{Inscriptions: []Inscription{none: {}, passing: {}}},
-		activities: make(map[*petri.Element]*activity, len(d.Elements)/2),
+		activities: map[*petri.Element]*activity{},
 		channels:   map[*bpmn.MessageFlow]*pattern.Place{},
-		mishaps:    map[petri.Remark]*pattern.Place{},
+		outcomes:   map[petri.Remark]*pattern.Place{},
 		awaited:    map[string]bool{},
 		remarked:   map[petri.Remark]bool{},
 	}
@@ -102,6 +93,7 @@ func newCompiler(d *bpmn.Definitions, env Environment, options patterns.Options)
 func (c *compiler) compile() (*Program, error) {
 	for _, d := range c.files {
 		c.net.Draft.Elements(d.Elements...)
+		c.noteExtensions(d)
 		for n := range d.Nodes() {
 			if max(n.StartQuantity, n.CompletionQuantity) > MaxQuantity {
 				return nil, diag.Errorf(n.Position, "%s has a start or completion quantity above the limit of %d", n.Element, MaxQuantity)
@@ -112,7 +104,7 @@ func (c *compiler) compile() (*Program, error) {
 	for _, p := range c.main.Processes {
 		c.process(p)
 	}
-	c.net.Draft.Outcome(nil, "completed", petri.Not{Operand: pattern.Marked(c.anyMishap...)})
+	c.net.Draft.Outcome(nil, "completed", petri.Not{Operand: pattern.Marked(c.abnormalEnds...)})
 	if c.err != nil {
 		return nil, c.err
 	}
@@ -173,7 +165,6 @@ func (c *compiler) track(e *petri.Element) *activity {
 // describeActivities lists every activity of the file. Those of other files
 // count only where a call leads to them, and a process where a formula names it.
 func (c *compiler) describeActivities(built *pattern.Result) {
-	built.Process.Activities = slices.Grow(built.Process.Activities, len(c.activities))
 	list := func(e *petri.Element, evenIfDead bool) {
 		a := c.track(e)
 		entry := petri.Activity{Element: e, Starts: built.Tagged(&a.starts), Completions: built.Tagged(&a.completions), Faults: built.Tagged(&a.faults)}
@@ -221,24 +212,24 @@ func (c *compiler) describeCuts(built *pattern.Result) {
 	}
 }
 
-// mishap returns the arcs that record an outcome other than normal completion.
-func (c *compiler) mishap(p *bpmn.Process, culprit *petri.Element, what string) arcs {
+// endAbnormally returns the arcs that record an outcome other than normal completion.
+func (c *compiler) endAbnormally(p *bpmn.Process, culprit *petri.Element, what string) arcs {
 	remark := petri.Remark{Element: culprit, Text: what}
 	if len(c.main.Processes) > 1 {
 		remark.Text = p.String() + " " + what
 	}
-	if c.mishaps[remark] == nil {
+	if c.outcomes[remark] == nil {
 		f := c.net.Root().For(p.Element)
 		var place *pattern.Place
 		if c.launches(p) > 1 {
-			place = f.Tally("outcome", 1, nil)
+			place = f.Counter("outcome", 1, nil)
 		} else {
 			place = f.Status("outcome", pattern.Exactly(1))
 		}
-		c.mishaps[remark], c.anyMishap = place, append(c.anyMishap, place)
+		c.outcomes[remark], c.abnormalEnds = place, append(c.abnormalEnds, place)
 		c.net.Draft.Outcome(culprit, remark.Text, pattern.Marked(place))
 	}
-	return pattern.Put(c.mishaps[remark])
+	return pattern.Put(c.outcomes[remark])
 }
 
 func says(format string, args ...any) label { return label{Step: fmt.Sprintf(format, args...)} }

@@ -19,31 +19,31 @@ const maxStated = 16
 type layout struct {
 	*structure.Tokens
 	loops []structure.Loop
-	// entangled holds what leads to a node at which tokens can affect each other.
-	entangled structure.Set
+	// interacting holds what leads to a node at which tokens can affect each other.
+	interacting structure.Set
 }
 
-func (c *census) layout(s *bpmn.Scope) *layout {
+func (c *analysis) layout(s *bpmn.Scope) *layout {
 	if c.layouts[s] == nil {
 		var strays []*bpmn.Node
 		if c.without(StartEventsOnly) {
 			strays = structure.Strays(s)
 		}
 		g := structure.NewGraph(s, strays...)
-		c.layouts[s] = &layout{structure.NewTokens(g, c.firings, c.afford), g.Loops(), g.Before(func(n *bpmn.Node) bool { return !c.isSolitary(n) })}
+		c.layouts[s] = &layout{structure.NewTokens(g, c.firings, c.afford), g.Loops(), g.Before(func(n *bpmn.Node) bool { return !c.keepsTokensApart(n) })}
 	}
 	return c.layouts[s]
 }
 
 // afford reports whether the budget has time left and room for so many bytes.
-func (c *census) afford(bytes int64) bool {
+func (c *analysis) afford(bytes int64) bool {
 	c.err = cmp.Or(c.err, c.options.Afford(bytes))
 	return c.err == nil
 }
 
 // cut returns the bound on the instances of e. It is harmless if they are
 // independent, and if there are two, to show what a second token does.
-func (c *census) cut(e *petri.Element, independent bool) *pattern.Cut {
+func (c *analysis) cut(e *petri.Element, independent bool) *pattern.Cut {
 	cut := &pattern.Cut{Element: e, Bound: c.options.Bound(e)}
 	if independent && cut.Bound > 1 {
 		cut.Kind = pattern.Harmless
@@ -60,19 +60,19 @@ func room(count structure.Count, cut *pattern.Cut) (int, *pattern.Cut) {
 }
 
 // copies is [room] for the instances of an activity.
-func (c *census) copies(n *bpmn.Node, count structure.Count) (int, *pattern.Cut) {
-	if c.suffices(n) {
+func (c *analysis) copies(n *bpmn.Node, count structure.Count) (int, *pattern.Cut) {
+	if c.oneInstanceSuffices(n) {
 		return room(count, &pattern.Cut{Element: n.Element, Kind: pattern.Harmless, Bound: 1})
 	}
 	return room(count, c.cut(n.Element, c.isContained(n)))
 }
 
 // merges reports whether the net may merge steps and instances that look the same.
-func (c *census) merges() bool { return !c.env.observesAll() && !c.options.NoPrune }
+func (c *analysis) merges() bool { return !c.env.observesAll() && !c.options.NoPrune }
 
-// suffices reports whether one instance of n at a time shows all that can be
+// oneInstanceSuffices reports whether one instance of n at a time shows all that can be
 // asked. Formulas can relate two instances.
-func (c *census) suffices(n *bpmn.Node) bool {
+func (c *analysis) oneInstanceSuffices(n *bpmn.Node) bool {
 	return c.merges() && len(c.options.Observe) == 0 && c.isContained(n)
 }
 
@@ -88,7 +88,7 @@ func (s *scope) capacity(e *petri.Element, vertex, weight int) pattern.Capacity 
 	}
 	bound := max(s.options.Bound(e), 2)
 	cut := &pattern.Cut{Element: s.model.Container(), Kind: pattern.Harmless, Bound: bound}
-	if s.entangled.Has(vertex) {
+	if s.interacting.Has(vertex) {
 		cut = &pattern.Cut{Element: e, Kind: pattern.Overflow, Bound: max(2*bound, weight)}
 	}
 	return pattern.CutAt(max(cut.Bound, weight), cut)
@@ -96,7 +96,7 @@ func (s *scope) capacity(e *petri.Element, vertex, weight int) pattern.Capacity 
 
 // repeats returns how often the environment causes e while it is awaited
 // once, if the process says so.
-func (c *census) repeats(n *bpmn.Node, e *bpmn.Event) (int, bool) {
+func (c *analysis) repeats(n *bpmn.Node, e *bpmn.Event) (int, bool) {
 	if e.Trigger != bpmn.Timer || e.Value == nil {
 		return 0, false
 	}
@@ -108,7 +108,7 @@ func (c *census) repeats(n *bpmn.Node, e *bpmn.Event) (int, bool) {
 }
 
 // firings bounds how often a non-interrupting event occurs while it is armed once.
-func (c *census) firings(n *bpmn.Node) structure.Count {
+func (c *analysis) firings(n *bpmn.Node) structure.Count {
 	var sum structure.Count
 	for _, e := range awaits(n) {
 		times, stated := c.repeats(n, e)
@@ -126,7 +126,7 @@ func (c *census) firings(n *bpmn.Node) structure.Count {
 }
 
 // iterations bounds how often the body of n runs for one token.
-func (c *census) iterations(n *bpmn.Node) structure.Count {
+func (c *analysis) iterations(n *bpmn.Node) structure.Count {
 	switch l := n.Loop; {
 	case l == nil:
 		return 1
@@ -140,7 +140,7 @@ func (c *census) iterations(n *bpmn.Node) structure.Count {
 }
 
 // runs bounds how often the body of n runs in one instance of its scope.
-func (c *census) runs(n *bpmn.Node) structure.Count {
+func (c *analysis) runs(n *bpmn.Node) structure.Count {
 	switch {
 	case n.ForCompensation:
 		return structure.Many
@@ -161,7 +161,7 @@ func (c *census) runs(n *bpmn.Node) structure.Count {
 }
 
 // total bounds how often the body of n runs at all.
-func (c *census) total(n *bpmn.Node) structure.Count {
+func (c *analysis) total(n *bpmn.Node) structure.Count {
 	if owner := n.Scope.Owner; owner != nil {
 		return c.runs(n).Times(c.total(owner))
 	}
@@ -178,7 +178,7 @@ func (c *census) total(n *bpmn.Node) structure.Count {
 }
 
 // launches bounds the instances of p that no call activity starts.
-func (c *census) launches(p *bpmn.Process) structure.Count {
+func (c *analysis) launches(p *bpmn.Process) structure.Count {
 	if p.Definitions != c.main {
 		return 0
 	}
@@ -222,7 +222,7 @@ func startCatchers(entries []*bpmn.Node) []*bpmn.Node {
 func isStartGateway(n *bpmn.Node) bool { return n.Type == bpmn.EventBasedGateway && n.StartsProcess() }
 
 // reads bounds how many messages n can take from one flow.
-func (c *census) reads(n *bpmn.Node) structure.Count {
+func (c *analysis) reads(n *bpmn.Node) structure.Count {
 	if n.Type == bpmn.StartEvent || n.Type == bpmn.BoundaryEvent || n.Parallel || n.StartsProcess() ||
 		slices.ContainsFunc(n.In, func(f *bpmn.Flow) bool { return isStartGateway(f.Source) }) {
 		return structure.Many
@@ -232,13 +232,13 @@ func (c *census) reads(n *bpmn.Node) structure.Count {
 
 // store adds a place for tokens that nobody has to wait for: messages and
 // records. It is exact if the tokens put there, or those taken, are bounded.
-func (c *census) store(f pattern.Frame, role string, e *petri.Element, put, taken structure.Count) *pattern.Place {
+func (c *analysis) store(f pattern.Frame, role string, e *petri.Element, put, taken structure.Count) *pattern.Place {
 	switch {
 	case put < structure.Many:
 		return f.Status(role, pattern.Exactly(max(int(put), 1)))
 	case taken < structure.Many:
-		return f.Tally(role, int(taken)+1, nil)
+		return f.Counter(role, int(taken)+1, nil)
 	}
 	cut := c.cut(e, false)
-	return f.Tally(role, cut.Bound, cut)
+	return f.Counter(role, cut.Bound, cut)
 }

@@ -15,12 +15,12 @@ type Environment interface {
 	// starts bounds how often it starts one process.
 	starts() structure.Count
 	// entries returns the nodes at which it starts p without a trigger.
-	entries(c *census, p *bpmn.Process) []*bpmn.Node
+	entries(c *analysis, p *bpmn.Process) []*bpmn.Node
 	// broadcasts reports whether it sends any signal, to all who wait. If not, it
 	// sends only those that the file does not throw, to each listener separately.
 	broadcasts() bool
 	// raises returns what a task may throw, and whether it may complete instead.
-	raises(c *census, around *catchers, task *bpmn.Node) (events []*bpmn.Event, completes bool)
+	raises(c *analysis, around *catchers, task *bpmn.Node) (events []*bpmn.Event, completes bool)
 	// observesAll reports whether it can tell any two instances of an element
 	// apart, and see a task running. If not, the net merges what looks the same.
 	observesAll() bool
@@ -37,14 +37,14 @@ func (Free) broadcasts() bool           { return false }
 func (Free) observesAll() bool          { return false }
 func (Free) heeds(cut pattern.Cut) bool { return cut.Kind != pattern.Harmless }
 
-func (Free) entries(c *census, p *bpmn.Process) []*bpmn.Node {
+func (Free) entries(c *analysis, p *bpmn.Process) []*bpmn.Node {
 	entries, together := structure.Entries(&p.Scope)
 	return slices.DeleteFunc(entries, func(n *bpmn.Node) bool { return !c.standalone[p] || !together && !isPlain(n) })
 }
 
 // Nothing says what the code behind a task does, so it may raise each error that
 // a handler around it awaits, and each interrupting escalation that nothing in the file throws.
-func (Free) raises(c *census, around *catchers, task *bpmn.Node) (events []*bpmn.Event, completes bool) {
+func (Free) raises(c *analysis, around *catchers, task *bpmn.Node) (events []*bpmn.Event, completes bool) {
 	for level := around; level != nil && c.tasksRaise(); level = level.outer {
 		for _, h := range level.handlers {
 			if h.event.Trigger == bpmn.Cancel || !h.catcher.Interrupting || task.Type == bpmn.ReceiveTask && h.catcher.Host != task ||
@@ -69,15 +69,15 @@ type Scripted struct {
 	Throws func(task *bpmn.Node) string
 }
 
-func (Scripted) starts() structure.Count                         { return structure.Many }
-func (Scripted) entries(_ *census, p *bpmn.Process) []*bpmn.Node { return plainEntries(&p.Scope) }
-func (Scripted) broadcasts() bool                                { return true }
-func (Scripted) observesAll() bool                               { return true }
+func (Scripted) starts() structure.Count                           { return structure.Many }
+func (Scripted) entries(_ *analysis, p *bpmn.Process) []*bpmn.Node { return plainEntries(&p.Scope) }
+func (Scripted) broadcasts() bool                                  { return true }
+func (Scripted) observesAll() bool                                 { return true }
 
 // Time and variables let any two tokens interact, so no cut is harmless.
 func (Scripted) heeds(cut pattern.Cut) bool { return !cut.Guarded }
 
-func (s Scripted) raises(_ *census, _ *catchers, task *bpmn.Node) (events []*bpmn.Event, completes bool) {
+func (s Scripted) raises(_ *analysis, _ *catchers, task *bpmn.Node) (events []*bpmn.Event, completes bool) {
 	if code := s.Throws(task); code != "" {
 		return []*bpmn.Event{{Trigger: bpmn.Error, Subject: &bpmn.Subject{Code: code}}}, false
 	}

@@ -26,10 +26,10 @@ func (s *scope) forbidSecondToken(f *bpmn.Flow, place *pattern.Place) {
 
 // secondToken says where a second token on f comes from, if the graph tells.
 func (s *scope) secondToken(f *bpmn.Flow) string {
-	if l := s.Feeder(s.layout.loops, f); l != nil {
+	if l := s.Pump(s.layout.loops, f); l != nil {
 		return "; the loop through " + l.Names() + " can send one on each round"
 	}
-	switch n := s.Doubler(f); {
+	switch n := s.SecondTokenOrigin(f); {
 	case n == nil:
 	case n.Host != nil && !n.Interrupting:
 		return fmt.Sprintf("; the %s does not interrupt, and can occur again", n.Element)
@@ -49,7 +49,7 @@ func (s *scope) countArrival(n *bpmn.Node) arcs {
 	if f := s.nodes[n.Vertex].frame; passes == 2 {
 		reached = f.Status("reached", pattern.Exactly(2))
 	} else {
-		reached = f.Tally("reached", 2, nil)
+		reached = f.Counter("reached", 2, nil)
 	}
 	text := n.String() + " is reached twice in one instance of " + s.model.Container().String()
 	if len(n.In) == 1 {
@@ -94,26 +94,26 @@ func (s *scope) explainJoin(n *bpmn.Node) {
 		text := waits + f.Describe(n)
 		some := pattern.Marked(around(inputs, i)...)
 		starved := petri.And{some, petri.Not{Operand: pattern.Marked(s.flow(f))}}
-		decider, way := s.Decider(f)
+		diverter, way := s.Diverter(f)
 		if surplus {
 			text += ", which has brought fewer tokens than another"
-		} else if decider == nil && !s.Reachable().Has(f.Vertex) {
+		} else if diverter == nil && !s.Reachable().Has(f.Vertex) {
 			text += ", to which no path leads from the start"
 		}
-		if decider == nil || surplus {
+		if diverter == nil || surplus {
 			s.net.Draft.Wait(n.Element, text, starved)
 			continue
 		}
 		var cause string
 		switch {
-		case !decider.Type.IsGateway():
-			cause = fmt.Sprintf(", but the %s was left another way", decider.Element)
+		case !diverter.Type.IsGateway():
+			cause = fmt.Sprintf(", but the %s was left another way", diverter.Element)
 		case len(way.Nodes) > 0:
-			cause = fmt.Sprintf(", on the branch which the %s did not take", decider.Element)
-		case decider.Whereabouts != "": // the flow has told them
-			cause = fmt.Sprintf(", which that %s did not take", decider.Kind)
+			cause = fmt.Sprintf(", on the branch which the %s did not take", diverter.Element)
+		case diverter.Whereabouts != "": // the flow has told them
+			cause = fmt.Sprintf(", which that %s did not take", diverter.Kind)
 		default:
-			cause = fmt.Sprintf(", which the %s did not take", decider.Element)
+			cause = fmt.Sprintf(", which the %s did not take", diverter.Element)
 		}
 		coming := pattern.Marked(s.placesOf(way)...)
 		s.net.Draft.Wait(n.Element, text+cause, append(slices.Clip(starved), petri.Not{Operand: coming}))

@@ -22,20 +22,40 @@ type Visit struct {
 	tag pattern.Tag
 }
 
-// visit returns the arcs that enter a step under v. Extensions that change only
-// data leave the net as it is; of the others, a check can only tell.
+// visit returns the arcs that enter a step under v.
 func (c *compiler) visit(v Visit) arcs {
 	if len(v.Extensions) == 0 {
 		return arcs{}
 	}
-	for _, x := range v.Extensions {
-		if x.Kind == bpmn.Unknown {
-			c.abstract(v.Element, "has %s, which is taken to leave the control flow as it is", x.Name)
-		}
-	}
 	v.tag.Inscription = passing
 	c.program.Visits = append(c.program.Visits, &v)
 	return pattern.Tagged(&v.tag)
+}
+
+// noteExtensions lists, once for each name, the extensions whose effect is not
+// known. The others change only data, or are part of the net.
+func (c *compiler) noteExtensions(d *bpmn.Definitions) {
+	seen := map[string]bool{}
+	note := func(e *petri.Element, extensions []bpmn.Extension) {
+		for _, x := range extensions {
+			if x.Kind == bpmn.Unknown && !seen[x.Name] {
+				seen[x.Name] = true
+				c.abstract(e, "has %s, which here and elsewhere is taken to leave the control flow as it is", x.Name)
+			}
+		}
+	}
+	for _, p := range d.Processes {
+		note(p.Element, p.Extensions)
+	}
+	for n := range d.Nodes() {
+		note(n.Element, n.Extensions)
+		for _, f := range n.Out {
+			note(f.Element, f.Extensions)
+		}
+		if c.unrouted[n] && len(c.outbox[n]) == 0 {
+			c.abstract(n.Element, "is taken to send its message out of the file, although an expression decides who gets it")
+		}
+	}
 }
 
 func (c *compiler) reaching(ctx context, n *bpmn.Node) arcs {
@@ -56,7 +76,7 @@ func (c *compiler) completing(ctx context, n *bpmn.Node) arcs {
 }
 
 // extensions adds to those of n what else takes effect once it is reached.
-func (c *census) extensions(n *bpmn.Node) []bpmn.Extension {
+func (c *analysis) extensions(n *bpmn.Node) []bpmn.Extension {
 	all := slices.Clip(n.Extensions)
 	for _, f := range n.Out {
 		for _, x := range f.Extensions {

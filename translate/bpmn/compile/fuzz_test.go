@@ -21,7 +21,7 @@ func survive(t *testing.T, text string) {
 		return
 	}
 	_, _ = compile.Compose(d, compile.Scripted{Throws: func(*bpmn.Node) string { return "" }}, patterns.Options{Faults: patterns.AllFaults, Without: compile.Assumptions()})
-	if m, err := compile.Definitions(d, patterns.Options{}); err == nil {
+	if m, err := checked(d, patterns.Options{}); err == nil {
 		if _, err := check.Properties(t.Context(), m, check.Defaults(m), check.Options{MaxStates: 500, Threads: 1}); err != nil {
 			t.Fatalf("%v\n%s", err, text)
 		}
@@ -58,7 +58,7 @@ func TestShortcutsKeepTheVerdicts(t *testing.T) {
 		}
 		var results [2][]check.Result
 		for i, options := range []patterns.Options{{}, {NoPrune: true}} {
-			m, err := compile.Definitions(d, options)
+			m, err := checked(d, options)
 			if err != nil || m.Net.NumTransitions() > 1500 {
 				break
 			}

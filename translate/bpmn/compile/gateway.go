@@ -95,7 +95,7 @@ func (s *scope) exit(n *bpmn.Node) arcs {
 func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs {
 	inclusive := n.Type == bpmn.InclusiveGateway || n.Type == bpmn.ComplexGateway
 	sketched := inclusive && len(flows) > 1 && !slices.ContainsFunc(flows, func(f *bpmn.Flow) bool { return f.Condition != nil })
-	always := make([]arcs, 0, 4)
+	var always []arcs
 	var branches []pattern.Branch
 	fallback := n.Default
 	for _, f := range flows {

@@ -34,7 +34,7 @@ func (s *scope) drawHost(f pattern.Frame, n *bpmn.Node, received bool, leave, fi
 			return []arcs{pattern.Join(host.Interrupt("interrupted", pattern.Join(leave, s.exit(b))), s.faulting(n.Element, b))}
 		})
 		ctx.catchers.add(b, ways)
-		s.listen(inside, b, host.Active, pattern.Read(host.Active), ways, !s.entangled.Has(b.Vertex))
+		s.listen(inside, b, host.Active, pattern.Read(host.Active), ways, !s.interacting.Has(b.Vertex))
 	}
 	if n.Type == bpmn.Transaction {
 		// Without a cancel event, a cancelled transaction ends with no token.
@@ -61,11 +61,11 @@ func (s *scope) listen(f pattern.Frame, n *bpmn.Node, anchor *pattern.Place, arm
 	if len(n.Events) > 0 && !slices.ContainsFunc(n.Events, func(e *bpmn.Event) bool { return !thrownInside(e) }) {
 		return
 	}
-	var toll func(*bpmn.Event) arcs
+	var restrict func(*bpmn.Event) arcs
 	if !n.Interrupting {
-		toll = s.counted(f, n, independent)
+		restrict = s.counted(f, n, independent)
 	}
-	s.catch(f, s.Site, n, anchor, pattern.Reaction{Armed: armed, Ways: ways(), Interrupts: n.Interrupting}, toll)
+	s.catch(f, s.Site, n, anchor, pattern.Reaction{Armed: armed, Ways: ways(), Interrupts: n.Interrupting}, restrict)
 }
 
 // drawEventSubProcesses arms the event sub-processes (13.5.4), and makes them the
@@ -85,8 +85,8 @@ func (s *scope) drawEventSubProcesses() {
 		if start.Interrupting {
 			ctx = after
 		}
-		if s.isBystander(n, start) {
-			listeners = append(listeners, func() { s.drawBystander(ctx, n, start) })
+		if s.isIndependentHandler(n, start) {
+			listeners = append(listeners, func() { s.drawIndependentHandler(ctx, n, start) })
 			continue
 		}
 		ways := sync.OnceValue(func() []arcs { return s.drawEventSubProcess(ctx, n, start) })

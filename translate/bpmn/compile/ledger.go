@@ -116,7 +116,7 @@ func isInFlow(n *bpmn.Node) bool {
 }
 
 // hasHandlers reports whether an activity in or below s has a compensation handler.
-func (c *census) hasHandlers(s *bpmn.Scope) bool {
+func (c *analysis) hasHandlers(s *bpmn.Scope) bool {
 	if _, known := c.compensated[s]; !known && s != nil {
 		c.compensated[s] = false // for a recursive call
 		c.compensated[s] = slices.ContainsFunc(s.Nodes, func(n *bpmn.Node) bool {
@@ -159,7 +159,7 @@ func compensates(s *bpmn.Scope) bool {
 }
 
 func (s *scope) openLedger() {
-	s.ledger, s.heirs = newLedger(s.model), map[*pattern.Place]*pattern.Place{}
+	s.ledger, s.handOn = newLedger(s.model), map[*pattern.Place]*pattern.Place{}
 	s.ledgers = append(slices.Clip(s.ledgers), s.ledger)
 	own := compensates(s.model) || s.without(ErrorsSkipCompensation)
 	if !own && s.outer == nil {
@@ -170,10 +170,10 @@ func (s *scope) openLedger() {
 		for _, n := range p {
 			count = count.Times(s.runs(n))
 		}
-		if heir, e := s.outer.at(p), p.last().Element; own || heir != nil {
+		if next, e := s.outer.at(p), p.last().Element; own || next != nil {
 			record := s.store(s.pattern.Beside.For(e), "completed", e, count, structure.Many)
 			s.ledger.enter(p, record)
-			s.heirs[record] = heir
+			s.handOn[record] = next
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 const maxCopiesOfTask = 8
 
 // stated returns the number of iterations or instances that n states, if that is small enough to use.
-func (c *census) stated(n *bpmn.Node, limit int) (int, bool) {
+func (c *analysis) stated(n *bpmn.Node, limit int) (int, bool) {
 	number, known := n.Loop.Cardinality.Number()
 	if n.Loop.Maximum != nil {
 		number, known = *n.Loop.Maximum, true
@@ -21,7 +21,7 @@ func (c *census) stated(n *bpmn.Node, limit int) (int, bool) {
 
 // maximum returns the iterations that the net counts for a sequential loop.
 // Where nothing outside can count them, a long loop is as good as one without a maximum.
-func (c *census) maximum(n *bpmn.Node) int {
+func (c *analysis) maximum(n *bpmn.Node) int {
 	limit := maxStated
 	if !c.isContained(n) {
 		limit = int(structure.Many) - 1
@@ -33,7 +33,7 @@ func (c *census) maximum(n *bpmn.Node) int {
 }
 
 // cardinality returns the range of the number of parallel instances, and the cut if it should go further.
-func (c *census) cardinality(n *bpmn.Node) (least, most int, cut *pattern.Cut) {
+func (c *analysis) cardinality(n *bpmn.Node) (least, most int, cut *pattern.Cut) {
 	limit := maxStated
 	if isTask(n) {
 		limit = int(structure.Many) - 1
@@ -63,7 +63,7 @@ func (s *scope) iterate(ctx context, n *bpmn.Node, once func(context) pattern.Pa
 			Body: s.behaving(ctx, n, once(ctx), &pattern.Flag{}), TestBefore: n.Loop.TestBefore, Maximum: s.maximum(n), Exits: &pattern.Tag{},
 			Begin: inscribed(label{}, Begin, false), First: inscribed(label{}, Iterate, false),
 		}
-		if number, _ := s.stated(n, 0); number > 0 && l.Maximum == pattern.Unlimited && !s.suffices(n) {
+		if number, _ := s.stated(n, 0); number > 0 && l.Maximum == pattern.Unlimited && !s.oneInstanceSuffices(n) {
 			s.abstract(n.Element, "may make any number of iterations, since the %d that it states are more than the bound on instances", number)
 		}
 		value, constant := truth(n.Loop.Condition, GatewayState{})
@@ -104,7 +104,7 @@ func (s *scope) parallelInstances(ctx context, n *bpmn.Node, once func(context) 
 		} else if number, _ := s.stated(n, 0); number > m.Most {
 			m.Short = true
 		}
-		if ctx.multiplied && s.suffices(n) && m.Most > 1 {
+		if ctx.multiplied && s.oneInstanceSuffices(n) && m.Most > 1 {
 			m.Least, m.Most, m.Cut = min(m.Least, 1), 1, nil
 		}
 		ctx := ctx

@@ -82,7 +82,7 @@ func (c *compiler) launch(f pattern.Frame, l launch, r pattern.Reaction, permit 
 func (c *compiler) launchesOf(p *bpmn.Process) []launch {
 	var launches []launch
 	entries, together := structure.Entries(&p.Scope)
-	plain := c.env.entries(c.census, p)
+	plain := c.env.entries(c.analysis, p)
 	if together && len(entries) > 0 {
 		return []launch{{catcher: entries[0], plain: true, enter: func(s *scope) arcs { return s.arrive(entries...) }}}
 	}
@@ -134,7 +134,7 @@ func (c *compiler) instance(p *bpmn.Process, f pattern.Frame, release arcs) *sco
 	ctx.fail = func(culprit *petri.Element, why string) arcs {
 		key := petri.Remark{Element: culprit, Text: why}
 		if _, known := failures[key]; !known {
-			stop := region.Interrupt("failed", pattern.Join(release, c.mishap(p, culprit, why)))
+			stop := region.Interrupt("failed", pattern.Join(release, c.endAbnormally(p, culprit, why)))
 			failures[key] = pattern.Join(stop, pattern.Tagged(&c.track(p.Element).faults))
 		}
 		return failures[key]

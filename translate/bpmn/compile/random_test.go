@@ -13,7 +13,6 @@ import (
 	"github.com/petrel/petrel/petri/nettest"
 	"github.com/petrel/petrel/translate/bpmn"
 	"github.com/petrel/petrel/translate/bpmn/bpmntest"
-	"github.com/petrel/petrel/translate/bpmn/compile"
 )
 
 var (
@@ -204,7 +203,7 @@ func TestNetsAgreeWithTheTokenGame(t *testing.T) {
 			observing.Observe, observing.Instances, observing.NoPrune = append(observing.Observe, n.ID), 3, seed%3 == 0
 		}
 		for _, options := range []patterns.Options{options, observing} {
-			m, err := compile.Definitions(d, options)
+			m, err := checked(d, options)
 			if err != nil {
 				t.Fatalf("seed %d: %v", seed, err)
 			}

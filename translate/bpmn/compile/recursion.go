@@ -7,7 +7,7 @@ import "github.com/petrel/petrel/translate/bpmn"
 // must not complete where the callee has no way round its own call.
 
 // isTooDeep reports whether the activity n calls a process that is running as often as the bound allows.
-func (c *census) isTooDeep(ctx context, n *bpmn.Node) bool {
+func (c *analysis) isTooDeep(ctx context, n *bpmn.Node) bool {
 	depth := 0
 	for _, p := range ctx.calls {
 		if n.Call != nil && p == n.Call.Process {
@@ -19,7 +19,7 @@ func (c *census) isTooDeep(ctx context, n *bpmn.Node) bool {
 
 // returns reports whether a call of p may ever end. It is a least fixed point:
 // at first no process does, and then each that needs only those that do.
-func (c *census) returns(p *bpmn.Process) bool {
+func (c *analysis) returns(p *bpmn.Process) bool {
 	if c.returning == nil {
 		c.returning = map[*bpmn.Process]bool{}
 		for changed := true; changed; {
@@ -34,7 +34,7 @@ func (c *census) returns(p *bpmn.Process) bool {
 	return c.returning[p]
 }
 
-func (c *census) hangs(n *bpmn.Node) bool {
+func (c *analysis) hangs(n *bpmn.Node) bool {
 	switch {
 	case content(n) == nil || n.Loop != nil: // it may have no iteration
 		return false

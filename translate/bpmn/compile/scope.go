@@ -56,7 +56,7 @@ type scope struct {
 	nodes  []node
 	flows  []*pattern.Place
 	ledger *ledger
-	heirs  map[*pattern.Place]*pattern.Place
+	handOn map[*pattern.Place]*pattern.Place
 	gate   pattern.Gate
 	// leaves holds the tags of the loops that a flow leads out of.
 	leaves map[*bpmn.Flow][]*pattern.Tag
@@ -201,7 +201,7 @@ func (s *scope) complete(l label, final arcs) {
 	if owner := s.model.Owner; s.isAdHoc() && !owner.Condition.Blank() {
 		l = s.inscribe(l, Inscription{Op: Exhaust, Site: s.Site, Node: owner, Condition: owner.Condition})
 	}
-	s.pattern.Complete(l, final, s.heirs)
+	s.pattern.Complete(l, final, s.handOn)
 }
 
 // inner returns the context of the content of n, or of an event sub-process, that runs in ctx.

@@ -17,7 +17,7 @@ import (
 // OtherNames stands for the names of signals that the file does not spell out.
 const OtherNames = "*"
 
-// signalKey returns the key under which the census files a signal.
+// signalKey returns the key under which the analysis files a signal.
 func signalKey(s *bpmn.Subject) string {
 	if isComputed(s) {
 		return OtherNames
@@ -40,9 +40,9 @@ func meeting(nodes map[string][]*bpmn.Node, s *bpmn.Subject) []*bpmn.Node {
 	return all
 }
 
-// signallers is [census.senders] for a signal. The environment makes up for a
+// signallers is [analysis.senders] for a signal. The environment makes up for a
 // throw that only may be meant for n, unless n is not waited for and could repeat.
-func (c *census) signallers(n *bpmn.Node, s *bpmn.Subject) (inside []*bpmn.Node, outside bool) {
+func (c *analysis) signallers(n *bpmn.Node, s *bpmn.Subject) (inside []*bpmn.Node, outside bool) {
 	repeats := !n.Interrupting && (n.Host != nil || n.Type == bpmn.StartEvent && n.Scope.Owner != nil)
 	outside = true
 	for _, thrower := range meeting(c.throwers, s) {
@@ -58,7 +58,7 @@ func (c *census) signallers(n *bpmn.Node, s *bpmn.Subject) (inside []*bpmn.Node,
 }
 
 // signalNames returns the names that s may have.
-func (c *census) signalNames(s *bpmn.Subject) []string {
+func (c *analysis) signalNames(s *bpmn.Subject) []string {
 	if !isComputed(s) {
 		return []string{s.Key()}
 	}

@@ -93,7 +93,7 @@ func (s *scope) result(f pattern.Frame, ctx context, n *bpmn.Node, e *bpmn.Event
 // terminate ends the scope of n, or what a vendor's attribute on e says.
 func (s *scope) terminate(ctx context, n *bpmn.Node, e *bpmn.Event) (label, arcs) {
 	process := ctx.Instance.Process
-	outcome := func() arcs { return s.mishap(process, n.Element, "terminated by "+n.String()) }
+	outcome := func() arcs { return s.endAbnormally(process, n.Element, "terminated by "+n.String()) }
 	switch {
 	case e.TerminateAll:
 		return says("terminates %s", process.Element), ctx.root.pattern.Cancel(outcome())

@@ -13,13 +13,22 @@ import (
 	"github.com/petrel/petrel/translate/bpmn/rules"
 )
 
+// checked returns the model that a check sees.
+func checked(d *bpmn.Definitions, options patterns.Options) (*petri.Model, error) {
+	program, err := compile.Compose(d, compile.Free{}, options)
+	if err != nil {
+		return nil, err
+	}
+	return program.Model, nil
+}
+
 func translated(t testing.TB, text string, options patterns.Options) *petri.Model {
 	t.Helper()
 	d := read(t, text)
 	if err := rules.Fatal(d); err != nil {
 		t.Fatal(err)
 	}
-	m, err := compile.Definitions(d, options)
+	m, err := checked(d, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -158,7 +167,7 @@ func TestRefusals(t *testing.T) {
 		"above the limit of 1000": {bt.Single("a", bt.Element("task", "a", `completionQuantity="2000000000"`)), 0},
 		"try fewer instances":     {nested, 8},
 	} {
-		_, err := compile.Definitions(read(t, c.file), patterns.Options{Instances: c.instances, NoPrune: true})
+		_, err := checked(read(t, c.file), patterns.Options{Instances: c.instances, NoPrune: true})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

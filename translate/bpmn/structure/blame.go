@@ -8,10 +8,10 @@ import (
 
 // This file finds the node that is to blame for a missing token or a second one.
 
-// Decider finds out why a join may wait in vain for f. It returns the nearest
+// Diverter finds out why a join may wait in vain for f. It returns the nearest
 // node that can send a token elsewhere, and what lies on the way from there.
 // It returns nil if there is none in the block that the join closes.
-func (g *Graph) Decider(f *bpmn.Flow) (decider *bpmn.Node, way Part) {
+func (g *Graph) Diverter(f *bpmn.Flow) (diverter *bpmn.Node, way Part) {
 	if g.dominator == nil {
 		g.findDominators()
 	}
@@ -42,51 +42,51 @@ func (g *Graph) diverts(n *bpmn.Node, v int) bool {
 	return Chooses(g.flow(v)) && slices.ContainsFunc(g.succ[n.Vertex], elsewhere)
 }
 
-// Doubler returns the node at which the second token on f must have its origin,
+// SecondTokenOrigin returns the node at which the second token on f must have its origin,
 // or nil if there are several candidates.
-func (t *Tokens) Doubler(f *bpmn.Flow) *bpmn.Node {
-	if t.doubler == nil {
-		t.doubler = make([]*bpmn.Node, len(t.succ))
+func (t *Tokens) SecondTokenOrigin(f *bpmn.Flow) *bpmn.Node {
+	if t.origin == nil {
+		t.origin = make([]*bpmn.Node, len(t.succ))
 		for _, v := range t.order {
-			t.doubler[v] = t.findDoubler(v)
+			t.origin[v] = t.findOrigin(v)
 		}
 	}
-	return t.doubler[f.Vertex]
+	return t.origin[f.Vertex]
 }
 
-func (t *Tokens) findDoubler(v int) *bpmn.Node {
+func (t *Tokens) findOrigin(v int) *bpmn.Node {
 	switch n, crowded := t.node(v), func(p int) bool { return t.concurrent(p, p) }; {
 	case !slices.ContainsFunc(t.pred[v], crowded):
 		return n
 	case len(t.pred[v]) == 1 && (n == nil || n.Host == nil && n.CompletionQuantity == 1):
-		return t.doubler[t.pred[v][0]]
+		return t.origin[t.pred[v][0]]
 	}
 	return nil
 }
 
-// Feeder returns one of the loops that can go on while it has sent a token towards f, or nil.
-func (t *Tokens) Feeder(loops []Loop, f *bpmn.Flow) *Loop {
-	if t.feeder == nil {
-		t.feeder = make([]*Loop, len(t.succ))
+// Pump returns one of the loops that can go on while it has sent a token towards f, or nil.
+func (t *Tokens) Pump(loops []Loop, f *bpmn.Flow) *Loop {
+	if t.pump == nil {
+		t.pump = make([]*Loop, len(t.succ))
 		for i, l := range loops {
 			if slices.ContainsFunc(l.Nodes, forks) {
-				t.feed(&loops[i])
+				t.enterPump(&loops[i])
 			}
 		}
 	}
-	return t.feeder[f.Vertex]
+	return t.pump[f.Vertex]
 }
 
-// feed enters l for what it leads to and runs beside, unless another loop does.
-func (t *Tokens) feed(l *Loop) {
+// enterPump enters l for what it leads to and runs beside, unless another loop does.
+func (t *Tokens) enterPump(l *Loop) {
 	var queue []int
 	for _, n := range l.Nodes {
 		queue = append(queue, n.Vertex)
 	}
 	for head := l.Head.Vertex; len(queue) > 0; queue = queue[1:] {
 		for _, w := range t.succ[queue[0]] {
-			if t.feeder[w] == nil && t.concurrent(head, w) {
-				t.feeder[w], queue = l, append(queue, w)
+			if t.pump[w] == nil && t.concurrent(head, w) {
+				t.pump[w], queue = l, append(queue, w)
 			}
 		}
 	}

@@ -104,13 +104,10 @@ func (t *Tokens) moves() []move {
 type skeleton struct {
 	*Tokens
 	found []move
-	// next is the move being added, of which most turn out to stay within a class.
-	next move
 }
 
 func (s *skeleton) add(from, to []int, excludes *bitset.BitSet) {
-	m := &s.next
-	m.from, m.to = m.from[:0], m.to[:0]
+	m := move{excludes: excludes}
 	for _, v := range from {
 		m.from = append(m.from, s.class[v])
 	}
@@ -118,7 +115,7 @@ func (s *skeleton) add(from, to []int, excludes *bitset.BitSet) {
 		m.to = s.arrive(m.to, w)
 	}
 	if len(m.to) > 0 && !slices.Equal(m.from, m.to) {
-		s.found = append(s.found, move{slices.Clone(m.from), slices.Clone(m.to), excludes})
+		s.found = append(s.found, m)
 	}
 }
 
@@ -170,7 +167,7 @@ func (t *Tokens) awaited(upstream *bitset.BitSet, input *bpmn.Flow) *bitset.BitS
 }
 
 func (s *skeleton) leave(v int, n *bpmn.Node) {
-	flows := make([]int, 0, 8)
+	var flows []int
 	for _, w := range s.succ[v] {
 		if to := s.node(w); to == nil || to.Host == nil {
 			flows = append(flows, w)

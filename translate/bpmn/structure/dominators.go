@@ -45,23 +45,18 @@ func (g *Graph) findDominators() {
 }
 
 func (g *Graph) postorder() []int {
-	order, path := make([]int, 0, len(g.succ)), make([]int, 0, len(g.succ))
-	// followed counts the edges that the search has taken from a vertex, plus one once it has come there.
-	followed := make([]int, len(g.succ))
-	visit := func(v int) {
-		if followed[v] == 0 {
-			followed[v], path = 1, append(path, v)
-		}
-	}
-	for _, entry := range g.roots() {
-		for visit(entry); len(path) > 0; {
-			if v := path[len(path)-1]; followed[v] > len(g.succ[v]) {
-				order, path = append(order, v), path[:len(path)-1]
-			} else {
-				followed[v]++
-				visit(g.succ[v][followed[v]-2])
+	var order []int
+	seen := make([]bool, len(g.succ))
+	var visit func(vertices []int)
+	visit = func(vertices []int) {
+		for _, v := range vertices {
+			if !seen[v] {
+				seen[v] = true
+				visit(g.succ[v])
+				order = append(order, v)
 			}
 		}
 	}
+	visit(g.roots())
 	return order
 }

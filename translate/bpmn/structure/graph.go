@@ -42,7 +42,6 @@ func NewGraph(s *bpmn.Scope, strays ...*bpmn.Node) *Graph {
 	g := &Graph{
 		scope: s, Strays: strays, after: map[*bpmn.Node]*bitset.BitSet{},
 		succ: make([][]int, size), pred: make([][]int, size), component: make([]int, size), cyclic: make([]bool, size),
-		order: make([]int, 0, size),
 	}
 	entries, together := Entries(s)
 	g.together = together

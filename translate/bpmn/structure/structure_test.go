@@ -116,8 +116,8 @@ func TestBlame(t *testing.T) {
 		"start>xor1>xor2>a>z>and; xor2>b>z; xor1>and": "xor1",
 	} {
 		a := analyse(t, paths)
-		if decider, _ := a.Decider(a.flows["z_and"]); id(decider) != want {
-			t.Errorf("%s: the decider is %q, want %q", paths, id(decider), want)
+		if diverter, _ := a.Diverter(a.flows["z_and"]); id(diverter) != want {
+			t.Errorf("%s: the diverter is %q, want %q", paths, id(diverter), want)
 		}
 	}
 	for paths, want := range map[string]string{
@@ -129,8 +129,8 @@ func TestBlame(t *testing.T) {
 		"start>a>b>and>xor>a; xor>end2; and>c>xor2>c; xor2>z>end": "loop a",
 	} {
 		a := analyse(t, paths)
-		got := id(a.Doubler(a.flows["z_end"]))
-		if l := a.Feeder(a.Loops(), a.flows["z_end"]); l != nil {
+		got := id(a.SecondTokenOrigin(a.flows["z_end"]))
+		if l := a.Pump(a.Loops(), a.flows["z_end"]); l != nil {
 			got = "loop " + l.Head.ID
 		}
 		if got != want {

@@ -33,9 +33,9 @@ type Tokens struct {
 	// beside is the concurrency relation on classes, or nil if it was too large to compute.
 	beside []bitset.BitSet
 	passes []Count
-	// doubler and feeder hold, by vertex, what [Tokens.Doubler] and [Tokens.Feeder] have found.
-	doubler []*bpmn.Node
-	feeder  []*Loop
+	// origin and pump hold, by vertex, what [Tokens.SecondTokenOrigin] and [Tokens.Pump] have found.
+	origin []*bpmn.Node
+	pump   []*Loop
 }
 
 // NewTokens analyses g. The function firings bounds how often a non-interrupting

@@ -8,9 +8,9 @@ import (
 	"github.com/petrel/petrel/translate/bpmn/structure"
 )
 
-// A census knows, before anything is drawn, who talks to whom and how often
+// An analysis knows, before anything is drawn, who talks to whom and how often
 // each node can run. Capacities follow from it.
-type census struct {
+type analysis struct {
 	main    *bpmn.Definitions
 	files   []*bpmn.Definitions
 	options patterns.Options
@@ -38,8 +38,8 @@ type census struct {
 	err error
 }
 
-func takeCensus(d *bpmn.Definitions, env Environment, options patterns.Options) *census {
-	c := &census{
+func analyse(d *bpmn.Definitions, env Environment, options patterns.Options) *analysis {
+	c := &analysis{
 		main: d, files: append([]*bpmn.Definitions{d}, d.Called...), options: options, env: env,
 		inbox: map[*bpmn.Node][]*bpmn.MessageFlow{}, outbox: map[*bpmn.Node][]*bpmn.MessageFlow{},
 		throwers: map[string][]*bpmn.Node{}, hearers: map[string][]*bpmn.Node{},
@@ -56,7 +56,7 @@ func takeCensus(d *bpmn.Definitions, env Environment, options patterns.Options) 
 	return c
 }
 
-func (c *census) enter(n *bpmn.Node) {
+func (c *analysis) enter(n *bpmn.Node) {
 	if n.Call != nil && n.Call.Process != nil {
 		c.callers[n.Call.Process] = append(c.callers[n.Call.Process], n)
 	}
@@ -89,7 +89,7 @@ func results(n *bpmn.Node) []*bpmn.Event {
 
 // findStandalone picks the processes that no other calls, and one of each ring
 // that only calls itself. It returns all processes that these reach.
-func (c *census) findStandalone() []*bpmn.Process {
+func (c *analysis) findStandalone() []*bpmn.Process {
 	called := map[*bpmn.Process]bool{}
 	for n := range c.main.Nodes() {
 		if n.Call != nil {
@@ -124,7 +124,7 @@ func (c *census) findStandalone() []*bpmn.Process {
 // findMessages collects the message flows. Executable files often draw none, so
 // a sender and a receiver without flows are connected if they name one message
 // and are in different processes.
-func (c *census) findMessages() {
+func (c *analysis) findMessages() {
 	for _, f := range c.main.MessageFlows {
 		if f.Source.CanSend() && f.Target.CanReceive() {
 			c.connect(f)
@@ -161,13 +161,13 @@ func messageOf(n *bpmn.Node) *bpmn.Subject {
 	return n.Message
 }
 
-func (c *census) connect(f *bpmn.MessageFlow) {
+func (c *analysis) connect(f *bpmn.MessageFlow) {
 	c.messages = append(c.messages, f)
 	c.outbox[f.Source], c.inbox[f.Target] = append(c.outbox[f.Source], f), append(c.inbox[f.Target], f)
 }
 
 // hearsOutside reports whether the environment sends n's messages.
-func (c *census) hearsOutside(n *bpmn.Node) bool {
+func (c *analysis) hearsOutside(n *bpmn.Node) bool {
 	return len(c.inbox[n]) == 0 || slices.ContainsFunc(n.Receives, func(f *bpmn.MessageFlow) bool { return !f.Source.CanSend() })
 }
 
@@ -185,7 +185,7 @@ func awaits(n *bpmn.Node) []*bpmn.Event {
 
 // senders returns the nodes of the net that can cause the trigger e of n, and
 // whether the environment can.
-func (c *census) senders(n *bpmn.Node, e *bpmn.Event) (inside []*bpmn.Node, outside bool) {
+func (c *analysis) senders(n *bpmn.Node, e *bpmn.Event) (inside []*bpmn.Node, outside bool) {
 	switch e.Trigger {
 	case bpmn.Message:
 		for _, f := range c.inbox[n] {
@@ -245,15 +245,15 @@ func content(n *bpmn.Node) *bpmn.Scope {
 	return s
 }
 
-// isSolitary reports whether tokens pass n without meeting each other or
+// keepsTokensApart reports whether tokens pass n without meeting each other or
 // affecting anything but what follows n.
-func (c *census) isSolitary(n *bpmn.Node) bool {
+func (c *analysis) keepsTokensApart(n *bpmn.Node) bool {
 	joins := len(n.In) > 1 && n.Type.IsGateway() && n.Type != bpmn.ExclusiveGateway && n.Type != bpmn.EventBasedGateway
 	return !joins && n.StartQuantity == 1 && !n.Has(bpmn.Terminate) && c.isContained(n)
 }
 
 // isContained reports whether running n has no effect outside it, and depends on nothing there.
-func (c *census) isContained(n *bpmn.Node) bool {
+func (c *analysis) isContained(n *bpmn.Node) bool {
 	if len(c.inbox[n])+len(c.outbox[n]) > 0 || n.Parallel || slices.ContainsFunc(n.Boundaries, func(b *bpmn.Node) bool { return !c.isContained(b) }) {
 		return false
 	}
