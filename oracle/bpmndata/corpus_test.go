@@ -56,7 +56,7 @@ func TestBetsy(t *testing.T) {
 		}
 		documented := explore.Confirmed
 		for _, row := range rows {
-			if cells := strings.Split(row, " | "); cells[0] == "| `"+test.Name+"`" {
+			if cells := strings.Split(row, " | "); strings.Contains(cells[0], "`"+test.Name+"`") {
 				documented = explore.Verdict(cells[1])
 			}
 		}

@@ -48,6 +48,7 @@ func (b *bus) signal(name string) *signal {
 func (b *bus) listen(name string, l listener) {
 	s := b.signal(name)
 	s.listeners = append(s.listeners, l)
+	b.frame.net.Spend(1)
 }
 
 // Signal returns the arcs that start a broadcast.
@@ -85,7 +86,7 @@ func (b *bus) draw() {
 	watched := map[*Place]bool{}
 	for _, name := range b.names {
 		s := b.signals[name]
-		if s.first == nil {
+		if s.first == nil || b.frame.net.TooLarge() {
 			continue
 		}
 		b.deliver(b.frame.Part(name), s)

@@ -46,7 +46,7 @@ func FuzzGraph(f *testing.F) {
 	f.Fuzz(func(t *testing.T, seed uint64) { survive(t, bt.Arbitrary(seed)) })
 }
 
-// Without pruning, the net has every copy, bystander and room for a second
+// Without pruning, the net has every copy, handler and room for a second
 // token that the analyses of structure otherwise leave out.
 func TestShortcutsKeepTheVerdicts(t *testing.T) {
 	compared := 0
@@ -58,6 +58,9 @@ func TestShortcutsKeepTheVerdicts(t *testing.T) {
 		}
 		var results [2][]check.Result
 		for i, options := range []patterns.Options{{}, {NoPrune: true}} {
+			if seed%3 == 0 {
+				options.Without = compile.Assumptions()
+			}
 			m, err := checked(d, options)
 			if err != nil || m.Net.NumTransitions() > 1500 {
 				break
