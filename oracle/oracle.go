@@ -19,7 +19,6 @@ import (
 	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/internal/bpeldata"
 	"github.com/petrel/petrel/oracle/suite"
-	"github.com/petrel/petrel/translate/wsdl"
 )
 
 // Options configure the oracle. The zero value is ready to use. A time limit is
@@ -33,7 +32,7 @@ type Options struct {
 	ImportPaths []string
 	// MaxStates limits the states visited for one case; 0 means 5 million.
 	MaxStates int64
-	// MaxMemory limits the bytes of a case's net, and of its states; 0 means 1 GiB.
+	// MaxMemory limits the bytes of a case's net and states; 0 means 1 GiB.
 	MaxMemory int64
 	// NoReduction explores every order of independent steps.
 	NoReduction bool
@@ -51,7 +50,6 @@ func (o Options) Exploration() explore.Options {
 type Oracle struct {
 	options   Options
 	cache     *bpeldata.Cache
-	imports   *wsdl.Cache
 	processes sync.Map // from a path to the function that loads it
 }
 
@@ -70,19 +68,11 @@ func New(options Options) (*Oracle, error) {
 	if err != nil {
 		return nil, err
 	}
-	imports, err := wsdl.NewCache()
-	if err != nil {
-		cache.Close()
-		return nil, err
-	}
-	return &Oracle{options: options, cache: cache, imports: imports}, nil
+	return &Oracle{options: options, cache: cache}, nil
 }
 
-// Close releases the oracle's caches.
-func (o *Oracle) Close() {
-	o.cache.Close()
-	o.imports.Close()
-}
+// Close releases the oracle's cache.
+func (o *Oracle) Close() { o.cache.Close() }
 
 // Load returns the process at path, which is read within the memory limit.
 func (o *Oracle) Load(path string) (*Process, error) {

@@ -59,7 +59,7 @@ func (o *Oracle) load(view fs.FS, path string) (*Process, error) {
 }
 
 func (o *Oracle) loadBPEL(doc *xmltree.Document) (*Process, error) {
-	tree, err := bpel.Read(doc, bpel.Options{ImportPaths: o.options.ImportPaths, Cache: o.imports})
+	tree, err := bpel.Read(doc, bpel.Options{ImportPaths: o.options.ImportPaths})
 	if err != nil {
 		return nil, err
 	}

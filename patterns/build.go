@@ -31,7 +31,9 @@ func (d *Draft) Build() (*Result, error) {
 	r := &Result{draft: d, transitions: make([]petri.Transition, 0, len(d.transitions)+1)}
 	r.paths = paths(d.sites)
 	b := &petri.Builder{Name: d.name}
-	r.addPlaces(b, u)
+	if r.addPlaces(b, u); d.err != nil {
+		return nil, d.err
+	}
 	for _, t := range d.transitions {
 		r.transitions = append(r.transitions, petri.Transition(b.NumTransitions()))
 		if !d.Options.NoPrune && !u.usable[t.index] {
@@ -54,6 +56,8 @@ func (r *Result) addPlaces(b *petri.Builder, u *usage) {
 	r.places = make([]petri.Place, len(d.places))
 	for i, p := range d.places {
 		switch {
+		case !d.Spend(1):
+			return
 		case i == 0, p.aliasOf != 0, !d.Options.NoPrune && !changing[i] && (p.status || p.tokens == 0):
 			r.places[i] = pruned
 		default:
@@ -162,7 +166,10 @@ func (r *Result) predicates(operands []petri.Predicate) []petri.Predicate {
 }
 
 func (r *Result) atMost(p petri.AtMost) petri.Predicate {
-	r.draft.Spend(len(p.Sum))
+	r.draft.bytes += int64(len(p.Sum)) * termBytes
+	if !r.draft.Spend(len(p.Sum)) {
+		return petri.Const(false) // and Build fails
+	}
 	mapped := petri.AtMost{Bound: p.Bound}
 	for _, term := range p.Sum {
 		if id, kept := r.Place(Place(term.Place)); kept {

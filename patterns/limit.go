@@ -18,8 +18,9 @@ var ErrTooLarge = fmt.Errorf("the net would have more than %s places, transition
 	"nested parallel branches, event handlers and compensable loops multiply, so try fewer instances or lower counter values",
 	humanize.Comma(MaxSize))
 
-// Estimates of the bytes that a node and an arc take in the draft, the builder and the net together.
-const nodeBytes, arcBytes = 600, 64
+// Estimates of the bytes that a node, an arc and a term of a predicate take in the
+// draft, the builder and the net together.
+const nodeBytes, arcBytes, termBytes = 900, 96, 48
 
 // pollInterval is the work, in nodes and arcs, between two looks at the budget.
 const pollInterval = 4096

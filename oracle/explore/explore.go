@@ -32,7 +32,7 @@ type Options struct {
 	// NoReduction explores every interleaving.
 	NoReduction bool
 	// MaxStates limits the states visited, and MaxMemory the bytes of the net and
-	// of the states stored.
+	// the states stored.
 	MaxStates, MaxMemory int64
 	// Progress is as in [budget.Limits].
 	Progress func(states, bytes int64)

@@ -318,7 +318,7 @@ func TestEndlessRuns(t *testing.T) {
 		guard: func(d *toyData, w *World, _ *Instance) Guard {
 			return Guard{Holds: true, At: w.Now() + time.Duration(d.log)}
 		},
-		effect: func(d *toyData, _ *World, _ *Instance) error { d.log = int(time.Hour); return nil },
+		effect: func(d *toyData, _ *World, _ *Instance) error { d.log = 1 << 30; return nil },
 	})
 	if r := y.explore(t, Options{}, start(1), ask); summary(r) != "no answer" || r.Incomplete != nil {
 		t.Errorf("a timer that repeats: %s, %v", summary(r), r.Incomplete)

@@ -21,6 +21,9 @@ const chainLength = 128
 // for an edge, for a move, and for a place of an instance with the data that goes with it.
 const nodeBytes, edgeBytes, moveBytes, placeBytes = 200, 16, 48, 16
 
+// netNodeBytes estimates what a node of the net keeps alive, its inscription included.
+const netNodeBytes = 1000
+
 type explorer struct {
 	options Options
 	model   *petri.Model
@@ -102,6 +105,7 @@ type frame struct {
 func (x *explorer) search(allowed *budget.Budget) (over bool, err error) {
 	s := &search{explorer: x, ids: map[string]int32{}, cycle: -1, meter: allowed.Open()}
 	defer s.meter.Close()
+	s.bytes = int64(x.net.NumPlaces()+x.net.NumTransitions()) * netNodeBytes
 	err = s.follow(&state{data: x.start.Clone()}, -1)
 	for err == nil && len(s.stack) > 0 {
 		err = s.advance()
