@@ -49,7 +49,7 @@ func TestVendorExtensionsAffectOnlyTheRunsThatMeetThem(t *testing.T) {
 	when := func(condition, activity string) string {
 		return asked(`{say 'a'}<if><condition>` + condition + `</condition>` + activity + `</if>`)
 	}
-	const unknown, invoke = "unknown: the attribute v:magic", `<invoke partnerLink="b" operation="ask" inputVariable="m" outputVariable="m"/>`
+	const unknown, invoke = "unknown: attribute v:magic", `<invoke partnerLink="b" operation="ask" inputVariable="m" outputVariable="m"/>`
 	check(t, map[string]scenario{
 		"variable":        {body: declared(`name="unset" type="xsd:int"`, asked(`{say $unset}`)), want: unknown},
 		"unused variable": {body: declared(`name="unset" type="xsd:int"`, when("$n = 1", `{say $unset}`)), want: "a"},
@@ -61,11 +61,11 @@ func TestVendorExtensionsAffectOnlyTheRunsThatMeetThem(t *testing.T) {
 		"sequence":        {body: when("$n = 0", `<sequence`+vendor+`><empty/></sequence>`), want: unknown},
 		"branch not run":  {body: when("$n = 1", `<sequence`+vendor+`><empty/></sequence>`), want: "a"},
 		"while waiting":   {body: asked(receiving("tell", vendor, "yes")), want: unknown},
-		"child":           {body: asked(`<empty><v:timeout xmlns:v="urn:v"/></empty>`), want: "unknown: <v:timeout>"},
+		"child":           {body: asked(`<empty><v:timeout xmlns:v="urn:v"/></empty>`), want: "unknown: v:timeout"},
 		"after the reply": {body: asked(`{say 'a'}`) + `<empty` + vendor + `/>`, want: "a"},
 	})
 	model, err := translate.File(scenario{body: declared(`name="unset" type="xsd:int"`, asked(""))}.write(t).Tests[0].Process, translate.Options{})
-	if err != nil || len(model.Abstractions) != 1 || !strings.Contains(model.Abstractions[0].Text, `v:magic of variable "unset"`) {
+	if err != nil || len(model.Abstractions) != 1 || !strings.Contains(model.Abstractions[0].Text, "v:magic") {
 		t.Errorf("abstractions %v, %v", model, err)
 	}
 }

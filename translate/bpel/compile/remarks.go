@@ -1,10 +1,8 @@
 package compile
 
 import (
-	"fmt"
 	"slices"
 
-	"github.com/petrel/petrel/internal/xml/xmltree"
 	"github.com/petrel/petrel/patterns"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpel"
@@ -12,7 +10,7 @@ import (
 
 // abstractions adds to the reader's remarks what the net leaves out.
 func (c *compiler) abstractions() []petri.Remark {
-	remarks := slices.Concat(c.source.Abstractions, unknowns(c.source))
+	remarks := slices.Clone(c.source.Abstractions)
 	if h := c.source.Scope.CompensationHandler; h != nil {
 		remarks = append(remarks, petri.Remark{Element: h.Element,
 			Text: "the compensation handler of the process is left out, since nothing within the process can call it"})
@@ -40,28 +38,6 @@ func (c *compiler) abstractions() []petri.Remark {
 				remark(text)
 			}
 		}
-	}
-	return remarks
-}
-
-// unknowns has one remark for each kind of attribute or element that is not
-// understood, since some designers put theirs on every activity.
-func unknowns(p *bpel.Process) []petri.Remark {
-	count := map[string]int{}
-	for _, u := range p.Unknowns {
-		count[u.What]++
-	}
-	var remarks []petri.Remark
-	for _, u := range p.Unknowns {
-		if count[u.What] == 0 {
-			continue
-		}
-		owner := &petri.Element{Kind: u.Owner.Tag, Name: xmltree.Attr(u.Owner, "name"), Position: u.Position}
-		text := fmt.Sprintf("%s of %s is not understood, so the net leaves it out", u.What, owner)
-		if count[u.What] > 1 {
-			text += fmt.Sprintf(" (it occurs %d times)", count[u.What])
-		}
-		remarks, count[u.What] = append(remarks, petri.Remark{Element: owner, Text: text}), 0
 	}
 	return remarks
 }
