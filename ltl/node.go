@@ -1,14 +1,16 @@
 package ltl
 
 import (
+	"math"
+
 	"github.com/petrel/petrel/petri"
 )
 
 // MaxDepth is the deepest nesting of operators that is read.
 const MaxDepth = 1000
 
-// MaxNumber is the largest constant that is read.
-const MaxNumber = 1 << 53
+// MaxNumber is the largest constant that is read. Two of them add up without overflow.
+const MaxNumber = min(1<<53, math.MaxInt>>2)
 
 // A Kind is an operator or a kind of leaf.
 type Kind uint8

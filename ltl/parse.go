@@ -316,7 +316,7 @@ func (p *parser) number(at petri.Position, text string) *Node {
 func number(at petri.Position, text string) (*Node, *diag.Error) {
 	value, err := strconv.Atoi(text)
 	if err != nil || value > MaxNumber || value < -MaxNumber {
-		return nil, &diag.Error{Position: at, Message: strconv.Quote(Abbreviate(text)) + " is no whole number up to the limit of 2^53"}
+		return nil, &diag.Error{Position: at, Message: strconv.Quote(Abbreviate(text)) + " is no whole number up to the limit of " + strconv.Itoa(MaxNumber)}
 	}
 	return &Node{Kind: Number, Position: at, Value: value}, nil
 }

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"math"
 	"slices"
 
 	"github.com/petrel/petrel/ltl"
@@ -10,7 +11,7 @@ import (
 )
 
 // MaxWeight is the largest factor of a place. It keeps sums of tokens far from overflow.
-const MaxWeight = 1 << 24
+const MaxWeight = min(1<<24, math.MaxInt>>16)
 
 // A Term is a weighted sum of the tokens on places, plus a constant.
 type Term struct {
@@ -99,7 +100,7 @@ func (w *walk) product(n *ltl.Node) Term {
 
 func (w *walk) limit(n *ltl.Node, t Term, factor int) {
 	if !t.fits(factor) {
-		w.fail(n, "this term exceeds the limits of 2^24 for the factor of a place and 2^53 for a constant")
+		w.fail(n, "this term exceeds the limits of %d for the factor of a place and %d for a constant", MaxWeight, ltl.MaxNumber)
 	}
 }
 

@@ -5,6 +5,7 @@
 package logic
 
 import (
+	"math"
 	"slices"
 
 	"github.com/petrel/petrel/petri"
@@ -74,7 +75,9 @@ const (
 // ID returns a number that no other formula of the pool has.
 func (f *Formula) ID() int { return f.id }
 
-// Size returns the number of nodes that f has when written out, up to 2^40.
+const maxSize = min(1<<40, math.MaxInt>>7)
+
+// Size returns the number of nodes that f has when written out, up to a large limit.
 func (f *Formula) Size() int { return f.size }
 
 // Not returns the negation of f.

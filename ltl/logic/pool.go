@@ -72,7 +72,7 @@ func (f *Formula) key() string {
 func (f *Formula) summarise() {
 	f.size, f.eventual = 1, true
 	for _, operand := range f.Operands {
-		f.size = min(f.size+operand.size, 1<<40)
+		f.size = min(f.size+operand.size, maxSize)
 		f.contains |= operand.contains
 		f.eventual = f.eventual && operand.eventual
 	}
