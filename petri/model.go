@@ -126,4 +126,8 @@ type Loop struct {
 	Element *Element
 	// Exits are the transitions that leave it.
 	Exits []Transition
+	// Repeats are transitions of which each round fires one.
+	Repeats []Transition
+	// Proved is set if a counter shows that it exits, so that nothing has to assume it.
+	Proved bool
 }

@@ -1,0 +1,77 @@
+package classes
+
+import (
+	"slices"
+
+	"github.com/petrel/petrel/petri"
+)
+
+// A counter is a cell that a step moves up or down by a constant.
+type counter struct {
+	cell *cell
+	sign int
+}
+
+// proveLoops finds the loops that exit whatever the data.
+func (a *analysis) proveLoops() {
+	var counters []counter
+	for _, s := range a.steps {
+		for _, w := range s.ways {
+			for _, as := range w.assigns {
+				if as.from == as.to {
+					counters = append(counters, counter{as.to, as.add.Sign()})
+				}
+			}
+		}
+	}
+	counters = distinct(counters)
+	for _, loop := range a.original.Process.Loops {
+		a.proved = append(a.proved, loop.Proved || len(loop.Repeats) > 0 && !slices.ContainsFunc(loop.Repeats, func(t petri.Transition) bool {
+			return a.possible(t) && !a.ranked(t, loop.Exits, counters)
+		}))
+	}
+}
+
+// ranked reports whether a counter shows that repeat cannot fire for ever without
+// one of the exits. It does if between any two firings it moves, is found within a
+// bound, and is changed in no other way (Floyd's ranking function).
+func (a *analysis) ranked(repeat petri.Transition, exits []petri.Transition, counters []counter) bool {
+	if len(counters) == 0 || !a.poll() {
+		return false
+	}
+	without := func(excluded func(*step) bool) []petri.Transition {
+		return firable(a.net, a.concurrency.after(repeat, a.scratch), func(t petri.Transition) bool {
+			return a.possible(t) && !slices.Contains(exits, t) && !excluded(a.steps[t])
+		})
+	}
+	round := without(func(*step) bool { return false })
+	return slices.ContainsFunc(counters, func(c counter) bool {
+		some := func(does func(*step) bool) bool {
+			return slices.ContainsFunc(c.cell.uses, func(u *use) bool { return does(u.step) && slices.Contains(round, u.step.transition) })
+		}
+		return some(c.advances) && !some(c.disturbs) && !slices.Contains(without(c.advances), repeat) && !slices.Contains(without(c.bounds), repeat)
+	})
+}
+
+func (c counter) moves(w way) bool {
+	as := w.assignment(c.cell)
+	return as != nil && as.from == c.cell && as.add.Sign() == c.sign
+}
+
+func (c counter) advances(s *step) bool {
+	return !slices.ContainsFunc(s.ways, func(w way) bool { return !c.moves(w) })
+}
+
+func (c counter) disturbs(s *step) bool {
+	return slices.ContainsFunc(s.ways, func(w way) bool { return w.assignment(c.cell) != nil && !c.moves(w) })
+}
+
+// bounds reports whether s fires only while the counter is a number short of some bound.
+func (c counter) bounds(s *step) bool {
+	p := c.cell.partition
+	bounded := p.where(func(k class) bool { return c.sign > 0 && k.high != nil || c.sign < 0 && k.low != nil })
+	return !slices.ContainsFunc(s.ways, func(w way) bool {
+		classes, tests := w.guard.classes(c.cell)
+		return !tests || !classes.and(p.meaning(s.use(c.cell).known)).and(bounded.not()).empty()
+	})
+}
