@@ -52,6 +52,8 @@ type Options struct {
 	// Without names the assumptions to drop, so that the net also has the steps
 	// that they rule out.
 	Without []string
+	// Properties names those, beside the defaults, whose hazards are wanted.
+	Properties []string
 	// Budget limits the time and memory of the translation. Nil sets no limit.
 	Budget *budget.Budget
 }

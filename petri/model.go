@@ -24,6 +24,9 @@ type Model struct {
 	// Abstractions lists what the net does not model in full, such as vendor
 	// activities that became opaque steps.
 	Abstractions []Remark
+	// Relaxed, if not nil, is the net without the assumptions that only rule out
+	// runs which the source does not. An activity is dead only if it is dead there.
+	Relaxed *Model
 }
 
 // PlaceLabel returns the text by which a user knows p. Unlike names, labels may repeat.
@@ -79,6 +82,8 @@ type Process struct {
 	// Waits explain a marking from which the process cannot end: those that
 	// hold in it say who waits for what.
 	Waits []Condition
+	// Tests has, by its text, where each condition on data holds that formulas mention.
+	Tests map[string]Predicate
 }
 
 // A Condition is a remark that applies in the markings where When holds.

@@ -7,17 +7,15 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/input"
-	"github.com/petrel/petrel/internal/xml/xmltree"
 	"github.com/petrel/petrel/patterns"
 	"github.com/petrel/petrel/petri"
-	"github.com/petrel/petrel/translate/bpel"
 	bpelcompile "github.com/petrel/petrel/translate/bpel/compile"
-	"github.com/petrel/petrel/translate/bpmn"
 	bpmncompile "github.com/petrel/petrel/translate/bpmn/compile"
-	bpmnrules "github.com/petrel/petrel/translate/bpmn/rules"
+	"github.com/petrel/petrel/translate/classes"
 )
 
 // Faults says which faults a BPEL activity may raise.
@@ -32,11 +30,22 @@ const (
 	AllFaults Faults = "all"
 )
 
+// Data says what a net knows of the variables of its process.
+type Data string
+
+const (
+	// TrackData gives places to the classes of values that conditions tell apart. It is the default.
+	TrackData Data = "track"
+	// IgnoreData lets every decision go either way.
+	IgnoreData Data = "ignore"
+)
+
 // Options configure a translation. The zero value is ready to use.
 type Options struct {
 	// FS holds the file and all that it imports or calls. Nil is the disk.
 	FS     fs.FS
 	Faults Faults
+	Data   Data
 	// Instances bounds concurrent handler instances, parallel branches and
 	// compensation records where the process states no number; 0 means 2.
 	Instances int
@@ -48,6 +57,11 @@ type Options struct {
 	// Observe names the activities that formulas mention, by name or id. The
 	// others may start and end in one step, and are then never seen running.
 	Observe []string
+	// Tests lists the conditions on data that formulas mention, in the syntax of the process's own.
+	Tests []string
+	// Properties names those that will be checked beside the defaults. A model is
+	// prepared for some properties only on request.
+	Properties []string
 	// Without names the assumptions to drop, so that the net also has the steps that they rule out.
 	Without []string
 	// MaxMemory limits the memory of reading and translating, in bytes; 0 means most of the machine's.
@@ -65,22 +79,44 @@ func (o Options) forPatterns() (patterns.Options, error) {
 	faults, known := map[Faults]patterns.FaultModel{
 		"": patterns.DeclaredFaults, DeclaredFaults: patterns.DeclaredFaults, NoFaults: patterns.NoFaults, AllFaults: patterns.AllFaults,
 	}[o.Faults]
-	if !known || o.Instances < 0 {
-		return patterns.Options{}, fmt.Errorf("invalid options: faults %q, instances %d", o.Faults, o.Instances)
+	if !known || o.Instances < 0 || !slices.Contains([]Data{"", TrackData, IgnoreData}, o.Data) {
+		return patterns.Options{}, fmt.Errorf("invalid options: faults %q, data %q, instances %d", o.Faults, o.Data, o.Instances)
 	}
-	return patterns.Options{Faults: faults, Instances: o.Instances, NoPrune: o.NoPrune, Observe: o.Observe, Without: o.Without}, nil
+	return patterns.Options{Faults: faults, Instances: o.Instances, NoPrune: o.NoPrune, Observe: o.Observe, Without: o.Without, Properties: o.Properties}, nil
+}
+
+// A Translation is a model with what it was made from, which gives its runs their meaning on data.
+type Translation struct {
+	Model *petri.Model
+	// Classes is nil unless the model is that of a process whose data are tracked.
+	Classes *classes.Net
+	// BPEL or BPMN is the net before the classes, if the source is in that language.
+	BPEL *bpelcompile.Program
+	BPMN *bpmncompile.Program
+}
+
+// Translate is [Read] for callers that go on to replay runs with data.
+func Translate(ctx context.Context, path string, options Options) (*Translation, error) {
+	return options.translate(ctx, func(fsys fs.FS) (*Source, error) { return Open(fsys, path) })
+}
+
+func modelOf(t *Translation, err error) (*petri.Model, error) {
+	if err != nil {
+		return nil, err
+	}
+	return t.Model, nil
 }
 
 // Read returns the model of the process or net at path, whose language it tells
 // from the content. Errors name the file and, where there is one, the line.
 func Read(ctx context.Context, path string, options Options) (*petri.Model, error) {
-	return options.translate(ctx, func(fsys fs.FS) (*Source, error) { return Open(fsys, path) })
+	return modelOf(Translate(ctx, path, options))
 }
 
 // Parse is [Read] for a file's content. What that imports or calls is looked
 // for as if it stood at path.
 func Parse(ctx context.Context, path string, data []byte, options Options) (*petri.Model, error) {
-	return options.translate(ctx, func(fsys fs.FS) (*Source, error) { return recognise(fsys, path, data) })
+	return modelOf(options.translate(ctx, func(fsys fs.FS) (*Source, error) { return recognise(fsys, path, data) }))
 }
 
 // File is [Read] without a time limit.
@@ -88,49 +124,23 @@ func File(path string, options Options) (*petri.Model, error) {
 	return Read(context.Background(), path, options)
 }
 
-func (o Options) translate(ctx context.Context, open func(fs.FS) (*Source, error)) (*petri.Model, error) {
+func (o Options) translate(ctx context.Context, open func(fs.FS) (*Source, error)) (*Translation, error) {
 	options, err := o.forPatterns()
 	if err != nil {
 		return nil, err
 	}
 	options.Budget = o.budget(ctx)
-	return input.Within(options.Budget, o.FS, func(fsys fs.FS) (*petri.Model, error) {
+	return input.Within(options.Budget, o.FS, func(fsys fs.FS) (*Translation, error) {
 		source, err := open(fsys)
 		switch {
 		case err != nil:
 			return nil, err
 		case source.Language == petri.BPEL:
-			return fromBPEL(source.XML, o.ImportPaths, options)
+			return o.fromBPEL(source.XML, options)
 		case source.Language == petri.BPMN:
-			return fromBPMN(source.XML, o.ImportPaths, options)
+			return o.fromBPMN(source.XML, options)
 		}
-		return source.Net()
+		model, err := source.Net()
+		return &Translation{Model: model}, err
 	})
-}
-
-func fromBPEL(doc *xmltree.Document, importPaths []string, options patterns.Options) (*petri.Model, error) {
-	process, err := bpel.Read(doc, bpel.Options{ImportPaths: importPaths})
-	if err != nil {
-		return nil, err
-	}
-	program, err := bpelcompile.Process(process, options)
-	if err != nil {
-		return nil, err
-	}
-	return program.Model, nil
-}
-
-func fromBPMN(doc *xmltree.Document, importPaths []string, options patterns.Options) (*petri.Model, error) {
-	definitions, err := bpmn.Read(doc, bpmn.Options{ImportPaths: importPaths})
-	if err != nil {
-		return nil, err
-	}
-	if err := bpmnrules.Fatal(definitions); err != nil {
-		return nil, err
-	}
-	program, err := bpmncompile.Compose(definitions, bpmncompile.Free{}, options)
-	if err != nil {
-		return nil, err
-	}
-	return program.Model, nil
 }
