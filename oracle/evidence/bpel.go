@@ -1,0 +1,5 @@
+package evidence
+
+import "github.com/petrel/petrel/oracle/suite"
+
+func bpelCase(Violation) (*suite.Test, []Input, error) { return nil, nil, errNoCase }
