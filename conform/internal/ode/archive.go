@@ -13,6 +13,7 @@ import (
 
 	"github.com/petrel/petrel/conform/engine"
 	"github.com/petrel/petrel/conform/internal/soap"
+	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/internal/xml/xmltree"
 	"github.com/petrel/petrel/oracle/wire"
 	"github.com/petrel/petrel/translate/bpel"
@@ -36,6 +37,9 @@ func (d *deployment) archive() ([]byte, error) {
 	if filepath.Ext(process.Name) != ".bpel" { // ODE compiles no other files
 		process.Name += ".bpel"
 	}
+	if err := d.checkBindings(); err != nil {
+		return nil, err
+	}
 	sources = append(sources, &engine.Source{Name: "deploy.xml", Root: d.descriptor(sources)})
 	var archive bytes.Buffer
 	w := zip.NewWriter(&archive)
@@ -50,6 +54,30 @@ func (d *deployment) archive() ([]byte, error) {
 	}
 	err = w.Close()
 	return archive.Bytes(), err
+}
+
+// checkBindings refuses to make up a binding that ODE would refuse or misread. It takes one
+// style for a whole binding, one element for a document, and only parts with types for rpc.
+func (d *deployment) checkBindings() error {
+	if d.BPEL == nil {
+		return nil
+	}
+	for _, link := range wire.PartnerLinks(d.BPEL) {
+		for _, portType := range []*wsdl.PortType{link.MyPortType, link.PartnerPortType} {
+			if portType == nil {
+				continue
+			}
+			if b := soap.BindingOf(d.BPEL.Definitions, portType); b.Document == nil && isRPC(b) && soap.HasElementParts(portType) {
+				return dataerr.At(portType.Position(), dataerr.Unsupportedf(
+					"the port type %q on ODE without a SOAP 1.1 binding, as its messages fit neither the document nor the rpc style", portType.Name.Local))
+			}
+		}
+	}
+	return nil
+}
+
+func isRPC(b *wsdl.Binding) bool {
+	return slices.ContainsFunc(b.Operations, func(o *wsdl.BoundOperation) bool { return o.Style == "rpc" })
 }
 
 // descriptor returns deploy.xml, and adds the services that it names to the WSDL.
@@ -118,7 +146,10 @@ func (d *deployment) addService(sources []*engine.Source, portType *wsdl.PortTyp
 func bindingElement(binding *wsdl.Binding, portType *wsdl.PortType) *etree.Element {
 	e := newWSDLElement("binding", binding.Name.Local)
 	setQName(e, "type", portType.Name)
-	e.CreateElement("soap:binding").CreateAttr("transport", "http://schemas.xmlsoap.org/soap/http")
+	protocol := e.CreateElement("soap:binding")
+	if protocol.CreateAttr("transport", "http://schemas.xmlsoap.org/soap/http"); isRPC(binding) {
+		protocol.CreateAttr("style", "rpc")
+	}
 	for k, bound := range binding.Operations {
 		operation, source := named(e, "operation", bound.Name), portType.Operations[k]
 		style := operation.CreateElement("soap:operation")

@@ -18,7 +18,9 @@ import (
 	"github.com/beevik/etree"
 
 	"github.com/petrel/petrel/conform/engine"
+	"github.com/petrel/petrel/conform/internal/adaptertest"
 	"github.com/petrel/petrel/conform/internal/soap"
+	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/internal/xml/xmltree"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/translate/bpel"
@@ -79,11 +81,24 @@ func readProcess(t *testing.T, path string) *bpel.Process {
 	return process
 }
 
-func deploy(t *testing.T, s *standIn) (engine.Deployment, string, error) {
+// These edits of shop.wsdl leave its port type one style.
+var (
+	document = []string{`<part name="count" type="xsd:int"/>`, ""}
+	rpc      = []string{`element="s:amount"`, `type="xsd:decimal"`}
+)
+
+func deploy(t *testing.T, s *standIn, edits []string) (engine.Deployment, string, error) {
 	t.Helper()
+	dir := t.TempDir()
+	for _, name := range []string{"shop.bpel", "shop.wsdl"} {
+		text := adaptertest.Must(os.ReadFile(filepath.Join("..", "testdata", name)))
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(strings.NewReplacer(edits...).Replace(string(text))), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
 	host := httptest.NewServer(s)
 	t.Cleanup(host.Close)
-	transcript, path := &engine.Transcript{}, filepath.Join("..", "testdata", "shop.bpel")
+	transcript, path := &engine.Transcript{}, filepath.Join(dir, "shop.bpel")
 	e, err := Adapter().Open(engine.Env{File: &engine.File{URL: host.URL}, Client: transcript.Client(), Transcript: transcript})
 	if err != nil {
 		t.Fatal(err)
@@ -94,7 +109,7 @@ func deploy(t *testing.T, s *standIn) (engine.Deployment, string, error) {
 
 func TestDescriptorNamesServicesThatTheWSDLDefines(t *testing.T) {
 	s := &standIn{}
-	d, url, err := deploy(t, s)
+	d, url, err := deploy(t, s, rpc)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -118,21 +133,27 @@ func TestDescriptorNamesServicesThatTheWSDLDefines(t *testing.T) {
 	for _, e := range descriptor.Root.FindElements("process/*/service") {
 		for _, service := range process.Definitions.Services {
 			if port := service.Ports[0]; service.Name == wsdl.Attr(e, "name") && port.Name == xmltree.Attr(e, "port") {
-				operations := port.Binding.Operations
-				got = append(got, strings.Join([]string{e.Parent().Tag, xmltree.Attr(e.Parent(), "partnerLink"), port.Address, operations[1].Style, operations[2].Style}, " "))
+				style := xmltree.Attr(port.Binding.XML.SelectElement("soap:binding"), "style")
+				got = append(got, strings.Join([]string{e.Parent().Tag, xmltree.Attr(e.Parent(), "partnerLink"), port.Address, style, port.Binding.Operations[1].Style}, " "))
 			}
 		}
 	}
-	if want := []string{"provide customer " + url + "/processes/pService1 document rpc", "invoke stock urn:partner:stock document rpc"}; !slices.Equal(got, want) {
+	if want := []string{"provide customer " + url + "/processes/pService1 rpc rpc", "invoke stock urn:partner:stock rpc rpc"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestRefusalLeavesNothing(t *testing.T) {
 	s := &standIn{refuses: true}
-	_, _, err := deploy(t, s)
+	_, _, err := deploy(t, s, document)
 	if refusal, ok := errors.AsType[*engine.Refusal](err); !ok || refusal.Reason != "no such port" || !slices.Equal(s.undeployed, []string{"p-7"}) {
 		t.Errorf("got %v, and undeployed %v", err, s.undeployed)
+	}
+}
+
+func TestNoBindingIsMadeUpThatODEWouldRefuse(t *testing.T) {
+	if _, _, err := deploy(t, &standIn{}, nil); !dataerr.IsUnsupported(err) || !strings.Contains(err.Error(), "shop.wsdl:9:") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -141,13 +162,17 @@ func TestAnswers(t *testing.T) {
 	for _, c := range []struct{ operation, answer, want string }{
 		{"tell", "", "nothing"},
 		{"ask", amount, `reply "1"`},
-		{"quote", "<quoteResponse><count>2</count><price>" + amount + "</price></quoteResponse>", `reply count = "2", price = "1"`},
+		{"quote", "<quoteResponse><count>2</count><price>1</price></quoteResponse>", `reply count = "2", price = "1"`},
 		{"ask", fault("n:soldOut", amount), `fault soldOut with "1"`},
 		{"ask", fault("n:undeclared", ""), "fault undeclared"},
 		{"ask", fault("Message exchange failure due to: n:timeout", ""), "exit without an answer"},
 		{"ask", "", "exit without an answer"},
 	} {
-		d, _, err := deploy(t, &standIn{answer: c.answer})
+		edits := document
+		if c.operation == "quote" {
+			edits = rpc
+		}
+		d, _, err := deploy(t, &standIn{answer: c.answer}, edits)
 		if err != nil {
 			t.Fatal(err)
 		}

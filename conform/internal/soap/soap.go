@@ -29,9 +29,10 @@ func BindingOf(definitions *wsdl.Definitions, portType *wsdl.PortType) *wsdl.Bin
 		}
 	}
 	b := &wsdl.Binding{PortTypeName: portType.Name, SOAP: "1.1"}
+	allRPC := !HasElementParts(portType) && slices.ContainsFunc(portType.Operations, needsWrapper)
 	for _, operation := range portType.Operations {
 		bound := &wsdl.BoundOperation{Name: operation.Name, Action: operation.Name, Style: "document", Input: wsdl.Body{Use: "literal"}}
-		if needsWrapper(operation.Input) || needsWrapper(operation.Output) {
+		if allRPC || needsWrapper(operation) {
 			bound.Style, bound.Input.Namespace = "rpc", portType.Name.Space
 		}
 		bound.Output = bound.Input
@@ -40,12 +41,25 @@ func BindingOf(definitions *wsdl.Definitions, portType *wsdl.PortType) *wsdl.Bin
 	return b
 }
 
-func needsWrapper(p *wsdl.Parameter) bool {
-	if p == nil || p.Message == nil {
-		return false
+// HasElementParts reports whether an input or output of the port type has a part that is an element.
+func HasElementParts(portType *wsdl.PortType) bool {
+	return slices.ContainsFunc(portType.Operations, func(o *wsdl.Operation) bool {
+		return slices.ContainsFunc(slices.Concat(partsOf(o.Input), partsOf(o.Output)), func(p *wsdl.Part) bool { return p.Type.Element.Local != "" })
+	})
+}
+
+func needsWrapper(o *wsdl.Operation) bool {
+	isDocument := func(parts []*wsdl.Part) bool {
+		return len(parts) == 0 || len(parts) == 1 && parts[0].Type.Element.Local != ""
 	}
-	_, sole := p.Message.SoleElement()
-	return !sole && len(p.Message.Parts) > 0
+	return !isDocument(partsOf(o.Input)) || !isDocument(partsOf(o.Output))
+}
+
+func partsOf(p *wsdl.Parameter) []*wsdl.Part {
+	if p == nil || p.Message == nil {
+		return nil
+	}
+	return p.Message.Parts
 }
 
 // An Operation is one of a port type with its binding.

@@ -5,6 +5,8 @@ tests:
       office:
         rules:
           - {operation: book, when: {part: session, value: in}, reply: {parts: {session: out, seat: 7A}}}
+      till:
+        rules:
           - {operation: count, when: {part: session, value: in}, reply: {parts: {session: out, count: 2}}}
     cases:
       - {name: document, steps: [{send: {operation: book, parts: {session: in, seat: any}}, expect: {part: session, value: out}}]}
