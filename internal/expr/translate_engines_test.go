@@ -188,6 +188,10 @@ func (t trial) agrees(result map[string]any) bool {
 		return t.want == nil && !valued
 	}
 	if number, ok := got.(json.Number); ok {
+		if want, ok := t.want.(expr.Float); ok { // Java may print more digits than tell a double from the next
+			f, _ := number.Float64()
+			return f == float64(want)
+		}
 		_, text := t.want.(expr.String)
 		a, _ := new(big.Rat).SetString(fromJSON(number).String())
 		b, numeric := new(big.Rat).SetString(t.want.String())
