@@ -21,8 +21,6 @@ const OpaqueName = "##opaque"
 type Options struct {
 	// ImportPaths are directories to search after that of the importing file.
 	ImportPaths []string
-	// Cache may be nil. The result does not depend on it.
-	Cache *wsdl.Cache
 }
 
 // Read resolves the process in doc, and reads the files that it imports. It
@@ -91,7 +89,7 @@ type reader struct {
 }
 
 func (r *reader) imports(options Options) {
-	loader := wsdl.NewLoader(r.Document.FS, options.ImportPaths, options.Cache)
+	loader := wsdl.NewLoader(r.Document.FS, options.ImportPaths)
 	for _, e := range r.children(r.Document.Root, "import") {
 		r.reflected[e] = true
 		i := &Import{Type: attr(e, "importType")}

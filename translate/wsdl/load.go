@@ -19,7 +19,6 @@ const MaxImportDepth = 100
 type Loader struct {
 	fsys        fs.FS
 	searchPaths []string
-	cache       *Cache
 	definitions *Definitions
 	files       map[loaded]*File
 	// defined has the names of the top-level WSDL definitions.
@@ -30,9 +29,9 @@ type Loader struct {
 // A schema without a namespace is loaded once for each namespace that includes it.
 type loaded struct{ identity, namespace string }
 
-// NewLoader returns a loader that also looks in the search paths. The cache may be nil.
-func NewLoader(fsys fs.FS, searchPaths []string, cache *Cache) *Loader {
-	return &Loader{fsys: fsys, searchPaths: searchPaths, cache: cache, definitions: &Definitions{}, files: map[loaded]*File{}, defined: map[xml.Name]bool{}}
+// NewLoader returns a loader that also looks in the search paths.
+func NewLoader(fsys fs.FS, searchPaths []string) *Loader {
+	return &Loader{fsys: fsys, searchPaths: searchPaths, definitions: &Definitions{}, files: map[loaded]*File{}, defined: map[xml.Name]bool{}}
 }
 
 // Import loads the file that i refers to, and sets i.File or i.Err. Without a

@@ -22,9 +22,9 @@ func write(t testing.TB, path, content string) {
 	}
 }
 
-func load(dir, location string, cache *wsdl.Cache, searchPaths ...string) (*wsdl.Import, *wsdl.Definitions) {
+func load(dir, location string, searchPaths ...string) (*wsdl.Import, *wsdl.Definitions) {
 	i := &wsdl.Import{Source: wsdl.Source{Document: &xmltree.Document{File: filepath.Join(dir, "p.bpel")}}, Namespace: "urn:t", Location: location}
-	loader := wsdl.NewLoader(nil, searchPaths, cache)
+	loader := wsdl.NewLoader(nil, searchPaths)
 	loader.Import(i, wsdl.Namespace)
 	return i, loader.Definitions()
 }
@@ -38,7 +38,7 @@ func TestReferencesResolveAcrossACycleOfImports(t *testing.T) {
 		<service name="s"><port name="q" binding="t:b"><soap:address location="here"/></port></service>`)
 	write(t, dir+"/sub/b.wsdl", `<import location="../a.wsdl"/><portType name="p"><operation name="o"><input message="t:m"/></operation></portType>
 		<binding name="b" type="t:p"><soap:binding style="rpc"/><operation name="o"><soap:operation soapAction="go"/></operation></binding>`)
-	_, d := load(dir, "a.wsdl", nil)
+	_, d := load(dir, "a.wsdl")
 	if got := d.PartnerLinkType(name("l")).Role("r").PortType.Operation("o").Input.Message; len(d.Files) != 2 || got == nil || got != d.Message(name("m")) {
 		t.Errorf("%d files, input %v", len(d.Files), got)
 	}
@@ -58,7 +58,7 @@ func TestLocations(t *testing.T) {
 		"file:my%20types/a.wsdl": true, "https://example.invalid/services/b?WSDL": true,
 		"a.wsdl": false, "my types": false, "https://example.invalid/c.wsdl": false,
 	} {
-		if i, _ := load(dir, location, nil, library); (i.File != nil) != found || errors.Is(i.Err, wsdl.ErrNotFound) == found {
+		if i, _ := load(dir, location, library); (i.File != nil) != found || errors.Is(i.Err, wsdl.ErrNotFound) == found {
 			t.Errorf("%q: file %v, error %v", location, i.File, i.Err)
 		}
 	}
@@ -69,7 +69,7 @@ func TestImportDepthIsLimited(t *testing.T) {
 	for i := range wsdl.MaxImportDepth + 1 {
 		write(t, fmt.Sprintf("%s/%d.wsdl", dir, i), fmt.Sprintf(`<import location="%d.wsdl"/>`, i+1))
 	}
-	_, d := load(dir, "0.wsdl", nil)
+	_, d := load(dir, "0.wsdl")
 	if err := d.Imports[len(d.Imports)-1].Err; err == nil || !strings.Contains(err.Error(), "limit") {
 		t.Errorf("the last import gives %v", err)
 	}
@@ -80,32 +80,17 @@ func TestDiscoverPrefersTheFileNamedLikeTheProcess(t *testing.T) {
 	write(t, dir+"/a.wsdl", `<message name="m"/>`)
 	write(t, dir+"/b.wsdl", `<message name="unwanted"/>`)
 	write(t, dir+"/p.wsdl", `<message name="m"><part name="mine"/></message>`)
-	loader := wsdl.NewLoader(nil, nil, nil)
+	loader := wsdl.NewLoader(nil, nil)
 	loader.Discover(dir+"/p.bpel", map[xml.Name]bool{name("m"): true})
 	if d := loader.Definitions(); len(d.Files) != 1 || d.Message(name("m")).Part("mine") == nil {
 		t.Errorf("loaded %d files", len(d.Files))
 	}
 }
 
-func TestCacheSeesAChangedFile(t *testing.T) {
-	cache, err := wsdl.NewCache()
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer cache.Close()
-	dir := t.TempDir()
-	for _, message := range []string{"first", "and-second"} {
-		write(t, dir+"/a.wsdl", `<message name="`+message+`"/>`)
-		if _, d := load(dir, "a.wsdl", cache); d.Message(name(message)) == nil {
-			t.Errorf("%s is missing", message)
-		}
-	}
-}
-
 func TestHeaderParts(t *testing.T) {
 	const text = `<definitions targetNamespace="urn:t" xmlns:t="urn:t" xmlns="http://schemas.xmlsoap.org/wsdl/" xmlns:s="http://schemas.xmlsoap.org/wsdl/soap/">
 		<binding name="B" type="t:P"><operation name="o"><input><s:header message="t:M" part="token"/><s:body/></input></operation></binding></definitions>`
-	loader := wsdl.NewLoader(fstest.MapFS{"a.wsdl": {Data: []byte(text)}}, nil, nil)
+	loader := wsdl.NewLoader(fstest.MapFS{"a.wsdl": {Data: []byte(text)}}, nil)
 	loader.Discover("p.bpel", map[xml.Name]bool{{Space: "urn:t", Local: "B"}: true})
 	got := loader.Definitions().Bindings[0].Operations[0].Input.Headers
 	if len(got) != 1 || got[0].Part != "token" || got[0].MessageName.Local != "M" {

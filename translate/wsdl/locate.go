@@ -78,9 +78,8 @@ func (l *Loader) nearby(from, extension string) []*xmltree.Document {
 }
 
 func (l *Loader) read(path string) (*xmltree.Document, error) {
-	info := input.Regular(l.fsys, path)
-	if info == nil {
+	if input.Regular(l.fsys, path) == nil {
 		return nil, ErrNotFound
 	}
-	return l.cache.read(l.fsys, path, info)
+	return xmltree.Read(l.fsys, path)
 }
