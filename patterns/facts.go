@@ -14,7 +14,7 @@ type facts struct {
 	activityOf map[*petri.Element]*Activity
 	conditions []condition
 	limits     []petri.Limit
-	loops      []loop
+	loops      []*Loop
 }
 
 // A condition is an outcome, a wait or, if it names a property, a hazard.
@@ -33,7 +33,11 @@ const (
 	hazard
 )
 
-type loop struct {
+// A Loop is one instance of a loop. See [petri.Loop].
+type Loop struct {
+	Repeats []*Transition
+	Proved  bool
+
 	element *petri.Element
 	exits   []*Transition
 }
@@ -154,8 +158,10 @@ func (d *Draft) Limit(element *petri.Element, reached petri.Predicate) {
 }
 
 // Loop records that the element may repeat for ever, and the transitions that leave it.
-func (d *Draft) Loop(element *petri.Element, exits ...*Transition) {
-	d.facts.loops = append(d.facts.loops, loop{element, exits})
+func (d *Draft) Loop(element *petri.Element, exits ...*Transition) *Loop {
+	l := &Loop{element: element, exits: exits}
+	d.facts.loops = append(d.facts.loops, l)
+	return l
 }
 
 func (r *Result) process() *petri.Process {
@@ -190,10 +196,11 @@ func (r *Result) process() *petri.Process {
 			p.Limits = append(p.Limits, l)
 		}
 	}
-	for _, same := range groupBy(facts.loops, func(l loop) *petri.Element { return l.element }) {
-		merged, endless := petri.Loop{Element: same[0].element}, len(same[0].exits) == 0
+	for _, same := range groupBy(facts.loops, func(l *Loop) *petri.Element { return l.element }) {
+		merged, endless := petri.Loop{Element: same[0].element, Proved: same[0].Proved}, len(same[0].exits) == 0
 		for _, l := range same {
 			merged.Exits = append(merged.Exits, r.Transitions(l.exits...)...)
+			merged.Repeats = append(merged.Repeats, r.Transitions(l.Repeats...)...)
 		}
 		if endless || len(merged.Exits) > 0 {
 			p.Loops = append(p.Loops, merged)

@@ -103,14 +103,15 @@ func Handle(f patterns.Fragment, e Events, activity patterns.Pattern) {
 	var resets []patterns.Pattern
 	for _, h := range e.Handlers {
 		instances := h.instances(f.For(h.Element), fork, listening)
+		var starts []*patterns.Transition
 		for _, i := range instances {
-			idle = append(idle, i.idle)
+			idle, starts = append(idle, i.idle), append(starts, i.starts...)
 			if i.idle != i.free {
 				resets = append(resets, patterns.AnyOne("reset", []patterns.Place{i.free, i.used}, i.free))
 			}
 		}
 		if h.Repeats && !h.Unrolled {
-			f.Draft().Loop(h.Element, disable)
+			f.Draft().Loop(h.Element, disable).Repeats = starts
 		}
 	}
 	end := f.Branch(fork)
@@ -119,7 +120,10 @@ func Handle(f patterns.Fragment, e Events, activity patterns.Pattern) {
 }
 
 // An instance is free or used. One that serves many events is free whenever it is idle.
-type instance struct{ free, used, idle patterns.Place }
+type instance struct {
+	free, used, idle patterns.Place
+	starts           []*patterns.Transition
+}
 
 func (h EventHandler) instances(f patterns.Fragment, fork *patterns.Fork, listening patterns.Place) []instance {
 	count := 1
@@ -134,7 +138,7 @@ func (h EventHandler) instances(f patterns.Fragment, fork *patterns.Fork, listen
 		g = g.Between(g.Place("initial"), g.Place("done"))
 		g.Stopped = g.Alias(g.Final)
 		event, body := h.Instance(g)
-		starts := event.starts(g, func(t *patterns.Transition) { t.Reads(listening, i.free).Reads(used...) })
+		i.starts = event.starts(g, func(t *patterns.Transition) { t.Reads(listening, i.free).Reads(used...) })
 		body(g)
 		end := g.Transition("end").From(g.Final)
 		if h.Repeats && !h.Unrolled {
@@ -144,7 +148,7 @@ func (h EventHandler) instances(f patterns.Fragment, fork *patterns.Fork, listen
 			i.idle = g.Status("idle", true)
 			end.To(i.idle)
 		}
-		for _, start := range starts {
+		for _, start := range i.starts {
 			if start.Moves(i.free, i.used); i.idle != i.free {
 				start.From(i.idle)
 			}

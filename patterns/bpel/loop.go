@@ -15,6 +15,8 @@ type Loop struct {
 	// The loop runs at least Min and at most Max rounds. Max may be [Unbounded],
 	// and Min is Unbounded for a loop that only a stop can end.
 	Min, Max int
+	// Finite is set if the number of rounds is fixed when the loop begins, as that of a forEach is.
+	Finite bool
 	// Entry, if set, replaces the test before the first round, which then always runs.
 	Entry *patterns.Label
 	// Unrolled gives each round its own copy of the body, so that each can be
@@ -45,8 +47,9 @@ func Repeat(f patterns.Fragment, l Loop) {
 		start, test := f.Place("round"), f.Place("test")
 		_, first := l.test(f, f.Initial, start, 0)
 		l.Body(f.Between(start, test))
-		_, later := l.test(f, test, start, max(l.Min, 1))
-		f.Draft().Loop(f.Element(), append(first, later...)...)
+		again, later := l.test(f, test, start, max(l.Min, 1))
+		loop := f.Draft().Loop(f.Element(), append(first, later...)...)
+		loop.Repeats, loop.Proved = again, l.Finite
 	}
 }
 

@@ -107,7 +107,7 @@ func (c *compiler) sequential(a *bpel.ForEach, e extent, x context) bpelnet.Loop
 	next := x.does(Next, a)
 	loop := bpelnet.Loop{
 		Again: c.choice(next, 1, "begins a round"), Leave: c.choice(next, 0, "has no more rounds"),
-		Failures: c.shortfall(e, x, next), Max: e.count, Unrolled: c.recording[a],
+		Failures: c.shortfall(e, x, next), Max: e.count, Unrolled: c.recording[a], Finite: true,
 	}
 	switch {
 	case e.count == bpelnet.Unbounded:
