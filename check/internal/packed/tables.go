@@ -65,6 +65,9 @@ func (g *Generator) expandShort(b *store.Block) error {
 // showShort shows the client what interests it in a block that was just expanded.
 func (g *Generator) showShort(b *store.Block) error {
 	w := g.tables
+	if g.interest.After == nil && g.interest.Advances == nil && !slices.Contains(w.alive[:b.Count], 0) {
+		return nil
+	}
 	for s, step := range b.Steps[:b.Count] {
 		status := Moving
 		if w.alive[s] == 0 {

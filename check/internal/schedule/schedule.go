@@ -34,9 +34,9 @@ const (
 	effortPerNode = 5_000
 )
 
-// A planner sorts the net topologically, without the arcs that close loops. Its
+// A scheduler sorts the net topologically, without the arcs that close loops. Its
 // measure of a prefix is the number of places whose marking is in doubt after it.
-type planner struct {
+type scheduler struct {
 	net    *packed.Net
 	places []place
 	// inputs and outputs are the places before and after each transition.
@@ -83,50 +83,50 @@ func Ranks(n *packed.Net) []int32 { return Order(context.Background(), n) }
 
 // Order returns for each transition its position in the order, or nil if ctx ends first.
 func Order(ctx context.Context, n *packed.Net) []int32 {
-	p := newPlanner(n)
+	s := newScheduler(n)
 	var ready []petri.Transition
-	for t, missing := range p.missing {
+	for t, missing := range s.missing {
 		if missing == 0 {
 			ready = append(ready, petri.Transition(t))
 		}
 	}
-	for allowance := effortPerNode * int64(horizon+n.NumPlaces()+n.NumTransitions()); len(ready) > 0 && p.effort < allowance; {
+	for allowance := effortPerNode * int64(horizon+n.NumPlaces()+n.NumTransitions()); len(ready) > 0 && s.effort < allowance; {
 		if ctx.Err() != nil {
 			return nil
 		}
-		start := len(p.order)
-		t, steps, doubt := p.choose(ready)
-		if doubt > p.doubt {
-			if awaited := p.awaited(); awaited != nil {
-				t, steps, _ = p.choose(awaited)
+		start := len(s.order)
+		t, steps, doubt := s.choose(ready)
+		if doubt > s.doubt {
+			if awaited := s.awaited(); awaited != nil {
+				t, steps, _ = s.choose(awaited)
 			}
 		}
-		p.run(t, steps)
-		ready = slices.DeleteFunc(append(ready, p.queue...), func(t petri.Transition) bool { return p.planned[t] })
-		for _, t := range p.order[start:] {
-			p.deepen(t)
+		s.run(t, steps)
+		ready = slices.DeleteFunc(append(ready, s.queue...), func(t petri.Transition) bool { return s.planned[t] })
+		for _, t := range s.order[start:] {
+			s.deepen(t)
 		}
 		slices.SortFunc(ready, func(a, b petri.Transition) int {
-			if p.depth[a] != p.depth[b] {
-				return int(p.depth[a] - p.depth[b])
+			if s.depth[a] != s.depth[b] {
+				return int(s.depth[a] - s.depth[b])
 			}
 			return int(a - b)
 		})
-		ready, p.effort = slices.Compact(ready), p.effort+4*int64(len(ready))
+		ready, s.effort = slices.Compact(ready), s.effort+4*int64(len(ready))
 	}
 	for _, t := range ready { // with no effort left, one branch after another
-		p.run(t, math.MaxInt)
+		s.run(t, math.MaxInt)
 	}
 	ranks := make([]int32, n.NumTransitions())
-	for rank, t := range p.order {
+	for rank, t := range s.order {
 		ranks[t] = int32(rank)
 	}
 	return ranks
 }
 
-func newPlanner(n *packed.Net) *planner {
+func newScheduler(n *packed.Net) *scheduler {
 	transitions := n.NumTransitions()
-	p := &planner{
+	s := &scheduler{
 		net: n, places: make([]place, n.NumPlaces()),
 		inputs: make([][]petri.Place, transitions), outputs: make([][]petri.Place, transitions),
 		missing: make([]int32, transitions), depth: make([]int32, transitions), planned: make([]bool, transitions),
@@ -142,66 +142,66 @@ func newPlanner(n *packed.Net) *planner {
 		}
 		for _, a := range n.Effect(t) {
 			if a.Weight < 0 {
-				p.places[a.Place].consumers++
+				s.places[a.Place].consumers++
 			} else if position[a.Place] > latest && initial[a.Place] == 0 {
-				p.outputs[t] = append(p.outputs[t], a.Place)
-				p.places[a.Place].producers++
+				s.outputs[t] = append(s.outputs[t], a.Place)
+				s.places[a.Place].producers++
 			}
 		}
 	}
 	for t := range petri.Transition(transitions) {
 		for _, a := range n.Pre(t) {
-			if p.places[a.Place].producers > 0 {
-				p.missing[t]++
+			if s.places[a.Place].producers > 0 {
+				s.missing[t]++
 			}
 			if n.EffectOn(t, a.Place) < 0 {
-				p.inputs[t] = append(p.inputs[t], a.Place)
+				s.inputs[t] = append(s.inputs[t], a.Place)
 			}
 		}
 	}
-	p.findOptional()
-	return p
+	s.findOptional()
+	return s
 }
 
 // findOptional marks the places that some random run leaves out.
-func (p *planner) findOptional() {
+func (s *scheduler) findOptional() {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range sampleRuns {
-		cursor, visited := packed.NewCursor(p.net), make([]bool, len(p.places))
-		for range 4 * p.net.NumTransitions() {
+		cursor, visited := packed.NewCursor(s.net), make([]bool, len(s.places))
+		for range 4 * s.net.NumTransitions() {
 			t, ok := cursor.Pick(random)
 			if !ok {
 				break
 			}
 			cursor.Fire(t)
-			for _, place := range p.outputs[t] {
+			for _, place := range s.outputs[t] {
 				visited[place] = true
 			}
 		}
-		for i := range p.places {
-			p.places[i].optional = p.places[i].optional || !visited[i]
+		for i := range s.places {
+			s.places[i].optional = s.places[i].optional || !visited[i]
 		}
 	}
 }
 
 // choose returns the ready transition, and the number of steps from it, that
 // leave the least doubt. It takes the first that adds none.
-func (p *planner) choose(ready []petri.Transition) (best petri.Transition, steps, least int) {
-	start, before := len(p.order), p.doubt
+func (s *scheduler) choose(ready []petri.Transition) (best petri.Transition, steps, least int) {
+	start, before := len(s.order), s.doubt
 	for _, t := range ready[:min(len(ready), maxCandidates)] {
-		p.queue = append(p.queue[:0], t)
-		for next := 0; len(p.order)-start < lookahead && p.step(&next); {
-			if steps == 0 || p.doubt < least {
-				best, steps, least = t, len(p.order)-start, p.doubt
+		s.queue = append(s.queue[:0], t)
+		for next := 0; len(s.order)-start < lookahead && s.step(&next); {
+			if steps == 0 || s.doubt < least {
+				best, steps, least = t, len(s.order)-start, s.doubt
 			}
 			if least <= before {
 				break
 			}
 		}
-		for len(p.order) > start {
-			last := p.order[len(p.order)-1]
-			p.order = p.order[:len(p.order)-1]
-			p.count(last, -1)
+		for len(s.order) > start {
+			last := s.order[len(s.order)-1]
+			s.order = s.order[:len(s.order)-1]
+			s.count(last, -1)
 		}
 		if least <= before {
 			break
@@ -213,24 +213,24 @@ func (p *planner) choose(ready []petri.Transition) (best petri.Transition, steps
 // awaited returns the ready transition that is closest to settling a place in doubt, or
 // nil. Where more doubt cannot be avoided, it should at least help to end some: a branch
 // that lags would otherwise leave link after link unread.
-func (p *planner) awaited() []petri.Transition {
-	queue, now := p.queue[:0], len(p.order)+1
-	defer func() { p.queue, p.effort = queue, p.effort+int64(len(p.places)/16+len(queue)) }()
-	for i := 0; i < len(p.places) && len(queue) < horizon; i++ {
-		if p.places[i].inDoubt() {
-			queue = append(queue, p.net.Decreasers(petri.Place(i))...)
+func (s *scheduler) awaited() []petri.Transition {
+	queue, now := s.queue[:0], len(s.order)+1
+	defer func() { s.queue, s.effort = queue, s.effort+int64(len(s.places)/16+len(queue)) }()
+	for i := 0; i < len(s.places) && len(queue) < horizon; i++ {
+		if s.places[i].inDoubt() {
+			queue = append(queue, s.net.Decreasers(petri.Place(i))...)
 		}
 	}
 	for i := 0; i < min(len(queue), horizon); i++ {
 		t := queue[i]
-		if p.planned[t] {
+		if s.planned[t] {
 			continue
-		} else if p.missing[t] == 0 {
+		} else if s.missing[t] == 0 {
 			return []petri.Transition{t}
 		}
-		for _, a := range p.net.Pre(t) {
-			if at := &p.places[a.Place]; at.produced < at.producers && at.awaitedAt != now && len(queue) < horizon {
-				at.awaitedAt, queue = now, append(queue, p.net.Increasers(a.Place)...)
+		for _, a := range s.net.Pre(t) {
+			if at := &s.places[a.Place]; at.produced < at.producers && at.awaitedAt != now && len(queue) < horizon {
+				at.awaitedAt, queue = now, append(queue, s.net.Increasers(a.Place)...)
 			}
 		}
 	}
@@ -238,78 +238,78 @@ func (p *planner) awaited() []petri.Transition {
 }
 
 // run plans so many transitions from t on. Those that became ready are in the queue.
-func (p *planner) run(t petri.Transition, steps int) {
-	p.queue = append(p.queue[:0], t)
-	for next := 0; steps > 0 && p.step(&next); {
+func (s *scheduler) run(t petri.Transition, steps int) {
+	s.queue = append(s.queue[:0], t)
+	for next := 0; steps > 0 && s.step(&next); {
 		steps--
 	}
 }
 
 // step plans the next transition of the queue, if there is one, and queues its
 // rivals and what it makes ready.
-func (p *planner) step(next *int) bool {
-	for *next < len(p.queue) && p.planned[p.queue[*next]] {
+func (s *scheduler) step(next *int) bool {
+	for *next < len(s.queue) && s.planned[s.queue[*next]] {
 		*next++
 	}
-	if *next == len(p.queue) {
+	if *next == len(s.queue) {
 		return false
 	}
-	t := p.queue[*next]
-	p.order = append(p.order, t)
-	p.count(t, +1)
-	for _, place := range p.inputs[t] {
-		if p.places[place].consumed == 1 {
-			p.enqueue(p.net.Decreasers(place))
+	t := s.queue[*next]
+	s.order = append(s.order, t)
+	s.count(t, +1)
+	for _, place := range s.inputs[t] {
+		if s.places[place].consumed == 1 {
+			s.enqueue(s.net.Decreasers(place))
 		}
 	}
-	for _, place := range p.outputs[t] {
-		if at := p.places[place]; at.produced == at.producers {
-			p.enqueue(p.net.Postset(place))
+	for _, place := range s.outputs[t] {
+		if at := s.places[place]; at.produced == at.producers {
+			s.enqueue(s.net.Postset(place))
 		}
 	}
 	return true
 }
 
-func (p *planner) enqueue(transitions []petri.Transition) {
-	p.effort += int64(len(transitions))
+func (s *scheduler) enqueue(transitions []petri.Transition) {
+	s.effort += int64(len(transitions))
 	for _, t := range transitions {
-		if p.missing[t] == 0 && !p.planned[t] {
-			p.queue = append(p.queue, t)
+		if s.missing[t] == 0 && !s.planned[t] {
+			s.queue = append(s.queue, t)
 		}
 	}
 }
 
 // count adds t to the prefix, or with a negative sign takes it out.
-func (p *planner) count(t petri.Transition, sign int32) {
-	p.planned[t], p.effort = sign > 0, p.effort+int64(1+len(p.inputs[t])+len(p.outputs[t]))
+func (s *scheduler) count(t petri.Transition, sign int32) {
+	s.planned[t], s.effort = sign > 0, s.effort+int64(1+len(s.inputs[t])+len(s.outputs[t]))
 	change := func(at *place, counter *int32) {
 		if at.inDoubt() {
-			p.doubt--
+			s.doubt--
 		}
 		if *counter += sign; at.inDoubt() {
-			p.doubt++
+			s.doubt++
 		}
 	}
-	for _, place := range p.inputs[t] {
-		change(&p.places[place], &p.places[place].consumed)
+	for _, place := range s.inputs[t] {
+		change(&s.places[place], &s.places[place].consumed)
 	}
-	for _, place := range p.outputs[t] {
-		at := &p.places[place]
+	for _, place := range s.outputs[t] {
+		at := &s.places[place]
 		was := at.produced == at.producers
 		if change(at, &at.produced); was || at.produced == at.producers {
-			p.effort += int64(len(p.net.Postset(place)))
-			for _, u := range p.net.Postset(place) {
-				p.missing[u] -= sign
+			s.effort += int64(len(s.net.Postset(place)))
+			for _, u := range s.net.Postset(place) {
+				s.missing[u] -= sign
 			}
 		}
 	}
 }
 
-func (p *planner) deepen(t petri.Transition) {
-	for _, place := range p.outputs[t] {
-		p.effort += int64(len(p.net.Postset(place)))
-		for _, u := range p.net.Postset(place) {
-			p.depth[u] = max(p.depth[u], p.depth[t]+1)
+func (s *scheduler) deepen(t petri.Transition) {
+	for _, place := range s.outputs[t] {
+		s.effort += int64(len(s.net.Postset(place)))
+		for _, u := range s.net.Postset(place) {
+			s.depth[u] = max(s.depth[u], s.depth[t]+1)
 		}
 	}
 }

@@ -1,7 +1,9 @@
 package search
 
 import (
+	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 
@@ -30,7 +32,7 @@ type breadth struct {
 	// asking guards the questions, their findings and the explorer.
 	asking sync.Mutex
 	*questions
-	escaper *explorer
+	livelocks *explorer
 	// witnessed is set once the findings have gained a goal or a run.
 	witnessed bool
 }
@@ -51,13 +53,20 @@ type worker struct {
 
 // breadthFirst searches once, and leaves the outcome in the findings, unless it
 // has had to widen the layout and must be called again.
-func breadthFirst(b *budget.Budget, layout *packed.Layout, q *questions, threads int, interest packed.Interest) (again bool) {
-	f, before := q.found, q.found.clone()
-	s := &breadth{budget: b, questions: q}
-	again = s.searchOnce(layout, threads, interest)
-	if s.witnessed && len(s.workers) > 1 {
-		*f = before
-		return breadthFirst(b, layout, newQuestions(q.net, q.Query, f), 1, interest)
+func (in *inquiry) breadthFirst(b *budget.Budget, layout *packed.Layout, threads int, interest packed.Interest) (again bool) {
+	f, before := in.found, *in.found
+	before.Goals, before.Groups, before.witnessed = slices.Clone(f.Goals), slices.Clone(f.Groups), maps.Clone(f.witnessed)
+	s := &breadth{budget: b, questions: newQuestions(in.net, in.query, f)}
+	if again = s.searchOnce(layout, threads, interest); !s.witnessed || len(s.workers) == 1 {
+		return again
+	}
+	raced := *f
+	*f = before
+	if again = in.breadthFirst(b, layout, 1, interest); !again && f.Err != nil { // any witness is better than none
+		f.Stuck = cmp.Or(f.Stuck, raced.Stuck)
+		for g, run := range raced.Goals {
+			f.Goals[g] = cmp.Or(f.Goals[g], run)
+		}
 	}
 	return again
 }
@@ -67,8 +76,8 @@ func (s *breadth) searchOnce(layout *packed.Layout, threads int, interest packed
 	s.meter, s.traced = b.Open(), !q.Exhaustive || len(q.Goals) > 0 || q.Bad != nil || q.Livelock
 	defer s.meter.Close()
 	defer func() {
-		if s.escaper != nil {
-			s.escaper.meter.Close()
+		if s.livelocks != nil {
+			s.livelocks.meter.Close()
 		}
 	}()
 	err := s.search(layout, threads, interest)
@@ -157,10 +166,10 @@ func (w *worker) Visit(at uint32, via petri.Transition, m petri.Marking, status 
 			return errAnswered
 		}
 	} else if status == packed.Stalled && (w.seeksLivelock() || w.Bottom != nil) {
-		if w.escaper == nil {
-			w.escaper = newExplorer(w.budget, w.questions, Method{}, lowestCeiling(w.net))
+		if w.livelocks == nil {
+			w.livelocks = newExplorer(w.budget, w.questions, Method{}, lowestCeiling(w.net))
 		}
-		err = w.escaper.escapeFrom(m, path)
+		err = w.livelocks.escapeFrom(m, path)
 	}
 	if reaches || w.found.Stuck != stuck || w.found.Pump != nil {
 		if w.witnessed = true; err == nil && (len(w.workers) > 1 || w.answered()) {
@@ -190,20 +199,12 @@ func ShortestTo(b *budget.Budget, n *packed.Net, goal *packed.Predicate) ([]petr
 	toward := func(m petri.Marking, enabled []petri.Transition) []petri.Transition {
 		return sets.Toward(m, enabled, goal)
 	}
-	return pathOf(reduced(b, n, Query{Goals: []Goal{{Predicate: goal}}}, packed.Interest{Choose: toward}).Goals[0])
+	return pathOf(newInquiry(n, Query{Goals: []Goal{{Predicate: goal}}}, Method{}).reduced(b, packed.Interest{Choose: toward}).Goals[0])
 }
 
 // ShortestToTerminal is like [ShortestTo] for a terminal marking that is bad.
 func ShortestToTerminal(b *budget.Budget, n *packed.Net, bad func(petri.Marking) bool) ([]petri.Transition, bool) {
-	return pathOf(reduced(b, n, Query{Bad: bad}, packed.Interest{Choose: stubborn.New(n).Reduce}).Stuck)
-}
-
-// reduced searches breadth first with the reductions of an interest.
-func reduced(b *budget.Budget, n *packed.Net, q Query, interest packed.Interest) *Findings {
-	f, layout := newFindings(q), packed.NewLayout(n, false)
-	for breadthFirst(b, layout, newQuestions(n, q, f), 1, interest) {
-	}
-	return f
+	return pathOf(newInquiry(n, Query{Bad: bad}, Method{}).reduced(b, packed.Interest{Choose: stubborn.New(n).Reduce}).Stuck)
 }
 
 func pathOf(run *Run) ([]petri.Transition, bool) {

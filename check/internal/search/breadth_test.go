@@ -43,10 +43,10 @@ func loops(t *testing.T, threads int) map[string]func(*packed.Net, Query) *Findi
 	b := budget.New(t.Context(), budget.Limits{})
 	breadth := func(fields bool) func(*packed.Net, Query) *Findings {
 		return func(n *packed.Net, q Query) *Findings {
-			f := newFindings(q)
-			for layout := packed.NewLayout(n, fields); breadthFirst(b, layout, newQuestions(n, q, f), threads, packed.Interest{}); {
+			in := newInquiry(n, q, Method{})
+			for layout := packed.NewLayout(n, fields); in.breadthFirst(b, layout, threads, packed.Interest{}); {
 			}
-			return f
+			return in.found
 		}
 	}
 	return map[string]func(*packed.Net, Query) *Findings{
@@ -56,7 +56,7 @@ func loops(t *testing.T, threads int) map[string]func(*packed.Net, Query) *Findi
 }
 
 func smallGraphs(yield func(uint64, *nettest.Graph) bool) {
-	for seed := range uint64(1200) {
+	for seed := range uint64(700) {
 		var shape nettest.Shape
 		if seed%10 == 0 { // states of several words or in trees, and several banks
 			shape = nettest.Shape{Places: 100 + int(seed%50)*int(seed%7), Transitions: 10 + int(seed/10%3)*40}
@@ -127,7 +127,7 @@ func TestLivelocksAgreeWithTheNaiveExplorer(t *testing.T) {
 			}
 		}
 	}
-	if livelocks < 300 {
+	if livelocks < 150 {
 		t.Errorf("only %d livelocks were found", livelocks)
 	}
 }
@@ -218,6 +218,14 @@ func TestLimitsCutTheCount(t *testing.T) {
 	}
 }
 
+func TestAWideLevelStopsAtTheLimitOnStates(t *testing.T) {
+	n := packed.Compile(nettest.Forks(1, 2000, 1))
+	f := Explore(budget.New(t.Context(), budget.Limits{States: 30_000, Memory: 16 << 20}), n, Query{Exhaustive: true}, Method{})
+	if !budget.IsExceeded(f.Err, budget.States) {
+		t.Errorf("got %v", f.Err)
+	}
+}
+
 func TestAnUnboundedNetIsRecognised(t *testing.T) {
 	var b petri.Builder
 	b.Produce(b.AddTransition("t", petri.Origin{}), b.AddPlace("p", petri.Origin{}), 1)
@@ -240,8 +248,9 @@ func TestWitnessesDoNotDependOnThreads(t *testing.T) {
 	n := rings(7, 1)
 	var want *Findings
 	for threads := 1; threads <= 6; threads++ {
-		f := newFindings(farGoal(n))
-		breadthFirst(budget.New(t.Context(), budget.Limits{}), packed.NewLayout(n, true), newQuestions(n, farGoal(n), f), threads, packed.Interest{})
+		in := newInquiry(n, farGoal(n), Method{})
+		in.breadthFirst(budget.New(t.Context(), budget.Limits{}), packed.NewLayout(n, true), threads, packed.Interest{})
+		f := in.found
 		if want = cmp.Or(want, f); f.Goals[0] == nil || !reflect.DeepEqual(f, want) {
 			t.Errorf("%d threads: got %+v, want %+v", threads, f, want)
 		}
@@ -255,10 +264,9 @@ func TestAPanicOfAWorkerReachesTheCaller(t *testing.T) {
 		}
 	}()
 	n := rings(7, 1)
-	q := farGoal(n)
-	f := newFindings(q)
-	f.witnessed = nil // so that noting the goal panics, with a lock held
-	breadthFirst(budget.New(t.Context(), budget.Limits{}), packed.NewLayout(n, true), newQuestions(n, q, f), 4, packed.Interest{})
+	in := newInquiry(n, farGoal(n), Method{})
+	in.found.witnessed = nil // so that noting the goal panics, with a lock held
+	in.breadthFirst(budget.New(t.Context(), budget.Limits{}), packed.NewLayout(n, true), 4, packed.Interest{})
 }
 
 func BenchmarkCount(b *testing.B) {

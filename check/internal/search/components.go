@@ -14,10 +14,10 @@ type component struct {
 	start uint32
 	// closer is the first edge found back to the root, if any.
 	closer store.Step
-	// leaks is set if an edge leaves the component, which is then not terminal.
-	leaks bool
-	// saturated counts the states from the root on that are known to be expanded.
-	saturated uint32
+	// exits is set if an edge leaves the component, which is then not terminal.
+	exits bool
+	// expandedUpTo counts the states from the root on that are known to be expanded.
+	expandedUpTo uint32
 }
 
 func (e *explorer) top() *component { return &e.components[len(e.components)-1] }
@@ -27,19 +27,19 @@ func (e *explorer) top() *component { return &e.components[len(e.components)-1] 
 func (e *explorer) merge(position uint32, edge store.Step) {
 	e.found.Cyclic = true
 	for e.top().start > position {
-		leaks := e.top().leaks
+		exits := e.top().exits
 		e.components = e.components[:len(e.components)-1]
-		e.top().leaks = e.top().leaks || leaks
+		e.top().exits = e.top().exits || exits
 	}
 	if c := e.top(); c.start == position && c.closer.Via == noTransition {
 		c.closer = edge
 	}
 }
 
-// leak notes an edge to a finished state.
-func (e *explorer) leak() {
+// exit notes an edge to a finished state.
+func (e *explorer) exit() {
 	if !e.escaping {
-		e.top().leaks = true
+		e.top().exits = true
 		return
 	}
 	// Every unfinished state reaches this edge, so all of them have escaped.
@@ -63,7 +63,7 @@ func (e *explorer) leave() error {
 	// A root is on the path twice while it is being expanded, the second time on top.
 	again := len(e.frames) > 1 && e.frames[len(e.frames)-2].state == f.state
 	completes := e.unfinished[c.start] == f.state && !again
-	if completes && !c.leaks && c.closer.Via != noTransition {
+	if completes && !c.exits && c.closer.Via != noTransition {
 		if state, ok := e.toExpand(c); ok {
 			return e.push(state, false)
 		}
@@ -72,7 +72,7 @@ func (e *explorer) leave() error {
 		}
 	}
 	// Deadlocks are left to the search for which the explorer escapes.
-	if completes && !c.leaks && e.Bottom != nil && (!e.escaping || c.closer.Via != noTransition) && e.showBottom(e.unfinished[c.start:]) {
+	if completes && !c.exits && e.Bottom != nil && (!e.escaping || c.closer.Via != noTransition) && e.showBottom(e.unfinished[c.start:]) {
 		return errAnswered
 	}
 	e.frames = e.frames[:len(e.frames)-1]
@@ -82,7 +82,7 @@ func (e *explorer) leave() error {
 	if completes {
 		e.finish(c.start)
 		if e.components = e.components[:len(e.components)-1]; len(e.components) > 0 {
-			e.leak()
+			e.exit()
 		}
 	}
 	return nil
@@ -112,15 +112,15 @@ func (e *explorer) toExpand(c *component) (packed.State, bool) {
 	members := e.unfinished[c.start:]
 	expanded := func(state packed.State) bool { return e.nodes[state].expanded }
 	if e.seeksLivelock() && e.Excuse != nil {
-		for ; int(c.saturated) < len(members); c.saturated++ {
-			if state := members[c.saturated]; !expanded(state) {
+		for ; int(c.expandedUpTo) < len(members); c.expandedUpTo++ {
+			if state := members[c.expandedUpTo]; !expanded(state) {
 				return state, true
 			}
 		}
 		return 0, false
 	}
 	e.noteLivelock(c) // which may be the last open question
-	return members[0], e.mindsIgnoring() && !slices.ContainsFunc(members, expanded)
+	return members[0], e.needsProviso() && !slices.ContainsFunc(members, expanded)
 }
 
 // noteLivelock records a terminal component with a cycle. Stubborn sets keep all

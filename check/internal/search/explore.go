@@ -24,57 +24,90 @@ const (
 	probeStates = 20_000
 )
 
+// An inquiry is a query with the findings that its searches add to.
+type inquiry struct {
+	net    *packed.Net
+	query  Query
+	method Method
+	found  *Findings
+	// ceiling is where [explorer.ceiling] starts.
+	ceiling int
+}
+
+func newInquiry(n *packed.Net, q Query, method Method) *inquiry {
+	found := &Findings{Goals: make([]*Run, len(q.Goals)), Groups: make([]bool, len(q.Groups)), witnessed: map[int]bool{}}
+	return &inquiry{n, q, method, found, lowestCeiling(n)}
+}
+
 // Explore answers q. On an unbounded net it searches the markings with few
 // tokens, and doubles their number for as long as that is cheap.
 func Explore(b *budget.Budget, n *packed.Net, q Query, method Method) *Findings {
-	if method.Symmetry != nil {
+	in := newInquiry(n, q, method)
+	if q.Exhaustive && b.LimitsStates() {
+		in.ceiling = math.MaxInt
+	}
+	switch {
+	case method.Symmetry != nil:
 		interest := packed.Interest{Successor: method.Symmetry.Successor}
 		if method.Stubborn {
 			interest.Choose = stubborn.New(n).Reduce
 		}
-		return reduced(b, n, q, interest)
+		in.reduced(b, interest)
+	// Whoever asks for components but not for livelocks expects most states to lie in one.
+	case method.Stubborn || method.Sweep || q.Halt != nil || q.Bottom != nil && !q.Livelock:
+		in.depthFirst(b)
+	default:
+		in.unreduced(b)
 	}
-	f, ceiling := newFindings(q), lowestCeiling(n)
-	if q.Exhaustive && b.LimitsStates() {
-		ceiling = math.MaxInt
+	return in.found
+}
+
+func (in *inquiry) depthFirst(b *budget.Budget) {
+	for f, ceiling := in.found, in.ceiling; ; {
+		e := newExplorer(b, newQuestions(in.net, in.query, f), in.method, ceiling)
+		e.run()
+		if _, cut := errors.AsType[*Unbounded](f.Err); !cut || f.States >= unboundedAllowance/4 || e.ceiling >= maxCeiling {
+			return
+		}
+		ceiling = 2 * e.ceiling
 	}
-	depthFirst := func(b *budget.Budget) {
-		for ceiling := ceiling; ; {
-			e := newExplorer(b, newQuestions(n, q, f), method, ceiling)
-			e.run()
-			if _, cut := errors.AsType[*Unbounded](f.Err); !cut || f.States >= unboundedAllowance/4 || e.ceiling >= maxCeiling {
+}
+
+// unreduced searches breadth first, unless the graph is small or infinite.
+func (in *inquiry) unreduced(b *budget.Budget) {
+	probed := int64(probeStates)
+	if in.query.Exhaustive { // only a sign that the net is unbounded justifies more
+		probed = smallGraph
+	}
+	if in.settles(b, probed) {
+		return
+	}
+	layout := packed.NewLayout(in.net, true)
+	for suspect := !layout.Short(); in.found.Pump == nil; suspect = true {
+		if suspect && probed < probeStates {
+			if probed = probeStates; in.settles(b, probed) {
 				return
 			}
-			ceiling = 2 * e.ceiling
+		} else if !in.breadthFirst(b, layout, in.method.Threads, packed.Interest{}) && in.found.Pump == nil {
+			return
 		}
 	}
-	// settles reports whether a probe of so many states is all that is needed or allowed.
-	settles := func(states int64) bool {
-		depthFirst(b.Capped(states))
-		// The stack of a probe can need more memory than the breadth-first search.
-		return !budget.IsExceeded(f.Err, budget.Memory) && (!budget.IsExceeded(f.Err, budget.States) || b.MaxStates() <= states)
+	in.depthFirst(b)
+}
+
+// settles reports whether a depth-first search of so many states is all that is
+// needed or allowed. Its stack can take more memory than a breadth-first search.
+func (in *inquiry) settles(b *budget.Budget, states int64) bool {
+	in.depthFirst(b.Capped(states))
+	err := in.found.Err
+	return !budget.IsExceeded(err, budget.Memory) && (!budget.IsExceeded(err, budget.States) || b.MaxStates() <= states)
+}
+
+// reduced searches breadth first with the reductions of an interest.
+func (in *inquiry) reduced(b *budget.Budget, interest packed.Interest) *Findings {
+	for layout := packed.NewLayout(in.net, false); in.breadthFirst(b, layout, 1, interest); {
 	}
-	// Whoever asks for components but not for livelocks expects most states to lie in one.
-	if !method.Stubborn && !method.Sweep && q.Halt == nil && (q.Bottom == nil || q.Livelock) {
-		// A count gains nothing from the longer probe unless the net may be unbounded.
-		probed := !q.Exhaustive
-		if probed && settles(probeStates) || !probed && settles(smallGraph) {
-			return f
-		}
-		for layout, widened := packed.NewLayout(n, f.Pump == nil), false; f.Pump == nil; widened = true {
-			if !probed && (widened || !layout.Short()) {
-				if probed = true; settles(probeStates) {
-					return f
-				}
-				continue
-			}
-			if !breadthFirst(b, layout, newQuestions(n, q, f), method.Threads, packed.Interest{}) && f.Pump == nil {
-				return f
-			}
-		}
-	}
-	depthFirst(b)
-	return f
+	return in.found
 }
 
 func lowestCeiling(n *packed.Net) int { return slices.Max(append(n.Initial(), 2)) }

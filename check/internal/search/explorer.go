@@ -171,7 +171,7 @@ func (e *explorer) push(state packed.State, reduce bool) error {
 	f, enabled := e.newFrame(state), e.space.Enabled()
 	chosen := enabled
 	if reduce {
-		if chosen = e.sets.Descend(e.space.Marking(), enabled); slices.ContainsFunc(chosen, e.needsCompany) {
+		if chosen = e.sets.Descend(e.space.Marking(), enabled); slices.ContainsFunc(chosen, e.forcesExpansion) {
 			chosen = enabled
 		}
 	}
@@ -202,18 +202,18 @@ func (e *explorer) pushChosen(f frame, chosen []petri.Transition) error {
 	return nil
 }
 
-// needsCompany reports whether a stubborn set with t must give way to all that
+// forcesExpansion reports whether a stubborn set with t must give way to all that
 // is enabled: because t may close a cycle that the sweep line hides, on which
 // the others could be ignored, or because t will not be fired.
-func (e *explorer) needsCompany(t petri.Transition) bool {
-	return e.offset(t) < 0 && e.mindsIgnoring() || e.found.Pump != nil && e.overflows(t)
+func (e *explorer) forcesExpansion(t petri.Transition) bool {
+	return e.offset(t) < 0 && e.needsProviso() || e.found.Pump != nil && e.overflows(t)
 }
 
 // fire follows one edge.
 func (e *explorer) fire(from packed.State, t petri.Transition) error {
 	e.space.Goto(from)
 	if e.overflows(t) && e.cuts(t) {
-		e.top().leaks = true
+		e.top().exits = true
 		return nil
 	}
 	to, fresh, err := e.space.Successor(t)
@@ -233,12 +233,12 @@ func (e *explorer) fire(from packed.State, t petri.Transition) error {
 	e.found.Edges++
 	switch order := e.nodes[to].order; {
 	case e.offset(t) != 0:
-		e.top().leaks = true
+		e.top().exits = true
 		return e.postpone(to, fresh, e.offset(t))
 	case order == unvisited:
 		return e.enter(to)
 	case order == finished:
-		e.leak()
+		e.exit()
 	default:
 		e.merge(order-1, store.Step{Parent: e.nodes[from].step, Via: t})
 	}

@@ -179,6 +179,9 @@ func (l *levels) exchange(full *store.Block, words int) (*store.Block, error) {
 	if full != nil {
 		l.next = append(l.next, full)
 	}
+	if err := l.meter.Poll(l.states.Load()); err != nil { // one block can have millions of successors
+		return nil, err
+	}
 	if last := len(l.spare) - 1; last >= 0 {
 		b := l.spare[last]
 		l.spare = l.spare[:last]

@@ -9,8 +9,6 @@ package search
 import (
 	"fmt"
 	"iter"
-	"maps"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -120,16 +118,6 @@ type Findings struct {
 
 	// witnessed has the groups of goals that have a path.
 	witnessed map[int]bool
-}
-
-func newFindings(q Query) *Findings {
-	return &Findings{Goals: make([]*Run, len(q.Goals)), Groups: make([]bool, len(q.Groups)), witnessed: map[int]bool{}}
-}
-
-func (f *Findings) clone() Findings {
-	c := *f
-	c.Goals, c.Groups, c.witnessed = slices.Clone(f.Goals), slices.Clone(f.Groups), maps.Clone(f.witnessed)
-	return c
 }
 
 // Unbounded is the error of a search that had to leave out markings because

@@ -71,9 +71,9 @@ func (q *questions) seeksStuck() bool {
 
 func (q *questions) seeksLivelock() bool { return q.found.Stuck == nil && q.Livelock }
 
-// mindsIgnoring reports whether an answer could be missed if a transition were
+// needsProviso reports whether an answer could be missed if a transition were
 // put off for ever.
-func (q *questions) mindsIgnoring() bool {
+func (q *questions) needsProviso() bool {
 	return q.open > 0 || q.Bottom != nil || q.seeksLivelock() && q.Excuse != nil
 }
 

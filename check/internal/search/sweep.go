@@ -63,43 +63,33 @@ func (e *explorer) postpone(to packed.State, fresh bool, offset int64) error {
 	return nil
 }
 
+// sweepAll explores all layers, and then looks for the livelocks that span layers. Each has a regress edge,
+// and so a persistent state from which no terminal state can be reached.
 func (e *explorer) sweepAll() error {
-	for s := e.sweep; len(s.waiting) > 0; {
-		if next := s.waiting[0].layer; next != s.at {
-			e.space.Goto(s.waiting[0].state)
-			if err := e.collect(); err != nil {
-				return err
-			}
-			s.at = next
-		}
-		if state := s.waiting.take(); e.nodes[state].order == unvisited {
-			if err := e.descend(state); err != nil {
-				return err
-			}
-		}
-	}
-	if e.sweep.regressed && e.seeksLivelock() {
-		return e.escape()
-	}
-	return nil
-}
-
-// escape looks for the livelocks that span layers. Each has a regress edge, and
-// so a persistent state from which no terminal state can be reached.
-func (e *explorer) escape() error {
 	s := e.sweep
-	e.escaping = true
+	if err := e.drain(); err != nil || !s.regressed || !e.seeksLivelock() {
+		return err
+	}
+	// States that the sweep finished are not known to escape, so they have to go at once.
+	e.escaping, s.collectAt = true, 0
 	for state := range e.nodes {
 		if e.nodes[state].persistent {
 			e.nodes[state].order = unvisited
 			s.waiting = append(s.waiting, entry{state: packed.State(state)})
 		}
 	}
-	// States that the sweep finished are not known to escape, so they have to go.
-	for s.collectAt = 0; len(s.waiting) > 0 && e.seeksLivelock(); {
-		e.space.Goto(s.waiting[0].state)
-		if err := e.collect(); err != nil {
-			return err
+	return e.drain()
+}
+
+// drain explores from the waiting states, and collects between layers.
+func (e *explorer) drain() error {
+	for s := e.sweep; len(s.waiting) > 0 && (!e.escaping || e.seeksLivelock()); {
+		if next := s.waiting[0]; next.layer != s.at || e.escaping {
+			e.space.Goto(next.state)
+			if err := e.collect(); err != nil {
+				return err
+			}
+			s.at = next.layer
 		}
 		if state := s.waiting.take(); e.nodes[state].order == unvisited {
 			if err := e.descend(state); err != nil {

@@ -170,7 +170,10 @@ func (s *Set) reinsert(keys []uint64) {
 				sum = hashOfTag(key)
 			}
 			segment, i := s.home(sum)
-			insertWord(segment, i, key, false)
+			for mask := uint64(len(segment) - 1); segment[i] != 0; {
+				i = (i + 1) & mask
+			}
+			segment[i] = key
 		}
 		return
 	}

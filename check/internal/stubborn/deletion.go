@@ -38,7 +38,7 @@ func newDeletion(s *Sets) *deletion {
 		needs := slices.Clone(s.static(n))
 		if n < s.firstGoal {
 			for _, g := range s.net.Guards(n) {
-				needs = append(needs, s.menders(g))
+				needs = append(needs, s.enablers(g))
 			}
 		}
 		slices.Sort(needs)
@@ -133,7 +133,7 @@ func (s *Sets) breaks(t petri.Transition, role node) bool {
 		return slices.Contains(s.static(t), role)
 	}
 	for _, g := range s.net.Guards(t) {
-		if !g.Met(s.marking) && s.deletion.state[s.menders(g)]&isRemoved == 0 {
+		if !g.Met(s.marking) && s.deletion.state[s.enablers(g)]&isRemoved == 0 {
 			return false
 		}
 	}

@@ -3,7 +3,7 @@
 // to fire.
 //
 // A set is closed under two rules. An enabled member brings in what it can
-// disable and what can disable it. A disabled member brings in what can mend one
+// disable and what can disable it. A disabled member brings in what can satisfy one
 // of its failing guards, the scapegoat. Two transitions that only read a place
 // do not conflict. These are the strong structural rules, which are also sound
 // for stutter equivalence (Neele, Valmari and Willemse, 2020).
@@ -51,18 +51,18 @@ type Sets struct {
 	firstGoal, firstRole node
 	// edges[starts[n]:starts[n+1]] are the members of a role, or the roles that a
 	// transition brings in when it is enabled. Of the latter, the first
-	// victims[n] hold what it can disable.
-	edges           []node
-	starts, victims []int32
+	// disables[n] hold what it can disable.
+	edges            []node
+	starts, disables []int32
 
 	marking petri.Marking
 	// order numbers the nodes as they are visited, and never starts again, so
 	// that what is below base is unvisited. It may also be [dead].
 	order       []uint64
 	base, clock uint64
-	// spoilt is the order below which visited nodes lead to a set already judged.
-	spoilt uint64
-	buried []node
+	// judged is the order below which visited nodes lead to a set already judged.
+	judged    uint64
+	deadNodes []node
 	// enabledAt is the base at which each transition was last enabled.
 	enabledAt []uint64
 
@@ -75,7 +75,7 @@ type Sets struct {
 }
 
 // dead is the order of a node that leads to no enabled transition. That stays
-// so in every marking that follows, since nothing can mend its scapegoats.
+// so in every marking that follows, since nothing can satisfy its scapegoats.
 const dead = ^uint64(0)
 
 // New prepares the stubborn sets of n.
@@ -87,7 +87,7 @@ func New(n *packed.Net, goals ...*packed.Predicate) *Sets {
 	s := &Sets{net: n, goals: append([]*packed.Predicate(nil), goals...), firstGoal: node(n.NumTransitions())}
 	s.firstRole = s.firstGoal + node(len(goals))
 	nodes := int(s.firstRole) + int(roles)*n.NumPlaces()
-	s.order, s.starts, s.victims = make([]uint64, nodes), make([]int32, 1, nodes+1), make([]int32, s.firstGoal)
+	s.order, s.starts, s.disables = make([]uint64, nodes), make([]int32, 1, nodes+1), make([]int32, s.firstGoal)
 	s.edges, s.enabledAt = make([]node, 0, nodes), make([]uint64, s.firstGoal)
 
 	var watchers [][]node // by role
@@ -153,7 +153,7 @@ func (s *Sets) addConflicts(t petri.Transition, members func(node) (transitions,
 			add(a.Place, needRoom)
 		}
 	}
-	s.victims[t] = int32(len(s.edges)) - s.starts[t]
+	s.disables[t] = int32(len(s.edges)) - s.starts[t]
 	for _, g := range s.net.Guards(t) {
 		if g.Inhibitor {
 			add(g.Place, increasers)
@@ -180,7 +180,7 @@ func (s *Sets) Drop(goal int) { s.goals[goal] = nil }
 // begin starts the computation for a marking.
 func (s *Sets) begin(m petri.Marking, enabled []petri.Transition) {
 	s.clock++
-	s.marking, s.base, s.spoilt = m, s.clock, s.clock
+	s.marking, s.base, s.judged = m, s.clock, s.clock
 	s.scratch, s.result = s.scratch[:0], s.result[:0]
 	for _, t := range enabled {
 		s.enabledAt[t] = s.base

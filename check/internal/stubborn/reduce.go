@@ -65,20 +65,20 @@ func (s *Sets) closure(m petri.Marking, enabled []petri.Transition) []petri.Tran
 		if len(best) == 1 || s.ranks != nil && len(best) < len(enabled) {
 			break
 		}
-		s.spoilt = s.clock
+		s.judged = s.clock
 	}
 	return best
 }
 
 // Mark returns a point to which [Sets.Backtrack] can return.
-func (s *Sets) Mark() int { return len(s.buried) }
+func (s *Sets) Mark() int { return len(s.deadNodes) }
 
 // Backtrack forgets what [Sets.Descend] has found since the mark was taken.
 func (s *Sets) Backtrack(mark int) {
-	for _, n := range s.buried[mark:] {
+	for _, n := range s.deadNodes[mark:] {
 		s.order[n] = 0
 	}
-	s.buried = s.buried[:mark]
+	s.deadNodes = s.deadNodes[:mark]
 }
 
 func (s *Sets) isVisible(t petri.Transition) bool { return s.visible != nil && s.visible.Test(uint(t)) }
@@ -104,7 +104,7 @@ func (s *Sets) search(seed petri.Transition, limit int) bool {
 		case order == dead:
 		case order < s.base:
 			ok = s.visit(next)
-		case order < s.spoilt:
+		case order < s.judged:
 			ok = false
 		default:
 			ok = s.merge(order) < limit
@@ -124,7 +124,7 @@ func (s *Sets) visit(n node) bool {
 	case n >= s.firstRole:
 	case n >= s.firstGoal:
 		if goal := s.goals[n-s.firstGoal]; goal != nil {
-			s.helpers(goal)
+			s.upSet(goal)
 			edges = s.scratch[start:]
 		}
 	default:
@@ -173,7 +173,7 @@ func (s *Sets) leave(n node) bool {
 	for _, member := range members {
 		s.order[member] = dead
 	}
-	s.buried = append(s.buried, members...)
+	s.deadNodes = append(s.deadNodes, members...)
 	s.stack, s.components = s.stack[:c.start], s.components[:len(s.components)-1]
 	return false
 }

@@ -7,18 +7,18 @@ import (
 	"github.com/petrel/petrel/petri"
 )
 
-// hopeless is the cost of a role that leads to a set already judged.
-const hopeless = math.MaxInt32
+// prohibitive is the cost of a role that leads to a set already judged.
+const prohibitive = math.MaxInt32
 
 // cost estimates how much the set grows by bringing in role r.
 func (s *Sets) cost(r node) int {
 	switch order := s.order[r]; {
 	case order == dead:
 		return 0
-	case order >= s.spoilt:
+	case order >= s.judged:
 		return 1
 	case order >= s.base:
-		return hopeless
+		return prohibitive
 	}
 	cost := 0
 	members := s.static(r)
@@ -28,10 +28,10 @@ func (s *Sets) cost(r node) int {
 	for _, t := range members {
 		switch order := s.order[t]; {
 		case order == dead:
-		case order >= s.spoilt:
+		case order >= s.judged:
 			cost++
 		case order >= s.base:
-			return hopeless
+			return prohibitive
 		case s.enabledAt[t] == s.base:
 			cost += enabledCost
 		default:
@@ -58,8 +58,8 @@ const (
 	maxInspected  = 16
 )
 
-// menders returns the role that can make a failing guard hold.
-func (s *Sets) menders(g packed.Guard) node {
+// enablers returns the role that can make a failing guard hold.
+func (s *Sets) enablers(g packed.Guard) node {
 	if g.Inhibitor {
 		return s.role(g.Place, decreasers)
 	}
@@ -74,7 +74,7 @@ func (s *Sets) scapegoat(t petri.Transition) (best node, disabled bool) {
 		if g.Met(s.marking) {
 			continue
 		}
-		r := s.menders(g)
+		r := s.enablers(g)
 		if !disabled {
 			best, disabled = r, true
 			continue
@@ -92,9 +92,9 @@ func (s *Sets) scapegoat(t petri.Transition) (best node, disabled bool) {
 	return best, disabled
 }
 
-// helpers appends to the scratch space roles of which one must act before p,
-// which is false, can hold.
-func (s *Sets) helpers(p *packed.Predicate) {
+// upSet appends to the scratch space roles of which one must act before p,
+// which is false, can hold: Schmidt's up set.
+func (s *Sets) upSet(p *packed.Predicate) {
 	switch p.Operator {
 	case packed.AtMost:
 		for _, term := range p.Sum {
@@ -106,7 +106,7 @@ func (s *Sets) helpers(p *packed.Predicate) {
 		}
 	case packed.Any:
 		for i := range p.Operands {
-			s.helpers(&p.Operands[i])
+			s.upSet(&p.Operands[i])
 		}
 	case packed.All:
 		start, lowest := len(s.scratch), math.MaxInt
@@ -115,7 +115,7 @@ func (s *Sets) helpers(p *packed.Predicate) {
 				continue
 			}
 			end, cost := len(s.scratch), 0
-			s.helpers(&p.Operands[i])
+			s.upSet(&p.Operands[i])
 			for _, r := range s.scratch[end:] {
 				cost += s.cost(r)
 			}

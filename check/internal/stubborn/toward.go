@@ -14,10 +14,10 @@ import (
 // it is not. The slice is valid until the next call.
 func (s *Sets) Toward(m petri.Marking, enabled []petri.Transition, goal *packed.Predicate) []petri.Transition {
 	s.begin(m, enabled)
-	s.helpers(goal)
+	s.upSet(goal)
 	// A member only has to move to the front of a path to the goal, so it does
 	// not matter what can disable it.
-	return s.gather(s.scratch, enabled, func(t node) []node { return s.static(t)[:s.victims[t]] })
+	return s.gather(s.scratch, enabled, func(t node) []node { return s.static(t)[:s.disables[t]] })
 }
 
 // Around returns, in ascending order, the enabled transitions of a stubborn set
