@@ -111,7 +111,7 @@ func TestDiagramsAgreeWithTheFullGraphOfANet(t *testing.T) {
 
 func TestDiagramsAgreeWithTheFullGraphOfAProcess(t *testing.T) {
 	verdicts := map[string]int{}
-	properties := check.Defaults(&petri.Model{Process: &petri.Process{}})
+	properties := check.Defaults(&petri.Model{Language: petri.BPEL, Process: &petri.Process{}})
 	for seed := range *diagramSeeds {
 		generate := []func(uint64, int) string{bpeltest.Random, bpeltest.Conversation}[seed%2]
 		m, err := translateBPEL(t, generate(seed, 3+int(seed%7)), translate.Options{})
@@ -140,7 +140,7 @@ func TestDiagramsThatAreCutShortAnswerNothing(t *testing.T) {
 		g := nettest.Explore(m.Net, 400)
 		for limit := int64(1); g != nil && limit < 3000; limit += 1 + limit/16 {
 			results := check.ByDiagrams(t.Context(), m, []check.Property{check.Terminates, check.Replies}, check.Options{MaxStates: limit})
-			if results == nil {
+			if len(results) < 2 {
 				cuts++
 				continue
 			}

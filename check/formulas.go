@@ -2,22 +2,26 @@ package check
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
-	"github.com/petrel/petrel/check/internal/temporal"
+	"github.com/sourcegraph/conc/pool"
+
+	"github.com/petrel/petrel/check/internal/ask"
+	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/plan"
 	"github.com/petrel/petrel/ltl"
 	"github.com/petrel/petrel/ltl/bind"
 	"github.com/petrel/petrel/ltl/logic"
-	"github.com/petrel/petrel/ltl/syntax"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/linear"
 )
 
 // Formulas decides temporal formulas on m, and returns their results in the same
 // order. Reaching a limit is no error but makes verdicts unknown. It is an error
 // if a formula uses a name that m does not have or is neither LTL nor CTL, and
-// to ask for a reduction that is not sound for a formula.
+// to ask for a reduction that is not sound for a formula. A panic in any goroutine
+// of the check reaches the caller.
 func Formulas(ctx context.Context, m *petri.Model, formulas []*ltl.Formula, opts Options) ([]Result, error) {
 	groups, err := bindFormulas(m, formulas, opts)
 	if err != nil {
@@ -28,29 +32,21 @@ func Formulas(ctx context.Context, m *petri.Model, formulas []*ltl.Formula, opts
 	reached := sync.OnceValue(c.reachedLimits)
 	// Many groups run at once however few the threads, lest one use up the time of all.
 	const atOnce = 16
-	var running sync.WaitGroup
-	slots := make(chan struct{}, max(atOnce, c.opts.Threads))
+	running := pool.New().WithMaxGoroutines(max(atOnce, c.Threads))
 	for _, g := range groups {
-		g.checker, g.options, g.reached = c, c.reachOptions(), reached
-		g.options.Threads = max(1, c.opts.Threads/len(groups))
-		slots <- struct{}{}
+		own := *c
+		own.Threads = max(1, c.Threads/len(groups))
+		g.checker, g.fair, g.reached = &own, opts.Fair, reached
 		running.Go(func() {
-			defer func() { g.observed = nil; <-slots }()
 			for i, result := range g.decide() {
 				result.Name = g.queries[i].Name
 				results[g.indices[i]] = result
 			}
+			g.observed = nil
 		})
 	}
 	running.Wait()
-	for _, result := range results {
-		if result.Witness != nil {
-			if err := c.validate(result.Witness); err != nil {
-				return nil, fmt.Errorf("internal error: the witness for %s %w", result.Name, err)
-			}
-		}
-	}
-	return results, nil
+	return c.conclude(results)
 }
 
 // A formulaGroup holds the formulas that need the same observers, and so can
@@ -62,7 +58,7 @@ type formulaGroup struct {
 	queries  []*bind.Query
 	// indices has the position of each query among all formulas.
 	indices []int
-	options temporal.Options
+	fair    bool
 	reached func() []petri.Limit
 }
 
@@ -72,15 +68,15 @@ func bindFormulas(m *petri.Model, formulas []*ltl.Formula, opts Options) ([]*for
 	byObservers := map[string]*formulaGroup{}
 	for i, f := range formulas {
 		binder := scope.NewBinder()
-		q, err := binder.Bind((*syntax.Formula)(f))
+		q, err := binder.Bind(f)
 		if err != nil {
 			return nil, err
 		}
 		sound := Stubborn | Structural
-		if q.Formula == nil || temporal.IsReachability(q.Formula) {
+		if q.Formula == nil || plan.IsReachability(q.Formula) {
 			sound |= Symmetry
 		}
-		if err := opts.Reduce.within(sound, "the formula "+syntax.Abbreviate(q.Name)); err != nil {
+		if err := opts.Reduce.within(sound, "the formula "+ltl.Abbreviate(q.Name)); err != nil {
 			return nil, err
 		}
 		g := byObservers[binder.Key()]
@@ -94,7 +90,7 @@ func bindFormulas(m *petri.Model, formulas []*ltl.Formula, opts Options) ([]*for
 }
 
 func (g *formulaGroup) decide() []Result {
-	g.observed = g.binder.Observed(g.opts.Fair)
+	g.observed = g.binder.Observed(g.fair)
 	formulas := make([]*logic.Formula, len(g.queries))
 	for i, q := range g.queries {
 		if q.Formula != nil {
@@ -105,11 +101,7 @@ func (g *formulaGroup) decide() []Result {
 		}
 		formulas[i] = q.Formula
 	}
-	var bounds [][]Result
-	var bounding sync.WaitGroup
-	bounding.Go(func() { bounds = g.bounds() })
-	results := g.ask(formulas)
-	bounding.Wait()
+	results, bounds := g.ask(formulas, true)
 	for i, q := range g.queries {
 		if q.Formula == nil {
 			results[i] = bounds[i][0]
@@ -123,36 +115,62 @@ func (g *formulaGroup) decide() []Result {
 	return results
 }
 
-// ask returns a result for each formula that is not nil.
-func (g *formulaGroup) ask(formulas []*logic.Formula) []Result {
-	var positions []int
-	for i, f := range formulas {
-		if f != nil {
-			positions = append(positions, i)
+// ask returns a result for each formula that is not nil. With bounds, it also returns for
+// each query those that it needs: that of MAX, or those of the terms that it compares with oo.
+func (g *formulaGroup) ask(formulas []*logic.Formula, withBounds bool) (results []Result, bounds [][]Result) {
+	results, bounds = make([]Result, len(formulas)), make([][]Result, len(formulas))
+	var questions []ask.Question
+	var readers []func(ask.Answer)
+	for i, q := range g.queries {
+		if formulas[i] != nil {
+			questions = append(questions, ask.Question{Kind: ask.Formula, Formula: formulas[i]})
+			readers = append(readers, func(a ask.Answer) { results[i] = g.valueOf(q, a) })
+		}
+		terms := q.Omega
+		if q.Formula == nil {
+			terms = []bind.Term{q.Max}
+		}
+		for k := 0; withBounds && k < len(terms); k++ {
+			questions = append(questions, ask.Question{Kind: ask.Maximum, Sum: terms[k].Sum})
+			readers = append(readers, func(a ask.Answer) { bounds[i] = append(bounds[i], g.boundOf(terms[k], a)) })
 		}
 	}
-	asked := slices.DeleteFunc(slices.Clone(formulas), func(f *logic.Formula) bool { return f == nil })
-	results := make([]Result, len(formulas))
-	temporal.Decide(g.observed.Net, asked, g.options, func(i int, a temporal.Answer) {
-		result := Result{Verdict: Violated}
-		switch {
-		case a.Err != nil:
-			result = g.unknown(a.Err)
-		case a.Holds:
-			result.Verdict = Holds
-		}
-		if result.States = a.States; a.Err == nil {
-			result.Technique = a.Technique
-		}
-		if a.Run != nil {
-			result.Witness = &Witness{g.original(a.Run.Path), g.original(a.Run.Cycle)}
-		}
-		if a.Run != nil && !a.Holds {
-			result.Culprits = g.observed.Describe(g.queries[positions[i]], a.Run.After(g.observed.Net), len(a.Run.Cycle) > 0)
-		}
-		results[positions[i]] = result
-	})
-	return results
+	for k, a := range plan.All(packed.Compile(g.observed.Net), questions, g.Options) {
+		readers[k](a)
+	}
+	return results, bounds
+}
+
+// resultOf words an answer on the net with the observers.
+func (g *formulaGroup) resultOf(a ask.Answer) Result {
+	result := g.checker.resultOf(a)
+	if result.States = a.States; a.Verdict != ask.Unknown {
+		result.Technique = a.Techniques.String()
+	}
+	if a.Run != nil {
+		result.Witness = &Witness{g.original(a.Run.Path), g.original(a.Run.Cycle)}
+	}
+	return result
+}
+
+func (g *formulaGroup) valueOf(q *bind.Query, a ask.Answer) Result {
+	result, n := g.resultOf(a), g.observed.Net
+	if a.Run != nil && a.Verdict == ask.No {
+		result.Culprits = g.observed.Describe(q, linear.Replay(n, n.Initial(), a.Run.Path...), len(a.Run.Cycle) > 0)
+	}
+	return result
+}
+
+// boundOf returns the greatest value of a term. A term without one is violated.
+func (g *formulaGroup) boundOf(term bind.Term, a ask.Answer) Result {
+	result := g.resultOf(a)
+	switch a.Verdict {
+	case ask.Yes:
+		result.Value = new(a.Value + term.Constant)
+	case ask.No:
+		result.Culprits = []petri.Remark{{Text: "the term grows beyond every bound"}}
+	}
+	return result
 }
 
 // original takes the observers out of a run.

@@ -4,44 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/petrel/petrel/check/internal/reach"
+	"github.com/petrel/petrel/check/internal/ask"
+	"github.com/petrel/petrel/check/internal/plan"
 	"github.com/petrel/petrel/ltl/bind"
 	"github.com/petrel/petrel/ltl/logic"
 	"github.com/petrel/petrel/petri"
 )
-
-// bounds returns for each query the upper bounds that it needs: that of MAX, or
-// those of the terms that it compares with oo. A term without one is violated.
-func (g *formulaGroup) bounds() [][]Result {
-	results := make([][]Result, len(g.queries))
-	var sums [][]petri.Arc
-	var constants []int
-	var slots []*Result
-	for i, q := range g.queries {
-		terms := q.Omega
-		if q.Formula == nil {
-			terms = []bind.Term{q.Max}
-		}
-		results[i] = make([]Result, len(terms))
-		for k, term := range terms {
-			sums, constants, slots = append(sums, term.Sum), append(constants, term.Constant), append(slots, &results[i][k])
-		}
-	}
-	if len(sums) == 0 {
-		return results
-	}
-	reach.Maxima(g.budget.Context(), g.model.Net, sums, g.options, func(i int, a reach.Answer) {
-		result := Result{Verdict: Unknown, Reason: a.Reason, Technique: a.Technique, States: a.States}
-		switch a.Verdict {
-		case reach.Yes:
-			result.Verdict, result.Value, result.Witness = Holds, new(a.Value+constants[i]), &Witness{Path: a.Path}
-		case reach.No:
-			result.Verdict, result.Culprits = Violated, []petri.Remark{{Text: "the term grows beyond every bound"}}
-		}
-		*slots[i] = result
-	})
-	return results
-}
 
 // withOmega corrects a result that took every comparison with oo to be about a
 // finite number. LoLA reads oo in the coverability graph, where an unbounded
@@ -84,8 +52,8 @@ func (c *checker) reachedLimits() []petri.Limit {
 		goals[i] = limit.Reached
 	}
 	var reached []petri.Limit
-	for i, a := range reach.FindAll(c.budget.Context(), c.model.Net, goals, c.reachOptions()) {
-		if a.Verdict != reach.No {
+	for i, a := range plan.Reach(c.net, ask.NoRun, c.Options, goals...) {
+		if a.Verdict != ask.No {
 			reached = append(reached, limits[i])
 		}
 	}
@@ -103,12 +71,13 @@ func (g *formulaGroup) qualify(results []Result) {
 	doubtful := make([]*logic.Formula, len(results))
 	for i, q := range g.queries {
 		if results[i].Verdict == Violated && q.Formula != nil && g.dependsOnLimits(q, results[i]) {
-			if excused := q.Pool.Excusing(q.Formula, q.Pool.Predicate(stuck)); excused != q.Formula {
-				doubtful[i] = excused
+			if weakened := q.Pool.Weakened(q.Formula, q.Pool.Predicate(stuck)); weakened != q.Formula {
+				doubtful[i] = weakened
 			}
 		}
 	}
-	for i, second := range g.ask(doubtful) {
+	seconds, _ := g.ask(doubtful, false)
+	for i, second := range seconds {
 		switch second.Verdict {
 		case Holds:
 			results[i] = Result{Verdict: Unknown, States: second.States,
@@ -126,7 +95,7 @@ func (g *formulaGroup) qualify(results []Result) {
 					Reason: fmt.Sprintf("tokens may pile up in %v, where the net keeps only some", g.reached()[k].Element)}
 			}
 		}
-		if g.opts.Fair && r.Verdict == Holds && q.Formula != nil && !isShownByRun(q, *r) && q.Formula.DependsOnFairness() {
+		if g.fair && r.Verdict == Holds && q.Formula != nil && !isShownByRun(q, *r) && q.Formula.DependsOnFairness() {
 			r.Assumptions = append(r.Assumptions, g.loopsExit()...)
 		}
 	}

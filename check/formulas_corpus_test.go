@@ -58,7 +58,7 @@ func TestVerdictsOfLoLAsTestSuite(t *testing.T) {
 		if file, ok := strings.CutPrefix(row["formula"], "@"); ok {
 			formulas, err = ltl.ReadFile(filepath.Join(root, file))
 		}
-		// EG AG implies AG, which the suite itself says is false: see docs/formulas.md.
+		// EG AG implies AG, which the suite itself says is false.
 		mistaken := strings.HasPrefix(row["formula"], "EGAGEF") && row["result"] == "yes"
 		expectOnFile(t, filepath.Join(root, row["net"]), formulas, err, row["result"] == "yes" && !mistaken)
 	}

@@ -14,9 +14,9 @@ import (
 
 	"github.com/petrel/petrel/check"
 	"github.com/petrel/petrel/internal/testenv"
+	"github.com/petrel/petrel/ltl"
 	"github.com/petrel/petrel/ltl/bind"
 	"github.com/petrel/petrel/ltl/ltltest"
-	"github.com/petrel/petrel/ltl/syntax"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/lola"
 	"github.com/petrel/petrel/petri/nettest"
@@ -276,7 +276,7 @@ func askLoLA(t *testing.T, program string, m *petri.Model, text string, fair boo
 			t.Fatalf("%s: %v", text, err)
 		}
 	}
-	formulas, err := syntax.ParseText(text)
+	formulas, err := ltl.ParseList(text)
 	must(err)
 	binder := bind.NewScope(m).NewBinder()
 	q, err := binder.Bind(formulas[0])

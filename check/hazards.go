@@ -1,117 +1,95 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/petrel/petrel/check/internal/packed"
-	"github.com/petrel/petrel/check/internal/search"
+	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/linear"
-	"github.com/petrel/petrel/petri/stateeq"
 )
 
-// A hazard is a predicate that must never hold.
-type hazard struct {
-	when    *packed.Predicate
-	culprit func() petri.Remark
-	// steps lists the transitions of which it only says that one is enabled.
-	steps []petri.Transition
-}
-
-func (c *checker) declaredHazards(p Property) []hazard {
-	var hazards []hazard
-	if c.model.Process != nil {
+// declared returns the inquiry into the hazards that a process declares under p.
+func declared(p Property) func(*checker) inquiry {
+	return func(c *checker) inquiry {
+		var hazards []petri.Condition
 		for _, h := range c.model.Process.Hazards {
 			if h.Property == string(p) {
-				hazards = append(hazards, hazard{c.net.Predicate(h.When), func() petri.Remark { return h.Remark }, offendingSteps(h.When)})
+				hazards = append(hazards, h.Condition)
 			}
 		}
-	}
-	return hazards
-}
-
-func offendingSteps(p petri.Predicate) (steps []petri.Transition) {
-	switch p := p.(type) {
-	case petri.Fireable:
-		return []petri.Transition{petri.Transition(p)}
-	case petri.Or:
-		for _, operand := range p {
-			steps = append(steps, offendingSteps(operand)...)
-		}
-	}
-	return steps
-}
-
-// takeStep ends a witness of h with the offending step, if there is one.
-func (c *checker) takeStep(w *Witness, h hazard) {
-	m := c.after(w.Path)
-	if i := slices.IndexFunc(h.steps, func(t petri.Transition) bool { return c.net.Enabled(m, t) }); i >= 0 {
-		w.Path = append(slices.Clip(w.Path), h.steps[i])
+		return c.avoid(hazards, p == Safe)
 	}
 }
-
-// hazards asks for every hazard that the process declares under p.
-func (c *checker) hazards(p Property) question { return c.avoid(c.declaredHazards(p), false) }
 
 // safe asks for a second token on a place or, if the process says what safeness
 // means for it, for that.
-func (c *checker) safe(thorough bool) question {
-	hazards := c.declaredHazards(Safe)
-	if len(hazards) == 0 && c.model.Language != petri.BPMN {
-		for p := range petri.Place(c.net.NumPlaces()) {
-			twice := &packed.Predicate{Sum: []petri.Arc{{Place: p, Weight: -1}}, Bound: -2}
-			hazards = append(hazards, hazard{twice, func() petri.Remark { return remark(c.placeElement(p), "%v can hold more than one token") }, nil})
-		}
+func (c *checker) safe() inquiry {
+	if declares(c.model, Safe) {
+		return declared(Safe)(c)
 	}
-	// Each place that stubborn sets have to watch makes them larger.
-	if thorough && c.opts.Reduce == Auto && len(hazards) > 0 && len(c.limits(isOverflow)) == 0 {
-		solver := stateeq.New(c.model.Net)
-		hazards = slices.DeleteFunc(hazards, func(h hazard) bool {
-			return solver.Fold(linear.Normal(c.model.Net, unpack(h.when))) == petri.Const(false)
-		})
+	hazards := make([]petri.Condition, c.net.NumPlaces())
+	for p := range petri.Place(len(hazards)) {
+		hazards[p] = petri.Condition{Remark: remark(c.placeElement(p), "%v can hold more than one token"), When: atLeast(p, 2)}
 	}
 	return c.avoid(hazards, true)
 }
 
-// avoid asks that no hazard is reachable. An overflow, which may be the first of
-// infinitely many, ends the question. Other hazards are all looked for.
-func (c *checker) avoid(hazards []hazard, overflows bool) question {
-	return func(q *search.Query) func(*search.Findings) Result {
-		first, family := len(q.Goals), 0
-		if overflows {
-			family = first + 1
-		}
-		for _, h := range hazards {
-			q.Goals = append(q.Goals, search.Goal{Predicate: h.when, Family: family})
-		}
-		if len(hazards) == 0 {
-			return func(*search.Findings) Result {
-				return Result{Verdict: Holds, Technique: "the structure of the net", Assumptions: c.withinLimits()}
-			}
-		}
-		overflowed := c.watchOverflow(q)
-		return func(f *search.Findings) Result {
-			result := Result{Verdict: Violated}
-			for i, h := range hazards {
-				run := f.Goals[first+i]
-				if run == nil {
-					continue
-				}
-				result.Culprits = append(result.Culprits, h.culprit())
-				if result.Witness == nil {
-					result.Witness = c.witnessTo(h.when, run, f)
-					if overflows {
-						c.addPump(result.Witness, h.when)
-					} else {
-						c.takeStep(result.Witness, h)
-					}
-				}
-			}
-			if result.Witness == nil {
-				return c.holdsUnless(overflowed(f))
-			}
-			result.Culprits = distinct(result.Culprits)
-			return result
-		}
+func atLeast(p petri.Place, tokens int) petri.AtMost {
+	return linear.AtLeast([]petri.Arc{{Place: p, Weight: 1}}, tokens)
+}
+
+// avoid asks for each hazard whether it can be reached. With pumps, the witness may end in
+// a loop that makes it worse for ever.
+func (c *checker) avoid(hazards []petri.Condition, pumps bool) inquiry {
+	var questions []ask.Question
+	for _, h := range hazards {
+		questions = append(questions, ask.Question{Kind: ask.Reach, Goal: h.When, Runs: ask.OneRun, Decisive: ask.Yes})
 	}
+	if hazards != nil {
+		questions = append(questions, c.watchOverflow()...)
+	}
+	return inquiry{questions, func(answers []ask.Answer) Result {
+		var reached []int
+		for i := range hazards {
+			if answers[i].Verdict == ask.Yes {
+				reached = append(reached, i)
+			}
+		}
+		limit := cmp.Or(c.overflowed(answers[len(hazards):]), limitOf(answers))
+		if reached == nil {
+			return c.holdsUnless(limit)
+		}
+		// The witness is for the first, unless only the run that the planner has given is to be had.
+		shown := reached[0]
+		result := Result{Verdict: Violated, Witness: c.shortest(hazards[shown].When)}
+		if result.Witness == nil {
+			shown = reached[slices.IndexFunc(reached, func(i int) bool { return answers[i].Run != nil })]
+			result.Witness = (*Witness)(answers[shown].Run)
+		}
+		if !c.takeStep(result.Witness, hazards[shown].When) && pumps {
+			c.addPump(result.Witness, hazards[shown].When)
+		}
+		for _, i := range append([]int{shown}, reached...) {
+			result.Culprits = append(result.Culprits, hazards[i].Remark)
+		}
+		if result.Culprits = distinct(result.Culprits); len(reached) < len(hazards) {
+			result.CulpritsCut = c.reason(limit)
+		}
+		return result
+	}}
+}
+
+// takeStep ends a witness with the offending step, if the hazard only says that one is enabled.
+func (c *checker) takeStep(w *Witness, hazard petri.Predicate) bool {
+	switch p := hazard.(type) {
+	case petri.Fireable:
+		if c.net.Enabled(c.after(w.Path), petri.Transition(p)) {
+			w.Path = append(slices.Clip(w.Path), petri.Transition(p))
+			return true
+		}
+	case petri.Or:
+		return slices.ContainsFunc(p, func(operand petri.Predicate) bool { return c.takeStep(w, operand) })
+	}
+	return false
 }

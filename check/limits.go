@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/petrel/petrel/check/internal/packed"
-	"github.com/petrel/petrel/check/internal/search"
+	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -21,13 +20,13 @@ func (c *checker) limits(kind func(petri.Limit) bool) []petri.Limit {
 	return slices.DeleteFunc(slices.Clone(c.model.Process.Limits), func(l petri.Limit) bool { return !kind(l) })
 }
 
-// atLimit holds where the process has run into a limit of a kind.
-func (c *checker) atLimit(kind func(petri.Limit) bool) *packed.Predicate {
+// reachesAny holds where the process has run into one of the limits.
+func reachesAny(limits []petri.Limit) petri.Predicate {
 	var reached petri.Or
-	for _, limit := range c.limits(kind) {
+	for _, limit := range limits {
 		reached = append(reached, limit.Reached)
 	}
-	return c.net.Predicate(reached)
+	return reached
 }
 
 // withinLimits returns the assumptions of a verdict about all runs.
@@ -45,21 +44,26 @@ func withinBounds(limits []petri.Limit) []petri.Remark {
 	return distinct(remarks)
 }
 
-// watchOverflow makes a query look out for the limits on tokens. The function
-// that it returns says why findings do not cover all runs, or returns nil.
-func (c *checker) watchOverflow(q *search.Query) func(*search.Findings) error {
-	limits, first := c.limits(isOverflow), len(q.Goals)
-	for _, limit := range limits {
-		q.Goals = append(q.Goals, search.Goal{Predicate: c.net.Predicate(limit.Reached), Family: first + 1})
+// watchOverflow returns the question, if there is one, whether a limit on tokens can be reached.
+func (c *checker) watchOverflow() []ask.Question {
+	if limits := c.limits(isOverflow); len(limits) > 0 {
+		return []ask.Question{{Kind: ask.Reach, Goal: reachesAny(limits), Cuts: true}}
 	}
-	return func(f *search.Findings) error {
-		for i, limit := range limits {
-			if f.Goals[first+i] != nil {
-				return fmt.Errorf("tokens pile up on %v, and runs with more than %d there were not searched", limit.Element, limit.Instances)
-			}
-		}
-		return f.Err
+	return nil
+}
+
+// overflowed returns an error if the answer to [checker.watchOverflow] shows that the net lacks some runs.
+func (c *checker) overflowed(answers []ask.Answer) error {
+	if len(answers) == 0 || answers[0].Verdict != ask.Yes {
+		return nil
 	}
+	return c.overflowAfter(answers[0].Run.Path)
+}
+
+func (c *checker) overflowAfter(path []petri.Transition) error {
+	m, limits := c.after(path), c.limits(isOverflow)
+	limit := limits[slices.IndexFunc(limits, func(l petri.Limit) bool { return l.Reached.Holds(c.model.Net, m) })]
+	return fmt.Errorf("tokens pile up on %v, and runs with more than %d there were not searched", limit.Element, limit.Instances)
 }
 
 // holdsUnless returns the result of a search that found no violation.
@@ -68,30 +72,4 @@ func (c *checker) holdsUnless(err error) Result {
 		return c.unknown(err)
 	}
 	return Result{Verdict: Holds, Assumptions: c.withinLimits()}
-}
-
-// doubtLimits doubts that activities are dead if a limit can be reached, which might
-// be what keeps them from starting. If dead ones are likely, q looks out for the
-// limits, which makes its stubborn sets larger but spares a second search.
-func (c *checker) doubtLimits(q *search.Query, likely bool) doubt {
-	if len(c.limits(anyLimit)) == 0 {
-		return nil
-	}
-	goal, position := search.Goal{Predicate: c.atLimit(anyLimit)}, 0
-	if likely {
-		position, q.Goals = len(q.Goals), append(q.Goals, goal)
-	}
-	return func(f *search.Findings, unseen []petri.Remark) error {
-		if !likely {
-			f, _ = c.explore(c.budget, search.Query{Goals: []search.Goal{goal}})
-		}
-		if f.Goals[position] == nil {
-			return f.Err
-		}
-		who := unseen[0].Element.String()
-		if len(unseen) > 1 {
-			who += fmt.Sprintf(" and %d more", len(unseen)-1)
-		}
-		return fmt.Errorf("%s cannot start within the bound on instances, which the process reaches", who)
-	}
 }

@@ -1,32 +1,41 @@
 package check
 
 import (
-	"github.com/petrel/petrel/check/internal/reach"
+	"github.com/petrel/petrel/check/internal/ask"
+	"github.com/petrel/petrel/check/internal/plan"
 	"github.com/petrel/petrel/petri"
 )
 
-func (c *checker) live() Result {
-	answer := reach.Live(c.budget.Context(), c.model.Net, c.reachOptions())
-	result := c.resultOf(answer)
-	if result.Verdict == Violated {
-		t := petri.Transition(answer.Value)
-		who := c.nodeElement("transition", c.model.TransitionLabel(t), c.net.TransitionOrigin(t))
-		result.Culprits = []petri.Remark{remark(who, "%v can never fire after this run")}
+func (c *checker) live() inquiry {
+	questions := make([]ask.Question, c.net.NumTransitions())
+	for t := range questions {
+		questions[t] = ask.Question{Kind: ask.Recur, Goal: petri.Fireable(t), Runs: ask.OneRun, Decisive: ask.No}
 	}
-	return result
+	return inquiry{questions, func(answers []ask.Answer) Result {
+		result := Result{Verdict: Violated, CulpritsCut: c.reason(limitOf(answers))}
+		var others []petri.Remark
+		for t, a := range answers {
+			if who := c.transitionElement(petri.Transition(t)); a.Run != nil {
+				result.Witness, result.Culprits = (*Witness)(a.Run), append(result.Culprits, remark(who, "%v can never fire after this run"))
+			} else if a.Verdict == ask.No {
+				others = append(others, remark(who, "%v can never fire after some other run"))
+			}
+		}
+		if result.Culprits = append(result.Culprits, others...); result.Culprits != nil {
+			return result
+		} else if limit := limitOf(answers); limit != nil {
+			return c.unknown(limit)
+		}
+		return Result{Verdict: Holds}
+	}}
 }
 
-func (c *checker) reversible() Result {
-	result := c.recurrent(reach.Exactly(c.net.Initial()))
-	if result.Verdict == Violated {
-		result.Culprits = []petri.Remark{{Text: "the initial marking cannot be reached after this run"}}
-	}
-	return result
-}
-
-// recurrent decides whether goal can be reached from every reachable marking.
-func (c *checker) recurrent(goal petri.Predicate) (result Result) {
-	reach.Recurrent(c.budget.Context(), c.model.Net, []petri.Predicate{goal}, c.reachOptions(),
-		func(_ int, a reach.Answer) { result = c.resultOf(a) })
-	return result
+func (c *checker) reversible() inquiry {
+	return inquiry{[]ask.Question{{Kind: ask.Recur, Goal: plan.Exactly(c.net.Initial())}}, func(answers []ask.Answer) Result {
+		result := c.resultOf(answers[0])
+		if result.Verdict == Violated {
+			result.Culprits = []petri.Remark{{Text: "the initial marking cannot be reached after this run"}}
+		}
+		return result
+	}}
 }

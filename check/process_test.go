@@ -155,7 +155,7 @@ func TestALimitNeverYieldsAProof(t *testing.T) {
 	}{
 		"the limit of 5,000 states":   {t.Context(), check.Options{MaxStates: 5000}},
 		"the memory limit of 1.0 MiB": {t.Context(), check.Options{MaxMemory: 1 << 20}},
-		"the search was interrupted":  {cancelled, check.Options{}},
+		"the run was interrupted":     {cancelled, check.Options{}},
 	} {
 		c.opts.Reduce = check.NoReduction
 		results, err := check.Properties(c.ctx, m, []check.Property{check.Terminates, check.Safe}, c.opts)

@@ -3,15 +3,9 @@ package check
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/bits-and-blooms/bitset"
-
-	"github.com/petrel/petrel/check/internal/packed"
-	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -56,15 +50,70 @@ const (
 	Sound Property = "sound"
 )
 
+// A propertyRow says where a property applies, which reductions are sound for it, and what it asks.
+type propertyRow struct {
+	property Property
+	applies  func(*petri.Model, Property) bool
+	// sound reductions are also sound together, except that the sweep line goes with stubborn sets only.
+	sound Reductions
+	ask   func(*checker) inquiry
+}
+
+func propertyTable() []propertyRow {
+	const all = Stubborn | Sweep | Symmetry | Structural
+	anyNet := func(*petri.Model, Property) bool { return true }
+	process := func(m *petri.Model, _ Property) bool { return m.Process != nil }
+	return []propertyRow{
+		{Terminates, process, all &^ Symmetry, (*checker).terminates},
+		{NoDeadActivities, process, all, (*checker).noDeadActivities},
+		{Replies, declares, all, declared(Replies)},
+		{NoConflictingReceive, declares, all, declared(NoConflictingReceive)},
+		{ProperCompletion, declares, all, declared(ProperCompletion)},
+		{Safe, anyNet, all, (*checker).safe},
+		{DeadlockFree, anyNet, all, (*checker).deadlockFree},
+		{NoDeadTransitions, anyNet, all, (*checker).noDeadTransitions},
+		{NoDeadPlaces, anyNet, all, (*checker).noDeadPlaces},
+		{Bounded, anyNet, all &^ Sweep, (*checker).bounded},
+		{Live, anyNet, Stubborn, (*checker).live},
+		{Reversible, anyNet, Stubborn, (*checker).reversible},
+		{Sound, anyNet, Stubborn, (*checker).sound},
+	}
+}
+
+// declares reports whether m is a process that defines p by its hazards.
+func declares(m *petri.Model, p Property) bool {
+	return m.Process != nil && slices.Contains(m.Language.Safety(), string(p))
+}
+
+// admit returns the row of p, or an error unless p can be decided on m with these reductions.
+func admit(m *petri.Model, p Property, asked Reductions) (propertyRow, error) {
+	if _, err := ParseProperty(string(p)); err != nil {
+		return propertyRow{}, err
+	}
+	table := propertyTable()
+	row := table[slices.IndexFunc(table, func(row propertyRow) bool { return row.property == p })]
+	if row.applies(m, p) {
+		return row, asked.within(row.sound, string(p))
+	}
+	var names []string
+	for _, language := range petri.ProcessLanguages() {
+		if row.applies(&petri.Model{Language: language, Process: &petri.Process{}}, p) {
+			names = append(names, string(language))
+		}
+	}
+	return row, fmt.Errorf("the property %s applies only to %s processes", p, strings.Join(names, " and "))
+}
+
 // Defaults returns the properties that are checked if a user names none.
 func Defaults(m *petri.Model) []Property {
-	switch {
-	case m.Process == nil:
+	if m.Process == nil {
 		return []Property{Safe, DeadlockFree, NoDeadTransitions, NoDeadPlaces, Bounded}
-	case m.Language == petri.BPMN:
-		return []Property{Terminates, NoDeadActivities, ProperCompletion, Safe}
 	}
-	return []Property{Terminates, NoDeadActivities, Replies, NoConflictingReceive}
+	defaults := []Property{Terminates, NoDeadActivities}
+	for _, name := range m.Language.Safety() {
+		defaults = append(defaults, Property(name))
+	}
+	return defaults
 }
 
 // ParseProperty returns the property of a name. Its error lists the names that exist.
@@ -82,75 +131,22 @@ func ParseProperty(name string) (Property, error) {
 // Properties decides properties of m, and returns their results in the same
 // order. Reaching a limit is no error but makes verdicts unknown. It is an error
 // to ask for a property that does not apply to m, or for a reduction that is not
-// sound for a property.
+// sound for a property. A panic in any goroutine of the check reaches the caller.
 func Properties(ctx context.Context, m *petri.Model, properties []Property, opts Options) ([]Result, error) {
-	for _, p := range properties {
-		if err := admit(m, p, opts.Reduce); err != nil {
+	c, asked := newChecker(ctx, m, opts), distinct(slices.Clone(properties))
+	inquiries := make([]inquiry, len(asked))
+	for i, p := range asked {
+		row, err := admit(m, p, opts.Reduce)
+		if err != nil {
 			return nil, err
 		}
+		inquiries[i] = row.ask(c)
 	}
-	c := newChecker(ctx, m, opts)
-	decided := c.decide(slices.Compact(slices.Sorted(slices.Values(properties))))
+	decided := c.decide(inquiries...)
 	results := make([]Result, len(properties))
 	for i, p := range properties {
-		results[i] = decided[p]
+		results[i] = decided[slices.Index(asked, p)]
 		results[i].Name = string(p)
-		if w := results[i].Witness; w != nil {
-			if err := c.validate(w); err != nil {
-				return nil, fmt.Errorf("internal error: the witness for %s %w", p, err)
-			}
-		}
 	}
-	return results, nil
-}
-
-// A checker holds what the searches on one model share.
-type checker struct {
-	model  *petri.Model
-	net    *packed.Net
-	opts   Options
-	budget *budget.Budget
-	// probe is the budget of a first search, which decides most models.
-	probe *budget.Budget
-	// fired, if not nil, has the transitions that [checker.walk] has seen fire.
-	fired *bitset.BitSet
-}
-
-func newChecker(ctx context.Context, m *petri.Model, opts Options) *checker {
-	if opts.Threads <= 0 {
-		opts.Threads = runtime.GOMAXPROCS(0)
-	}
-	limits := budget.Limits{States: opts.MaxStates, Memory: opts.MaxMemory}
-	if opts.Progress != nil {
-		limits.Progress = func(states, bytes int64) { opts.Progress(Progress{states, bytes}) }
-	}
-	c := &checker{model: m, net: packed.Compile(m.Net), opts: opts, budget: budget.New(ctx, limits)}
-	c.probe = c.stage(probeStates)
-	return c
-}
-
-// decide sends each property to the technique for it.
-func (c *checker) decide(properties []Property) map[Property]Result {
-	own := map[Property]func() Result{Bounded: c.bounded, Live: c.live, Reversible: c.reversible, Sound: c.sound}
-	decided := make([]Result, len(properties))
-	var searched []Property
-	var group sync.WaitGroup // lest one use up the time of all
-	for i, p := range properties {
-		if technique := own[p]; technique != nil {
-			group.Go(func() { decided[i] = technique() })
-		} else {
-			searched = append(searched, p)
-		}
-	}
-	results := map[Property]Result{}
-	for i, result := range c.search(searched) {
-		results[searched[i]] = result
-	}
-	group.Wait()
-	for i, p := range properties {
-		if own[p] != nil {
-			results[p] = decided[i]
-		}
-	}
-	return results
+	return c.conclude(results)
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/petrel/petrel/check"
-	"github.com/petrel/petrel/check/internal/reach"
+	"github.com/petrel/petrel/check/internal/plan"
 	"github.com/petrel/petrel/internal/testenv"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/lola"
@@ -58,8 +58,8 @@ func TestRecurrencePropertiesAgreeWithTheFullGraph(t *testing.T) {
 		want := map[check.Property]bool{
 			check.Bounded:    true,
 			check.Live:       true,
-			check.Reversible: always(reach.Exactly(n.Initial())),
-			check.Sound:      always(reach.Exactly(final)),
+			check.Reversible: always(plan.Exactly(n.Initial())),
+			check.Sound:      always(plan.Exactly(final)),
 		}
 		for u := range n.NumTransitions() {
 			want[check.Live] = want[check.Live] && always(petri.Fireable(u))

@@ -3,60 +3,8 @@ package check
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-
-	"github.com/petrel/petrel/petri"
 )
-
-// A propertyRow says where a property applies and what is sound for it.
-type propertyRow struct {
-	property Property
-	// languages is nil if the property applies to every net.
-	languages []petri.Language
-	sound     Reductions
-}
-
-// propertyTable is the one place that says which reduction is sound for which
-// property. The reductions of a row are also sound together, except that the
-// sweep line goes with stubborn sets only.
-func propertyTable() []propertyRow {
-	bpel, bpmn := []petri.Language{petri.BPEL}, []petri.Language{petri.BPMN}
-	processes := slices.Concat(bpel, bpmn)
-	const all = Stubborn | Sweep | Symmetry | Structural
-	return []propertyRow{
-		{Terminates, processes, all &^ Symmetry},
-		{NoDeadActivities, processes, all},
-		{Replies, bpel, all},
-		{NoConflictingReceive, bpel, all},
-		{ProperCompletion, bpmn, all},
-		{Safe, nil, all},
-		{DeadlockFree, nil, all},
-		{NoDeadTransitions, nil, all},
-		{NoDeadPlaces, nil, all},
-		{Bounded, nil, all &^ Sweep},
-		{Live, nil, Stubborn},
-		{Reversible, nil, Stubborn},
-		{Sound, nil, Stubborn},
-	}
-}
-
-// admit returns an error unless p can be decided on m with these reductions.
-func admit(m *petri.Model, p Property, asked Reductions) error {
-	if _, err := ParseProperty(string(p)); err != nil {
-		return err
-	}
-	table := propertyTable()
-	row := table[slices.IndexFunc(table, func(row propertyRow) bool { return row.property == p })]
-	if row.languages != nil && (m.Process == nil || !slices.Contains(row.languages, m.Language)) {
-		var names []string
-		for _, language := range row.languages {
-			names = append(names, string(language))
-		}
-		return fmt.Errorf("the property %s applies only to %s processes", p, strings.Join(names, " and "))
-	}
-	return asked.within(row.sound, string(p))
-}
 
 // within returns an error if r has a reduction that is not sound for a question.
 func (r Reductions) within(sound Reductions, question string) error {

@@ -1,26 +1,32 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/petrel/petrel/check/internal/packed"
-	"github.com/petrel/petrel/check/internal/reach"
+	"github.com/petrel/petrel/check/internal/ask"
+	"github.com/petrel/petrel/check/internal/plan"
 	"github.com/petrel/petrel/petri"
-	"github.com/petrel/petrel/petri/linear"
 )
 
 // sound decides classical soundness (van der Aalst, "Verification of Workflow
 // Nets", 1997). A process has properties of its own for the three conditions.
-func (c *checker) sound() Result {
-	switch {
-	case c.model.Process != nil && c.model.Language == petri.BPMN:
-		return conjunction(c.search([]Property{Terminates, ProperCompletion, NoDeadActivities}))
-	case c.model.Process != nil:
-		return conjunction(c.search([]Property{Terminates, NoDeadActivities}))
-	}
+func (c *checker) sound() inquiry {
+	return inquiry{read: func([]ask.Answer) Result {
+		switch {
+		case declares(c.model, ProperCompletion):
+			return conjunction(c.decide(c.terminates(), declared(ProperCompletion)(c), c.noDeadActivities()))
+		case c.model.Process != nil:
+			return conjunction(c.decide(c.terminates(), c.noDeadActivities()))
+		}
+		return c.soundNet()
+	}}
+}
+
+func (c *checker) soundNet() Result {
 	initial, finals, err := c.workflowEnds()
 	if err != nil {
 		return c.unknown(err)
@@ -29,8 +35,8 @@ func (c *checker) sound() Result {
 		return c.soundFor(finals)
 	}
 	model, marked := *c.model, *c
-	model.Net = reach.StartingAt(c.model.Net, initial)
-	marked.model, marked.net = &model, packed.Compile(model.Net)
+	marked.model, marked.net = &model, plan.StartingAt(c.model.Net, initial)
+	model.Net = marked.net.Net
 	result := marked.soundFor(finals)
 	result.Witness = nil // It would be no run of the net as it was given.
 	source := c.placeElement(petri.Place(slices.Index(initial, 1)))
@@ -73,44 +79,89 @@ func (c *checker) onlyPlaceWithout(neighbours func(petri.Place) []petri.Transiti
 }
 
 func (c *checker) soundFor(finals []petri.Marking) Result {
-	var completed, covered petri.Or
+	var completed petri.Or
+	for _, final := range finals {
+		completed = append(completed, plan.Exactly(final))
+	}
+	// A place has a surplus where a final marking is covered, with more tokens on it.
+	surplus := make([]petri.Condition, c.net.NumPlaces())
+	options := make([]petri.Or, len(surplus))
 	for _, final := range finals {
 		var covers petri.And
 		for p, tokens := range final {
-			covers = append(covers, linear.AtLeast([]petri.Arc{{Place: petri.Place(p), Weight: 1}}, tokens))
+			if tokens > 0 {
+				covers = append(covers, atLeast(petri.Place(p), tokens))
+			}
 		}
-		completed, covered = append(completed, reach.Exactly(final)), append(covered, covers)
+		if len(finals) > 1 {
+			covers = append(covers, petri.Not{Operand: completed})
+		}
+		for p, tokens := range final {
+			options[p] = append(options[p], petri.And{covers, atLeast(petri.Place(p), tokens+1)})
+		}
 	}
-	improper := petri.And{covered, petri.Not{Operand: completed}}
-	results := []Result{c.canComplete(completed, improper)}
-	if results[0].Verdict != Violated && !c.completesProperlyIfAtAll(finals) {
-		results = append(results, c.completesProperly(improper, finals))
+	for p := range surplus {
+		surplus[p] = petri.Condition{Remark: remark(c.placeElement(petri.Place(p)), "%v can have a token too many when the net completes"), When: options[p]}
 	}
-	if conjunction(results).Verdict != Violated {
-		results = append(results, c.search([]Property{NoDeadTransitions})...)
+	inquiries := []inquiry{c.canComplete(completed, surplus)}
+	if !c.completesProperlyIfAtAll(finals) {
+		inquiries = append(inquiries, c.avoid(surplus, false))
 	}
-	return conjunction(results)
+	results := c.decide(append(inquiries, c.noDeadTransitions())...)
+	result := conjunction(results)
+	if len(results) > 2 && results[0].Verdict != Violated && results[1].Verdict == Violated {
+		result.Culprits = slices.Insert(result.Culprits, 0, petri.Remark{Text: leftBehind})
+	}
+	// A place may be to blame for two conditions.
+	named := map[petri.Element]bool{}
+	result.Culprits = slices.DeleteFunc(result.Culprits, func(r petri.Remark) (repeated bool) {
+		if r.Element != nil && r.Element.Kind == "place" {
+			repeated, named[*r.Element] = named[*r.Element], true
+		}
+		return repeated
+	})
+	return result
 }
 
-// canComplete decides the option to complete. An unbounded net is unsound
+const leftBehind = "the net completes with tokens left behind"
+
+// canComplete asks for the option to complete. An unbounded net is unsound
 // either way: if it can complete before a pump, it leaves tokens behind after
 // one, provided that those inhibit nothing.
-func (c *checker) canComplete(completed, improper petri.Predicate) Result {
-	result := c.recurrent(completed)
-	if result.Verdict == Unknown {
-		inhibits := func(p petri.Place) bool { return len(c.net.Inhibited(p)) > 0 }
-		if pumping := c.bounded(); pumping.Verdict == Violated && !slices.ContainsFunc(c.pumped(pumping.Witness), inhibits) {
-			return pumping
+func (c *checker) canComplete(completed petri.Predicate, surplus []petri.Condition) inquiry {
+	return inquiry{[]ask.Question{{Kind: ask.Recur, Goal: completed}}, func(answers []ask.Answer) Result {
+		result := c.resultOf(answers[0])
+		if result.Verdict == Unknown {
+			inhibits := func(p petri.Place) bool { return len(c.net.Inhibited(p)) > 0 }
+			if pumping := c.decide(c.bounded())[0]; pumping.Verdict == Violated && !slices.ContainsFunc(c.pumped(pumping.Witness), inhibits) {
+				pumping.CulpritsCut = result.Reason
+				return pumping
+			}
 		}
-	}
-	if result.Verdict == Violated {
-		end, text := c.after(result.Witness.Path), "the net cannot complete after this run"
-		if improper.Holds(c.model.Net, end) {
-			text = "the net completes with tokens left behind"
+		if result.Verdict != Violated {
+			return result
 		}
-		result.Culprits = append([]petri.Remark{{Text: text}}, c.tokensBeyond(end, make(petri.Marking, len(end)))...)
-	}
-	return result
+		m := c.after(result.Witness.Path)
+		result.Culprits = []petri.Remark{{Text: "the net cannot complete after this run"}}
+		if slices.ContainsFunc(surplus, func(s petri.Condition) bool { return s.When.Holds(c.model.Net, m) }) {
+			result.Culprits[0].Text = leftBehind
+		}
+		end := &ask.End{Ended: completed, Limit: petri.Const(false), Overflow: petri.Const(false)}
+		for p, tokens := range m {
+			end.Causes = append(end.Causes, ask.Cause{Throughout: petri.Const(true), Somewhere: petri.Marked(petri.Place(p))})
+			if tokens > 0 {
+				result.Culprits = append(result.Culprits, remark(c.placeElement(petri.Place(p)), "%v holds "+english.Plural(tokens, "token", "")))
+			}
+		}
+		blamed := c.answers(ask.Question{Kind: ask.Blame, End: end})[0]
+		for _, p := range blamed.Causes {
+			if p < len(m) && m[p] == 0 {
+				result.Culprits = append(result.Culprits, remark(c.placeElement(petri.Place(p)), "%v holds a token after another run that cannot complete"))
+			}
+		}
+		result.CulpritsCut = c.reason(blamed.Limit)
+		return result
+	}}
 }
 
 // completesProperlyIfAtAll reports whether the only final marking is one token
@@ -126,34 +177,17 @@ func (c *checker) completesProperlyIfAtAll(finals []petri.Marking) bool {
 	return err == nil && len(finals) == 1 && slices.Equal(finals[0], sink)
 }
 
-func (c *checker) completesProperly(improper petri.Predicate, finals []petri.Marking) Result {
-	answer := reach.FindAll(c.budget.Context(), c.model.Net, []petri.Predicate{improper}, c.reachOptions())[0]
-	result := c.resultOf(answer.Negated())
-	if result.Verdict == Violated {
-		left := c.tokensBeyond(c.after(answer.Path), finals[0])
-		result.Culprits = append([]petri.Remark{{Text: "the net completes with tokens left behind"}}, left...)
+// conjunction returns the first violated result with the culprits of all, or else the
+// first unknown one, or else the first.
+func conjunction(results []Result) Result {
+	first := slices.IndexFunc(results, func(r Result) bool { return r.Verdict == Violated })
+	if first < 0 {
+		return results[max(0, slices.IndexFunc(results, func(r Result) bool { return r.Verdict == Unknown }))]
+	}
+	result := results[first]
+	result.Culprits = nil
+	for _, r := range results {
+		result.Culprits, result.CulpritsCut = append(result.Culprits, r.Culprits...), cmp.Or(result.CulpritsCut, r.CulpritsCut, r.Reason)
 	}
 	return result
-}
-
-// tokensBeyond names the places that have more tokens in m than in base.
-func (c *checker) tokensBeyond(m, base petri.Marking) []petri.Remark {
-	var remarks []petri.Remark
-	for p, tokens := range m {
-		if tokens > base[p] {
-			remarks = append(remarks, remark(c.placeElement(petri.Place(p)), "%v holds "+english.Plural(tokens, "token", "")))
-		}
-	}
-	return remarks
-}
-
-// conjunction returns the first violated result, or else the first unknown one,
-// or else the first.
-func conjunction(results []Result) Result {
-	for _, verdict := range []Verdict{Violated, Unknown} {
-		if i := slices.IndexFunc(results, func(r Result) bool { return r.Verdict == verdict }); i >= 0 {
-			return results[i]
-		}
-	}
-	return results[0]
 }

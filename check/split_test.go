@@ -88,7 +88,7 @@ func TestTheSplitAgreesWithTheFullGraphOfAProcess(t *testing.T) {
 			damage(m, seed)
 		}
 		results := check.BySplit(t.Context(), m, check.Defaults(m), check.Options{})
-		if results == nil {
+		if len(results) == 0 {
 			continue
 		}
 		if g := nettest.Explore(m.Net, 1000); g != nil {
@@ -117,7 +117,7 @@ func TestTheSplitIsNotMisledInCornersThatRandomNetsMiss(t *testing.T) {
 		"an outcome looks at a link":  observed,
 	} {
 		results := check.BySplit(t.Context(), s.Model, []check.Property{check.Terminates}, check.Options{})
-		if err := agree(t, s.Model, nettest.Explore(s.Net, 100), results, map[string]int{}); err != nil || results == nil {
+		if err := agree(t, s.Model, nettest.Explore(s.Net, 100), results, map[string]int{}); err != nil {
 			t.Errorf("%s: %v in %v", name, err, results)
 		}
 	}

@@ -5,47 +5,39 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/plan"
 	"github.com/petrel/petrel/check/internal/search"
-	"github.com/petrel/petrel/internal/budget"
+	"github.com/petrel/petrel/check/internal/tuning"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/linear"
 )
 
-// shortening returns the budget for finding a shorter witness than a search did:
-// about what that search cost, and enough for small nets in any case.
-func (c *checker) shortening(f *search.Findings) *budget.Budget {
-	return c.budget.Capped(max(20_000, 2*f.Peak))
-}
-
-// witnessTo returns a shortest run to goal if that is cheap to find, and else the given one.
-func (c *checker) witnessTo(goal *packed.Predicate, run *search.Run, f *search.Findings) *Witness {
-	if path, ok := search.ShortestTo(c.shortening(f), c.net, goal); ok {
-		return &Witness{Path: path}
-	}
-	return &Witness{Path: run.Path}
+// shortest returns a shortest run to goal if that is cheap to find, and else nil.
+func (c *checker) shortest(goal petri.Predicate) *Witness {
+	return (*Witness)(plan.Shortest(c.net, goal, c.Budget.Capped(tuning.ShortStates(int64(c.net.NumTransitions())))))
 }
 
 // maxPumpStates bounds the search for a loop that explains an overflow.
 const maxPumpStates = 2_000
 
-// addPump gives a witness of an overflow the loop that makes it grow for ever,
-// if one is near.
-func (c *checker) addPump(w *Witness, overflow *packed.Predicate) {
-	if overflow.Operator != packed.AtMost || len(overflow.Sum) != 1 {
+// addPump gives a witness of too many tokens on a place the loop that adds them for
+// ever, if one is near.
+func (c *checker) addPump(w *Witness, hazard petri.Predicate) {
+	overflow, ok := linear.Normal(c.model.Net, hazard).(petri.AtMost)
+	if !ok || len(overflow.Sum) != 1 {
 		return
 	}
 	// With two more tokens on the place, the path has been round such a loop in full.
-	more := &packed.Predicate{Sum: overflow.Sum, Bound: overflow.Bound - 2}
-	path, ok := search.ShortestTo(c.budget.Capped(maxPumpStates+4*int64(len(w.Path))), c.net, more)
-	if !ok {
+	more := petri.AtMost{Sum: overflow.Sum, Bound: overflow.Bound - 2}
+	run := plan.Shortest(c.net, more, c.Budget.Capped(maxPumpStates+4*int64(len(w.Path))))
+	if run == nil {
 		return
 	}
+	path := run.Path
 	m := c.net.Initial()
 	for end, t := range path {
-		for _, a := range c.net.Effect(t) {
-			m[a.Place] += a.Weight
-		}
-		if !overflow.Holds(m) || !slices.Contains(c.net.Increasers(overflow.Sum[0].Place), t) {
+		linear.Shift(m, c.net.Effect(t), 1)
+		if !overflow.Holds(c.model.Net, m) || !slices.Contains(c.net.Increasers(overflow.Sum[0].Place), t) {
 			continue
 		}
 		if cycle, _ := search.Pump(c.net, path[:end+1]); cycle != nil {
@@ -69,9 +61,7 @@ func (c *checker) replay(m petri.Marking, path []petri.Transition) error {
 		if !n.Enabled(m, t) {
 			return fmt.Errorf("cannot fire %s in step %d", n.TransitionName(t), i+1)
 		}
-		for _, a := range n.Effect(t) {
-			m[a.Place] += a.Weight
-		}
+		linear.Shift(m, n.Effect(t), 1)
 	}
 	return nil
 }

@@ -7,18 +7,19 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
-	"github.com/petrel/petrel/check/internal/reach"
-	"github.com/petrel/petrel/check/internal/temporal"
+	"github.com/petrel/petrel/check/internal/ask"
+	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/plan"
+	"github.com/petrel/petrel/check/internal/search"
 	"github.com/petrel/petrel/internal/budget"
+	"github.com/petrel/petrel/ltl"
 	"github.com/petrel/petrel/ltl/bind"
-	"github.com/petrel/petrel/ltl/logic"
-	"github.com/petrel/petrel/ltl/syntax"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -35,18 +36,18 @@ type Options struct {
 	Limits budget.Limits
 	// Threads is at least 1.
 	Threads int
+	// FS is where the formulas are read from; nil means the disk.
+	FS fs.FS
 }
 
 // An Unanswered question is one that a limit has cut short.
 type Unanswered struct{ Name, Reason string }
 
-// An examiner answers one examination.
+// An examiner writes the answers to one examination.
 type examiner struct {
-	name    string
-	model   *petri.Model
-	options reach.Options
+	net     *packed.Net
+	options ask.Options
 
-	mutex      sync.Mutex
 	out        io.Writer
 	err        error
 	unanswered []Unanswered
@@ -55,24 +56,15 @@ type examiner struct {
 // Examine answers one of the [Examinations], whose formulas it reads from dir.
 // It writes each answer to out as soon as that is known.
 func Examine(ctx context.Context, out io.Writer, model *petri.Model, dir, examination string, o Options) ([]Unanswered, error) {
-	e := &examiner{name: examination, model: model, options: reach.All(), out: out}
-	e.options.Budget, e.options.Threads, e.options.SkipPaths = budget.New(ctx, o.Limits), o.Threads, true
-	switch examination {
-	case "StateSpace":
-		e.stateSpace()
-	case "ReachabilityDeadlock":
-		e.some(ctx, []petri.Predicate{petri.Deadlock{}}, reach.Yes, true)
-	case "QuasiLiveness":
-		e.quasiLiveness(ctx)
-	case "StableMarking":
-		e.stableMarking(ctx)
-	case "OneSafe":
-		e.oneSafe(ctx)
-	case "Liveness":
-		a := reach.Live(ctx, model.Net, e.options)
-		e.conclude(e.name, a, truth(a.Verdict == reach.Yes))
-	default:
-		err := e.formulas(ctx, filepath.Join(dir, examination+".xml"))
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	e := &examiner{net: packed.Compile(model.Net), options: ask.Automatic(budget.New(ctx, o.Limits), o.Threads), out: out}
+	if examination == "StateSpace" {
+		e.stateSpace(examination)
+	} else if questions, value, ok := global(model.Net, examination); ok {
+		e.some(examination, questions, value, stop)
+	} else {
+		err := e.formulas(model, o.FS, filepath.Join(dir, examination+".xml"))
 		slices.SortFunc(e.unanswered, func(a, b Unanswered) int { return strings.Compare(a.Name, b.Name) })
 		return e.unanswered, cmp.Or(err, e.err)
 	}
@@ -83,73 +75,115 @@ func Examine(ctx context.Context, out io.Writer, model *petri.Model, dir, examin
 	return e.unanswered, e.err
 }
 
+func (e *examiner) stateSpace(name string) {
+	count := plan.Count(e.net, search.Query{Maxima: true}, nil, e.options)
+	if count.Err != nil {
+		e.conclude(name, ask.Answer{Limit: count.Err}, "")
+		return
+	}
+	give := func(name string, value int64) { e.print("STATE_SPACE", name, value, "TECHNIQUES", e.keywords("")) }
+	give("STATES", count.States)
+	give("TRANSITIONS", count.Edges)
+	give("MAX_TOKEN_IN_PLACE", int64(count.MaxInPlace))
+	give("MAX_TOKEN_PER_MARKING", int64(count.MaxInMarking))
+}
+
+// global returns the questions of an examination about the whole net, and the value
+// that it has if one of them gets its decisive verdict.
+func global(n *petri.Net, examination string) (questions []ask.Question, value, ok bool) {
+	add := func(count int, kind ask.Kind, decisive ask.Verdict, goal func(i int) petri.Predicate) {
+		for i := range count {
+			questions = append(questions, ask.Question{Kind: kind, Goal: goal(i), Runs: ask.NoRun, Decisive: decisive})
+		}
+	}
+	fireable := func(t int) petri.Predicate { return petri.Or{petri.Fireable(t)} }
+	atMost := func(p, tokens int) petri.Predicate {
+		return petri.AtMost{Sum: []petri.Arc{{Place: petri.Place(p), Weight: 1}}, Bound: tokens}
+	}
+	switch initial := n.Initial(); examination {
+	case "ReachabilityDeadlock":
+		add(1, ask.Reach, ask.Yes, func(int) petri.Predicate { return petri.Deadlock{} })
+		value = true
+	case "QuasiLiveness":
+		add(n.NumTransitions(), ask.Reach, ask.No, fireable)
+	case "Liveness":
+		add(n.NumTransitions(), ask.Recur, ask.No, fireable)
+	case "OneSafe":
+		add(n.NumPlaces(), ask.Reach, ask.Yes, func(p int) petri.Predicate { return petri.Not{Operand: atMost(p, 1)} })
+	case "StableMarking":
+		add(n.NumPlaces(), ask.Reach, ask.No, func(p int) petri.Predicate {
+			return petri.Or{petri.Not{Operand: atMost(p, initial[p])}, atMost(p, initial[p]-1)}
+		})
+		value = true
+	default:
+		return nil, false, false
+	}
+	return questions, value, true
+}
+
+// some answers with value as soon as one question gets its decisive verdict, and with the opposite if none does.
+func (e *examiner) some(name string, questions []ask.Question, value bool, stop func()) {
+	overall, decided := ask.Answer{Verdict: ask.Yes}, false
+	plan.Decide(e.net, questions, e.options, func(i int, a ask.Answer) {
+		switch {
+		case decided:
+		case a.Verdict == questions[i].Decisive:
+			decided = true
+			e.conclude(name, a, truth(value))
+			stop()
+		case overall.Verdict != ask.Unknown:
+			overall = a
+		}
+	})
+	if !decided {
+		e.conclude(name, overall, truth(!value))
+	}
+}
+
 // formulas answers the examinations that come with a file.
-func (e *examiner) formulas(ctx context.Context, file string) error {
-	read, err := syntax.ReadFile(nil, file)
+func (e *examiner) formulas(model *petri.Model, fsys fs.FS, file string) error {
+	formulas, err := ltl.ReadFS(fsys, file)
 	if err != nil {
 		return err
 	}
-	binder := bind.NewScope(e.model).NewBinder()
-	var temporals, bounds []*bind.Query
-	var formulas []*logic.Formula
-	var sums [][]petri.Arc
-	for _, f := range read {
-		q, err := binder.Bind(f)
-		switch {
-		case err != nil:
+	binder := bind.NewScope(model).NewBinder()
+	queries, questions := make([]*bind.Query, len(formulas)), make([]ask.Question, len(formulas))
+	for i, f := range formulas {
+		if queries[i], err = binder.Bind(f); err != nil {
 			return err
-		case q.Formula == nil:
-			bounds, sums = append(bounds, q), append(sums, q.Max.Sum)
-		default:
-			temporals, formulas = append(temporals, q), append(formulas, q.Formula)
+		}
+		if questions[i] = (ask.Question{Kind: ask.Formula, Formula: queries[i].Formula, Runs: ask.NoRun}); queries[i].Formula == nil {
+			questions[i].Kind, questions[i].Sum = ask.Maximum, queries[i].Max.Sum
 		}
 	}
-	temporal.Decide(e.model.Net, formulas, e.options, func(i int, a temporal.Answer) {
-		if a.Err != nil {
-			e.giveUp(temporals[i].Name, a.Err.Error())
-		} else {
-			e.answer("FORMULA", temporals[i].Name, truth(a.Holds), a.Technique)
+	plan.Decide(e.net, questions, e.options, func(i int, a ask.Answer) {
+		switch q := queries[i]; {
+		case q.Formula != nil:
+			e.conclude(q.Name, a, truth(a.Verdict == ask.Yes))
+		case a.Verdict == ask.Yes:
+			e.conclude(q.Name, a, strconv.Itoa(a.Value+q.Max.Constant))
+		default:
+			e.conclude(q.Name, a, "+inf")
 		}
 	})
-	if len(sums) > 0 {
-		reach.Maxima(ctx, e.model.Net, sums, e.options, func(i int, a reach.Answer) {
-			value := "+inf"
-			if a.Verdict == reach.Yes {
-				value = strconv.Itoa(a.Value + bounds[i].Max.Constant)
-			}
-			e.conclude(bounds[i].Name, a, value)
-		})
-	}
 	return nil
 }
 
 func truth(b bool) string { return strings.ToUpper(strconv.FormatBool(b)) }
 
 // conclude gives the value, unless the answer is unknown.
-func (e *examiner) conclude(name string, a reach.Answer, value string) {
-	if a.Verdict == reach.Unknown {
-		e.giveUp(name, a.Reason)
+func (e *examiner) conclude(name string, a ask.Answer, value string) {
+	if a.Verdict == ask.Unknown {
+		e.unanswered = append(e.unanswered, Unanswered{name, a.Limit.Error()})
 	} else {
-		e.answer("FORMULA", name, value, a.Technique)
+		e.print("FORMULA", name, value, "TECHNIQUES", e.keywords(a.Techniques.String()))
 	}
-}
-
-func (e *examiner) answer(kind, name, value, technique string) {
-	e.print(kind, name, value, "TECHNIQUES", e.keywords(technique))
 }
 
 func (e *examiner) print(words ...any) {
-	e.mutex.Lock()
-	defer e.mutex.Unlock()
 	if e.err == nil {
 		_, e.err = fmt.Fprintln(e.out, words...)
 	}
-}
-
-func (e *examiner) giveUp(name, reason string) {
-	e.mutex.Lock()
-	defer e.mutex.Unlock()
-	e.unanswered = append(e.unanswered, Unanswered{name, reason})
 }
 
 // keywords puts a technique in the contest's words.

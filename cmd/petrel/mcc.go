@@ -52,11 +52,14 @@ Examinations:
 				ctx, cancel = context.WithTimeout(ctx, timeout-min(timeout/50, 5*time.Second))
 				defer cancel()
 			}
-			model, err := translate.File(filepath.Join(dir, "model.pnml"), translate.Options{})
-			if err != nil {
+			path := filepath.Join(dir, "model.pnml")
+			model, err := translate.Read(ctx, path, translate.Options{FS: &a.disk, MaxMemory: options.Limits.Memory})
+			if a.gaveUp(path, err) {
+				return nil
+			} else if err != nil {
 				return err
 			}
-			options.Threads = cmp.Or(options.Threads, runtime.GOMAXPROCS(0))
+			options.Threads, options.FS = cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), &a.disk
 			unanswered, err := mcc.Examine(ctx, a.stdout, model, dir, examination, options)
 			for _, u := range unanswered {
 				terminal(a.stderr).Line(0, "%s is unanswered: %s", u.Name, u.Reason)

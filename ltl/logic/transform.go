@@ -95,9 +95,6 @@ func (p *Pool) Weakened(f, cutoff *Formula) *Formula {
 	})
 }
 
-// Excusing is [Pool.Weakened].
-func (p *Pool) Excusing(f, cutoff *Formula) *Formula { return p.Weakened(f, cutoff) }
-
 // EndingIn returns the CTL formula f for the runs that reach a marking in which
 // end holds, and stay there. One must be in reach from every marking.
 func (p *Pool) EndingIn(f, end *Formula) *Formula {

@@ -21,7 +21,7 @@ type ray struct {
 // algorithm (Martínez and Silva, 1982), and whether those are all the minimal ones.
 func (s *system) rays() (solutions [][]term, complete bool) {
 	rays := s.unitRays()
-	for !complete && s.effort > 0 && len(rays) < maxRays {
+	for !complete && !s.exhausted() && len(rays) < maxRays {
 		column, ok := s.cheapestColumn(rays)
 		if complete = !ok; ok {
 			rays = s.cancel(rays, column)
@@ -97,7 +97,7 @@ func (s *system) cancel(rays []ray, column int32) []ray {
 	}
 	for _, j := range negative {
 		for _, i := range positive {
-			if len(next) >= maxRays || s.effort <= 0 {
+			if len(next) >= maxRays || s.exhausted() {
 				return next
 			}
 			if r, ok := s.join(rays, i, j, column); ok {

@@ -8,6 +8,7 @@ package invariant
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/petrel/petrel/petri"
@@ -29,7 +30,7 @@ type Dependency struct {
 
 // Basis returns a basis of the place invariants of n, sorted by dependent place.
 func Basis(n *petri.Net) []Dependency {
-	s := newSystem(n)
+	s := newSystem(context.Background(), n)
 	s.eliminate(s.solveSigned)
 	var basis []Dependency
 	for _, p := range s.free() {
@@ -44,7 +45,7 @@ func Basis(n *petri.Net) []Dependency {
 // places that are not dependent. Unlike [Basis] it does not write the
 // invariants out, whose total size can be quadratic in that of the net.
 func Dependent(n *petri.Net) []bool {
-	s := newSystem(n)
+	s := newSystem(context.Background(), n)
 	s.eliminate(s.solveSigned)
 	dependent := make([]bool, n.NumPlaces())
 	for _, p := range s.free() {
@@ -53,10 +54,13 @@ func Dependent(n *petri.Net) []bool {
 	return dependent
 }
 
-// Semiflows returns invariants without negative weights: all those of minimal
+// Semiflows is [SemiflowsWithin] without a time limit.
+func Semiflows(n *petri.Net) []Invariant { return SemiflowsWithin(context.Background(), n) }
+
+// SemiflowsWithin returns invariants without negative weights: all those of minimal
 // support or, if there are too many, some that aim to cover the places.
-func Semiflows(n *petri.Net) []Invariant {
-	s := newSystem(n)
+func SemiflowsWithin(ctx context.Context, n *petri.Net) []Invariant {
+	s := newSystem(ctx, n)
 	s.eliminate(s.solveNonNegative)
 	var flows []Invariant
 	add := func(values []term) {

@@ -3,6 +3,7 @@ package invariant
 import (
 	"cmp"
 	"container/heap"
+	"context"
 	"math"
 	"slices"
 
@@ -23,6 +24,7 @@ func abs(a int64) int64 { return max(a, -a) }
 // A system holds one equation for each transition, over the unknown weights of
 // the places, while Gaussian elimination brings it into triangular form.
 type system struct {
+	ctx     context.Context
 	initial petri.Marking
 	// effort is what the current stage has left of its allowance.
 	effort, allowance int
@@ -48,8 +50,9 @@ type definition struct {
 	equation []term
 }
 
-func newSystem(n *petri.Net) *system {
+func newSystem(ctx context.Context, n *petri.Net) *system {
 	s := &system{
+		ctx:       ctx,
 		initial:   n.Initial(),
 		allowance: baseEffort,
 		equations: make([][]term, n.NumTransitions()),
@@ -72,6 +75,8 @@ func newSystem(n *petri.Net) *system {
 	return s
 }
 
+func (s *system) exhausted() bool { return s.effort <= 0 || s.ctx.Err() != nil }
+
 // eliminate solves every equation that it can with step. It takes short
 // equations first, which keeps the others sparse.
 func (s *system) eliminate(step func(e int32) bool) {
@@ -80,7 +85,7 @@ func (s *system) eliminate(step func(e int32) bool) {
 	for e := range pending {
 		pending[e] = int32(e)
 	}
-	for longest := 2; len(pending) > 0 && s.effort > 0; {
+	for longest := 2; len(pending) > 0 && !s.exhausted(); {
 		before, tooLong := len(pending), false
 		pending = slices.DeleteFunc(pending, func(e int32) bool {
 			equation := s.equations[e]
@@ -88,7 +93,7 @@ func (s *system) eliminate(step func(e int32) bool) {
 				tooLong = true
 				return false
 			}
-			if len(equation) == 0 || s.oversized[e] || s.effort <= 0 {
+			if len(equation) == 0 || s.oversized[e] || s.exhausted() {
 				return true
 			}
 			return step(e)
@@ -144,7 +149,7 @@ func (s *system) solveInPairs(e int32) bool {
 	equation := s.equations[e]
 	i := slices.IndexFunc(equation, func(t term) bool { return t.Coefficient > 0 })
 	j := slices.IndexFunc(equation, func(t term) bool { return t.Coefficient < 0 })
-	if i < 0 || j < 0 || s.effort <= 0 {
+	if i < 0 || j < 0 || s.exhausted() {
 		return false
 	}
 	pair := []term{equation[min(i, j)], equation[max(i, j)]}
@@ -239,7 +244,7 @@ func (s *system) solve(values []term) (Invariant, bool) {
 		}
 		previous = d
 		weight, ok := s.evaluate(s.definitions[d], support)
-		if !ok || s.effort <= 0 {
+		if !ok || s.exhausted() {
 			return Invariant{}, false
 		}
 		if weight != 0 {

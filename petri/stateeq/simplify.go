@@ -28,7 +28,7 @@ type simplifier struct {
 // prove constant with the given effort, and reports whether more would be of no use.
 func (s *Solver) Simplify(ctx context.Context, p petri.Predicate, effort int64) (simpler petri.Predicate, final bool) {
 	s.effort, s.share, s.unfinished = effort, effort/minAttempts, false
-	simpler = s.simplify(ctx, s.Fold(linear.Normal(s.net, p)))
+	simpler = s.simplify(ctx, s.Fold(ctx, linear.Normal(s.net, p)))
 	return simpler, !s.unfinished
 }
 
@@ -78,9 +78,9 @@ func (s *Solver) isConstant(ctx context.Context, p petri.Predicate) bool {
 
 // Bounds returns the bounds of the places that invariants and empty siphons
 // give, as [invariant.Bounds] does.
-func (s *Solver) Bounds() []int {
+func (s *Solver) Bounds(ctx context.Context) []int {
 	if s.bounds == nil {
-		s.bounds, s.constant = invariant.Bounds(s.net, invariant.Semiflows(s.net)), map[string]bool{}
+		s.bounds, s.constant = invariant.Bounds(s.net, invariant.SemiflowsWithin(ctx, s.net)), map[string]bool{}
 		for p, empty := range invariant.NeverMarked(s.net, func(petri.Transition) bool { return true }) {
 			if empty {
 				s.bounds[p] = 0
@@ -92,8 +92,8 @@ func (s *Solver) Bounds() []int {
 
 // Fold replaces the inequalities that the bounds of their places decide in p,
 // which is in normal form. It solves no equation, so it suits any number of goals.
-func (s *Solver) Fold(p petri.Predicate) petri.Predicate {
-	s.Bounds()
+func (s *Solver) Fold(ctx context.Context, p petri.Predicate) petri.Predicate {
+	s.Bounds(ctx)
 	return linear.Map(p, func(atom petri.Predicate) petri.Predicate {
 		if a, ok := atom.(petri.AtMost); ok {
 			if always := s.alwaysHolds(a); always || s.alwaysHolds(linear.Negate(a)) {

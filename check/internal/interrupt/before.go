@@ -52,7 +52,7 @@ func (s *split) before(b *budget.Budget, q search.Query) (_ *search.Findings, fa
 		never := n.Predicate(petri.Const(false))
 		q.Excuse = &search.Excuse{Throughout: never, Somewhere: never}
 	}
-	f := search.Explore(b, n, q, search.Method{Stubborn: true, Ranks: s.ranks(n)})
+	f := search.Explore(b, n, q, search.Method{Stubborn: true, Ranks: s.ranks(b.Context(), n)})
 	for _, run := range append(slices.Clone(f.Goals), f.Stuck) {
 		if run != nil {
 			restore(run.Path)

@@ -7,17 +7,17 @@
 //
 //   - Up to the fault the flags are constant, and a search with stubborn sets shows that
 //     each run can go on to a terminal marking or a fault. See [split.before].
-//   - [symbolic.Foresee] gives an upper bound on all runs, without the links. It shows what
+//   - [symbolic.Overapproximate] gives an upper bound on all runs, without the links. It shows what
 //     is never reached, and that each run can go on from its fault to a terminal marking.
 //   - Whatever the bound admits, be it a goal, a group or a class of terminal markings,
-//     counts only when a run of the net itself has reached it. Otherwise it is in doubt.
+//     counts only when a run of the net itself has reached it, which is for the caller to show.
 package interrupt
 
 import (
 	"context"
-	"maps"
 	"slices"
-	"sync"
+
+	"github.com/sourcegraph/conc"
 
 	"github.com/petrel/petrel/check/internal/packed"
 	"github.com/petrel/petrel/check/internal/search"
@@ -26,55 +26,28 @@ import (
 	"github.com/petrel/petrel/petri"
 )
 
-// Findings are as good as those of a search without an error, except where they are in doubt.
-// A class may count fewer terminal markings than there are.
-type Findings struct {
-	search.Findings
-	outlook *symbolic.Outlook
-	// settled is set if the search was complete, and no run gets stuck after its fault.
-	settled bool
-}
-
-// DoubtsGoal reports whether a goal was neither reached nor ruled out.
-func (f *Findings) DoubtsGoal(g int) bool { return f.Goals[g] == nil && f.outlook.Goals[g] }
-
-// DoubtsGroup reports whether a group was neither seen enabled nor ruled out.
-func (f *Findings) DoubtsGroup(g int) bool { return !f.Groups[g] && f.outlook.Groups[g] }
-
-// DoubtsEnds reports whether it is open if the net can get stuck, or else in which classes it ends.
-func (f *Findings) DoubtsEnds() bool {
-	unseen := func(class string) bool { return f.Classes[class] == 0 }
-	return f.Stuck == nil && (!f.settled || slices.ContainsFunc(slices.Collect(maps.Keys(f.outlook.Classes)), unseen))
-}
-
 // Budgets limit the two parts.
 type Budgets struct{ Search, Diagrams *budget.Budget }
 
-// Explore answers q, which must have all or none of Livelock, Bad and Classify. Observed
-// must mark the places that those look at. It returns nil if it has no upper bound.
-func Explore(b Budgets, n *packed.Net, q search.Query, observed []bool) *Findings {
+// Explore returns the findings on q up to the fault and their upper bound, which is nil if
+// there is none, and a run to each kind of fault. The query must have all or none of
+// Livelock, Bad and Classify. Observed must mark the places that those look at.
+func Explore(b Budgets, n *packed.Net, q search.Query, observed []bool) (before, bound *search.Findings, faults [][]petri.Transition) {
 	s := newSplit(n)
 	if s == nil {
-		return nil
+		return nil, nil, nil
 	}
 	ctx, cancel := context.WithCancel(b.Search.Context())
 	defer cancel()
-	f := new(Findings)
-	var group sync.WaitGroup
-	group.Go(func() {
-		var err error
-		if f.outlook, err = symbolic.Foresee(b.Diagrams, n, q, s.flag, observed); err != nil {
+	var parts conc.WaitGroup
+	parts.Go(func() {
+		if bound, _ = symbolic.Overapproximate(b.Diagrams, n, q, s.flag, observed); bound == nil {
 			cancel()
 		}
 	})
-	before, faults := s.before(b.Search.With(ctx), q)
-	if group.Wait(); f.outlook == nil {
-		return nil
-	}
-	f.Findings, f.settled = *before, before.Err == nil && f.outlook.Ends
-	f.Err, f.Complete, f.States = nil, false, before.States+f.outlook.States
-	f.confirm(ctx, n, q, faults)
-	return f
+	parts.Go(func() { before, faults = s.before(b.Search.With(ctx), q) })
+	parts.Wait()
+	return before, bound, faults
 }
 
 // A split divides the runs of a net at the first transition that changes a flag.

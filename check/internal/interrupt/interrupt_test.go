@@ -18,8 +18,8 @@ func TestALimitOnEitherPartLeavesTheEndsInDoubt(t *testing.T) {
 	for seed := range uint64(100) {
 		n := packed.Compile(nettest.Stoppable(seed))
 		proves := func(b interrupt.Budgets) bool {
-			f := interrupt.Explore(b, n, q, make([]bool, n.NumPlaces()))
-			return f != nil && f.Stuck == nil && !f.DoubtsEnds()
+			before, bound, _ := interrupt.Explore(b, n, q, make([]bool, n.NumPlaces()))
+			return bound != nil && bound.Stuck == nil && before.Stuck == nil && before.Err == nil
 		}
 		if proves(interrupt.Budgets{Search: ample, Diagrams: ample}) {
 			proofs++

@@ -1,6 +1,7 @@
 package interrupt
 
 import (
+	"context"
 	"slices"
 
 	"github.com/petrel/petrel/check/internal/packed"
@@ -11,18 +12,18 @@ import (
 
 // ranks schedules the net of [split.untilFault] as if no branch ever set out towards a
 // fault, after which all that follows would look optional. One that does gets there at once.
-func (s *split) ranks(n *packed.Net) []int32 {
-	doomed := s.doomed(n)
-	empty := invariant.NeverMarked(n.Net, func(t petri.Transition) bool { return !doomed[t] })
+func (s *split) ranks(ctx context.Context, n *packed.Net) []int32 {
+	faulting := s.leadsToFault(n)
+	empty := invariant.NeverMarked(n.Net, func(t petri.Transition) bool { return !faulting[t] })
 	b, ranks := withPlacesOf(n), slices.Repeat([]int32{-1}, n.NumTransitions())
 	var kept []petri.Transition
 	for t := range petri.Transition(n.NumTransitions()) {
-		if !doomed[t] && !starves(n, t, empty) {
+		if !faulting[t] && !starves(n, t, empty) {
 			s.copy(b, n, t, n.Post(t))
 			kept = append(kept, t)
 		}
 	}
-	for u, rank := range schedule.Ranks(packed.Compile(b.Build())) {
+	for u, rank := range schedule.Order(ctx, packed.Compile(b.Build())) {
 		ranks[kept[u]] = rank
 	}
 	// The way to a fault has the rank of the transition that it branches off beside.
@@ -30,7 +31,7 @@ func (s *split) ranks(n *packed.Net) []int32 {
 		t := todo[0]
 		for _, a := range n.Effect(t) {
 			for _, u := range n.Decreasers(a.Place) {
-				beside := a.Weight < 0 && !doomed[t] && !starves(n, u, empty)
+				beside := a.Weight < 0 && !faulting[t] && !starves(n, u, empty)
 				if ranks[u] < 0 && (beside || a.Weight > 0 && empty[a.Place]) {
 					ranks[u], todo = ranks[t], append(todo, u)
 				}
@@ -40,18 +41,18 @@ func (s *split) ranks(n *packed.Net) []int32 {
 	return ranks
 }
 
-// doomed marks the faults, and the transitions that put a token where only such can take it.
-func (s *split) doomed(n *packed.Net) []bool {
-	doomed, lost := make([]bool, n.NumTransitions()), make([]int, n.NumPlaces())
+// leadsToFault marks the faults, and the transitions that put a token where only such can take it.
+func (s *split) leadsToFault(n *packed.Net) []bool {
+	faulting, lost := make([]bool, n.NumTransitions()), make([]int, n.NumPlaces())
 	var todo []petri.Transition
 	for kind := len(s.flag); kind < n.NumPlaces(); kind++ {
 		todo = append(todo, n.Increasers(petri.Place(kind))...)
 	}
 	for ; len(todo) > 0; todo = todo[1:] {
-		if doomed[todo[0]] {
+		if faulting[todo[0]] {
 			continue
 		}
-		doomed[todo[0]] = true
+		faulting[todo[0]] = true
 		for _, a := range n.Effect(todo[0]) {
 			if a.Weight > 0 {
 				continue
@@ -61,5 +62,5 @@ func (s *split) doomed(n *packed.Net) []bool {
 			}
 		}
 	}
-	return doomed
+	return faulting
 }

@@ -25,12 +25,12 @@ func (e *explorer) path(from, to petri.Marking, within set) []petri.Transition {
 		return fresh
 	}
 	isNew()
-	var path []petri.Transition
+	path := []petri.Transition{}
 	for work := e.size; !slices.Equal(m, from); {
 		if work += int64(len(m)) / 16; e.fail(meter.Poll(work)) {
 			return nil
 		}
-		i := slices.IndexFunc(e.retreats(), func(t petri.Transition) bool {
+		i := slices.IndexFunc(e.undoOrder(), func(t petri.Transition) bool {
 			if slices.ContainsFunc(e.net.Effect(t), func(a petri.Arc) bool { return m[a.Place] != max(0, a.Weight) }) {
 				return false
 			}
@@ -44,7 +44,7 @@ func (e *explorer) path(from, to petri.Marking, within set) []petri.Transition {
 		if e.err != nil {
 			return nil
 		} else if i >= 0 {
-			path = append(path, e.retreats()[i])
+			path = append(path, e.undoOrder()[i])
 		} else {
 			linear.Shift(m, e.net.Effect(path[len(path)-1]), 1)
 			path = path[:len(path)-1]
@@ -63,11 +63,11 @@ func (e *explorer) cycle(m petri.Marking, component set) []petri.Transition {
 	return append([]petri.Transition{t}, e.path(e.net.Fire(m, t), m, component)...)
 }
 
-// retreats returns the transitions in the order in which to try taking them back:
+// undoOrder returns the transitions in the order in which to try taking them back:
 // first those that bring tokens closest to the start.
-func (e *explorer) retreats() []petri.Transition {
-	if e.retreating != nil {
-		return e.retreating
+func (e *explorer) undoOrder() []petri.Transition {
+	if e.undoing != nil {
+		return e.undoing
 	}
 	// A place is as deep as the shortest chain of transitions that can mark it.
 	n, depth := e.net, make([]int, e.net.NumPlaces())
@@ -92,8 +92,8 @@ func (e *explorer) retreats() []petri.Transition {
 	}
 	advance := make([]int, n.NumTransitions())
 	for t := range petri.Transition(n.NumTransitions()) {
-		e.retreating, advance[t] = append(e.retreating, t), linear.Weigh(n.Effect(t), depth)
+		e.undoing, advance[t] = append(e.undoing, t), linear.Weigh(n.Effect(t), depth)
 	}
-	slices.SortStableFunc(e.retreating, func(a, b petri.Transition) int { return cmp.Compare(advance[b], advance[a]) })
-	return e.retreating
+	slices.SortStableFunc(e.undoing, func(a, b petri.Transition) int { return cmp.Compare(advance[b], advance[a]) })
+	return e.undoing
 }

@@ -34,8 +34,8 @@ type explorer struct {
 	net                 *packed.Net
 	forwards, backwards *relation
 	reachable           set
-	// retreating is nil until a path is needed.
-	retreating []petri.Transition
+	// undoing is nil until a path is needed.
+	undoing []petri.Transition
 }
 
 // Explore answers q, apart from Bottom and Halt, in full or with an error. It counts as a
@@ -97,14 +97,14 @@ func isPlain(n *petri.Net) bool {
 }
 
 func (e *explorer) findGoals(q search.Query, f *search.Findings) {
-	reached := map[int]bool{} // by family
+	reached, shown := map[int]bool{}, map[int]bool{} // by family and by group
 	for g, goal := range q.Goals {
 		if goal.Family > 0 && reached[goal.Family] {
 			continue
 		}
 		if m := e.pick(e.where(e.reachable, goal.Predicate)); m != nil {
-			if reached[goal.Family], f.Goals[g] = true, new(search.Run); !q.SkipPaths {
-				f.Goals[g].Path = e.path(e.net.Initial(), m, e.reachable)
+			if reached[goal.Family], f.Goals[g] = true, new(search.Run); !q.SkipPaths && !shown[goal.Group] {
+				f.Goals[g].Path, shown[goal.Group] = e.path(e.net.Initial(), m, e.reachable), goal.Group > 0
 			}
 		}
 	}
@@ -125,8 +125,8 @@ func (e *explorer) judgeTerminal(terminal set, q search.Query, f *search.Finding
 
 // findLivelock looks for a terminal component with a cycle and no excuse.
 func (e *explorer) findLivelock(terminal set, excuse *search.Excuse, f *search.Findings) {
-	for hopeless := e.without(e.reachable, terminal); hopeless != empty && e.err == nil; {
-		m, component := e.bottom(hopeless)
+	for endless := e.without(e.reachable, terminal); endless != empty && e.err == nil; {
+		m, component := e.bottom(endless)
 		if e.err != nil {
 			return
 		}
@@ -134,7 +134,7 @@ func (e *explorer) findLivelock(terminal set, excuse *search.Excuse, f *search.F
 			f.Stuck = &search.Run{Path: e.path(e.net.Initial(), m, e.reachable), Cycle: e.cycle(m, component)}
 			return
 		}
-		f.Excused, hopeless = true, e.without(hopeless, component)
+		f.Excused, endless = true, e.without(endless, component)
 	}
 }
 

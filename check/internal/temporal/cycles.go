@@ -31,20 +31,23 @@ func transitions(path []arc) []petri.Transition {
 	return fired
 }
 
-// shortestPath returns the arcs from start to the nearest goal, which must be
-// reachable, and that goal. Nodes are numbered below size.
+// shortestPath returns the arcs from start to the nearest goal, and that goal or
+// else [unexplored]. Nodes are numbered below size.
 func shortestPath(size int, start node, arcs adjacency, goal func(node) bool) ([]arc, node) {
 	parent := make([]node, size) // plus one
 	parent[start] = start + 1
 	var list []arc
 	queue := []node{start}
-	for ; !goal(queue[0]); queue = queue[1:] {
+	for ; len(queue) > 0 && !goal(queue[0]); queue = queue[1:] {
 		list = arcs(queue[0], list[:0])
 		for _, a := range list {
 			if parent[a.to] == 0 {
 				parent[a.to], queue = queue[0]+1, append(queue, a.to)
 			}
 		}
+	}
+	if len(queue) == 0 {
+		return nil, unexplored
 	}
 	var path []arc
 	for n := queue[0]; n != start; n = parent[n] - 1 {

@@ -3,13 +3,15 @@ package temporal
 import (
 	"slices"
 
+	"github.com/petrel/petrel/check/internal/ask"
+	"github.com/petrel/petrel/check/internal/search"
 	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/ltl/logic"
 )
 
 // A valuation tells what a search has found out about the parts of a formula.
 type valuation interface {
-	value(f *logic.Formula, s state) truth
+	value(f *logic.Formula, s state) ask.Verdict
 }
 
 // An explanation builds the run that shows an existential CTL formula. A run
@@ -25,15 +27,15 @@ type explanation struct {
 }
 
 // explain returns a run for f, which is known to hold in a state, or nil if no run can show it.
-func explain(v valuation, g *graph, meter *budget.Meter, f *logic.Formula, from state, fair fairness) *Run {
+func explain(v valuation, g *graph, meter *budget.Meter, f *logic.Formula, from state, fair fairness) *search.Run {
 	e := &explanation{valuation: v, graph: g, meter: meter, fair: fair}
 	if !f.IsPredicate() && !e.extend(f, from) {
 		return nil
 	}
-	return &Run{Path: transitions(e.path), Cycle: transitions(e.cycle)}
+	return &search.Run{Path: transitions(e.path), Cycle: transitions(e.cycle)}
 }
 
-func (e *explanation) holds(f *logic.Formula, s state) bool { return e.value(f, s) == yes }
+func (e *explanation) holds(f *logic.Formula, s state) bool { return e.value(f, s) == ask.Yes }
 
 // extend continues the run from s, and reports whether it could.
 func (e *explanation) extend(f *logic.Formula, s state) bool {
@@ -63,33 +65,14 @@ func (e *explanation) extend(f *logic.Formula, s state) bool {
 		}
 		return slices.DeleteFunc(e.graph.adjacent(s, list), func(a arc) bool { return !e.holds(f, a.to) })
 	}
-	reached, found := e.reachable(s, within, goal)
-	if !found {
+	var reached []state
+	path, end := shortestPath(e.graph.size(), s, within, func(s state) bool { reached = append(reached, s); return e.holds(goal, s) })
+	if end == unexplored {
 		return f.Op == logic.Release && e.circle(s, reached, within)
 	}
-	path, end := shortestPath(e.graph.size(), s, within, func(s state) bool { return e.holds(goal, s) })
 	e.path = append(e.path, path...)
 	e.extend(goal, end)
 	return true
-}
-
-// reachable lists the states that can be reached from s, until it meets a goal.
-func (e *explanation) reachable(s state, arcs adjacency, goal *logic.Formula) (states []state, found bool) {
-	seen := make([]bool, e.graph.size())
-	seen[s], states = true, []state{s}
-	var list []arc
-	for i := 0; i < len(states); i++ {
-		if e.holds(goal, states[i]) {
-			return nil, true
-		}
-		list = arcs(states[i], list[:0])
-		for _, a := range list {
-			if !seen[a.to] {
-				seen[a.to], states = true, append(states, a.to)
-			}
-		}
-	}
-	return states, false
 }
 
 // circle ends the run with a cycle among the states.

@@ -6,6 +6,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/search"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/linear"
 )
@@ -33,7 +34,7 @@ func (f fairness) of(t petri.Transition) petri.Fairness {
 }
 
 // wronged returns the transitions to which a run is unfair.
-func (f fairness) wronged(net *petri.Net, r *Run) []petri.Transition {
+func (f fairness) wronged(net *petri.Net, r *search.Run) []petri.Transition {
 	if f == nil || len(r.Cycle) == 0 {
 		return nil
 	}
@@ -48,7 +49,7 @@ func (f fairness) wronged(net *petri.Net, r *Run) []petri.Transition {
 		}
 	}
 	times := make([]int, len(f))
-	m := r.After(net)
+	m := linear.Replay(net, net.Initial(), r.Path...)
 	for i, step := range r.Cycle {
 		suspects = slices.DeleteFunc(suspects, func(t petri.Transition) bool {
 			if net.Enabled(m, t) {

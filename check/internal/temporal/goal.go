@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/check/internal/packed"
-	"github.com/petrel/petrel/check/internal/reach"
 	"github.com/petrel/petrel/check/internal/stubborn"
+	"github.com/petrel/petrel/check/internal/tuning"
 	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/ltl/buchi"
 	"github.com/petrel/petrel/ltl/logic"
@@ -36,17 +37,7 @@ type goal struct {
 	err error
 }
 
-// A result is what one round finds out about a goal.
-type result struct {
-	value  truth
-	run    *Run
-	states int64
-	used   techniques
-	// err is set if more fuel would not help.
-	err error
-}
-
-func (t *task) goal(leaf *logic.Formula) *goal {
+func (t *Task) goal(leaf *logic.Formula) *goal {
 	if leaf.Quantifier == logic.All {
 		leaf = leaf.Not()
 	}
@@ -64,14 +55,15 @@ func (t *task) goal(leaf *logic.Formula) *goal {
 	return t.goals[leaf]
 }
 
-// pursue picks the technique for a goal.
-func (t *task) pursue(g *goal) result {
+// spend gives the fuel of a turn to the search that suits a goal. The answer has a
+// limit only if more fuel would not help.
+func (t *Task) spend(g *goal) ask.Answer {
 	meter := t.Budget.Open()
 	defer meter.Close()
 	whole, run := t.sharedGraph(), t.pool.AsRun(g.formula)
 	if run == nil && whole == nil && g.fair != nil {
-		var r result
-		if whole, r.states, r.err = t.wholeGraph(t.fuel); whole == nil {
+		var r ask.Answer
+		if whole, r.States, r.Limit = t.wholeGraph(t.fuel); whole == nil {
 			return r
 		}
 	}
@@ -80,31 +72,31 @@ func (t *task) pursue(g *goal) result {
 		return t.label(g, whole, meter)
 	case whole != nil:
 		return t.searchRun(g, run, whole.graph)
-	case t.round >= preparedRound && !g.prepared:
+	case t.round >= tuning.PreparedTurn && !g.prepared:
 		t.prepare(g)
 	}
 	if g.reduced == nil {
 		return t.search(g, meter)
 	}
 	r := t.search(g.reduced, meter)
-	r.used.note(true, "structural reduction")
-	if r.run != nil {
-		r.run.Path, r.run.Cycle = g.shrunk.Lasso(r.run.Path, r.run.Cycle)
+	r.Techniques.Note(true, "structural reduction")
+	if r.Run != nil {
+		r.Run.Path, r.Run.Cycle = g.shrunk.Lasso(r.Run.Path, r.Run.Cycle)
 	}
 	return r
 }
 
-// endless returns an error if the searches for a goal have grown large on an unbounded net.
-func (t *task) endless(g *goal, states int64) error {
-	if g.watched || states < reach.EndlessAfter {
+// watchGrowth returns an error if the searches for a goal have grown large on an unbounded net.
+func (t *Task) watchGrowth(g *goal, states int64) error {
+	if g.watched || states < tuning.EndlessStates {
 		return nil
 	}
 	g.watched = true
-	return reach.Endless(cmp.Or(g.reduced, g).net.Net, states, t.Budget)
+	return t.endless(cmp.Or(g.reduced, g).net, states, t.Budget)
 }
 
 // prepare shrinks the net for a goal.
-func (t *task) prepare(g *goal) {
+func (t *Task) prepare(g *goal) {
 	g.prepared, g.automaton = true, nil
 	if !t.Structural || g.fair != nil {
 		return
@@ -128,7 +120,7 @@ func (t *task) prepare(g *goal) {
 }
 
 // search works on the fly.
-func (t *task) search(g *goal, meter *budget.Meter) result {
+func (t *Task) search(g *goal, meter *budget.Meter) ask.Answer {
 	if t.Stubborn && g.sets == nil {
 		g.sets = stubborn.New(g.net)
 	}
@@ -141,27 +133,27 @@ func (t *task) search(g *goal, meter *budget.Meter) result {
 	return t.searchLocally(g, newGraph(g.net, meter))
 }
 
-func (t *task) label(g *goal, whole *wholeGraph, meter *budget.Meter) result {
-	r := result{states: int64(whole.size()), used: techniques{"CTL labelling"}}
+func (t *Task) label(g *goal, whole *wholeGraph, meter *budget.Meter) ask.Answer {
+	r := ask.Answer{States: int64(whole.size()), Techniques: ask.Techniques{"CTL labelling"}}
 	labels, err := whole.label(g.formula, g.fair, meter)
-	if r.err = err; err == nil {
-		r.value, r.run = labels.value(g.formula, 0), explain(labels, whole.graph, meter, g.formula, 0, g.fair)
+	if r.Limit = err; err == nil {
+		r.Verdict, r.Run = labels.value(g.formula, 0), explain(labels, whole.graph, meter, g.formula, 0, g.fair)
 	}
 	return r
 }
 
-func (t *task) searchLocally(g *goal, graph *graph) result {
+func (t *Task) searchLocally(g *goal, graph *graph) ask.Answer {
 	l := newLocal(graph, t.pool, g.sets, t.random)
-	r := result{used: techniques{"local CTL search"}}
-	if t.Shortcuts && t.round > 0 {
-		r.value = l.swarm(g.formula, 0, t.fuel, yes, no)
+	r := ask.Answer{Techniques: ask.Techniques{"local CTL search"}}
+	if t.Auto && t.round > 0 {
+		r.Verdict = l.swarm(g.formula, 0, t.fuel, ask.Yes, ask.No)
 	}
-	if r.value == maybe {
-		r.value = l.exhaust(g.formula, 0, t.fuel)
+	if r.Verdict == ask.Unknown {
+		r.Verdict = l.exhaust(g.formula, 0, t.fuel)
 	}
-	r.used.note(l.reduced, "stubborn sets")
-	if r.states, r.err = int64(graph.size()), l.err; r.value == yes {
-		r.run = explain(l, graph, graph.meter, g.formula, 0, nil)
+	r.Techniques.Note(l.reduced, "stubborn sets")
+	if r.States, r.Limit = int64(graph.size()), l.err; r.Verdict == ask.Yes {
+		r.Run = explain(l, graph, graph.meter, g.formula, 0, nil)
 	}
 	return r
 }

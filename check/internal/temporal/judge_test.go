@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/petrel/petrel/check/internal/ask"
+	"github.com/petrel/petrel/check/internal/search"
 	"github.com/petrel/petrel/ltl/ltltest"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/nettest"
@@ -26,16 +28,16 @@ func randomFormula(r *rand.Rand, net *petri.Net, branching bool) *ltltest.Expr {
 	return ltltest.Random(r, atoms, branching)
 }
 
-func replays(net *petri.Net, r *Run) bool {
+func replays(net *petri.Net, r *search.Run) bool {
 	start := nettest.Replay(net, net.Initial(), r.Path)
 	return start != nil && slices.Equal(start, nettest.Replay(net, slices.Clone(start), r.Cycle))
 }
 
-func judge(net *petri.Net, e *ltltest.Expr, got Answer, want, branching bool, r *rand.Rand) string {
+func judge(net *petri.Net, e *ltltest.Expr, got ask.Answer, want, branching bool, r *rand.Rand) string {
 	// Simplification can show that every run is a counterexample, without finding one.
-	simplified := regexp.MustCompile("rewriting|state equation|termination|home space").MatchString(got.Technique)
+	simplified := regexp.MustCompile("rewriting|state equation|termination|home space").MatchString(got.Techniques.String())
 	switch {
-	case got.Err != nil || got.Holds != want:
+	case got.Limit != nil || got.Verdict != ask.VerdictOf(want):
 		return fmt.Sprint("want ", want)
 	case got.Run == nil && !branching && !want && !simplified:
 		return "no counterexample"
@@ -53,7 +55,7 @@ func judge(net *petri.Net, e *ltltest.Expr, got Answer, want, branching bool, r 
 
 // asGraph returns the graph whose only run is r. A run without a cycle is
 // continued by random steps, on a copy of the net without fairness.
-func asGraph(net *petri.Net, r *Run, random *rand.Rand) *nettest.Graph {
+func asGraph(net *petri.Net, r *search.Run, random *rand.Rand) *nettest.Graph {
 	g := &nettest.Graph{Net: net, Markings: []petri.Marking{net.Initial()}}
 	advance := func(t petri.Transition) {
 		g.Edges = append(g.Edges, []nettest.Edge{{Transition: t, To: len(g.Markings)}})

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/ltl/logic"
 )
@@ -182,4 +183,6 @@ func (l *labelling) onFairCycles(within *bitset.BitSet) *bitset.BitSet {
 }
 
 // value implements [valuation].
-func (l *labelling) value(f *logic.Formula, s state) truth { return truthOf(l.of(f).Test(uint(s))) }
+func (l *labelling) value(f *logic.Formula, s state) ask.Verdict {
+	return ask.VerdictOf(l.of(f).Test(uint(s)))
+}

@@ -4,46 +4,49 @@ import (
 	"errors"
 	"math"
 
+	"github.com/petrel/petrel/check/internal/ask"
+	"github.com/petrel/petrel/check/internal/search"
+	"github.com/petrel/petrel/check/internal/tuning"
 	"github.com/petrel/petrel/ltl/buchi"
 	"github.com/petrel/petrel/ltl/logic"
 )
 
 // searchRun looks for a fair run that satisfies an LTL formula.
-func (t *task) searchRun(g *goal, formula *logic.Formula, graph *graph) result {
-	r := result{used: techniques{"Büchi product"}}
+func (t *Task) searchRun(g *goal, formula *logic.Formula, graph *graph) ask.Answer {
+	r := ask.Answer{Techniques: ask.Techniques{"Büchi product"}}
 	if g.automaton == nil {
-		if g.automaton, r.err = t.translate(g, formula); r.err != nil {
+		if g.automaton, r.Limit = t.translate(g, formula); r.Limit != nil {
 			return r
 		}
 	}
-	search := product{observer: newObserver(g.automaton, graph), agenda: newAgenda(g.net, t.random)}
-	r.err = errFuel
-	if t.Shortcuts && t.round > 0 && !graph.complete {
-		r.run, r.err = t.swarm(search)
+	p := product{observer: newObserver(g.automaton, graph), agenda: newAgenda(g.net, t.random)}
+	r.Limit = errFuel
+	if t.Auto && t.round > 0 && !graph.complete {
+		r.Run, r.Limit = t.swarm(p)
 	}
-	if errors.Is(r.err, errFuel) {
-		t.exhaust(g, search, &r)
+	if errors.Is(r.Limit, errFuel) {
+		t.exhaust(g, p, &r)
 	}
-	for r.run != nil {
-		wronged := g.fair.wronged(g.net.Net, r.run)
+	for r.Run != nil {
+		wronged := g.fair.wronged(g.net.Net, r.Run)
 		if len(wronged) == 0 {
 			break
 		}
 		g.refinement.add(g.fair, wronged)
-		t.exhaust(g, search, &r)
+		t.exhaust(g, p, &r)
 	}
-	r.states = max(r.states, int64(graph.size()))
-	if r.err == nil {
-		r.value = truthOf(r.run != nil)
-	} else if errors.Is(r.err, errFuel) {
-		r.err = nil
+	r.States = max(r.States, int64(graph.size()))
+	if r.Limit == nil {
+		r.Verdict = ask.VerdictOf(r.Run != nil)
+	} else if errors.Is(r.Limit, errFuel) {
+		r.Limit = nil
 	}
 	return r
 }
 
-func (t *task) translate(g *goal, formula *logic.Formula) (*buchi.Automaton, error) {
+func (t *Task) translate(g *goal, formula *logic.Formula) (*buchi.Automaton, error) {
 	simplify := func(guard *logic.Formula) *logic.Formula { return guard }
-	if t.Shortcuts && g.prepared {
+	if t.Auto && g.prepared {
 		s := t.newSimplifier(g.net)
 		simplify = func(guard *logic.Formula) *logic.Formula {
 			if s.isUnreachable(guard) {
@@ -60,10 +63,10 @@ func (t *task) translate(g *goal, formula *logic.Formula) (*buchi.Automaton, err
 }
 
 // swarm runs many short searches of a product, each in another style.
-func (t *task) swarm(template product) (*Run, error) {
+func (t *Task) swarm(template product) (*search.Run, error) {
 	for i, fuel := uint64(1), t.fuel; fuel > 0; i++ {
 		p := template
-		p.style, p.fuel = randomStyle(t.random), max(shortSearch, t.fuel/64)*luby(i)
+		p.style, p.fuel = randomStyle(t.random), max(tuning.SwarmFuel, t.fuel/64)*luby(i)
 		fuel -= p.fuel
 		if run, err := p.search(t.Budget); !errors.Is(err, errFuel) {
 			return run, err
@@ -73,7 +76,7 @@ func (t *task) swarm(template product) (*Run, error) {
 }
 
 // exhaust runs one search of a product, with all the fuel of the round.
-func (t *task) exhaust(g *goal, p product, r *result) {
+func (t *Task) exhaust(g *goal, p product, r *ask.Answer) {
 	if p.fuel, p.fair = t.fuel, g.refinement.respected; p.graph.complete {
 		p.fuel = math.MaxInt64
 	} else if g.sets != nil {
@@ -81,8 +84,8 @@ func (t *task) exhaust(g *goal, p product, r *result) {
 		p.fair.reveal(g.net, seen)
 		p.reduction = newReduction(p.graph, g.sets, seen, g.ending)
 	}
-	r.run, r.err = p.search(t.Budget)
-	r.states = max(r.states, p.stored)
-	r.used.note(p.fair != nil, "fair components")
-	r.used.note(p.reduction != nil && p.reduction.reduced, "stubborn sets")
+	r.Run, r.Limit = p.search(t.Budget)
+	r.States = max(r.States, p.stored)
+	r.Techniques.Note(p.fair != nil, "fair components")
+	r.Techniques.Note(p.reduction != nil && p.reduction.reduced, "stubborn sets")
 }

@@ -6,25 +6,11 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/check/internal/stubborn"
+	"github.com/petrel/petrel/check/internal/tuning"
 	"github.com/petrel/petrel/ltl/logic"
 )
-
-// A truth is a value in Kleene's logic.
-type truth int8
-
-const (
-	no    truth = -1
-	maybe truth = 0
-	yes   truth = 1
-)
-
-func truthOf(b bool) truth {
-	if b {
-		return yes
-	}
-	return no
-}
 
 // A local checker evaluates CTL on the fly, from the states that matter
 // (Vergauwen and Lewi, "A linear local model checking algorithm for CTL").
@@ -60,7 +46,7 @@ type part struct {
 
 	// The rest is for temporal formulas under E, to which those under A refer.
 	dual   *part
-	values []truth // by state
+	values []ask.Verdict // by state
 	// order has, by state, its position in the running search if that is
 	// above base, and finished once its component is complete.
 	order       []uint32
@@ -125,57 +111,57 @@ func (l *local) hints(goal *logic.Formula) []*test {
 }
 
 // decide evaluates f in s with so much fuel.
-func (l *local) decide(f *logic.Formula, s state, want truth, fuel int64) truth {
+func (l *local) decide(f *logic.Formula, s state, want ask.Verdict, fuel int64) ask.Verdict {
 	l.limit = l.spent + fuel
 	value := l.evaluate(l.part(f), s, want)
 	if l.err != nil {
-		return maybe
+		return ask.Unknown
 	}
 	return value
 }
 
 // swarm evaluates f in s by many short searches, which want each of the given
 // answers in turn and share what they find out.
-func (l *local) swarm(f *logic.Formula, s state, fuel int64, wants ...truth) truth {
+func (l *local) swarm(f *logic.Formula, s state, fuel int64, wants ...ask.Verdict) ask.Verdict {
 	end := l.spent + fuel
 	for i := uint64(1); l.spent < end && l.err == nil; i++ {
-		allowance := min(end-l.spent, max(shortSearch, fuel/64)*luby(i))
+		allowance := min(end-l.spent, max(tuning.SwarmFuel, fuel/64)*luby(i))
 		l.unit = 2 << l.random.IntN(bits.Len64(uint64(allowance))*2/3+1)
 		if l.maxDepth = 0; l.random.IntN(4) == 0 {
 			l.maxDepth = 2 << l.random.IntN(6)
 		}
 		for _, want := range wants {
 			l.spent++
-			if value := l.decide(f, s, want, allowance); value != maybe {
+			if value := l.decide(f, s, want, allowance); value != ask.Unknown {
 				return value
 			}
 		}
 	}
-	return maybe
+	return ask.Unknown
 }
 
 // exhaust evaluates f in s by one search, in which no part is cut short.
-func (l *local) exhaust(f *logic.Formula, s state, fuel int64) truth {
+func (l *local) exhaust(f *logic.Formula, s state, fuel int64) ask.Verdict {
 	l.unit, l.maxDepth = 0, 0
-	return l.decide(f, s, yes, fuel)
+	return l.decide(f, s, ask.Yes, fuel)
 }
 
 // value implements [valuation].
-func (l *local) value(f *logic.Formula, s state) truth { return l.decide(f, s, yes, 0) }
+func (l *local) value(f *logic.Formula, s state) ask.Verdict { return l.decide(f, s, ask.Yes, 0) }
 
 func (l *local) exhausted() bool { return l.spent >= l.limit || l.err != nil }
 
-func (l *local) evaluate(p *part, s state, want truth) truth {
+func (l *local) evaluate(p *part, s state, want ask.Verdict) ask.Verdict {
 	switch {
 	case p.test != nil:
-		return truthOf(l.holds(p.test, s))
+		return ask.VerdictOf(l.holds(p.test, s))
 	case p.dual != nil:
 		return -l.evaluate(p.dual, s, -want)
 	case p.Op == logic.And:
-		return l.junction(p, s, want, no)
+		return l.junction(p, s, want, ask.No)
 	case p.Op == logic.Or:
-		return l.junction(p, s, want, yes)
-	case p.known(s) != maybe || l.exhausted():
+		return l.junction(p, s, want, ask.Yes)
+	case p.known(s) != ask.Unknown || l.exhausted():
 		return p.known(s)
 	}
 	outer := l.limit
@@ -193,15 +179,15 @@ func (l *local) evaluate(p *part, s state, want truth) truth {
 	return p.known(s)
 }
 
-func (p *part) known(s state) truth {
+func (p *part) known(s state) ask.Verdict {
 	if int(s) < len(p.values) {
 		return p.values[s]
 	}
-	return maybe
+	return ask.Unknown
 }
 
-func (l *local) record(p *part, s state, value truth) {
-	if value != maybe && l.err == nil && cover(l.meter, &p.values, s, &l.err) {
+func (l *local) record(p *part, s state, value ask.Verdict) {
+	if value != ask.Unknown && l.err == nil && cover(l.meter, &p.values, s, &l.err) {
 		p.values[s] = value
 	}
 }
@@ -217,16 +203,16 @@ func luby(i uint64) int64 {
 }
 
 // junction evaluates a conjunction or disjunction, which one decisive operand settles.
-func (l *local) junction(p *part, s state, want, decisive truth) truth {
+func (l *local) junction(p *part, s state, want, decisive ask.Verdict) ask.Verdict {
 	result := -decisive
 	for _, operand := range p.operands {
 		switch value := l.evaluate(operand, s, want); {
 		case value == decisive:
 			return value
-		case value == maybe && want != decisive:
-			return maybe
-		case value == maybe:
-			result = maybe
+		case value == ask.Unknown && want != decisive:
+			return ask.Unknown
+		case value == ask.Unknown:
+			result = ask.Unknown
 		}
 	}
 	return result
@@ -239,20 +225,20 @@ func (l *local) style() style {
 	return randomStyle(l.random)
 }
 
-func (l *local) next(p *part, s state, want truth) truth {
-	a, first, result := l.agenda, len(l.agenda.edges), no
+func (l *local) next(p *part, s state, want ask.Verdict) ask.Verdict {
+	a, first, result := l.agenda, len(l.agenda.edges), ask.No
 	defer func() { a.edges = a.edges[:first] }()
 	l.fail(a.add(l.meter, l.all(s)))
 	a.arrange(l.graph, first, l.style(), stutter, nil)
 	for len(a.edges) > first {
 		if l.step(); l.exhausted() {
-			return maybe
+			return ask.Unknown
 		}
 		switch value := l.evaluate(p.operands[0], l.follow(s, a.take()), want); {
-		case value == yes, value == maybe && want == no:
+		case value == ask.Yes, value == ask.Unknown && want == ask.No:
 			return value
-		case value == maybe:
-			result = maybe
+		case value == ask.Unknown:
+			result = ask.Unknown
 		}
 	}
 	return result

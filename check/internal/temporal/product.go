@@ -6,6 +6,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"github.com/petrel/petrel/check/internal/search"
 	"github.com/petrel/petrel/check/internal/store"
 	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/ltl/buchi"
@@ -130,7 +131,7 @@ func (p *product) edgesOf(s state, q int) span {
 }
 
 // search returns an accepted run, or nil if there is none or with an error.
-func (p *product) search(b *budget.Budget) (*Run, error) {
+func (p *product) search(b *budget.Budget) (*search.Run, error) {
 	p.meter = b.Open()
 	defer p.meter.Close()
 	p.nodes, p.agenda.edges = store.NewTable(1, p.meter), nil
@@ -167,7 +168,7 @@ func (p *product) fail(err error) bool {
 }
 
 // visit follows an edge of the product to the pair of s and q.
-func (p *product) visit(s state, q int, by petri.Transition, marks buchi.Marks) *Run {
+func (p *product) visit(s state, q int, by petri.Transition, marks buchi.Marks) *search.Run {
 	key := pairKey(s, q)
 	n, fresh, err := p.nodes.Add(key[:])
 	if p.fuel--; p.fuel < 0 {
@@ -194,7 +195,7 @@ func (p *product) visit(s state, q int, by petri.Transition, marks buchi.Marks) 
 	return nil
 }
 
-func (p *product) enter(n node, by petri.Transition, entry buchi.Marks) *Run {
+func (p *product) enter(n node, by petri.Transition, entry buchi.Marks) *search.Run {
 	s, q := p.pair(n)
 	f := productFrame{node: n, firstEdge: len(p.agenda.edges), firstMove: len(p.moves)}
 	for i, e := range p.States[q].Edges {
@@ -238,7 +239,7 @@ func (p *product) helpful(s state, q, best int) []petri.Transition {
 
 // leave pops a node. Fairness is a matter of whole components, so a fair run is
 // looked for when one is complete.
-func (p *product) leave() *Run {
+func (p *product) leave() *search.Run {
 	f := p.frames[len(p.frames)-1]
 	p.frames, p.moves = p.frames[:len(p.frames)-1], p.moves[:f.firstMove]
 	r := p.roots[len(p.roots)-1]
@@ -287,14 +288,14 @@ func (p *product) arcs(n node, list []arc) []arc {
 }
 
 // prefix returns a run to n, after which the automaton accepts whatever follows.
-func (p *product) prefix(n node) *Run {
+func (p *product) prefix(n node) *search.Run {
 	path, _ := shortestPath(p.nodes.Len(), 0, p.arcs, func(m node) bool { return m == n })
-	return &Run{Path: transitions(path)}
+	return &search.Run{Path: transitions(path)}
 }
 
 // lasso returns a run that ends in an accepting cycle among the members of a
 // component, or nil if none is fair.
-func (p *product) lasso(members []node) *Run {
+func (p *product) lasso(members []node) *search.Run {
 	sub, err := newSubgraph(p.graph, p.meter, members, p.arcs, func(n node) state { s, _ := p.pair(n); return s })
 	if p.fail(err) {
 		return nil
@@ -307,7 +308,7 @@ func (p *product) lasso(members []node) *Run {
 	}
 	for core := range sub.cores(p.Marks, p.fair) {
 		path, end := shortestPath(p.nodes.Len(), 0, p.arcs, func(n node) bool { return core.index(n) >= 0 })
-		return &Run{Path: transitions(path), Cycle: transitions(core.cycle(end, p.Marks, p.fair))}
+		return &search.Run{Path: transitions(path), Cycle: transitions(core.cycle(end, p.Marks, p.fair))}
 	}
 	p.fail(sub.err)
 	return nil

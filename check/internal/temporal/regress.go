@@ -3,6 +3,7 @@ package temporal
 import (
 	"slices"
 
+	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/check/internal/packed"
 	"github.com/petrel/petrel/ltl/logic"
 	"github.com/petrel/petrel/petri"
@@ -27,14 +28,14 @@ func (s *simplifier) isCovered(goal *logic.Formula) bool {
 	for range s.regions {
 		outcome := s.equation.Solve(s.ctx, outside, s.effort)
 		if outcome.Refuted {
-			return s.used.note(true, "state equation")
+			return s.used.Note(true, "state equation")
 		}
 		m := s.candidate(outcome.Counts)
 		if m == nil || !outside.Holds(s.net.Net, m) {
 			return false
 		}
 		from := s.local.admit(s.local.space.Add(m))
-		if s.local.swarm(reachable, from, limit-s.local.spent, yes, no) != yes {
+		if s.local.swarm(reachable, from, limit-s.local.spent, ask.Yes, ask.No) != ask.Yes {
 			return false
 		}
 		run := explain(s.local, s.local.graph, s.local.meter, reachable, from, nil)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/check/internal/packed"
 	"github.com/petrel/petrel/ltl/logic"
 	"github.com/petrel/petrel/petri"
@@ -19,8 +20,8 @@ type simplifier struct {
 	pool     *logic.Pool
 	equation *stateeq.Solver
 	// effort is for each system of inequalities.
-	effort  int64
-	outlook *outlook // nil if unknown
+	effort int64
+	home   *homeSpace // nil if unknown
 	// local, if not nil, evaluates formulas in other markings, with fuel for each.
 	local *local
 	fuel  int64
@@ -29,7 +30,7 @@ type simplifier struct {
 	// lookAhead spells out X, which makes predicates as large as the net.
 	lookAhead bool
 	// used names what has helped.
-	used    techniques
+	used    ask.Techniques
 	refuted map[*logic.Formula]bool
 }
 
@@ -71,7 +72,7 @@ func (s *simplifier) isValid(f *logic.Formula) bool {
 	case s.isUnreachable(s.pool.Necessary(f.Not())):
 		return true
 	case s.lookAhead && f.HasNext() && s.isUnreachable(s.necessary(f.Not())):
-		return s.used.note(true, "preimages")
+		return s.used.Note(true, "preimages")
 	case !f.IsFinally(f.Quantifier):
 		return false
 	}
@@ -81,7 +82,7 @@ func (s *simplifier) isValid(f *logic.Formula) bool {
 	}
 	sufficient := s.pool.Necessary(goal.Not()).Not()
 	return s.canBeDrained(goal.Not()) || s.isAlwaysPossible(f) || s.isInevitable(goal) || s.isCovered(sufficient) ||
-		s.lookAhead && goal.HasNext() && s.used.note(s.isCovered(s.necessary(goal.Not()).Not()), "preimages")
+		s.lookAhead && goal.HasNext() && s.used.Note(s.isCovered(s.necessary(goal.Not()).Not()), "preimages")
 }
 
 // isStable reports whether f is a predicate that no transition can make false.
@@ -96,7 +97,7 @@ func (s *simplifier) isStable(f *logic.Formula) bool {
 			stable = stable && len(harmful) == 0
 		})
 	}
-	return s.used.note(stable, "termination")
+	return s.used.Note(stable, "termination")
 }
 
 // canBeDrained reports whether f can always be made false, because it needs one
@@ -115,7 +116,7 @@ func (s *simplifier) canBeDrained(f *logic.Formula) bool {
 			needed[petri.Transition(option.Parts(logic.And)[i].Atom.(petri.Fireable))] = true
 		}
 		if needed != nil && !s.mayRepeat(func(t petri.Transition) bool { return !needed[t] }) {
-			return s.used.note(true, "termination")
+			return s.used.Note(true, "termination")
 		}
 	}
 	return false
@@ -134,7 +135,7 @@ func (s *simplifier) isUnreachable(f *logic.Formula) bool {
 		refuted = !p.Holds(s.net.Net, s.net.Initial()) && s.equation.Solve(s.ctx, linear.Normal(s.net.Net, p), s.effort).Refuted
 		s.refuted[f] = refuted
 	}
-	return s.used.note(refuted, "state equation")
+	return s.used.Note(refuted, "state equation")
 }
 
 // holdsWhenDead reports whether f holds in every reachable dead marking.
@@ -151,10 +152,10 @@ func (s *simplifier) holdsWhenDead(f *logic.Formula) bool {
 	switch {
 	case f.Op == logic.True:
 		return true
-	case s.outlook != nil && s.outlook.home != nil:
+	case s.home != nil && s.home.markings != nil:
 		p := f.Predicate()
 		fails := func(m petri.Marking) bool { return !p.Holds(s.net.Net, m) && isDead(s.net, m) }
-		return s.used.note(!slices.ContainsFunc(s.outlook.home, fails), "home space")
+		return s.used.Note(!slices.ContainsFunc(s.home.markings, fails), "home space")
 	}
 	return s.isUnreachable(s.pool.And(f.Not(), s.pool.Predicate(petri.Deadlock{})))
 }
@@ -165,14 +166,14 @@ func (s *simplifier) isInevitable(goal *logic.Formula) bool {
 	if !s.holdsWhenDead(goal) {
 		return false
 	}
-	if s.outlook != nil && s.outlook.terminates {
-		return s.used.note(true, "termination")
+	if s.home != nil && s.home.mustTerminate {
+		return s.used.Note(true, "termination")
 	}
 	avoiding := s.pool.Necessary(goal.Not())
 	barred := func(t petri.Transition) bool {
 		return s.pool.And(avoiding, s.pool.Predicate(petri.Fireable(t))).Op == logic.False
 	}
-	return s.used.note(!s.mayRepeat(barred), "termination")
+	return s.used.Note(!s.mayRepeat(barred), "termination")
 }
 
 // mayRepeat reports whether a run without end could do without the barred transitions.
@@ -185,19 +186,19 @@ func (s *simplifier) mayRepeat(barred func(petri.Transition) bool) bool {
 // the home space, and so everywhere.
 func (s *simplifier) isAlwaysPossible(f *logic.Formula) bool {
 	switch {
-	case s.outlook == nil:
+	case s.home == nil:
 		return false
-	case s.outlook.mortal:
-		return s.holdsWhenDead(f.Last()) && s.used.note(true, "home space")
-	case s.local == nil || s.outlook.home == nil:
+	case s.home.mayTerminate:
+		return s.holdsWhenDead(f.Last()) && s.used.Note(true, "home space")
+	case s.local == nil || s.home.markings == nil:
 		return false
 	}
 	limit := s.local.spent + s.fuel
-	for _, m := range s.outlook.home {
+	for _, m := range s.home.markings {
 		at := s.local.admit(s.local.space.Add(m))
-		if s.local.swarm(f, at, limit-s.local.spent, yes) != yes {
+		if s.local.swarm(f, at, limit-s.local.spent, ask.Yes) != ask.Yes {
 			return false
 		}
 	}
-	return s.used.note(true, "home space")
+	return s.used.Note(true, "home space")
 }

@@ -1,71 +1,60 @@
 package temporal
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
-	"time"
 
+	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/check/internal/search"
 	"github.com/petrel/petrel/check/internal/stubborn"
+	"github.com/petrel/petrel/check/internal/tuning"
 	"github.com/petrel/petrel/ltl/logic"
 	"github.com/petrel/petrel/petri/stateeq"
 )
 
-// The schedule. The first round settles most formulas about processes, and most
-// that are false, so everything that needs preparation comes later.
-const (
-	firstFuel = 1 << 14
-	growth    = 3
-	// shortSearch is the least fuel of one search of a swarm.
-	shortSearch = 256
-	// preparedRound is the first with a shared graph, simplification and structural reduction.
-	preparedRound = 2
-	// thoroughRound simplifies again, with more effort.
-	thoroughRound = 4
-	// sharedEdges is the size up to which several formulas share the whole graph.
-	sharedEdges = 1 << 21
-)
-
-// A task is the work on one formula.
-type task struct {
-	*solver
-	index int
-	pool  *logic.Pool
+// A Task is the work on one formula.
+type Task struct {
+	*Solver
+	pool *logic.Pool
 	// formula is a Boolean combination of the goals that are still open.
 	formula *logic.Formula
 	goals   map[*logic.Formula]*goal
 	random  *rand.Rand
 	round   int
 	fuel    int64
-	spent   time.Duration
 
-	used   techniques
+	used   ask.Techniques
 	states int64
 	// runs has a witness for each value that the formula may turn out to have.
-	runs map[bool]*Run
+	runs map[bool]*search.Run
 }
 
-func newTask(s *solver, index int, f *logic.Formula) *task {
-	t := &task{solver: s, index: index, pool: logic.NewPool(), goals: map[*logic.Formula]*goal{},
-		random: rand.New(rand.NewPCG(1, 2)), fuel: firstFuel, runs: map[bool]*Run{}}
+// NewTask starts on a formula of [ask.Formula].
+func (s *Solver) NewTask(f *logic.Formula) *Task {
+	t := &Task{Solver: s, pool: logic.NewPool(), goals: map[*logic.Formula]*goal{},
+		random: rand.New(rand.NewPCG(1, 2)), fuel: tuning.FirstFuel, runs: map[bool]*search.Run{}}
 	t.formula = t.pool.Import(f)
-	t.used.note(t.formula.IsConstant(), "rewriting")
+	t.used.Note(t.formula.IsConstant(), "rewriting")
 	return t
 }
 
-// turn plays one round, and reports whether the task is done.
-func (t *task) turn() (answer Answer, done bool) {
-	defer func() {
-		// The task runs in a goroutine of its own, where nobody else could recover.
-		if cause := recover(); cause != nil {
-			answer, done = Answer{Err: fmt.Errorf("internal error, please report it: %v", cause)}, true
-		}
-	}()
-	if t.Shortcuts && (t.round == preparedRound || t.round == thoroughRound) && t.sharedGraph() == nil {
+// Simplify returns the value of f if that shows without a search of the state space.
+func (s *Solver) Simplify(f *logic.Formula) ask.Answer {
+	t := s.NewTask(f)
+	t.round, t.fuel = tuning.PreparedTurn, tuning.FirstFuel*tuning.FuelGrowth*tuning.FuelGrowth
+	if t.simplify(); !t.formula.IsConstant() {
+		return ask.Answer{}
+	}
+	return ask.Answer{Verdict: ask.VerdictOf(t.formula.Op == logic.True), Techniques: t.used}
+}
+
+// Turn spends the fuel of one turn, and reports whether the task is done.
+func (t *Task) Turn() (answer ask.Answer, done bool) {
+	if t.Auto && (t.round == tuning.PreparedTurn || t.round == tuning.ThoroughTurn) && t.sharedGraph() == nil {
 		t.simplify()
 	}
-	t.formula = t.substitute(t.formula, nil, maybe)
+	t.formula = t.substitute(t.formula, nil, ask.Unknown)
 	var stopped error
 	stuck := true
 	for _, f := range leaves(t.formula) {
@@ -80,44 +69,43 @@ func (t *task) turn() (answer Answer, done bool) {
 			stopped = g.err
 		}
 	}
-	t.round, t.fuel = t.round+1, min(t.fuel*growth, 1<<56)
-	answer = Answer{Technique: t.used.String(), States: t.states}
+	t.round, t.fuel = t.round+1, min(t.fuel*tuning.FuelGrowth, 1<<56)
+	answer = ask.Answer{Techniques: t.used, States: t.states}
 	if !t.formula.IsConstant() {
-		answer.Err = stopped
+		answer.Limit = stopped
 		return answer, stuck
 	}
-	answer.Holds = t.formula.Op == logic.True
-	if answer.Run = t.runs[answer.Holds]; t.used == nil && !answer.Holds {
-		answer.Run = &Run{} // the initial marking shows it
+	holds := t.formula.Op == logic.True
+	answer.Verdict, answer.Run = ask.VerdictOf(holds), t.runs[holds]
+	if answer.Techniques.Note(t.used == nil, "initial marking") && !holds {
+		answer.Run = &search.Run{}
 	}
 	return answer, true
 }
 
 // attempt spends the fuel of a round on one leaf of the formula.
-func (t *task) attempt(leaf *logic.Formula, g *goal) {
-	result := t.pursue(g)
-	t.states = max(t.states, result.states)
-	if result.value == maybe {
+func (t *Task) attempt(leaf *logic.Formula, g *goal) {
+	result := t.spend(g)
+	t.states = max(t.states, result.States)
+	if result.Verdict == ask.Unknown {
 		// A limit on states or memory leaves hope as long as simplification is to come.
-		if t.round >= preparedRound || !t.Shortcuts || t.Budget.Context().Err() != nil {
-			g.err = result.err
+		if t.round >= tuning.PreparedTurn || !t.Auto || t.Budget.Context().Err() != nil {
+			g.err = result.Limit
 		}
 		if g.err == nil {
-			g.err = t.endless(g, result.states)
+			g.err = t.watchGrowth(g, result.States)
 		}
 		return
 	}
-	for _, name := range result.used {
-		t.used.note(true, name)
-	}
+	t.used.Add(result.Techniques...)
 	if leaf.Quantifier == logic.All {
-		result.value = -result.value
+		result.Verdict = -result.Verdict
 	}
 	// The formula is monotone in its leaves, so a leaf can only help it to its own value.
-	if result.run != nil {
-		t.runs[result.value == yes] = result.run
+	if result.Run != nil {
+		t.runs[result.Verdict == ask.Yes] = result.Run
 	}
-	t.formula = t.substitute(t.formula, leaf, result.value)
+	t.formula = t.substitute(t.formula, leaf, result.Verdict)
 }
 
 // leaves lists the quantified formulas of a Boolean combination.
@@ -136,7 +124,7 @@ func leaves(f *logic.Formula) []*logic.Formula {
 }
 
 // substitute gives a leaf its value, and evaluates what the initial marking decides.
-func (t *task) substitute(f, leaf *logic.Formula, value truth) *logic.Formula {
+func (t *Task) substitute(f, leaf *logic.Formula, value ask.Verdict) *logic.Formula {
 	initially := func(g *logic.Formula) *logic.Formula {
 		if !g.IsPredicate() {
 			return g
@@ -145,7 +133,7 @@ func (t *task) substitute(f, leaf *logic.Formula, value truth) *logic.Formula {
 	}
 	switch {
 	case f == leaf:
-		return t.pool.Constant(value == yes)
+		return t.pool.Constant(value == ask.Yes)
 	case f.Op == logic.Until && initially(f.Operands[0]).Op == logic.False && !f.Last().IsPredicate(),
 		f.Op == logic.Release && initially(f.Operands[0]).Op == logic.True && !f.Last().IsPredicate():
 		return t.substitute(f.Last(), leaf, value)
@@ -163,24 +151,24 @@ func (t *task) substitute(f, leaf *logic.Formula, value truth) *logic.Formula {
 }
 
 // sharedGraph returns the whole graph once it pays, and otherwise nil.
-func (t *task) sharedGraph() *wholeGraph {
-	if !t.sharing || t.round < preparedRound {
+func (t *Task) sharedGraph() *wholeGraph {
+	if !t.sharing || t.round < tuning.PreparedTurn {
 		return nil
 	}
-	whole, _, _ := t.wholeGraph(sharedEdges) // the searches report a limit, if they meet it too
+	whole, _, _ := t.wholeGraph(tuning.SharedEdges) // the searches report a limit, if they meet it too
 	return whole
 }
 
-func (t *task) newSimplifier(net *packed.Net) *simplifier {
+func (t *Task) newSimplifier(net *packed.Net) *simplifier {
 	const effortPerStep = 16
 	return &simplifier{ctx: t.Budget.Context(), net: net, pool: t.pool, equation: stateeq.New(net.Net),
-		effort: effortPerStep * t.fuel, fuel: t.fuel / 4, regions: 4 << min(t.round, thoroughRound), refuted: map[*logic.Formula]bool{}}
+		effort: effortPerStep * t.fuel, fuel: t.fuel / 4, regions: 4 << min(t.round, tuning.ThoroughTurn), refuted: map[*logic.Formula]bool{}}
 }
 
-func (t *task) simplify() {
+func (t *Task) simplify() {
 	s := t.newSimplifier(t.net)
-	if s.outlook = t.firstOutlook(); t.round >= thoroughRound {
-		s.outlook, s.lookAhead = t.secondOutlook(), true
+	if s.home = t.home(); t.round >= tuning.ThoroughTurn {
+		s.home, s.lookAhead = t.thoroughHome(), true
 	}
 	if t.fair == nil {
 		meter := t.Budget.Open()
@@ -188,7 +176,5 @@ func (t *task) simplify() {
 		s.local = newLocal(newGraph(t.net, meter), t.pool, stubborn.New(t.net), t.random)
 	}
 	t.formula = s.simplify(t.formula)
-	for _, name := range s.used {
-		t.used.note(true, name)
-	}
+	t.used.Add(s.used...)
 }

@@ -11,8 +11,10 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
-	"github.com/petrel/petrel/check/internal/reach"
+	"github.com/petrel/petrel/check/internal/ask"
+	"github.com/petrel/petrel/check/internal/packed"
 	"github.com/petrel/petrel/check/internal/stubborn"
+	"github.com/petrel/petrel/check/internal/tuning"
 	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/ltl/logic"
 	"github.com/petrel/petrel/ltl/ltltest"
@@ -22,47 +24,47 @@ import (
 
 var seeds = flag.Uint64("seeds", 250, "the number of random nets in each differential test")
 
-// A plan starts a task in the middle of its schedule, since small nets would
+// A stage starts a task in the middle of its schedule, since small nets would
 // never get past the first round.
-type plan struct {
-	Options
+type stage struct {
+	ask.Options
 	round   int
 	fuel    int64
 	sharing bool
 	limits  budget.Limits
 }
 
-func plans() []plan {
-	all := Options{Stubborn: true, Structural: true, Shortcuts: true}
-	return []plan{
-		{fuel: firstFuel},
-		{round: preparedRound, fuel: firstFuel, sharing: true},
-		{Options: Options{Stubborn: true}, fuel: firstFuel},
-		{Options: Options{Structural: true}, round: preparedRound, fuel: firstFuel},
-		{Options: Options{Stubborn: true, Structural: true}, round: preparedRound, fuel: 5},
-		{Options: Options{Shortcuts: true}, round: 1, fuel: 7},
-		{Options: Options{Stubborn: true, Shortcuts: true}, round: 1, fuel: firstFuel},
-		{Options: all, round: preparedRound, fuel: firstFuel},
-		{Options: all, round: thoroughRound, fuel: firstFuel},
+func stages() []stage {
+	all := ask.Options{Stubborn: true, Structural: true, Auto: true}
+	return []stage{
+		{fuel: tuning.FirstFuel},
+		{round: tuning.PreparedTurn, fuel: tuning.FirstFuel, sharing: true},
+		{Options: ask.Options{Stubborn: true}, fuel: tuning.FirstFuel},
+		{Options: ask.Options{Structural: true}, round: tuning.PreparedTurn, fuel: tuning.FirstFuel},
+		{Options: ask.Options{Stubborn: true, Structural: true}, round: tuning.PreparedTurn, fuel: 5},
+		{Options: ask.Options{Auto: true}, round: 1, fuel: 7},
+		{Options: ask.Options{Stubborn: true, Auto: true}, round: 1, fuel: tuning.FirstFuel},
+		{Options: all, round: tuning.PreparedTurn, fuel: tuning.FirstFuel},
+		{Options: all, round: tuning.ThoroughTurn, fuel: tuning.FirstFuel},
 		{Options: all, fuel: 1},
 	}
 }
 
-func (p plan) decide(t *testing.T, net *petri.Net, f *logic.Formula) Answer {
+func (p stage) decide(t *testing.T, net *petri.Net, f *logic.Formula) ask.Answer {
 	p.Budget = budget.New(t.Context(), p.limits)
-	s := newSolver(net, p.Options)
-	defer s.close()
+	s := NewSolver(packed.Compile(net), p.Options, false, nil)
+	defer s.Close()
 	s.sharing = p.sharing
-	task := newTask(s, 0, f)
+	task := s.NewTask(f)
 	task.round, task.fuel = p.round, p.fuel
 	for {
-		if answer, done := task.turn(); done {
+		if answer, done := task.Turn(); done {
 			return answer
 		}
 	}
 }
 
-// differential compares every plan with the naive checker, and makes sure that
+// differential compares every stage with the naive checker, and makes sure that
 // the named techniques have had their share in it.
 func differential(t *testing.T, branching, fair bool, techniques ...string) {
 	seen := map[string]int{}
@@ -80,12 +82,12 @@ func differential(t *testing.T, branching, fair bool, techniques ...string) {
 		for range 5 {
 			e := randomFormula(r, net, branching)
 			want, f := ltltest.NewNaive(graph).Holds(e), e.Build(logic.NewPool())
-			for i, p := range plans() {
+			for i, p := range stages() {
 				got := p.decide(t, net, f)
 				if problem := judge(net, e, got, want, branching, r); problem != "" {
-					t.Fatalf("seed %d, plan %d, %v: %s: %+v, run %v", seed, i, e, problem, got, got.Run)
+					t.Fatalf("seed %d, stage %d, %v: %s: %+v, run %v", seed, i, e, problem, got, got.Run)
 				}
-				for name := range strings.SplitSeq(got.Technique, ", ") {
+				for name := range strings.SplitSeq(got.Techniques.String(), ", ") {
 					seen[fmt.Sprint(name, " ", want)]++
 				}
 				if got.Run != nil && len(got.Run.Cycle) > 0 {
@@ -141,15 +143,15 @@ func TestLimitsYieldNoWrongAnswer(t *testing.T) {
 		for i := range 4 {
 			e := randomFormula(r, net, i%2 == 0)
 			want, f := ltltest.NewNaive(graph).Holds(e), e.Build(logic.NewPool())
-			for k, p := range plans() {
+			for k, p := range stages() {
 				if p.limits.States = 1 + r.Int64N(int64(len(graph.Markings))); r.IntN(2) == 0 {
 					p.limits = budget.Limits{States: 300, Memory: 1 + r.Int64N(1<<(10+r.IntN(8)))}
 				}
 				got := p.decide(t, searched, f)
-				if _, exceeded := errors.AsType[*budget.Exceeded](got.Err); exceeded {
+				if _, exceeded := errors.AsType[*budget.Exceeded](got.Limit); exceeded {
 					cut++
-				} else if decided++; got.Err != nil || got.Holds != want || got.Run != nil && !replays(net, got.Run) {
-					t.Fatalf("seed %d, plan %d, %+v, %v: got %+v, want %v", seed, k, p.limits, e, got, want)
+				} else if decided++; got.Limit != nil || got.Verdict != ask.VerdictOf(want) || got.Run != nil && !replays(net, got.Run) {
+					t.Fatalf("seed %d, stage %d, %+v, %v: got %+v, want %v", seed, k, p.limits, e, got, want)
 				}
 			}
 		}
@@ -166,9 +168,9 @@ func TestHomeSpaceIsReachableFromEverywhere(t *testing.T) {
 		if graph == nil {
 			continue
 		}
-		o := newSolver(net, Options{Budget: budget.New(t.Context(), budget.Limits{})}).firstOutlook()
+		o := NewSolver(packed.Compile(net), ask.Options{Budget: budget.New(t.Context(), budget.Limits{})}, false, nil).home()
 		var home petri.Or
-		for _, m := range o.home {
+		for _, m := range o.markings {
 			var same petri.And
 			for p, tokens := range m {
 				same = append(same, petri.AtMost{Sum: []petri.Arc{{Place: petri.Place(p), Weight: 1}}, Bound: tokens},
@@ -179,13 +181,16 @@ func TestHomeSpaceIsReachableFromEverywhere(t *testing.T) {
 		n := ltltest.NewNaive(graph)
 		dead, atHome := ltltest.Atom(petri.Deadlock{}), ltltest.Atom(home)
 		alwaysPossible := func(e *ltltest.Expr) bool { return n.Holds(ltltest.Apply("AGEF", e)) }
-		if !alwaysPossible(atHome) || o.mortal != alwaysPossible(dead) || o.terminates != n.Holds(ltltest.Apply("AF", dead)) {
+		if !alwaysPossible(atHome) || o.mayTerminate != alwaysPossible(dead) || o.mustTerminate != n.Holds(ltltest.Apply("AF", dead)) {
 			t.Fatalf("seed %d: %+v", seed, o)
 		}
 	}
 }
 
-// Several formulas share a graph and threads, and some go to package reach.
+// Decide is set to the planner, which only an external test may import.
+var Decide func(*packed.Net, []ask.Question, ask.Options) []ask.Answer
+
+// Several formulas share a graph and threads, and some go to techniques of their own.
 func TestDecideIsRightAndTheSameOnAnyNumberOfThreads(t *testing.T) {
 	for seed := range *seeds / 4 {
 		r, net := rand.New(rand.NewPCG(seed, 4)), nettest.Varied(seed)
@@ -199,15 +204,13 @@ func TestDecideIsRightAndTheSameOnAnyNumberOfThreads(t *testing.T) {
 		for i := range 6 {
 			exprs = append(exprs, randomFormula(r, net, i%2 == 0))
 		}
-		var formulas []*logic.Formula
+		var questions []ask.Question
 		for _, e := range exprs {
-			formulas = append(formulas, e.Build(logic.NewPool()))
+			questions = append(questions, ask.Question{Kind: ask.Formula, Formula: e.Build(logic.NewPool())})
 		}
-		decide := func(threads int) []Answer {
-			answers, o := make([]Answer, len(formulas)), reach.All()
-			o.Budget, o.Threads = budget.New(t.Context(), budget.Limits{}), threads
-			Decide(net, formulas, o, func(i int, a Answer) { answers[i] = a })
-			return answers
+		decide := func(threads int) []ask.Answer {
+			o := ask.Automatic(budget.New(t.Context(), budget.Limits{}), threads)
+			return Decide(packed.Compile(net), questions, o)
 		}
 		one := decide(1)
 		for i, e := range exprs {
@@ -227,13 +230,13 @@ func TestEveryStateAgreesWithLabelling(t *testing.T) {
 	simplified := 0
 	for seed := range *seeds * 2 {
 		r, net := rand.New(rand.NewPCG(seed, 5)), nettest.Varied(seed)
-		s := newSolver(net, Options{Budget: budget.New(t.Context(), budget.Limits{})})
+		s := NewSolver(packed.Compile(net), ask.Options{Budget: budget.New(t.Context(), budget.Limits{})}, false, nil)
 		whole, _, _ := s.wholeGraph(2000)
 		for i := 0; i < 5 && whole != nil; i++ {
 			e := randomFormula(r, net, true)
-			task := newTask(s, 0, e.Build(logic.NewPool()))
+			task := s.NewTask(e.Build(logic.NewPool()))
 			f := task.formula
-			task.round = []int{preparedRound, thoroughRound}[i%2]
+			task.round = []int{tuning.PreparedTurn, tuning.ThoroughTurn}[i%2]
 			if task.simplify(); task.formula != f {
 				simplified++
 			}
@@ -255,17 +258,17 @@ func TestEveryStateAgreesWithLabelling(t *testing.T) {
 			l := newLocal(newGraph(s.net, meter), task.pool, stubborn.New(s.net), r)
 			for _, at := range r.Perm(whole.size()) {
 				from := l.admit(l.space.Add(whole.marking(state(at))))
-				got := l.swarm(f, from, 1+r.Int64N(40), truthOf(r.IntN(2) == 0))
-				if got == maybe && r.IntN(4) == 0 {
+				got := l.swarm(f, from, 1+r.Int64N(40), ask.VerdictOf(r.IntN(2) == 0))
+				if got == ask.Unknown && r.IntN(4) == 0 {
 					got = l.exhaust(f, from, 1<<40)
 				}
-				if got != maybe && got != truthOf(want.Test(uint(at))) {
+				if got != ask.Unknown && got != ask.VerdictOf(want.Test(uint(at))) {
 					t.Fatalf("seed %d: %v is not %d in state %d", seed, e, got, at)
 				}
 			}
 			meter.Close()
 		}
-		s.close()
+		s.Close()
 	}
 	if simplified == 0 {
 		t.Error("no formula was simplified")

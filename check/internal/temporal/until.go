@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/ltl/logic"
 	"github.com/petrel/petrel/petri"
 )
@@ -17,7 +18,7 @@ const edgesPerStep = 8
 type descentSearch struct {
 	*local
 	part  *part
-	want  truth
+	want  ask.Verdict
 	style style
 	// guessed is set once a maybe has been read as the unwanted answer.
 	guessed bool
@@ -37,7 +38,7 @@ type descentFrame struct {
 const finished = 1 << 31
 
 // search settles p in s, and in the states on the way, as far as it can.
-func (l *local) search(p *part, s state, want truth) {
+func (l *local) search(p *part, s state, want ask.Verdict) {
 	if p.clock > math.MaxInt32/2 {
 		clear(p.order)
 		p.clock = 0
@@ -45,9 +46,9 @@ func (l *local) search(p *part, s state, want truth) {
 	p.base = p.clock
 	first := len(l.agenda.edges)
 	d := descentSearch{local: l, part: p, want: want, style: l.style()}
-	if d.run(s) && (want == yes || !d.guessed) {
+	if d.run(s) && (want == ask.Yes || !d.guessed) {
 		for _, s := range d.live {
-			l.record(p, s, yes)
+			l.record(p, s, ask.Yes)
 		}
 	}
 	l.agenda.edges = l.agenda.edges[:first]
@@ -71,10 +72,10 @@ func (d *descentSearch) run(s state) (found bool) {
 // operand evaluates an operand, and guesses against the wanted answer if it must.
 func (d *descentSearch) operand(i int, s state) bool {
 	value := d.evaluate(d.part.operands[i], s, d.want)
-	if value == maybe {
+	if value == ask.Unknown {
 		d.guessed, value = true, -d.want
 	}
-	return value == yes
+	return value == ask.Yes
 }
 
 // visit reports whether an edge to s completes a run.
@@ -83,8 +84,8 @@ func (d *descentSearch) visit(s state, by petri.Transition) bool {
 	if d.step(); d.err != nil || !cover(d.meter, &p.order, s, &d.err) {
 		return false
 	}
-	if value := p.known(s); value != maybe {
-		return value == yes
+	if value := p.known(s); value != ask.Unknown {
+		return value == ask.Yes
 	}
 	if order := p.order[s]; order&^finished > p.base {
 		return order&finished == 0 && d.closeCycle(order)
@@ -131,19 +132,19 @@ func (d *descentSearch) closeCycle(order uint32) bool {
 }
 
 func (d *descentSearch) expand(s state, by petri.Transition) {
-	if d.want == yes && d.maxDepth > 0 && len(d.frames) > d.maxDepth {
+	if d.want == ask.Yes && d.maxDepth > 0 && len(d.frames) > d.maxDepth {
 		d.guessed = true
 		return
 	}
 	p, a, f := d.part, d.agenda, &d.frames[len(d.frames)-1]
 	var helpful []petri.Transition
-	if p.guide != nil && p.guide.dead == nil && (d.style.guided || d.want == no) && !d.holds(p.guide, s) {
+	if p.guide != nil && p.guide.dead == nil && (d.style.guided || d.want == ask.No) && !d.holds(p.guide, s) {
 		helpful = a.toward(d.marking(s), p.guide.live)
 		if d.spent += int64(len(a.queue) / edgesPerStep); len(helpful) == 0 {
 			return
 		}
 	}
-	if helpful == nil && d.style.guided && d.unit > 0 && d.want == yes && len(p.hints) > 0 {
+	if helpful == nil && d.style.guided && d.unit > 0 && d.want == ask.Yes && len(p.hints) > 0 {
 		if hint := p.hints[d.style.salt>>8%uint64(len(p.hints))]; !d.holds(hint, s) {
 			helpful = a.toward(d.marking(s), hint.live)
 			d.spent += int64(len(a.queue) / edgesPerStep)
@@ -168,7 +169,7 @@ func (d *descentSearch) expand(s state, by petri.Transition) {
 // also formulas of LTL without X, and EF has goal-directed sets.
 func (d *descentSearch) stubborn(s state) (subset []petri.Transition, reduced bool) {
 	p := d.part
-	if p.visible == nil || d.want == yes && d.style.salt%2 == 1 {
+	if p.visible == nil || d.want == ask.Yes && d.style.salt%2 == 1 {
 		return nil, false
 	}
 	enabled := d.enabled(s)
@@ -194,8 +195,8 @@ func (d *descentSearch) leave() {
 	d.roots = d.roots[:len(d.roots)-1]
 	for member := unexplored; member != s; {
 		member, d.live = d.live[len(d.live)-1], d.live[:len(d.live)-1]
-		if p.order[member] |= finished; d.want == no || !d.guessed {
-			d.record(p, member, no)
+		if p.order[member] |= finished; d.want == ask.No || !d.guessed {
+			d.record(p, member, ask.No)
 		}
 	}
 }
