@@ -100,6 +100,11 @@ func (c *compiler) triggers(site Site, n *bpmn.Node, e *bpmn.Event, anchor *patt
 	switch e.Trigger {
 	case bpmn.Message:
 		inside = c.deliveries(n, e)
+		for k := range inside {
+			if c.tracksData() {
+				inside[k].Label = c.inscribe(inside[k].Label, Inscription{Op: Deliver, Site: site, Node: n, Event: e})
+			}
+		}
 		external = external || len(inside) == 0
 		i.Op, l = Receive, says("receives %s", describeEvent(e))
 	case bpmn.Signal:

@@ -30,7 +30,25 @@ type Environment interface {
 
 // Free is the environment of a check: any partner and any input. It starts each
 // process once, and its messages, signals and timers may come at any time.
-type Free struct{}
+type Free struct {
+	// Data prepares the net for value classes: each split with conditions may find
+	// no flow, and each step that can write a variable is inscribed.
+	Data bool
+	// Writers are the nodes that may change what a condition reads.
+	Writers map[*bpmn.Node]bool
+}
+
+// tracksData reports whether the net is for value classes.
+func (c *analysis) tracksData() bool {
+	free, _ := c.env.(Free)
+	return free.Data
+}
+
+// touchesData reports whether the value classes can tell when n runs.
+func (c *analysis) touchesData(n *bpmn.Node) bool {
+	free, _ := c.env.(Free)
+	return free.Data && (free.Writers[n] || len(n.Expressions()) > 0)
+}
 
 func (Free) starts() structure.Count    { return 1 }
 func (Free) broadcasts() bool           { return false }

@@ -13,9 +13,9 @@ import (
 type Visit struct {
 	Element *petri.Element
 	// Node is nil for a flow or a process.
-	Node        *bpmn.Node
-	Extensions  []bpmn.Extension
-	Instance    *Instance
+	Node       *bpmn.Node
+	Extensions []bpmn.Extension
+	Site
 	Leaving     bool
 	Transitions []petri.Transition
 
@@ -24,12 +24,21 @@ type Visit struct {
 
 // visit returns the arcs that enter a step under v.
 func (c *compiler) visit(v Visit) arcs {
-	if len(v.Extensions) == 0 {
+	if len(v.Extensions) == 0 && !(c.tracksData() && v.Leaving && v.Node.Type == bpmn.ThrowEvent) {
 		return arcs{}
 	}
 	v.tag.Inscription = passing
 	c.program.Visits = append(c.program.Visits, &v)
 	return pattern.Tagged(&v.tag)
+}
+
+// tagForData returns the arcs that enter a step under the tag, if the net is for value classes.
+func (c *compiler) tagForData(tag *pattern.Tag) arcs {
+	if !c.tracksData() {
+		return arcs{}
+	}
+	tag.Inscription = passing
+	return pattern.Tagged(tag)
 }
 
 // noteExtensions lists, once for each name, the extensions whose effect is not
@@ -59,11 +68,11 @@ func (c *compiler) noteExtensions(d *bpmn.Definitions) {
 }
 
 func (c *compiler) reaching(ctx context, n *bpmn.Node) arcs {
-	return c.visit(Visit{Element: n.Element, Node: n, Extensions: c.extensions(n), Instance: ctx.Instance})
+	return c.visit(Visit{Element: n.Element, Node: n, Extensions: c.extensions(n), Site: ctx.Site})
 }
 
 func (c *compiler) leaving(ctx context, n *bpmn.Node) arcs {
-	return c.visit(Visit{Element: n.Element, Node: n, Extensions: c.extensions(n), Instance: ctx.Instance, Leaving: true})
+	return c.visit(Visit{Element: n.Element, Node: n, Extensions: c.extensions(n), Site: ctx.Site, Leaving: true})
 }
 
 // starting and completing tag the steps in which the activity n does so.

@@ -39,11 +39,11 @@ func (s *scope) put(f *bpmn.Flow) arcs {
 
 // passing tags a step that takes f.
 func (s *scope) passing(f *bpmn.Flow) arcs {
-	return pattern.Join(pattern.Tagged(s.leaves[f]...), s.visit(Visit{Element: f.Element, Extensions: f.Extensions, Instance: s.Instance}))
+	return pattern.Join(pattern.Tagged(s.leaves[f]...), s.visit(Visit{Element: f.Element, Extensions: f.Extensions, Site: s.Site}))
 }
 
 // routes returns the ways through an exclusive gateway (13.4.2). Its conditions
-// are taken to leave no gap, unless every fault is asked for.
+// are taken to leave no gap, unless data are tracked or every fault is asked for.
 func (s *scope) routes(n *bpmn.Node) []option {
 	if len(n.Out) == 0 || len(n.Out) == 1 && (n.Out[0].Condition == nil || n.Default != nil) {
 		return []option{{Arcs: s.exit(n)}}
@@ -64,10 +64,15 @@ func (s *scope) routes(n *bpmn.Node) []option {
 	}
 	if n.Default != nil {
 		route(n.Default)
-	} else if s.everyFault() || len(options) == 0 {
+	} else if s.mayFindNoFlow(n) || len(options) == 0 {
 		options = append(options, s.noFlow(n, Route))
 	}
 	return options
+}
+
+// mayFindNoFlow reports whether the net has that step at a split. The value classes decide if it can fire.
+func (s *scope) mayFindNoFlow(n *bpmn.Node) bool {
+	return s.everyFault() || s.tracksData() && slices.ContainsFunc(n.Out, func(f *bpmn.Flow) bool { return !f.Condition.Blank() })
 }
 
 func (s *scope) noFlow(n *bpmn.Node, op Op) option {
@@ -122,7 +127,7 @@ func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs
 		otherwise = &option{Arcs: s.put(fallback)}
 	case fallback != nil:
 		otherwise = &option{Label: says("takes its default, %s", fallback.Describe(n)), Arcs: s.put(fallback)}
-	case s.everyFault() || len(branches) == 0:
+	case s.mayFindNoFlow(n) || len(branches) == 0:
 		otherwise = new(s.noFlow(n, Pass))
 	}
 	if len(branches) == 0 && otherwise.Label == (label{}) {

@@ -14,6 +14,7 @@ type Program struct {
 	Watches      []*Watch
 	Instances    []*Instance
 	Visits       []*Visit
+	Copies       []*Copy
 	// Counters is the number of loops, which are numbered from 0.
 	Counters int
 }
@@ -47,6 +48,20 @@ type Site struct {
 	Instance *Instance
 	// Iteration is the innermost loop around it, or nil.
 	Iteration *Iteration
+	// Copy is the innermost scope around it. It is nil before a process has started.
+	Copy *Copy
+}
+
+// A Copy is one copy of a process or sub-process.
+type Copy struct {
+	Model *bpmn.Scope
+	// Owner is the sub-process or call activity, and Outer its site. Owner is nil for a top-level process.
+	Owner *bpmn.Node
+	Outer Site
+	// Opens and Completes are its first and last transitions. They are known only with [Free.Data].
+	Opens, Completes []petri.Transition
+
+	opens, completes pattern.Tag
 }
 
 // An Iteration is one copy of the body of a loop or multi-instance activity.
@@ -106,6 +121,8 @@ const (
 	Exhaust
 	// Opaque is a call that the net does not follow. Value is set if Count, the bound on recursion, is the reason.
 	Opaque
+	// Deliver takes a message that the net has sent to Node. It is inscribed only with [Free.Data].
+	Deliver
 )
 
 // A Failure is a way in which a step ends its process instance.
@@ -180,6 +197,9 @@ func (p *Program) locate(built *pattern.Result, anchors, occupancies []*pattern.
 	}
 	for _, v := range p.Visits {
 		v.Transitions = built.Tagged(&v.tag)
+	}
+	for _, c := range p.Copies {
+		c.Opens, c.Completes = built.Tagged(&c.opens), built.Tagged(&c.completes)
 	}
 	for i, instance := range p.Instances {
 		instance.Occupied = find(occupancies[i])

@@ -96,7 +96,7 @@ func (s *scope) iterate(ctx context, n *bpmn.Node, once func(context) pattern.Pa
 func (s *scope) parallelInstances(ctx context, n *bpmn.Node, once func(context) pattern.Pattern) pattern.Pattern {
 	return func(f pattern.Frame, final arcs) arcs {
 		iteration, first := s.newIteration(n, ctx.Iteration), &pattern.Flag{}
-		site := Site{ctx.Instance, iteration}
+		site := Site{ctx.Instance, iteration, ctx.Copy}
 		var m pattern.Multi
 		m.Least, m.Most, m.Cut = s.cardinality(n)
 		if m.Cut != nil && s.isContained(n) && len(n.Loop.Behaviours) == 0 {

@@ -26,6 +26,8 @@ type context struct {
 	scopes []*scope
 	// calls lists the processes that are running, outermost first.
 	calls []*bpmn.Process
+	// caller is the call activity of the last of them.
+	caller *bpmn.Node
 	// ledgers are what a compensation event here undoes, and outer is where the
 	// records of a scope go when it completes.
 	ledgers []*ledger
@@ -37,7 +39,7 @@ type context struct {
 // calling returns the context of the content of n, as far as a call changes it.
 func (ctx context) calling(n *bpmn.Node) context {
 	if n.Call != nil {
-		ctx.calls, ctx.cancel = append(slices.Clip(ctx.calls), n.Call.Process), nil
+		ctx.calls, ctx.caller, ctx.cancel = append(slices.Clip(ctx.calls), n.Call.Process), n, nil
 	}
 	return ctx
 }
@@ -76,6 +78,8 @@ type node struct {
 
 // drawScope draws a copy of model, all but its start and completion.
 func (c *compiler) drawScope(ctx context, model *bpmn.Scope, f pattern.Frame) *scope {
+	ctx.Copy = &Copy{Model: model, Owner: cmp.Or(model.Owner, ctx.caller), Outer: ctx.Site}
+	c.program.Copies = append(c.program.Copies, ctx.Copy)
 	s := &scope{
 		compiler: c, context: ctx, layout: c.layout(model), model: model, staysOpen: true,
 		flows: make([]*pattern.Place, len(model.Flows)), nodes: make([]node, len(model.Nodes)),
@@ -176,8 +180,9 @@ func (s *scope) opening(tokens arcs) arcs {
 		tokens = pattern.Choose(s.pattern.Body, "opening", option{Arcs: tokens}, option{Label: l, Arcs: pattern.Join(tokens, s.arrive(s.Strays...))})
 	}
 	if p := s.model.Process; s.model.Owner == nil {
-		tokens = pattern.Join(tokens, s.visit(Visit{Element: p.Element, Extensions: p.Extensions, Instance: s.Instance}))
+		tokens = pattern.Join(tokens, s.visit(Visit{Element: p.Element, Extensions: p.Extensions, Site: s.Site}))
 	}
+	tokens = pattern.Join(tokens, s.tagForData(&s.Copy.opens))
 	if !s.staysOpen {
 		return tokens
 	}
@@ -201,7 +206,7 @@ func (s *scope) complete(l label, final arcs) {
 	if owner := s.model.Owner; s.isAdHoc() && !owner.Condition.Blank() {
 		l = s.inscribe(l, Inscription{Op: Exhaust, Site: s.Site, Node: owner, Condition: owner.Condition})
 	}
-	s.pattern.Complete(l, final, s.handOn)
+	s.pattern.Complete(l, pattern.Join(final, s.tagForData(&s.Copy.completes)), s.handOn)
 }
 
 // inner returns the context of the content of n, or of an event sub-process, that runs in ctx.
