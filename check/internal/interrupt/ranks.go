@@ -23,7 +23,11 @@ func (s *split) ranks(ctx context.Context, n *packed.Net) []int32 {
 			kept = append(kept, t)
 		}
 	}
-	for u, rank := range schedule.Order(ctx, packed.Compile(b.Build())) {
+	order := schedule.Order(ctx, packed.Compile(b.Build()))
+	if order == nil {
+		return nil
+	}
+	for u, rank := range order {
 		ranks[kept[u]] = rank
 	}
 	// The way to a fault has the rank of the transition that it branches off beside.
