@@ -18,7 +18,7 @@ import (
 // The search halts after a fault, which therefore need not take the flags from anyone and
 // conflicts only with the steps of its own branch.
 //
-// Unless the search fails, is stuck or excused, each of its states has a way to a terminal
+// Unless the search fails, is stuck or tolerated, each of its states has a way to a terminal
 // marking or a fault. So has the end of any run σ without a fault from such a state. For if σ has
 // a member of the state's stubborn set, the first can be moved to the front, which leaves a
 // shorter run from another state. If not, the first step of the way is enabled after σ too
@@ -48,9 +48,9 @@ func (s *split) before(b *budget.Budget, q search.Query) (_ *search.Findings, fa
 		}
 		return kind >= 0
 	}
-	if q.Excuse == nil { // With one, a livelock is searched in full, and so for a fault that leads out of it.
+	if q.Tolerance == nil { // With one, a livelock is searched in full, and so for a fault that leads out of it.
 		never := n.Predicate(petri.Const(false))
-		q.Excuse = &search.Excuse{Throughout: never, Somewhere: never}
+		q.Tolerance = &search.Tolerance{Throughout: never, Somewhere: never}
 	}
 	f := search.Explore(b, n, q, search.Method{Stubborn: true, Ranks: s.ranks(b.Context(), n)})
 	for _, run := range append(slices.Clone(f.Goals), f.Stuck) {

@@ -2,6 +2,7 @@ package packed
 
 import (
 	"cmp"
+	"context"
 	"math/bits"
 	"slices"
 
@@ -48,9 +49,9 @@ func (f *field) unit(i int) uint64 {
 }
 
 // chooseFields gives a field to every place that can change.
-func chooseFields(net *Net) []*field {
+func chooseFields(ctx context.Context, net *Net) []*field {
 	n := net.Net
-	semiflows, initial := invariant.Semiflows(n), n.Initial()
+	semiflows, initial := invariant.SemiflowsWithin(ctx, n), n.Initial()
 	bounds := invariant.Bounds(n, semiflows)
 	for p, never := range invariant.NeverMarked(n, func(petri.Transition) bool { return true }) {
 		if never {

@@ -1,6 +1,7 @@
 package packed
 
 import (
+	"context"
 	"math/bits"
 
 	"github.com/petrel/petrel/check/internal/store"
@@ -23,13 +24,13 @@ type Layout struct {
 
 // NewLayout returns a layout for n. Only if fields is set does it take the time
 // to look for a few words that hold a marking.
-func NewLayout(n *Net, fields bool) *Layout {
+func NewLayout(ctx context.Context, n *Net, fields bool) *Layout {
 	l := &Layout{net: n, width: likelyWidth(n)}
 	for t := range petri.Transition(n.NumTransitions()) { // invariants take long to show that so wide a fork does not fit
 		fields = fields && len(n.Effect(t)) <= 64*maxStateWords
 	}
 	if fields && n.NumTransitions() <= maxTransitions {
-		l.program = layOut(n, chooseFields(n))
+		l.program = layOut(n, chooseFields(ctx, n))
 	}
 	return l
 }

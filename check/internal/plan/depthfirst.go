@@ -54,7 +54,7 @@ func explore(n *packed.Net, q search.Query, o ask.Options, ranks []int32) (*sear
 		f = search.Explore(o.Budget, n, q, method)
 	}
 	technique := "depth-first search"
-	if f.Shortest {
+	if f.BreadthFirst {
 		technique = "breadth-first search"
 	} else if method.Sweep {
 		technique = fmt.Sprintf("sweep line (%s states at once)", humanize.Comma(f.Peak))

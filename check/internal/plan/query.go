@@ -111,7 +111,7 @@ func (q *query) terminate(e *ask.End) answerer {
 	q.Livelock, q.Classify = true, e.Classifier(q.net)
 	q.Bad = func(m petri.Marking) bool { return !judge.Good.Holds(m) && !judge.Limit.Holds(m) }
 	if judge.Limit.Operator != packed.Any || len(judge.Limit.Operands) > 0 {
-		q.Excuse = &search.Excuse{Throughout: judge.Limit, Somewhere: q.net.Predicate(e.Overflow)}
+		q.Tolerance = &search.Tolerance{Throughout: judge.Limit, Somewhere: q.net.Predicate(e.Overflow)}
 	}
 	return func(f *search.Findings) (ask.Answer, bool) {
 		switch overflowed, _ := overflow(f); {
@@ -119,7 +119,7 @@ func (q *query) terminate(e *ask.End) answerer {
 			return ask.Answer{Verdict: ask.No, Run: f.Stuck}, true
 		case overflowed.Run != nil:
 			return ask.Answer{Limit: ask.ErrOverflow, Run: overflowed.Run}, false
-		case f.Excused || f.Classes[ask.NotEnded] > 0:
+		case f.Tolerated || f.Classes[ask.NotEnded] > 0:
 			return ask.Answer{Limit: ask.ErrAtLimit}, false
 		}
 		return ask.Answer{Verdict: ask.Yes, Classes: f.Classes}, false
@@ -127,11 +127,11 @@ func (q *query) terminate(e *ask.End) answerer {
 }
 
 // blame looks at every terminal component. Stubborn sets keep a part of each, and
-// the search completes that to see whether it is excused, which it always is.
+// the search completes that to see whether it is tolerated, which it always is.
 func (q *query) blame(e *ask.End) answerer {
 	judge, always := e.Judge(q.net), q.net.Predicate(petri.Const(true))
 	blamed, left := make([]bool, len(e.Causes)+1), len(e.Causes)+1
-	q.Livelock, q.Excuse, q.Bad = true, &search.Excuse{Throughout: always, Somewhere: always}, func(petri.Marking) bool { return false }
+	q.Livelock, q.Tolerance, q.Bad = true, &search.Tolerance{Throughout: always, Somewhere: always}, func(petri.Marking) bool { return false }
 	q.Bottom = func(_ func() []petri.Transition, members iter.Seq[petri.Marking], _ bool) bool {
 		for _, c := range judge.Blame(members) {
 			if !blamed[c] {

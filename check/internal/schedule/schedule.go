@@ -69,18 +69,6 @@ func (p *place) inDoubt() bool {
 	return p.optional || p.consumed > 0 || p.produced < p.producers
 }
 
-// AsNumbered returns ranks that leave the transitions in the order of the net.
-func AsNumbered(n *packed.Net) []int32 {
-	ranks := make([]int32, n.NumTransitions())
-	for t := range ranks {
-		ranks[t] = int32(t)
-	}
-	return ranks
-}
-
-// Ranks returns for each transition its position in the order.
-func Ranks(n *packed.Net) []int32 { return Order(context.Background(), n) }
-
 // Order returns for each transition its position in the order, or nil if ctx ends first.
 func Order(ctx context.Context, n *packed.Net) []int32 {
 	s := newScheduler(n)

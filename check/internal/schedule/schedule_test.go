@@ -15,7 +15,7 @@ import (
 
 func TestEveryTransitionGetsItsOwnRank(t *testing.T) {
 	for seed := range uint64(500) {
-		ranks := schedule.Ranks(packed.Compile(nettest.Random(seed, nettest.Shape{})))
+		ranks := schedule.Order(t.Context(), packed.Compile(nettest.Random(seed, nettest.Shape{})))
 		slices.Sort(ranks)
 		for i, rank := range ranks {
 			if int(rank) != i {
@@ -54,7 +54,7 @@ func messenger(messages int) *packed.Net {
 func TestMessagesAreReadBeforeMoreAreSent(t *testing.T) {
 	const messages = 40
 	n := messenger(messages)
-	method := search.Method{Stubborn: true, Ranks: schedule.Ranks(n)}
+	method := search.Method{Stubborn: true, Ranks: schedule.Order(t.Context(), n)}
 	f := search.Explore(budget.New(t.Context(), budget.Limits{States: 10_000}), n, search.Query{Exhaustive: true}, method)
 	if f.Err != nil || f.States != 3*messages+1 {
 		t.Errorf("got %d states, %v", f.States, f.Err)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/petrel/petrel/check/internal/packed"
 	"github.com/petrel/petrel/check/internal/store"
-	"github.com/petrel/petrel/check/internal/stubborn"
 	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/progress"
@@ -82,7 +81,7 @@ func (s *breadth) searchOnce(layout *packed.Layout, threads int, interest packed
 	}()
 	err := s.search(layout, threads, interest)
 	f.States, f.Edges = max(1, min(s.states.Load(), b.MaxStates())), 0
-	f.Peak, f.Cyclic, f.Shortest = f.States, true, true
+	f.Peak, f.Cyclic, f.BreadthFirst = f.States, true, true
 	for _, w := range s.workers {
 		f.Edges, f.Terminal = f.Edges+w.Edges, f.Terminal+w.counts.Terminal
 		f.MaxInPlace, f.MaxInMarking = max(f.MaxInPlace, w.counts.MaxInPlace), max(f.MaxInMarking, w.counts.MaxInMarking)
@@ -191,25 +190,4 @@ func (w *worker) reachesGoal(m petri.Marking, via petri.Transition) bool {
 		}
 	}
 	return false
-}
-
-// ShortestTo returns a shortest path to goal, or false if the budget allows none to be found.
-func ShortestTo(b *budget.Budget, n *packed.Net, goal *packed.Predicate) ([]petri.Transition, bool) {
-	sets := stubborn.New(n)
-	toward := func(m petri.Marking, enabled []petri.Transition) []petri.Transition {
-		return sets.Toward(m, enabled, goal)
-	}
-	return pathOf(newInquiry(n, Query{Goals: []Goal{{Predicate: goal}}}, Method{}).reduced(b, packed.Interest{Choose: toward}).Goals[0])
-}
-
-// ShortestToTerminal is like [ShortestTo] for a terminal marking that is bad.
-func ShortestToTerminal(b *budget.Budget, n *packed.Net, bad func(petri.Marking) bool) ([]petri.Transition, bool) {
-	return pathOf(newInquiry(n, Query{Bad: bad}, Method{}).reduced(b, packed.Interest{Choose: stubborn.New(n).Reduce}).Stuck)
-}
-
-func pathOf(run *Run) ([]petri.Transition, bool) {
-	if run == nil {
-		return nil, false
-	}
-	return run.Path, true
 }

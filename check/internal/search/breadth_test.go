@@ -44,7 +44,7 @@ func loops(t *testing.T, threads int) map[string]func(*packed.Net, Query) *Findi
 	breadth := func(fields bool) func(*packed.Net, Query) *Findings {
 		return func(n *packed.Net, q Query) *Findings {
 			in := newInquiry(n, q, Method{})
-			for layout := packed.NewLayout(n, fields); in.breadthFirst(b, layout, threads, packed.Interest{}); {
+			for layout := packed.NewLayout(t.Context(), n, fields); in.breadthFirst(b, layout, threads, packed.Interest{}); {
 			}
 			return in.found
 		}
@@ -161,7 +161,7 @@ func TestEveryTerminalComponentIsShown(t *testing.T) {
 				}
 				return false
 			}
-			f := explore(n, Query{Livelock: true, Excuse: &Excuse{always, always}, Bottom: bottom})
+			f := explore(n, Query{Livelock: true, Tolerance: &Tolerance{always, always}, Bottom: bottom})
 			for grew := true; grew; {
 				grew = false
 				for s, edges := range slices.Backward(g.Edges) {
@@ -249,7 +249,7 @@ func TestWitnessesDoNotDependOnThreads(t *testing.T) {
 	var want *Findings
 	for threads := 1; threads <= 6; threads++ {
 		in := newInquiry(n, farGoal(n), Method{})
-		in.breadthFirst(budget.New(t.Context(), budget.Limits{}), packed.NewLayout(n, true), threads, packed.Interest{})
+		in.breadthFirst(budget.New(t.Context(), budget.Limits{}), packed.NewLayout(t.Context(), n, true), threads, packed.Interest{})
 		f := in.found
 		if want = cmp.Or(want, f); f.Goals[0] == nil || !reflect.DeepEqual(f, want) {
 			t.Errorf("%d threads: got %+v, want %+v", threads, f, want)
@@ -266,7 +266,7 @@ func TestAPanicOfAWorkerReachesTheCaller(t *testing.T) {
 	n := rings(7, 1)
 	in := newInquiry(n, farGoal(n), Method{})
 	in.found.witnessed = nil // so that noting the goal panics, with a lock held
-	in.breadthFirst(budget.New(t.Context(), budget.Limits{}), packed.NewLayout(n, true), 4, packed.Interest{})
+	in.breadthFirst(budget.New(t.Context(), budget.Limits{}), packed.NewLayout(t.Context(), n, true), 4, packed.Interest{})
 }
 
 func BenchmarkCount(b *testing.B) {

@@ -106,12 +106,12 @@ func (e *explorer) showBottom(members []packed.State) (stop bool) {
 //
 // One expanded state in each terminal component keeps transitions from being
 // ignored. A search whose terminal components are all deadlocks needs none
-// (Valmari, "Stop it, and be stubborn!"). To judge an excuse, the component has
+// (Valmari, "Stop it, and be stubborn!"). To judge a tolerance, the component has
 // to be one of the full graph.
 func (e *explorer) toExpand(c *component) (packed.State, bool) {
 	members := e.unfinished[c.start:]
 	expanded := func(state packed.State) bool { return e.nodes[state].expanded }
-	if e.seeksLivelock() && e.Excuse != nil {
+	if e.seeksLivelock() && e.Tolerance != nil {
 		for ; int(c.expandedUpTo) < len(members); c.expandedUpTo++ {
 			if state := members[c.expandedUpTo]; !expanded(state) {
 				return state, true
@@ -137,8 +137,8 @@ func (e *explorer) noteLivelock(c *component) {
 			return p.Holds(e.space.Marking()) == value
 		})
 	}
-	if e.Excuse != nil && (!some(e.Excuse.Throughout, false) || some(e.Excuse.Somewhere, true)) {
-		e.found.Excused = true
+	if e.Tolerance != nil && (!some(e.Tolerance.Throughout, false) || some(e.Tolerance.Somewhere, true)) {
+		e.found.Tolerated = true
 		return
 	}
 	cycle := append(e.trail.path(e.nodes[members[0]].step, c.closer.Parent), c.closer.Via)

@@ -52,7 +52,8 @@ func Explore(b *budget.Budget, n *packed.Net, q Query, method Method) *Findings 
 		if method.Stubborn {
 			interest.Choose = stubborn.New(n).Reduce
 		}
-		in.reduced(b, interest)
+		for layout := packed.NewLayout(b.Context(), n, false); in.breadthFirst(b, layout, 1, interest); {
+		}
 	// Whoever asks for components but not for livelocks expects most states to lie in one.
 	case method.Stubborn || method.Sweep || q.Halt != nil || q.Bottom != nil && !q.Livelock:
 		in.depthFirst(b)
@@ -82,7 +83,7 @@ func (in *inquiry) unreduced(b *budget.Budget) {
 	if in.settles(b, probed) {
 		return
 	}
-	layout := packed.NewLayout(in.net, true)
+	layout := packed.NewLayout(b.Context(), in.net, true)
 	for suspect := !layout.Short(); in.found.Pump == nil; suspect = true {
 		if suspect && probed < probeStates {
 			if probed = probeStates; in.settles(b, probed) {
@@ -101,13 +102,6 @@ func (in *inquiry) settles(b *budget.Budget, states int64) bool {
 	in.depthFirst(b.Capped(states))
 	err := in.found.Err
 	return !budget.IsExceeded(err, budget.Memory) && (!budget.IsExceeded(err, budget.States) || b.MaxStates() <= states)
-}
-
-// reduced searches breadth first with the reductions of an interest.
-func (in *inquiry) reduced(b *budget.Budget, interest packed.Interest) *Findings {
-	for layout := packed.NewLayout(in.net, false); in.breadthFirst(b, layout, 1, interest); {
-	}
-	return in.found
 }
 
 func lowestCeiling(n *packed.Net) int { return slices.Max(append(n.Initial(), 2)) }

@@ -93,7 +93,7 @@ func (e *explorer) run() {
 	if err == nil && e.cut {
 		err = e.unbounded()
 	}
-	e.found.Shortest = false
+	e.found.BreadthFirst = false
 	e.end(err)
 }
 

@@ -3,7 +3,7 @@
 // It has two loops. The depth-first [explorer] finds components, and so can use
 // stubborn sets, the sweep line or both. The breadth-first [levels] keeps no
 // edges and runs on several goroutines. It takes over where a search without
-// reduction is large, and finds shortest paths.
+// reduction is large.
 package search
 
 import (
@@ -46,8 +46,8 @@ type Query struct {
 	// Livelock asks for a reachable marking from which no terminal one is.
 	// Either that or a bad terminal marking answers both questions.
 	Livelock bool
-	// Excuse, if not nil, pardons a livelock.
-	Excuse *Excuse
+	// Tolerance, if not nil, says which livelocks are no violation.
+	Tolerance *Tolerance
 	// Bottom, if not nil, is shown the terminal components, deadlocks included,
 	// until it asks to stop. Each terminal component of the full graph contains
 	// one of them, and whole says that nothing of it is missing. One may be shown
@@ -64,9 +64,9 @@ type Query struct {
 	Exhaustive bool
 }
 
-// An Excuse applies to a terminal component of the full graph if Throughout holds
+// A Tolerance applies to a terminal component of the full graph if Throughout holds
 // in all its markings, or Somewhere in one.
-type Excuse struct{ Throughout, Somewhere *packed.Predicate }
+type Tolerance struct{ Throughout, Somewhere *packed.Predicate }
 
 // A Goal is a predicate to be reached. Goals with the same positive Family are
 // alternatives: once one is reached, the others are not looked for. Of those
@@ -93,15 +93,14 @@ type Findings struct {
 	Groups []bool
 	// Stuck leads to a bad terminal marking, or with a cycle into a livelock.
 	Stuck *Run
-	// Excused is set if a livelock was pardoned.
-	Excused bool
+	// Tolerated is set if a livelock was tolerated.
+	Tolerated bool
 	// Pump, if not nil, has a cycle that adds tokens and takes none.
 	Pump *Run
 	// Cyclic is set unless the search can tell that it has closed no cycle.
 	Cyclic bool
-	// Shortest is set if the search ended breadth first, which leaves no
-	// shorter path to look for but to what its first, short probe found.
-	Shortest bool
+	// BreadthFirst is set if that is how the search ended.
+	BreadthFirst bool
 	// Complete is set if the search saw every terminal marking.
 	Complete bool
 	// Err is a [*budget.Exceeded] or an [*Unbounded].

@@ -74,7 +74,7 @@ func (q *questions) seeksLivelock() bool { return q.found.Stuck == nil && q.Live
 // needsProviso reports whether an answer could be missed if a transition were
 // put off for ever.
 func (q *questions) needsProviso() bool {
-	return q.open > 0 || q.Bottom != nil || q.seeksLivelock() && q.Excuse != nil
+	return q.open > 0 || q.Bottom != nil || q.seeksLivelock() && q.Tolerance != nil
 }
 
 func (q *questions) answered() bool {

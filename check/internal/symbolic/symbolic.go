@@ -55,7 +55,7 @@ func Explore(b *budget.Budget, n *packed.Net, q search.Query) (*search.Findings,
 	if q.Bad != nil || q.Classify != nil || q.Livelock {
 		terminal := e.forwards.terminal(e.reachable)
 		if e.judgeTerminal(terminal, q, f); q.Livelock && f.Stuck == nil {
-			e.findLivelock(terminal, q.Excuse, f)
+			e.findLivelock(terminal, q.Tolerance, f)
 		}
 	}
 	if e.err != nil {
@@ -123,18 +123,18 @@ func (e *explorer) judgeTerminal(terminal set, q search.Query, f *search.Finding
 	}
 }
 
-// findLivelock looks for a terminal component with a cycle and no excuse.
-func (e *explorer) findLivelock(terminal set, excuse *search.Excuse, f *search.Findings) {
+// findLivelock looks for a terminal component with a cycle and no tolerance.
+func (e *explorer) findLivelock(terminal set, tolerance *search.Tolerance, f *search.Findings) {
 	for endless := e.without(e.reachable, terminal); endless != empty && e.err == nil; {
 		m, component := e.bottom(endless)
 		if e.err != nil {
 			return
 		}
-		if excuse == nil || e.where(component, excuse.Throughout) != component && e.where(component, excuse.Somewhere) == empty {
+		if tolerance == nil || e.where(component, tolerance.Throughout) != component && e.where(component, tolerance.Somewhere) == empty {
 			f.Stuck = &search.Run{Path: e.path(e.net.Initial(), m, e.reachable), Cycle: e.cycle(m, component)}
 			return
 		}
-		f.Excused, endless = true, e.without(endless, component)
+		f.Tolerated, endless = true, e.without(endless, component)
 	}
 }
 
