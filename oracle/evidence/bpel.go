@@ -1,5 +1,11 @@
 package evidence
 
-import "github.com/petrel/petrel/oracle/suite"
+import (
+	"context"
 
-func bpelCase(Violation) (*suite.Test, []Input, error) { return nil, nil, errNoCase }
+	"github.com/petrel/petrel/oracle"
+)
+
+func replayBPEL(context.Context, *oracle.Oracle, Violation) Replay {
+	return Replay{Doubt: errNoCase.Error()}
+}

@@ -20,6 +20,8 @@ type Violation struct {
 	Translation *translate.Translation
 	// Property names the property or formula.
 	Property string
+	// Mentions names the activities that a formula speaks of.
+	Mentions []string
 	// Culprit has no element for a formula.
 	Culprit petri.Remark
 	// Path and Cycle are transitions of the net before its classes. The cycle, if
@@ -53,14 +55,19 @@ type Replay struct {
 
 // Of replays a violation.
 func Of(ctx context.Context, o *oracle.Oracle, v Violation) Replay {
-	write := bpelCase
-	if v.Translation.BPMN != nil {
-		write = bpmnCase
+	if v.Translation.BPMN == nil {
+		return replayBPEL(ctx, o, v)
 	}
-	test, inputs, err := write(v)
+	test, inputs, err := bpmnCase(v)
 	if err != nil {
 		return Replay{Inputs: inputs, Doubt: err.Error()}
 	}
+	r, _ := replay(ctx, o, v, test, inputs)
+	return r
+}
+
+// replay has the oracle judge the one case of a test.
+func replay(ctx context.Context, o *oracle.Oracle, v Violation, test *suite.Test, inputs []Input) (Replay, *oracle.Judgement) {
 	test.Process, test.Cases[0].Name = v.File, v.Property
 	judged := o.Case(ctx, &suite.Suite{}, test, test.Cases[0])
 	r := Replay{Test: test, Inputs: inputs}
@@ -70,7 +77,7 @@ func Of(ctx context.Context, o *oracle.Oracle, v Violation) Replay {
 	case oracle.Unknown:
 		r.Doubt = judged.Reason
 	}
-	return r
+	return r, judged
 }
 
 var errNoCase = errors.New("no test case can show this run")
