@@ -19,6 +19,7 @@ func (a *app) checkCommand() *cobra.Command {
 		translation translate.Options
 		search      check.Options
 		properties  []check.Property
+		suiteFile string
 	)
 	cmd := &cobra.Command{
 		Use:   "check INPUT...",
@@ -26,12 +27,19 @@ func (a *app) checkCommand() *cobra.Command {
 		Long: `Verify processes and nets. An input is a file or a directory.
 
 Without --property or a formula, the defaults are checked:
-  BPEL  terminates, no-dead-activities, replies, no-conflicting-receive
-  BPMN  terminates, no-dead-activities, proper-completion, safe
-  nets  safe, deadlock-free, no-dead-transitions, no-dead-places, bounded
-live, reversible and sound are checked on request.`,
+  processes  terminates, no-dead-activities, no-conflicting-receive,
+             no-uncaught-errors, and
+    in BPEL  replies, no-unset-reads
+    in BPMN  no-condition-gaps, no-double-runs
+  nets       safe, deadlock-free (sound for a workflow net),
+             no-dead-transitions, no-dead-places, bounded
+On request: loops-exit, no-data-races, no-lost-messages, safe,
+proper-completion, live, reversible, sound, or all.
+
+A violation is replayed with concrete values, which the result names.`,
 		Example: `  petrel check order.bpel
   petrel check models/ --timeout 30s --format sarif -o petrel.sarif
+  petrel check order.bpmn --write-suite defects.yaml
   petrel check order.bpel --faults all -p terminates,replies
   petrel check order.bpmn -f 'G (done(pay) -> F done(ship))' --fair`,
 		Args: needs(1, 0, "at least one file or directory"),
@@ -41,53 +49,63 @@ live, reversible and sound are checked on request.`,
 	addTranslationFlags(cmd, &translation)
 	addSearchFlags(cmd, &search)
 	asked := addFormulaFlags(cmd, "check")
+	cmd.Flags().StringVar(&suiteFile, "write-suite", "", "write each confirmed violation to `FILE` as a test case")
 	asked.fsys = &a.disk
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		formulas, activities, err := asked.read()
+		formulas, _, err := asked.read()
 		if err != nil {
 			return err
 		}
-		translation.FS, translation.Observe, search.Fair = &a.disk, activities, asked.fair
+		if err := a.claim(suiteKind, suiteFile); err != nil {
+			return err
+		}
+		translation.FS, search.Fair = &a.disk, asked.fair
+		inputs := findModels(args)
+		var reports sync.Map
 		unknown := func(path, reason string) report.Result { return unknownCheck(path, properties, formulas, reason) }
-		return batch.run(cmd.Context(), fileJobsOr(findModels(args), func(ctx context.Context, path string, s share) (report.Result, error) {
-			model, err := s.translate(ctx, path, translation)
+		err = batch.run(cmd.Context(), fileJobsOr(inputs, func(ctx context.Context, path string, s share) (report.Result, error) {
+			options := verify.Options{Properties: properties, Formulas: formulas, Translation: translation, Search: s.limit(search)}
+			options.Translation.MaxMemory = s.memory
+			found, err := verify.File(ctx, path, options)
 			if err != nil {
 				return nil, err
 			}
-			results, err := decide(ctx, model, properties, formulas, s.limit(search))
-			if err != nil {
-				return nil, err
+			if suiteFile != "" {
+				reports.Store(path, verify.Tests(found))
 			}
-			return report.NewCheck(path, model, results), nil
+			return report.NewCheck(path, found), nil
 		}, unknown))
+		if err != nil || suiteFile == "" {
+			return err
+		}
+		var tests []*suite.Test
+		for _, input := range inputs {
+			if found, ok := reports.LoadAndDelete(input.Path); ok {
+				tests = append(tests, found.([]*suite.Test)...)
+			}
+		}
+		return a.writeTests(suiteFile, tests)
 	}
 	return cmd
 }
 
-// decide returns the results of the properties and then those of the formulas.
-// The two run side by side, so that neither uses up the time of the other.
-func decide(ctx context.Context, m *petri.Model, properties []check.Property, formulas []*ltl.Formula, options check.Options) ([]check.Result, error) {
-	switch {
-	case len(formulas) == 0 && len(properties) == 0:
-		return check.Properties(ctx, m, check.Defaults(m), options)
-	case len(formulas) == 0:
-		return check.Properties(ctx, m, properties, options)
-	case len(properties) == 0:
-		return check.Formulas(ctx, m, formulas, options)
+// writeTests writes the tests of confirmed violations as a suite, under names that differ.
+func (a *app) writeTests(file string, tests []*suite.Test) error {
+	if len(tests) == 0 {
+		terminal(a.stderr).Line(0, "%s is not written: no violation was confirmed", file)
+		return nil
 	}
-	options.Threads, options.MaxMemory = max(1, options.Threads/2), max(1, options.MaxMemory/2)
-	var first, second []check.Result
-	both := pool.New().WithContext(ctx).WithCancelOnError().WithFirstError()
-	both.Go(func(ctx context.Context) (err error) {
-		first, err = check.Properties(ctx, m, properties, options)
-		return err
-	})
-	both.Go(func(ctx context.Context) (err error) {
-		second, err = check.Formulas(ctx, m, formulas, options)
-		return err
-	})
-	err := both.Wait()
-	return append(first, second...), err
+	used := map[string]int{}
+	for _, t := range tests {
+		if used[t.Name]++; used[t.Name] > 1 {
+			t.Name += fmt.Sprint(" ", used[t.Name])
+		}
+	}
+	write, dir := suite.WriteYAML, filepath.Dir(file)
+	if strings.EqualFold(filepath.Ext(file), ".json") {
+		write = suite.WriteJSON
+	}
+	return a.write(file, func(w io.Writer) error { return write(w, &suite.Suite{Tests: tests}, dir) })
 }
 
 // unknownCheck answers every question with unknown, for a file that has no net.
@@ -99,14 +117,17 @@ func unknownCheck(path string, properties []check.Property, formulas []*ltl.Form
 	if len(properties)+len(formulas) == 0 {
 		properties = check.Defaults(m)
 	}
-	var results []check.Result
+	found := &verify.Report{Model: m}
+	add := func(name string) {
+		found.Results = append(found.Results, verify.Result{Result: check.Result{Name: name, Verdict: check.Unknown, Reason: reason}})
+	}
 	for _, p := range properties {
-		results = append(results, check.Result{Name: string(p), Verdict: check.Unknown, Reason: reason})
+		add(string(p))
 	}
 	for _, f := range formulas {
-		results = append(results, check.Result{Name: f.Name(), Verdict: check.Unknown, Reason: reason})
+		add(f.Name())
 	}
-	return report.NewCheck(path, m, results)
+	return report.NewCheck(path, found)
 }
 
 func findModels(paths []string) []translate.Input {

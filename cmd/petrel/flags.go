@@ -80,11 +80,12 @@ func addImportFlag(cmd *cobra.Command, paths *[]string) {
 }
 
 func addTranslationFlags(cmd *cobra.Command, options *translate.Options) {
-	options.Faults, options.Instances = translate.DeclaredFaults, 2
+	options.Faults, options.Data, options.Instances = translate.DeclaredFaults, translate.TrackData, 2
+	addChoice(cmd, &options.Data, "data", "follow the values that conditions test, or let every decision go either way", translate.TrackData, translate.IgnoreData)
 	addChoice(cmd, &options.Faults, "faults", "which faults BPEL activities may raise", translate.NoFaults, translate.DeclaredFaults, translate.AllFaults)
 	addCount(cmd, &options.Instances, "instances", 1, "bound on handler instances, parallel branches and compensation records")
 	cmd.Flags().BoolVar(&options.NoPrune, "no-prune", false, "keep the parts of patterns that the process cannot use")
-	cmd.Flags().StringSliceVar(&options.Without, "without", nil, "drop the BPMN assumptions with these `NAMES`, so that both behaviours are checked")
+	cmd.Flags().StringSliceVar(&options.Without, "without", nil, "drop the assumptions with these `NAMES`, so that both behaviours are checked")
 	addImportFlag(cmd, &options.ImportPaths)
 }
 

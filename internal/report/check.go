@@ -35,7 +35,9 @@ type Property struct {
 	Value     *int          `json:"value,omitempty"`
 	// Elements has the labels of the culprits.
 	Elements []string `json:"elements"`
-	Culprits []Remark `json:"culprits,omitempty"`
+	Culprits []Culprit `json:"culprits,omitempty"`
+	// Evidence is that of the run in Trace.
+	Evidence
 	// CulpritsCut names the limit that kept the search from ruling out further culprits.
 	CulpritsCut string   `json:"culprits_cut,omitempty"`
 	Endings     []Ending `json:"endings,omitempty"`
@@ -43,6 +45,12 @@ type Property struct {
 	Trace       []Step   `json:"trace"`
 	// Witness is the firing sequence behind Trace.
 	Witness *Witness `json:"witness,omitempty"`
+}
+
+// A Culprit is one cause of a violation.
+type Culprit struct {
+	Remark
+	Evidence
 }
 
 // A Witness is a firing sequence, and a cycle that can follow it for ever.
@@ -53,27 +61,36 @@ type Witness struct {
 	Terminal bool `json:"terminal"`
 }
 
-// NewCheck returns the report of results on the model read from file.
-func NewCheck(file string, m *petri.Model, results []check.Result) *Check {
+// NewCheck returns the report of what was found in file.
+func NewCheck(file string, found *verify.Report) *Check {
+	m := found.Model
 	c := &Check{
 		File: file, Language: m.Language, Net: NetSize{m.Net.NumPlaces(), m.Net.NumTransitions()},
 		Properties: []Property{}, Warnings: newRemarks(m.Warnings), Abstractions: newRemarks(m.Abstractions),
 	}
-	for _, r := range results {
-		c.Properties = append(c.Properties, newProperty(m, r))
+	for _, r := range found.Results {
+		c.Properties = append(c.Properties, newProperty(r))
 	}
 	return c
 }
 
-func newProperty(m *petri.Model, r check.Result) Property {
+func newProperty(r verify.Result) Property {
+	m := r.Model
 	p := Property{
 		Name: r.Name, Verdict: r.Verdict, Reason: r.Reason, Technique: r.Technique, States: r.States, Value: r.Value,
-		Elements: []string{}, Culprits: newRemarks(r.Culprits), CulpritsCut: r.CulpritsCut, Endings: newEndings(r.Endings),
+		Elements: []string{}, CulpritsCut: r.CulpritsCut, Endings: newEndings(r.Endings),
 		Assumptions: newRemarks(r.Assumptions), Trace: []Step{},
 	}
 	listed := map[*petri.Element]bool{nil: true}
-	for _, culprit := range p.Culprits {
-		if !listed[culprit.Source] {
+	if len(r.Evidence) > 0 {
+		p.Evidence = newEvidence(r.Evidence[0])
+	}
+	for i := range r.Culprits {
+		culprit := Culprit{Remark: newRemarks(r.Culprits[i : i+1])[0]}
+		if i < len(r.Evidence) {
+			culprit.Evidence = newEvidence(r.Evidence[i])
+		}
+		if p.Culprits = append(p.Culprits, culprit); !listed[culprit.Source] {
 			listed[culprit.Source] = true
 			p.Elements = append(p.Elements, culprit.Element)
 		}
@@ -84,6 +101,9 @@ func newProperty(m *petri.Model, r check.Result) Property {
 			cycle[i].Repeats = true
 		}
 		p.Trace = append(Narrate(m, w.Path), cycle...)
+		for i := range p.Trace {
+			p.Trace[i].Decision = p.Trace[i].Decision && p.Grade != confirmed
+		}
 		p.Witness = &Witness{transitionNames(m.Net, w.Path), transitionNames(m.Net, w.Cycle), endsDead(m.Net, w.Path)}
 	}
 	return p
@@ -146,7 +166,7 @@ func (p Property) items(file string) (items []Item) {
 	}
 	for i, culprit := range p.Culprits {
 		item := whole
-		item.Position, item.Subject, item.Message = culprit.position(file), culprit.subject(), culprit.Message
+		item.Position, item.Subject, item.Message = culprit.position(file), culprit.subject(), culprit.with(culprit.Message)
 		item.Anonymous, item.Dead = culprit.Source != nil && culprit.ID+culprit.Source.Name == "", p.Name == string(check.NoDeadActivities)
 		if i > 0 { // the witness is that of the first
 			item.Trace = nil
@@ -225,6 +245,9 @@ func (p Property) details() []string {
 	for _, r := range p.Assumptions {
 		lines = append(lines, "assumes: "+r.Message)
 	}
+	if p.Grade != "" {
+		lines = append(lines, p.note())
+	}
 	if p.Witness != nil && p.Witness.Terminal {
 		lines = append(lines, nothingMore)
 	}
@@ -241,10 +264,16 @@ func (p Property) writeText(t *Terminal, file string) {
 	if p.Reason != "" {
 		t.Line(detail, "%s", p.Reason)
 	}
-	list(t, detail, p.Culprits, func(r Remark) {
-		t.Line(detail, "%s: %s", r.position(file), r.Message)
+	list(t, detail, p.Culprits, func(r Culprit) {
+		t.Line(detail, "%s: %s", r.position(file), r.with(r.Message))
 		t.Excerpt(detail+1, r.position(file))
+		if r.Grade != "" {
+			t.Line(detail+1, "%s", r.note())
+		}
 	})
+	if len(p.Culprits) == 0 && p.Grade != "" {
+		t.Line(detail, "%s", p.with(p.note()))
+	}
 	if p.CulpritsCut != "" {
 		t.Line(detail, "%s%s", Paint(Undecided, furtherCulprits), p.CulpritsCut)
 	}

@@ -19,7 +19,7 @@ type Step struct {
 	Column  int    `json:"column,omitempty"`
 	// Transition is the name of the transition that fired, if one did.
 	Transition string `json:"transition,omitempty"`
-	// Decision marks a step that rests on data which the check ignores.
+	// Decision marks a step that rests on data, in a run that the oracle has not confirmed.
 	Decision bool `json:"decision,omitempty"`
 	// Repeats marks the steps that are repeated for ever after the others.
 	Repeats bool `json:"repeats,omitempty"`

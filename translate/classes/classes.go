@@ -165,6 +165,9 @@ func (n *Net) Original(t petri.Transition) petri.Transition { return n.originals
 // if the analysis has shown that no data let it fire.
 func (n *Net) Copies(original petri.Transition) []petri.Transition { return n.copies[original] }
 
+// Control returns the model without its classes.
+func (n *Net) Control() *petri.Model { return n.analysis.original }
+
 // Stores reports whether the net has places for classes.
 func (n *Net) Stores() bool { return n.Model.Net.NumPlaces() > len(n.analysis.initial) }
 

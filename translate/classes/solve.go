@@ -15,6 +15,8 @@ type Solution struct {
 	// Doubts lists the expressions that were not evaluated but taken to be as the
 	// run needs them. A loop that counts far is one: the run has too few rounds.
 	Doubts []string
+	// Open is set if other inputs, or values that are not known, could change a doubt.
+	Open bool
 	// Conflicts is empty unless the data rule the run out. It then has the locations to blame.
 	Conflicts []Location
 }
@@ -95,7 +97,9 @@ func (p *problem) solve(s *Solution) {
 			}
 		}
 		for _, c := range p.constraints {
-			s.Doubts = append(s.Doubts, c.formula.doubts(precision)...)
+			doubts := c.formula.doubts(precision)
+			s.Doubts = append(s.Doubts, doubts...)
+			s.Open = s.Open || len(doubts) > 0 && (len(c.locations) == 0 || slices.ContainsFunc(c.unknowns, func(u *unknown) bool { return u.at.Variable != nil }))
 		}
 		return
 	}
@@ -105,7 +109,7 @@ func (p *problem) solve(s *Solution) {
 			continue
 		}
 		for _, l := range c.locations {
-			s.Doubts = append(s.Doubts, "the value of "+l.String())
+			s.Doubts, s.Open = append(s.Doubts, "the value of "+l.String()), true
 		}
 	}
 }

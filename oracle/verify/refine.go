@@ -1,0 +1,171 @@
+package verify
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/petrel/petrel/check"
+	"github.com/petrel/petrel/internal/budget"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/classes"
+)
+
+// Values that are stored at the same time multiply the states, even if no verdict
+// depends on them. So all classes get a short search first, which decides ordinary
+// models. What it leaves open starts again from coarse classes, and those are
+// refined where the data rule a witness out (Clarke et al., "Counterexample-guided
+// abstraction refinement", 2000).
+const (
+	shortSearch         = 40_000
+	statesPerTransition = 20
+	// longSearch is how many times more a refined net may take.
+	longSearch     = 25
+	maxRefinements = 32
+)
+
+// A stage is one net on which open properties are tried.
+type stage struct {
+	model   *petri.Model
+	classes *classes.Net
+	// effort is the search allowed, in short ones, or 0 for any.
+	effort int64
+}
+
+func (v *verifier) properties(ctx context.Context) ([]Result, error) {
+	t, results := v.translation, make([]Result, len(v.Properties))
+	var open, ofControl []int
+	for i, p := range v.Properties {
+		// These ask about every node of a net, and a class that never occurs is no defect.
+		if t.Classes != nil && slices.Contains([]check.Property{check.NoDeadTransitions, check.NoDeadPlaces, check.Live}, p) {
+			ofControl = append(ofControl, i)
+		} else {
+			open = append(open, i)
+		}
+	}
+	if len(ofControl) > 0 {
+		if _, err := v.try(ctx, stage{model: t.Classes.Control()}, ofControl, results); err != nil {
+			return nil, err
+		}
+	}
+	first := stage{t.Model, t.Classes, 0}
+	if t.Classes != nil && (t.Classes.Stores() || t.Model.Relaxed != nil) {
+		first.effort = 1
+	}
+	open, err := v.try(ctx, first, open, results)
+	for _, i := range open {
+		if err == nil && v.Properties[i] == check.NoDeadActivities && t.Model.Relaxed != nil {
+			// The coarser nets share the assumptions that must not make an activity dead.
+			open = slices.DeleteFunc(slices.Clone(open), func(other int) bool { return other == i })
+			err = v.deadWithoutData(ctx, i, results)
+		}
+	}
+	for _, none := range []bool{false, true} {
+		if err == nil && len(open) > 0 {
+			open, err = v.refine(ctx, none, open, results)
+		}
+	}
+	if _, limit := err.(*budget.Exceeded); limit {
+		err = nil // the results so far say what they have covered
+	}
+	return results, err
+}
+
+// try decides the properties at the positions, and returns those for which the
+// stage's effort was too little. It keeps an earlier violation rather than nothing.
+func (v *verifier) try(ctx context.Context, s stage, positions []int, results []Result) (open []int, err error) {
+	var asked []check.Property
+	for _, i := range positions {
+		asked = append(asked, v.Properties[i])
+	}
+	if len(asked) == 0 {
+		return nil, nil
+	}
+	options := v.Search
+	if most := s.effort * (shortSearch + statesPerTransition*int64(s.model.Net.NumTransitions())); most > 0 && (options.MaxStates == 0 || most < options.MaxStates) {
+		options.MaxStates = most
+	}
+	found, err := check.Properties(ctx, s.model, asked, options)
+	for k, r := range found {
+		i := positions[k]
+		if r.Verdict != check.Unknown || results[i].Verdict != check.Violated {
+			results[i] = Result{Result: r, Model: s.model, classes: s.classes}
+		}
+		if s.effort > 0 && ctx.Err() == nil && budget.Mentions(r.Reason+r.CulpritsCut) {
+			open = append(open, i)
+		}
+	}
+	return open, err
+}
+
+// deadWithoutData gives the relaxed net a long search, and then leaves the data out.
+func (v *verifier) deadWithoutData(ctx context.Context, i int, results []Result) error {
+	open, err := v.try(ctx, stage{v.translation.Model, v.translation.Classes, longSearch / 5}, []int{i}, results)
+	if err != nil || len(open) == 0 || results[i].Verdict == check.Violated {
+		return err
+	}
+	_, err = v.try(ctx, stage{model: v.translation.Classes.Control()}, open, results)
+	results[i].Assumptions = append(results[i].Assumptions, petri.Remark{Text: "every decision may go either way, since the search with data met its limit"})
+	return err
+}
+
+// refine starts from coarse classes, and adds those that the witnesses need.
+func (v *verifier) refine(ctx context.Context, none bool, positions []int, results []Result) (open []int, err error) {
+	net, err := v.translation.Classes.Coarse(none)
+	for round := 0; err == nil && net != nil && len(positions) > 0 && round < maxRefinements; round++ {
+		s := stage{net.Model, net, longSearch}
+		if !net.Stores() || none {
+			s.effort = 0
+		}
+		var cut, spurious []int
+		var conflicts []classes.Location
+		cut, err = v.try(ctx, s, positions, results)
+		for _, i := range positions {
+			r := &results[i]
+			if slices.Contains(cut, i) || r.classes != net {
+				continue
+			}
+			before := len(conflicts)
+			for _, w := range r.runs() {
+				conflicts = append(conflicts, solve(net, w).Conflicts...)
+			}
+			if len(conflicts) > before {
+				spurious = append(spurious, i)
+			}
+			r.noteCoarse()
+		}
+		if open, positions = append(open, cut...), spurious; err == nil && len(spurious) > 0 {
+			net, err = net.Refine(conflicts)
+		}
+	}
+	return open, err
+}
+
+// noteCoarse says so if a verdict that needs a run to exist was reached without some of the data.
+func (r *Result) noteCoarse() {
+	if names := r.classes.Untracked; len(names) > 0 && r.Verdict == check.Holds {
+		text := "coarser classes, since all of them made too many states: each test of " + strings.Join(names[:min(len(names), 3)], ", ")
+		if len(names) > 3 {
+			text += " and others"
+		}
+		r.Assumptions = append(r.Assumptions, petri.Remark{Text: text + " may go either way"})
+	}
+}
+
+// runs returns the witness of each culprit, or else the only one. Some may be nil.
+func (r *Result) runs() []*check.Witness {
+	switch {
+	case r.Verdict != check.Violated || r.Witness == nil:
+		return nil
+	case len(r.Runs) > 0:
+		return r.Runs
+	}
+	return append([]*check.Witness{r.Witness}, make([]*check.Witness, max(len(r.Culprits)-1, 0))...)
+}
+
+func solve(net *classes.Net, w *check.Witness) classes.Solution {
+	if w == nil {
+		return classes.Solution{}
+	}
+	return net.Solve(slices.Concat(w.Path, w.Cycle))
+}

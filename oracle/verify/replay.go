@@ -1,0 +1,140 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/petrel/petrel/check"
+	"github.com/petrel/petrel/oracle"
+	"github.com/petrel/petrel/oracle/evidence"
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/petri"
+)
+
+// Evidence says how far a violation is known to occur with real data.
+type Evidence struct {
+	// Test is set if the oracle has confirmed it. Its case is named after the
+	// property, and passes as long as the process has the defect.
+	Test *suite.Test
+	// Inputs are the values that cause it.
+	Inputs []evidence.Input
+	// Undecided says what stood in the way of confirming it.
+	Undecided string
+}
+
+// replayStates bounds the replay of one run. A case fixes all inputs, so one that
+// needs more is one whose loop never ends.
+const replayStates = 100_000
+
+// replay gives each violation its evidence, and withdraws those that the data rule out.
+func (v *verifier) replay(ctx context.Context, results []Result) error {
+	if !slices.ContainsFunc(results, func(r Result) bool { return r.classes != nil && r.runs() != nil }) {
+		return nil
+	}
+	options := oracle.Options{FS: v.Translation.FS, ImportPaths: v.Translation.ImportPaths, MaxStates: replayStates, MaxMemory: v.Search.MaxMemory}
+	for _, a := range oracle.Assumptions() {
+		if slices.Contains(v.Translation.Without, a.Name) {
+			options.Without = append(options.Without, a.Name)
+		}
+	}
+	o, err := oracle.New(options)
+	if err != nil {
+		return err
+	}
+	defer o.Close()
+	for i := range results {
+		if r := &results[i]; r.classes != nil && r.runs() != nil {
+			violation := evidence.Violation{File: v.path, Translation: v.translation, Property: r.Name}
+			if formula := i - len(v.Properties); formula >= 0 {
+				violation.Mentions = v.Formulas[formula].Activities()
+			}
+			r.replay(ctx, o, violation)
+		}
+	}
+	return nil
+}
+
+type finding struct {
+	culprit  petri.Remark
+	run      *check.Witness
+	evidence Evidence
+}
+
+func (r *Result) replay(ctx context.Context, o *oracle.Oracle, v evidence.Violation) {
+	var kept []finding
+	var doubt string
+	for i, run := range r.runs() {
+		if i < len(r.Culprits) {
+			v.Culprit = r.Culprits[i]
+		}
+		if e, ruledOut := r.examine(ctx, o, v, run); ruledOut {
+			doubt = fmt.Sprintf("the data rule out the run that was found for %s, and the classes cannot tell whether there is another: they do not follow %s",
+				cmp.Or(v.Culprit.Text, r.Name), e.Undecided)
+		} else {
+			kept = append(kept, finding{v.Culprit, run, e})
+		}
+	}
+	// The run that is shown should be a confirmed one.
+	rank := func(f finding) int { return slices.Index([]bool{f.evidence.Test != nil, f.run != nil, true}, true) }
+	slices.SortStableFunc(kept, func(a, b finding) int { return rank(a) - rank(b) })
+	if len(kept) == 0 || kept[0].run == nil {
+		r.Result = check.Result{Name: r.Name, Verdict: check.Unknown, Reason: doubt, Technique: r.Technique, States: r.States}
+		return
+	}
+	named := len(r.Culprits) > 0
+	r.Witness, r.Culprits, r.Runs, r.CulpritsCut = kept[0].run, nil, nil, cmp.Or(r.CulpritsCut, doubt)
+	for _, f := range kept {
+		if r.Evidence = append(r.Evidence, f.evidence); named {
+			r.Culprits, r.Runs = append(r.Culprits, f.culprit), append(r.Runs, f.run)
+		}
+	}
+}
+
+// examine replays one run, and reports whether the data rule it out.
+func (r *Result) examine(ctx context.Context, o *oracle.Oracle, v evidence.Violation, run *check.Witness) (e Evidence, ruledOut bool) {
+	if run == nil {
+		return Evidence{}, false
+	}
+	solution := solve(r.classes, run)
+	if len(solution.Conflicts) > 0 {
+		var names []string
+		for _, l := range solution.Conflicts {
+			names = append(names, l.String())
+		}
+		return Evidence{Undecided: strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", ")}, true
+	}
+	for _, t := range run.Path {
+		v.Path = append(v.Path, r.classes.Original(t))
+	}
+	for _, t := range run.Cycle {
+		v.Cycle = append(v.Cycle, r.classes.Original(t))
+	}
+	v.Inputs = solution.Inputs
+	replay := evidence.Of(ctx, o, v)
+	if replay.Doubt == "" {
+		return Evidence{Test: replay.Test, Inputs: replay.Inputs}, false
+	}
+	e = Evidence{Inputs: replay.Inputs, Undecided: cmp.Or(strings.Join(solution.Doubts, "; "), replay.Doubt)}
+	return e, replay.Refuted && len(solution.Doubts) > 0 && !solution.Open
+}
+
+// Tests returns one for each confirmed violation in the report. Their names may repeat.
+func Tests(report *Report) (tests []*suite.Test) {
+	for _, r := range report.Results {
+		for i, e := range r.Evidence {
+			if e.Test == nil {
+				continue
+			}
+			test := *e.Test
+			test.Name = strings.TrimSuffix(filepath.Base(test.Process), filepath.Ext(test.Process)) + " " + r.Name
+			if i < len(r.Culprits) {
+				test.Description = r.Culprits[i].Text
+			}
+			tests = append(tests, &test)
+		}
+	}
+	return tests
+}
