@@ -33,6 +33,8 @@ type Result struct {
 	CulpritsCut string
 	// Witness is a run that shows the verdict, or nil if no run can.
 	Witness *Witness
+	// Runs, unless empty, has a witness for each culprit, or nil where there is none.
+	Runs []*Witness
 	// Endings lists the ways in which a process can end.
 	Endings []Ending
 	// Assumptions lists the loops taken to exit and the instance bounds that

@@ -29,12 +29,16 @@ func sample(file, name string, line int) *Check {
 	var b petri.Builder
 	plumbing := b.AddTransition("plumbing", petri.Origin{Element: element})
 	step := b.AddTransition("step", petri.Origin{Element: element, Step: "sends " + name, Decision: true})
-	return NewCheck(file, &petri.Model{Net: b.Build(), Process: &petri.Process{}}, []check.Result{
+	found := &verify.Report{Model: &petri.Model{Net: b.Build(), Process: &petri.Process{}}}
+	for _, r := range []check.Result{
 		{Name: "terminates", Verdict: check.Holds, States: 1286},
 		{Name: "no-dead-activities", Verdict: check.Violated, Culprits: []petri.Remark{{Element: element, Text: name + " never starts"}},
 			Witness: &check.Witness{Path: []petri.Transition{plumbing, step}}},
 		{Name: "replies", Verdict: check.Unknown, Reason: "time ran out"},
-	})
+	} {
+		found.Results = append(found.Results, verify.Result{Result: r, Model: found.Model})
+	}
+	return NewCheck(file, found)
 }
 
 func written(t *testing.T, write func(io.Writer) error) string {
