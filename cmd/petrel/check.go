@@ -2,14 +2,19 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"io"
+	"path/filepath"
 	"strings"
+	"sync"
 
-	"github.com/sourcegraph/conc/pool"
 	"github.com/spf13/cobra"
 
 	"github.com/petrel/petrel/check"
 	"github.com/petrel/petrel/internal/report"
 	"github.com/petrel/petrel/ltl"
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/oracle/verify"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate"
 )
@@ -19,7 +24,7 @@ func (a *app) checkCommand() *cobra.Command {
 		translation translate.Options
 		search      check.Options
 		properties  []check.Property
-		suiteFile string
+		suiteFile   string
 	)
 	cmd := &cobra.Command{
 		Use:   "check INPUT...",

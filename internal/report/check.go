@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/petrel/petrel/check"
+	"github.com/petrel/petrel/oracle/verify"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -34,7 +35,7 @@ type Property struct {
 	States    int64         `json:"states"`
 	Value     *int          `json:"value,omitempty"`
 	// Elements has the labels of the culprits.
-	Elements []string `json:"elements"`
+	Elements []string  `json:"elements"`
 	Culprits []Culprit `json:"culprits,omitempty"`
 	// Evidence is that of the run in Trace.
 	Evidence

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/petrel/petrel/internal/diag"
-	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle"
+	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
 )

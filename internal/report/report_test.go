@@ -16,6 +16,7 @@ import (
 	"github.com/petrel/petrel/check"
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/internal/draw"
+	"github.com/petrel/petrel/oracle/verify"
 	"github.com/petrel/petrel/petri"
 )
 
