@@ -2,12 +2,14 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/check/internal/packed"
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/linear"
 )
@@ -26,7 +28,6 @@ func (c *checker) explain(end *ask.End, w *Witness) Result {
 	blamed := &ask.End{Ended: end.Ended, Limit: end.Limit, Overflow: end.Overflow, Causes: causes.all, Upstream: causes.upstream}
 	answers := c.answers(slices.Concat([]ask.Question{{Kind: ask.Blame, End: blamed}, settled()}, c.watchOverflow())...)
 	all := answers[0].Causes
-	result.CulpritsCut = c.reason(cmp.Or(c.overflowed(answers[2:]), limitOf(answers)))
 
 	shown := blamed.Judge(c.net).Blame(func(yield func(petri.Marking) bool) {
 		m := c.after(w.Path)
@@ -38,6 +39,7 @@ func (c *checker) explain(end *ask.End, w *Witness) Result {
 	if len(w.Cycle) > 0 && all != nil {
 		shown = slices.DeleteFunc(shown, func(cause int) bool { return !slices.Contains(all, cause) })
 	}
+	result.CulpritsCut = c.reason(cmp.Or(c.overflowed(answers[2:]), limitOf(answers), budget.Expired(causes.ctx)))
 	positions := map[*petri.Element]int{}
 	for i, cause := range distinct(slices.Concat(shown, all)) {
 		r := causes.remarks[cause]
@@ -55,6 +57,7 @@ func (c *checker) explain(end *ask.End, w *Witness) Result {
 
 // causes holds the reasons for which a process may fail to end: its loops and then its waits.
 type causes struct {
+	ctx context.Context
 	net *packed.Net
 	all []ask.Cause
 	// remarks has one more, for a failure that none of them explains.
@@ -67,7 +70,7 @@ type causes struct {
 }
 
 func (c *checker) causes() *causes {
-	s := &causes{net: c.net, steps: map[*petri.Element][]petri.Transition{}, downstream: map[*petri.Element]*bitset.BitSet{}}
+	s := &causes{ctx: c.Budget.Context(), net: c.net, steps: map[*petri.Element][]petri.Transition{}, downstream: map[*petri.Element]*bitset.BitSet{}}
 	for t := range petri.Transition(c.net.NumTransitions()) {
 		if e := c.net.TransitionOrigin(t).Element; e != nil {
 			s.steps[e] = append(s.steps[e], t)
@@ -100,7 +103,7 @@ func (c *checker) causes() *causes {
 // upstream reports whether the second cause merely waits for the first: the first could
 // bring it what it lacks, and not the other way round. Of a circular wait, all are causes.
 func (s *causes) upstream(first, second int) bool {
-	return s.remarks[first].Element != s.remarks[second].Element && s.feeds(first, second) && !s.feeds(second, first)
+	return s.ctx.Err() == nil && s.remarks[first].Element != s.remarks[second].Element && s.feeds(first, second) && !s.feeds(second, first)
 }
 
 func (s *causes) feeds(first, second int) bool {

@@ -44,6 +44,15 @@ type Solver struct {
 // New returns a solver for n. The work starts with the first question.
 func New(n *petri.Net) *Solver { return &Solver{net: n, initial: n.Initial()} }
 
+// Bytes returns about the memory that the solver holds.
+func (s *Solver) Bytes() int64 {
+	const perEntry = 40 // with its place in the index of columns, and room to grow
+	if s.tableau == nil {
+		return 0
+	}
+	return perEntry * int64(s.tableau.Entries)
+}
+
 // An Outcome is what the state equation says about a goal.
 type Outcome struct {
 	// Refuted reports that no reachable marking meets the goal.

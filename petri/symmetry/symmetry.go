@@ -155,3 +155,9 @@ func (g *Group) Path(path []petri.Transition) []petri.Transition {
 	}
 	return run
 }
+
+// Bytes returns about the most memory that [Find] needs for n.
+func Bytes(n *petri.Net) int64 {
+	nodes := int64(n.NumPlaces() + n.NumTransitions())
+	return 4 * min(maxEntries, nodes*nodes)
+}

@@ -46,7 +46,7 @@ type Answer struct {
 // The limits that are not those of a budget.
 var (
 	// ErrEffort ends a question that was allowed only some effort.
-	ErrEffort = errors.New("the effort allowed was used up")
+	ErrEffort = errors.New("the search has used up its effort")
 	// ErrAtLimit says that a net fails to terminate only where [End.Limit] holds.
 	ErrAtLimit = errors.New("the process can get stuck, but only where it has run into the bound on instances")
 	// ErrOverflow says that [End.Overflow] can be reached, and comes with a run there.

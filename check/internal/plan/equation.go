@@ -46,7 +46,8 @@ func newEquation(_ *team, v *view, o ask.Options) worker {
 
 func firstAttempt(n *petri.Net) int64 { return tuning.FirstSlice(size(n)) / 2 }
 
-func (e *equation) close() {}
+func (e *equation) close()       {}
+func (e *equation) bytes() int64 { return e.solver.Bytes() }
 
 func (e *equation) advance(open []bool, effort int64) (findings []finding, err error) {
 	e.attempts = slices.DeleteFunc(e.attempts, func(a attempt) bool { return !open[a.number] })

@@ -173,8 +173,11 @@ func (s *frontier) considerSymmetry() {
 	if !s.Symmetry || s.Auto && s.spent < tuning.SymmetryAfter {
 		return
 	}
-	s.Symmetry = false
+	if s.Symmetry = false; s.meter.Charge(symmetry.Bytes(s.net.Net)) != nil {
+		return // It is only a reduction.
+	}
 	group := symmetry.Find(s.Budget.Context(), s.net.Net, predicates(s.targets)...)
+	s.meter.Refund(symmetry.Bytes(s.net.Net))
 	if group.Order() >= tuning.SymmetryOrder || group.Order() > 1 && !s.Auto {
 		s.group = group
 		s.restart()

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,8 +12,12 @@ import (
 	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/check/internal/search"
 	"github.com/petrel/petrel/check/internal/tuning"
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/petri"
 )
+
+// bytesPerSize is about what a worker needs for each node and arc of its net.
+const bytesPerSize = 64
 
 // errSpent ends a worker that has nothing more to try.
 var errSpent = errors.New("nothing is left to try")
@@ -33,6 +38,9 @@ type seat struct {
 	worker
 	start    func() worker
 	complete bool
+	// meter pays for what the worker holds beside its states: a copy of the net, and a tableau.
+	meter          *budget.Meter
+	paid, netBytes int64
 	// states is the number that its search, if it is one, has stored.
 	states int64
 	// err is set once the worker has ended.
@@ -41,11 +49,17 @@ type seat struct {
 
 func (s *seat) play(open []bool, effort int64) (findings []finding) {
 	if s.worker == nil {
+		if s.err = s.meter.Charge(s.netBytes); s.err != nil {
+			return nil
+		}
 		s.worker = s.start()
 	}
 	findings, s.err = s.advance(open, effort)
-	if search, ok := s.worker.(*frontier); ok {
-		s.states = int64(search.space.Len())
+	switch w := s.worker.(type) {
+	case *frontier:
+		s.states = int64(w.space.Len())
+	case interface{ bytes() int64 }:
+		s.err, s.paid = cmp.Or(s.err, s.meter.Charge(max(0, w.bytes()-s.paid))), max(s.paid, w.bytes())
 	}
 	if s.err != nil {
 		stop(s)
@@ -58,6 +72,7 @@ func stop(seats ...*seat) {
 		if s.worker != nil {
 			s.close()
 		}
+		s.meter.Close()
 		s.start, s.worker = nil, nil
 	}
 }
@@ -68,7 +83,7 @@ func (t *team) seats(s stage, v *view) (seats []*seat) {
 	reduced := sync.OnceValue(func() *view { return v.reduced(o) })
 	for _, row := range table() {
 		if row.stage == s && row.answers&v.goals[0].Kind != 0 && row.suits(t) {
-			seats = append(seats, &seat{complete: row.complete, start: func() worker {
+			seats = append(seats, &seat{complete: row.complete, meter: o.Budget.Open(), netBytes: bytesPerSize * t.size, start: func() worker {
 				if row.reduced {
 					return row.start(t, reduced(), o)
 				}
@@ -83,7 +98,7 @@ func (t *team) playRounds() {
 	if t.pending == 0 {
 		return
 	}
-	culpritsOnly := !t.Budget.LimitsStates()
+	userLimits := t.Budget.LimitsStates()
 	if t.pumps {
 		t.Budget = t.Budget.Capped(tuning.UnboundedStates)
 	}
@@ -104,7 +119,9 @@ func (t *team) playRounds() {
 		if spent, fruitless = spent+slice, fruitless+slice; t.pending < pending {
 			fruitless = 0
 		}
-		if t.MaxEffort > 0 && spent >= t.MaxEffort || culpritsOnly && t.settled[t.goals[t.members[0]].Group] && fruitless >= tuning.CulpritEffort(t.size)/int64(max(1, served/2)) {
+		group := t.goals[t.members[0]].Group
+		enoughCulprits := !userLimits && t.settled[group] && (t.cut[group] || fruitless*int64(max(1, served/2)) >= tuning.CulpritEffort(t.size))
+		if enoughCulprits || t.MaxEffort > 0 && spent >= t.MaxEffort {
 			return
 		}
 		// Short rounds suit a queue of goals for as long as it moves.

@@ -26,7 +26,8 @@ func newSimplifier(_ *team, v *view, o ask.Options) worker {
 	return &simplifier{view: v, ctx: o.Budget.Context(), solver: stateeq.New(v.net.Net), goal: v.goals[0], effort: 4 * firstAttempt(v.net.Net)}
 }
 
-func (s *simplifier) close() { s.solver = nil }
+func (s *simplifier) close()       {}
+func (s *simplifier) bytes() int64 { return s.solver.Bytes() }
 
 func (s *simplifier) advance(_ []bool, effort int64) (findings []finding, err error) {
 	if s.goal.needsDeadlock() { // Its other atoms are only looked at in dead markings.

@@ -44,10 +44,15 @@ func newRepetition(net *petri.Net, barred func(petri.Transition) bool) *repetiti
 }
 
 // excludes reports whether v is shown to be zero before the total work reaches a limit.
-func (r *repetition) excludes(v simplex.Var, limit int64) bool {
+func (r *repetition) excludes(ctx context.Context, v simplex.Var, limit int64) bool {
 	defer r.Undo(r.Mark())
 	r.AtLeast(v, 1, 0)
-	return r.Check(limit) == simplex.Infeasible
+	const betweenPolls = 1 << 20
+	status := simplex.Undecided
+	for status == simplex.Undecided && r.Work <= limit && ctx.Err() == nil {
+		status = r.Check(min(limit, r.Work+betweenPolls))
+	}
+	return status == simplex.Infeasible
 }
 
 // bar rules out transitions.
@@ -72,14 +77,14 @@ func (f fairness) endsEveryRun(ctx context.Context, net *petri.Net) bool {
 	for before := -1; len(open) != before; {
 		before = len(open)
 		open = slices.DeleteFunc(open, func(t petri.Transition) bool {
-			finite := ctx.Err() == nil && r.excludes(r.counts[t], effort)
+			finite := r.excludes(ctx, r.counts[t], effort)
 			if finite {
 				r.bar(rivals(net, t))
 			}
 			return finite
 		})
 	}
-	return ctx.Err() == nil && r.excludes(r.length, effort)
+	return r.excludes(ctx, r.length, effort)
 }
 
 // rivals returns transitions that are only enabled when t is.

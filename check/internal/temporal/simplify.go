@@ -179,7 +179,7 @@ func (s *simplifier) isInevitable(goal *logic.Formula) bool {
 // mayRepeat reports whether a run without end could do without the barred transitions.
 func (s *simplifier) mayRepeat(barred func(petri.Transition) bool) bool {
 	r := newRepetition(s.net.Net, barred)
-	return len(r.counts) > 0 && !r.excludes(r.length, s.effort)
+	return len(r.counts) > 0 && !r.excludes(s.ctx, r.length, s.effort)
 }
 
 // isAlwaysPossible reports whether f, which is EF of a goal, holds throughout
