@@ -53,6 +53,7 @@ func walks(seed uint64) func(*team, *view, ask.Options) worker {
 }
 
 // uniformWalks suit goals that are spread over all the net, where no bias helps most.
+// They get their effort anew with each finding.
 func uniformWalks(_ *team, v *view, o ask.Options) worker {
 	w := newWalker(v, o, 0)
 	w.uniform = true
@@ -88,7 +89,10 @@ func (w *walker) advance(open []bool, effort int64) ([]finding, error) {
 		if len(w.kept) > 0 && w.random.IntN(2) == 0 {
 			lead = w.kept[w.random.IntN(len(w.kept))]
 		}
-		w.walk(lead)
+		found := len(w.findings)
+		if w.walk(lead); w.uniform && len(w.findings) > found {
+			w.effort = effort
+		}
 	}
 	return w.findings, nil
 }

@@ -54,8 +54,9 @@ const (
 // QuickEffort is for a try before anything is prepared.
 func QuickEffort(size int64) int64 { return 30_000 + 20*size }
 
-// WalkEffort is for the walks that show most activities to start and most hazards to occur.
-func WalkEffort(size int64) int64 { return 1_000_000 + 20*size }
+// WalkEffort is for the walks that show most activities to start and most hazards to occur,
+// from one finding to the next.
+func WalkEffort(size int64) int64 { return 250_000 + 20*size }
 
 // EquationEffort is for the state equation to refute what those walks have not reached.
 func EquationEffort(size int64) int64 { return 3_000_000 + 100*size }
