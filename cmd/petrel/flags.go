@@ -10,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/petrel/petrel/check"
 	"github.com/petrel/petrel/translate"
@@ -35,6 +36,8 @@ type parsedValue struct {
 	text, kind string
 	parse      func(string) error
 }
+
+var _ pflag.Value = (*parsedValue)(nil)
 
 func (v *parsedValue) String() string { return v.text }
 func (v *parsedValue) Type() string   { return v.kind }

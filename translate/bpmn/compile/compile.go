@@ -237,12 +237,3 @@ func says(format string, args ...any) label { return label{Step: fmt.Sprintf(for
 func decides(format string, args ...any) label {
 	return label{Step: fmt.Sprintf(format, args...), Decision: true}
 }
-
-// Definitions returns the model that a check sees: that of [Compose] with the [Free] environment.
-func Definitions(d *bpmn.Definitions, options patterns.Options) (*petri.Model, error) {
-	p, err := Compose(d, Free{}, options)
-	if err != nil {
-		return nil, err
-	}
-	return p.Model, nil
-}
