@@ -27,8 +27,8 @@ func (d *decoder) suite(n *yaml.Node) (*Suite, error) {
 			d.failf(e.value, "the suite has version %d, and this Petrel reads up to version %d", version, Version)
 		}
 	}
-	f := d.fields(n, "a suite", "version", "suite", "now", "scripts", "tests")
-	s := &Suite{File: d.file, Name: d.name(f["suite"], "suite"), Now: d.date(f["now"], "now"), Scripts: d.scripts(f["scripts"])}
+	f := d.fields(n, "a suite", "version", "suite", "now", "scripts", "tasks", "tests")
+	s := &Suite{File: d.file, Name: d.name(f["suite"], "suite"), Now: d.date(f["now"], "now"), Scripts: d.scripts(f["scripts"]), Tasks: d.tasks(f["tasks"])}
 	tests := d.list(f["tests"], "tests")
 	if len(tests) == 0 {
 		d.failf(n, `a suite needs the key "tests", with at least one test`)
@@ -95,13 +95,14 @@ func (d *decoder) assignments(n *yaml.Node, what string) []Assignment {
 }
 
 func (d *decoder) test(n *yaml.Node) *Test {
-	f := d.fields(n, "a test", "name", "group", "construct", "description", "process", "partners", "cases", "rejected")
+	f := d.fields(n, "a test", "name", "group", "construct", "description", "process", "partners", "tasks", "cases", "rejected")
 	t := &Test{
 		Position:    position(d.file, n),
 		Process:     beside(d.file, d.required(n, f, "a test", "process")),
 		Group:       d.name(f["group"], "group"),
 		Construct:   d.name(f["construct"], "construct"),
 		Description: d.text(f["description"], "description"),
+		Tasks:       d.tasks(f["tasks"]),
 		Rejection:   d.rejection(f["rejected"]),
 	}
 	t.Name = cmp.Or(d.name(f["name"], "name"), strings.TrimSuffix(filepath.Base(t.Process), filepath.Ext(t.Process)), "line "+strconv.Itoa(n.Line))
@@ -163,7 +164,7 @@ func (d *decoder) partner(e entry) *Partner {
 }
 
 func (d *decoder) rule(n *yaml.Node) *Rule {
-	f := d.fields(n, "a rule", "operation", "when", "reply", "fault", "transport", "replyIfConcurrent", "status", "delay", "count", "reset")
+	f := d.fields(n, "a rule", "operation", "when", "times", "reply", "fault", "transport", "replyIfConcurrent", "status", "delay", "count", "reset")
 	d.exclusive(f, "reply", "fault", "transport")
 	r := &Rule{
 		Position:          position(d.file, n),
@@ -172,6 +173,7 @@ func (d *decoder) rule(n *yaml.Node) *Rule {
 		ReplyIfConcurrent: d.answer(f["replyIfConcurrent"], "replyIfConcurrent"),
 		Transport:         Transport(d.oneOf(f["transport"], "transport", string(Unresolvable), string(Unreachable), string(Timeout))),
 		Status:            d.integer(f["status"], "status", 100, 599),
+		Times:             d.integer(f["times"], "times", 1, math.MaxInt32),
 		Delay:             d.duration(f["delay"], "delay"),
 		Count:             d.boolean(f["count"], "count"),
 		Reset:             d.boolean(f["reset"], "reset"),
@@ -234,8 +236,9 @@ func (d *decoder) content(f fields) Content {
 }
 
 func (d *decoder) testCase(n *yaml.Node, number int) *Case {
-	f := d.fields(n, "a case", "name", "steps")
+	f := d.fields(n, "a case", "name", "tasks", "choices", "steps")
 	c := &Case{Position: position(d.file, n), Name: cmp.Or(d.name(f["name"], "name"), "case "+strconv.Itoa(number))}
+	c.Tasks, c.Choices = d.tasks(f["tasks"]), d.choices(f["choices"])
 	var labels []string
 	for _, item := range d.list(f["steps"], "steps") {
 		for _, s := range d.steps(item) {
@@ -252,7 +255,7 @@ func (d *decoder) testCase(n *yaml.Node, number int) *Case {
 	is := func(kinds ...StepKind) bool {
 		return slices.ContainsFunc(c.Steps, func(s *Step) bool { return slices.Contains(kinds, s.Kind) })
 	}
-	if is(Start, Message, Signal) && !is(Observe) {
+	if is(Start, Message, Signal, Trigger) && !is(Observe) {
 		c.Steps = append(c.Steps, &Step{Position: c.Position, Kind: Observe})
 	}
 	return c

@@ -11,13 +11,13 @@ var (
 	counterKeys = []string{"value", "atLeast"}
 	contentKeys = []string{"value", "atLeast", "xpath", "namespaces", "part", "body", "parts"}
 	answerKeys  = slices.Concat(contentKeys, []string{"fault", "noFault", "exit", "noAnswer"})
-	historyKeys = []string{"trace", "marks", "overlap", "error"}
+	historyKeys = []string{"trace", "marks", "overlap", "error", "variables", "completed", "active", "ended", "stuck", "endless", "raised", "uncaught", "lost"}
 )
 
 // steps reads one entry of a case. That is two steps if a BPMN action has an
 // expectation beside it.
 func (d *decoder) steps(n *yaml.Node) []*Step {
-	actions := []string{"send", "await", "wait", "partner", "start", "message", "signal"}
+	actions := []string{"send", "await", "wait", "partner", "start", "message", "signal", "trigger", "complete"}
 	f := d.fields(n, "a step", append(actions, "expect")...)
 	d.exclusive(f, actions...)
 	s := &Step{Position: position(d.file, n)}
@@ -46,8 +46,12 @@ func (d *decoder) steps(n *yaml.Node) []*Step {
 		d.trigger(s, Message, f["message"], "name")
 	case f["signal"] != nil:
 		d.trigger(s, Signal, f["signal"], "name")
+	case f["trigger"] != nil:
+		d.trigger(s, Trigger, f["trigger"], "event")
+	case f["complete"] != nil:
+		d.trigger(s, Complete, f["complete"], "task")
 	case f["expect"] == nil:
-		d.failf(n, "a step needs one of the keys send, await, wait, partner, start, message, signal and expect")
+		d.failf(n, "a step needs one of the keys send, await, wait, partner, start, message, signal, trigger, complete and expect")
 	}
 	var steps []*Step
 	if s.Kind != "" {
@@ -87,7 +91,7 @@ func (d *decoder) trigger(s *Step, kind StepKind, n *yaml.Node, nameKey string) 
 		s.Name, s.Variables = d.name(f[nameKey], nameKey), d.variables(f["variables"], "variables")
 	}
 	if s.Name == "" && kind != Start {
-		d.failf(n, "a %s needs a name", kind)
+		d.failf(n, "a %s needs %s", kind, map[string]string{"name": "a name", "event": "an event", "task": "a task"}[nameKey])
 	}
 }
 
@@ -176,6 +180,22 @@ func (d *decoder) historyExpectation(e *Expectation, f fields) {
 	if e.Overlap = d.texts(f["overlap"], "overlap"); f["overlap"] != nil && len(e.Overlap) != 2 {
 		d.failf(f["overlap"], "overlap: expected a list of two scripts")
 	}
+	e.Variables = d.variables(f["variables"], "variables")
+	e.Completed, e.Active = d.names(f["completed"], "completed"), d.names(f["active"], "active")
+	e.Raised, e.Uncaught, e.Lost = d.names(f["raised"], "raised"), d.names(f["uncaught"], "uncaught"), d.names(f["lost"], "lost")
+	flag := func(key string) *bool {
+		if f[key] == nil {
+			return nil
+		}
+		return new(d.boolean(f[key], key))
+	}
+	e.Ended = flag("ended")
+	for _, key := range []string{"stuck", "endless"} {
+		if value := flag(key); value != nil && !*value {
+			d.failf(f[key], `%s can only be true; to say the opposite, expect "ended" or "active"`, key)
+		}
+	}
+	e.Stuck, e.Endless = f["stuck"] != nil, f["endless"] != nil
 	if f["error"] == nil {
 		return
 	}
@@ -184,6 +204,21 @@ func (d *decoder) historyExpectation(e *Expectation, f fields) {
 			e.Errors = append(e.Errors, ErrorKind(kind))
 		}
 	}
+}
+
+// names reads one name, or a list that is not empty.
+func (d *decoder) names(n *yaml.Node, what string) []string {
+	if n == nil {
+		return nil
+	}
+	var names []string
+	for _, item := range d.oneOrMore(n) {
+		names = append(names, d.name(item, "an entry of "+what))
+	}
+	if len(names) == 0 || slices.Contains(names, "") {
+		d.failf(n, "%s needs at least one name, and none may be empty", what)
+	}
+	return names
 }
 
 func (d *decoder) texts(n *yaml.Node, what string) []string {

@@ -37,7 +37,38 @@ type Expectation struct {
 	// Overlap is empty, or names two scripts that ran at the same time.
 	Overlap []string
 	// Errors lists exactly the kinds of error that occur, so empty means none.
+	// With Uncaught, empty means any.
 	Errors []ErrorKind
+	// Variables have these values, of which null also stands for none.
+	Variables []Variable
+	// Completed elements have done so in this order, perhaps among others.
+	Completed []string
+	// Active elements are waiting, at least as often as they are listed.
+	Active []string
+	Ended  *bool
+	// Stuck asks for an instance that has not ended and awaits nothing that could
+	// come, and Endless for one that goes on for ever without waiting.
+	Stuck, Endless bool
+	// Raised faults or errors may have been caught, and Uncaught ones have ended
+	// an instance. Each is "NAME" or "NAME at ELEMENT".
+	Raised, Uncaught []string
+	// Lost messages came while nothing awaited them.
+	Lost []string
+}
+
+// Alternatives returns the expectations without OneOf of which one must be met.
+func (e *Expectation) Alternatives() []*Expectation {
+	if e == nil {
+		return nil
+	}
+	if len(e.OneOf) == 0 {
+		return []*Expectation{e}
+	}
+	var all []*Expectation
+	for _, alternative := range e.OneOf {
+		all = append(all, alternative.Alternatives()...)
+	}
+	return all
 }
 
 // Met reports whether o meets e. A nil expectation is always met.
@@ -74,7 +105,33 @@ func (e *Expectation) aboutAnswer() bool {
 }
 
 func (e *Expectation) aboutHistory() bool {
-	return e.Trace != nil || len(e.Marks) > 0 || len(e.Overlap) > 0 || len(e.Errors) > 0
+	return e.Trace != nil || len(e.Marks) > 0 || len(e.Overlap) > 0 || len(e.Errors) > 0 ||
+		len(e.Variables)+len(e.Completed)+len(e.Active)+len(e.Raised)+len(e.Uncaught)+len(e.Lost) > 0 || e.Ended != nil || e.Stuck || e.Endless
+}
+
+// Matched returns how many of the first items of want occur in seen, in their order.
+func Matched(want, seen []string) int {
+	n := 0
+	for _, item := range seen {
+		if n < len(want) && want[n] == item {
+			n++
+		}
+	}
+	return n
+}
+
+// among reports whether each of want is in seen, with or without the element that it is at.
+func among(want, seen []string) bool {
+	return !slices.ContainsFunc(want, func(w string) bool {
+		return !slices.ContainsFunc(seen, func(s string) bool { return s == w || strings.HasPrefix(s, w+" at ") })
+	})
+}
+
+func (e *Expectation) metByState(o Observation) bool {
+	return Variables(e.Variables).metBy(o.Variables) && Matched(e.Completed, o.Completed) == len(e.Completed) &&
+		Matched(slices.Sorted(slices.Values(e.Active)), o.Active) == len(e.Active) &&
+		(e.Ended == nil || o.Ended != nil && *e.Ended == *o.Ended) && (o.Stuck || !e.Stuck) && o.Endless == e.Endless &&
+		among(e.Raised, o.Raised) && among(e.Uncaught, o.Uncaught) && among(e.Lost, o.Lost)
 }
 
 // faultMatches leaves the namespace out unless the expectation has one, so that
@@ -123,7 +180,7 @@ func findPart(parts []Part, name string) (Part, bool) {
 }
 
 func (e *Expectation) metByHistory(o Observation) bool {
-	if e.Trace != nil && !slices.Equal(slices.Sorted(slices.Values(e.Trace)), o.Trace) {
+	if !e.metByState(o) || e.Trace != nil && !slices.Equal(slices.Sorted(slices.Values(e.Trace)), o.Trace) {
 		return false
 	}
 	for _, mark := range e.Marks {
@@ -133,6 +190,9 @@ func (e *Expectation) metByHistory(o Observation) bool {
 	}
 	if len(e.Overlap) > 0 && !slices.Contains(o.Overlaps, [2]string{slices.Min(e.Overlap), slices.Max(e.Overlap)}) {
 		return false
+	}
+	if len(e.Uncaught) > 0 && len(e.Errors) == 0 {
+		return true
 	}
 	if slices.Contains(e.Errors, AnyError) {
 		o.Errors = slices.Clone(o.Errors)
@@ -213,6 +273,8 @@ func (e *Expectation) describeContent() string {
 
 func (e *Expectation) describeHistory() string {
 	o := Observation{Kind: History, Trace: e.Trace, Marks: map[string]string{}, Errors: e.Errors}
+	o.Variables, o.Completed, o.Active, o.Ended, o.Stuck, o.Endless = e.Variables, e.Completed, e.Active, e.Ended, e.Stuck, e.Endless
+	o.Raised, o.Uncaught, o.Lost = e.Raised, e.Uncaught, e.Lost
 	for _, mark := range e.Marks {
 		o.Marks[mark.Name] = mark.Value.Text
 	}

@@ -8,12 +8,12 @@ import (
 )
 
 // Expecting returns an expectation that the given observations meet and that
-// is as narrow as the format allows, or nil if they show nothing.
+// is as narrow as the format allows, or nil if they show nothing. It leaves out variables.
 func Expecting(allowed ...Observation) *Expectation {
 	var alternatives []*Expectation
 	seen := map[string]bool{}
 	for _, o := range allowed {
-		if o.Kind != Nothing && !seen[o.Key()] {
+		if o.Variables = nil; o.Kind != Nothing && !seen[o.Key()] {
 			seen[o.Key()] = true
 			alternatives = append(alternatives, expecting(o.Canonical()))
 		}
@@ -42,7 +42,8 @@ func expecting(o Observation) *Expectation {
 		if len(o.Overlaps) > 0 {
 			e.Overlap = o.Overlaps[0][:]
 		}
-		e.Errors = o.Errors
+		e.Errors, e.Raised, e.Uncaught, e.Lost = o.Errors, o.Raised, o.Uncaught, o.Lost
+		e.Completed, e.Active, e.Ended, e.Stuck, e.Endless = o.Completed, o.Active, o.Ended, o.Stuck, o.Endless
 	}
 	for _, part := range o.Parts {
 		want := Part{Name: part.Name, XML: part.XML, Text: part.Text}

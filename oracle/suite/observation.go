@@ -26,7 +26,7 @@ const (
 	NoAnswer ObservationKind = "noAnswer"
 	// Counter is the value of a partner's counter.
 	Counter ObservationKind = "counter"
-	// History is what the BPMN instances have done so far.
+	// History is what the instances have done so far.
 	History ObservationKind = "history"
 )
 
@@ -60,12 +60,29 @@ type Observation struct {
 	Overlaps [][2]string `json:"overlaps,omitempty"`
 	// Errors lists the kinds of error that occurred.
 	Errors []ErrorKind `json:"errors,omitempty"`
+	// Variables are those of the instance that started last.
+	Variables Variables `json:"variables,omitempty"`
+
+	// The rest is as in an [Expectation]. The oracle tells it only as far as the case asks.
+	Completed []string `json:"completed,omitempty"`
+	Active    []string `json:"active,omitempty"`
+	Ended     *bool    `json:"ended,omitempty"`
+	Stuck     bool     `json:"stuck,omitempty"`
+	Endless   bool     `json:"endless,omitempty"`
+	Raised    []string `json:"raised,omitempty"`
+	Uncaught  []string `json:"uncaught,omitempty"`
+	Lost      []string `json:"lost,omitempty"`
 }
 
 // Canonical returns o with its unordered lists sorted and its sets free of repeats.
 func (o Observation) Canonical() Observation {
 	o.Trace = slices.Sorted(slices.Values(o.Trace))
 	o.Errors = slices.Compact(slices.Sorted(slices.Values(o.Errors)))
+	o.Active = slices.Sorted(slices.Values(o.Active))
+	for _, set := range []*[]string{&o.Raised, &o.Uncaught, &o.Lost} {
+		*set = slices.Compact(slices.Sorted(slices.Values(*set)))
+	}
+	o.Variables = slices.SortedFunc(slices.Values(o.Variables), func(a, b Variable) int { return strings.Compare(a.Name, b.Name) })
 	o.Overlaps = slices.Clone(o.Overlaps)
 	for i, pair := range o.Overlaps {
 		o.Overlaps[i] = [2]string{min(pair[0], pair[1]), max(pair[0], pair[1])}
@@ -129,6 +146,24 @@ func (o Observation) describeHistory() string {
 	}
 	for _, pair := range o.Overlaps {
 		clauses = append(clauses, pair[0]+" overlaps "+pair[1])
+	}
+	for _, v := range o.Variables {
+		clauses = append(clauses, v.Name+" = "+v.Value.String())
+	}
+	for i, names := range [][]string{o.Completed, o.Active, o.Raised, o.Uncaught, o.Lost} {
+		if len(names) > 0 {
+			clauses = append(clauses, [...]string{"completed", "active", "raised", "uncaught", "lost"}[i]+" ["+strings.Join(names, ", ")+"]")
+		}
+	}
+	switch {
+	case o.Stuck:
+		clauses = append(clauses, "stuck")
+	case o.Endless:
+		clauses = append(clauses, "endless")
+	case o.Ended != nil && *o.Ended:
+		clauses = append(clauses, "ended")
+	case o.Ended != nil:
+		clauses = append(clauses, "not ended")
 	}
 	for _, kind := range o.Errors {
 		clauses = append(clauses, string(kind)+" error")

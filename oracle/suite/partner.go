@@ -44,6 +44,8 @@ type Rule struct {
 	// When restricts the request as an expectation restricts a reply. Nil
 	// matches every request.
 	When *Expectation
+	// Times, if not 0, is the number of requests after which the rule matches no more.
+	Times int
 	// At most one of Reply, Fault and Transport is set. With none, a request is echoed.
 	Reply     *Answer
 	Fault     *PartnerFault
@@ -116,11 +118,16 @@ func (t *Test) Partner(c Call) *Partner {
 // Rule returns the first rule that matches a request. If none does, or p is
 // nil, it returns nil: the request is echoed, or dropped if it is one-way.
 func (p *Partner) Rule(operation string, request []Part) *Rule {
+	return p.NextRule(operation, request, nil)
+}
+
+// NextRule is [Partner.Rule] after each rule has served the given number of requests.
+func (p *Partner) NextRule(operation string, request []Part, served map[*Rule]int) *Rule {
 	if p == nil {
 		return nil
 	}
 	for _, rule := range p.Rules {
-		if rule.Operation == operation && rule.When.Met(Observation{Kind: Reply, Parts: request}) {
+		if rule.Operation == operation && (rule.Times == 0 || served[rule] < rule.Times) && rule.When.Met(Observation{Kind: Reply, Parts: request}) {
 			return rule
 		}
 	}

@@ -21,6 +21,8 @@ type Suite struct {
 	Name string
 	// Scripts says what each script text of a BPMN process does.
 	Scripts map[string]*Script
+	// Tasks hold for all tests; see [Tasks].
+	Tasks []*Task
 	// Now is the date at which every case starts, or zero for [DefaultNow].
 	Now   time.Time
 	Tests []*Test
@@ -45,6 +47,7 @@ type Test struct {
 	// Process is the path of the process, resolved against the suite's folder.
 	Process  string
 	Partners []*Partner
+	Tasks    []*Task
 	// Rejection is set if the process must be refused on deployment. Such a
 	// test has no cases.
 	Rejection *Rejection
@@ -66,6 +69,8 @@ type Rejection struct {
 type Case struct {
 	Position petri.Position
 	Name     string
+	Tasks    []*Task
+	Choices  []*Choice
 	Steps    []*Step
 	// Unsupported says why the steps are not all that the source asks for. Such
 	// a case cannot be judged.
@@ -75,6 +80,15 @@ type Case struct {
 // Expects reports whether some step has an expectation.
 func (c *Case) Expects() bool {
 	return slices.ContainsFunc(c.Steps, func(s *Step) bool { return s.Expect != nil })
+}
+
+// Expectations returns those of all steps, with alternatives taken one by one.
+func (c *Case) Expectations() []*Expectation {
+	var all []*Expectation
+	for _, s := range c.Steps {
+		all = append(all, s.Expect.Alternatives()...)
+	}
+	return all
 }
 
 // Labelled returns the index of the Send with the given label, or -1.
@@ -114,7 +128,11 @@ const (
 	// Message and Signal trigger the BPMN events that await them by name.
 	Message StepKind = "message"
 	Signal  StepKind = "signal"
-	// Observe looks at what all BPMN instances have done so far.
+	// Trigger makes the BPMN event with the given id or name occur.
+	Trigger StepKind = "trigger"
+	// Complete ends a BPMN task that waits.
+	Complete StepKind = "complete"
+	// Observe looks at what all instances have done so far.
 	Observe StepKind = "expect"
 )
 
@@ -123,8 +141,8 @@ type Step struct {
 	Position petri.Position
 	Kind     StepKind
 	// Name is the operation of a Send, the process id of a Start (empty for the
-	// file's only executable process), the name of a Message or Signal, or the
-	// Label that an Await refers to.
+	// file's only executable process), the name of a Message or Signal, the element
+	// of a Trigger or Complete, or the Label that an Await refers to.
 	Name string
 	// Label, if not empty, makes a Send end at once and observe nothing, while its
 	// request stays open. No two steps of a case have the same.
@@ -136,7 +154,7 @@ type Step struct {
 	// Duration is the length of a Wait, or the time after which a Send or Await
 	// gives up (0 for never).
 	Duration time.Duration
-	// Variables go with a Start, Message or Signal.
+	// Variables go with a Start, Message, Signal, Trigger or Complete.
 	Variables []Variable
 	// Expect is nil if any observation will do.
 	Expect *Expectation
@@ -201,6 +219,9 @@ type Value struct {
 	Text   string
 	Items  []Value
 	Fields []Variable
+	// Untyped marks an observed value that is read from XML. As a String it meets
+	// a number or truth value that it spells, and as an Object it may have further fields.
+	Untyped bool
 }
 
 // A Script is what a BPMN script task with a certain text does.

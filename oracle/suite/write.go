@@ -181,7 +181,7 @@ func (enc encoder) suite(s *Suite) *yaml.Node {
 		scripts.set(text, inline(newObject().text("log", script.Log).set("set", encodeAssignments(script.Set)).
 			set("mark", encodeAssignments(script.Mark)).text("throw", script.Throw).duration("duration", script.Duration).Node))
 	}
-	return o.set("scripts", scripts.orNil()).set("tests", listNode(s.Tests, enc.test)).Node
+	return o.set("scripts", scripts.orNil()).set("tasks", encodeTasks(s.Tasks)).set("tests", listNode(s.Tests, enc.test)).Node
 }
 
 func encodeAssignments(assignments []Assignment) *yaml.Node {
@@ -207,12 +207,15 @@ func (enc encoder) test(t *Test) *yaml.Node {
 		partners.set(p.Name, newObject().text("portType", portType).text("partnerLink", p.PartnerLink).
 			text("address", p.Address).set("rules", listNode(p.Rules, enc.rule)).Node)
 	}
-	return o.set("partners", partners.orNil()).set("cases", listNode(t.Cases, encodeCase)).Node
+	return o.set("partners", partners.orNil()).set("tasks", encodeTasks(t.Tasks)).set("cases", listNode(t.Cases, encodeCase)).Node
 }
 
 func (enc encoder) rule(r *Rule) *yaml.Node {
 	o := newObject().text("operation", r.Operation).set("when", encodeExpectation(r.When)).
 		flag("count", r.Count).flag("reset", r.Reset).duration("delay", r.Delay).text("transport", string(r.Transport))
+	if r.Times != 0 {
+		o.set("times", plainNode(strconv.Itoa(r.Times)))
+	}
 	if r.Status != 0 {
 		o.set("status", plainNode(strconv.Itoa(r.Status)))
 	}
@@ -230,7 +233,48 @@ func (enc encoder) answer(a *Answer) *yaml.Node {
 }
 
 func encodeCase(c *Case) *yaml.Node {
-	return newObject().text("name", c.Name).set("steps", listNode(c.Steps, encodeStep)).Node
+	return newObject().text("name", c.Name).set("tasks", encodeTasks(c.Tasks)).set("choices", encodeChoices(c.Choices)).
+		set("steps", listNode(c.Steps, encodeStep)).Node
+}
+
+func encodeTasks(tasks []*Task) *yaml.Node {
+	o := newObject()
+	for _, t := range tasks {
+		runs := listNode(t.Runs, func(r Run) *yaml.Node {
+			return inline(newObject().flag("waits", r.Waits).duration("duration", r.Duration).
+				set("returns", encodeVariables(r.Returns).orNil()).text("throw", r.Throw).text("escalate", r.Escalate).Node)
+		})
+		if len(t.Runs) == 1 {
+			runs = runs.Content[0]
+		}
+		o.set(t.Name, inline(runs))
+	}
+	return o.orNil()
+}
+
+func encodeChoices(choices []*Choice) *yaml.Node {
+	o := newObject()
+	for _, c := range choices {
+		visits := &yaml.Node{Kind: yaml.SequenceNode}
+		for _, n := range c.Instances {
+			visits.Content = append(visits.Content, plainNode(strconv.Itoa(n)))
+		}
+		for _, holds := range c.Holds {
+			visits.Content = append(visits.Content, plainNode(strconv.FormatBool(holds)))
+		}
+		for _, flows := range c.Flows {
+			taken := inline(listNode(append([]string{}, flows...), textNode))
+			if len(flows) == 1 {
+				taken = taken.Content[0]
+			}
+			visits.Content = append(visits.Content, taken)
+		}
+		if inline(visits); len(visits.Content) == 1 && visits.Content[0].Kind == yaml.ScalarNode {
+			visits = visits.Content[0]
+		}
+		o.set(c.Name, visits)
+	}
+	return o.orNil()
 }
 
 func encodeStep(s *Step) *yaml.Node {
@@ -253,6 +297,9 @@ func encodeStep(s *Step) *yaml.Node {
 		o.set("start", inline(newObject().text("process", s.Name).set("variables", encodeVariables(s.Variables).orNil()).Node))
 	case Message, Signal:
 		o.set(string(s.Kind), inline(newObject().text("name", s.Name).set("variables", encodeVariables(s.Variables).orNil()).Node))
+	case Trigger, Complete:
+		key := map[StepKind]string{Trigger: "event", Complete: "task"}[s.Kind]
+		o.set(string(s.Kind), inline(newObject().text(key, s.Name).set("variables", encodeVariables(s.Variables).orNil()).Node))
 	case Observe:
 		if expect == nil {
 			expect = inline(newObject().Node)
@@ -300,6 +347,18 @@ func encodeExpectation(e *Expectation) *yaml.Node {
 	}
 	o.optional("value", e.Value).optional("atLeast", e.AtLeast).content(e.Content)
 	o.set("trace", inline(listNode(e.Trace, textNode))).set("marks", encodeVariables(e.Marks).orNil()).set("overlap", inline(listNode(e.Overlap, textNode)))
+	names := func(list []string) *yaml.Node {
+		if len(list) == 0 {
+			return nil
+		}
+		return inline(listNode(list, textNode))
+	}
+	o.set("variables", encodeVariables(e.Variables).orNil()).set("completed", names(e.Completed)).set("active", names(e.Active))
+	o.set("raised", names(e.Raised)).set("uncaught", names(e.Uncaught)).set("lost", names(e.Lost))
+	if e.Ended != nil {
+		o.set("ended", plainNode(strconv.FormatBool(*e.Ended)))
+	}
+	o.flag("stuck", e.Stuck).flag("endless", e.Endless)
 	switch {
 	case len(e.Errors) > 1:
 		o.set("error", inline(listNode(e.Errors, func(kind ErrorKind) *yaml.Node { return textNode(string(kind)) })))

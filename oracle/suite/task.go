@@ -1,0 +1,48 @@
+package suite
+
+import (
+	"slices"
+	"time"
+
+	"github.com/petrel/petrel/petri"
+)
+
+// A Task says what a BPMN task does. It stands for all the code that the element runs.
+type Task struct {
+	Position petri.Position
+	// Name is the id, the name or the job type.
+	Name string
+	// Runs is not empty. It has the first run, the second and so on, and the last one repeats.
+	Runs []Run
+}
+
+// A Run is what a task does once.
+type Run struct {
+	Returns []Variable
+	// Throw or Escalate, if not empty, is the code of the error or escalation that it raises.
+	Throw, Escalate string
+	Duration        time.Duration
+	// Waits puts all that off until a [Complete] step.
+	Waits bool
+}
+
+// Nth returns the item for the visit n, counted from 0, of a list whose last item repeats.
+func Nth[T any](items []T, n int) T { return items[min(n, len(items)-1)] }
+
+// Tasks returns the entries in force in a case. Of those that name one task, the first counts.
+func Tasks(s *Suite, t *Test, c *Case) []*Task { return slices.Concat(c.Tasks, t.Tasks, s.Tasks) }
+
+// A Choice decides what a BPMN model leaves open at one element. Each list has
+// an item for each visit, and its last one repeats.
+type Choice struct {
+	Position petri.Position
+	// Name is the id or the name.
+	Name string
+	// Instances are the sizes of a multi-instance activity.
+	Instances []int
+	// Holds are the values of a loop, completion or activation condition. For an
+	// event, they say whether it occurs as soon as it is awaited.
+	Holds []bool
+	// Flows are the outgoing flows that are taken, by id or name.
+	Flows [][]string
+}

@@ -1,0 +1,60 @@
+package suite
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+// Variables are written in JSON as an object.
+type Variables []Variable
+
+// MarshalJSON keeps the order of the variables and the digits of their numbers.
+func (vs Variables) MarshalJSON() ([]byte, error) {
+	return []byte(Value{Kind: Object, Fields: vs}.String()), nil
+}
+
+// UnmarshalJSON is [ParseVariables].
+func (vs *Variables) UnmarshalJSON(text []byte) (err error) {
+	*vs, err = ParseVariables(text)
+	return err
+}
+
+// Get returns the value of a variable, which is null if there is none.
+func (vs Variables) Get(name string) Value {
+	if i := slices.IndexFunc(vs, func(v Variable) bool { return v.Name == name }); i >= 0 {
+		return vs[i].Value
+	}
+	return Value{Kind: Null, Text: "null"}
+}
+
+// String returns v in JSON.
+func (v Value) String() string {
+	var text bytes.Buffer
+	appendJSON(&text, encodeValue(v))
+	return strings.ReplaceAll(text.String(), "\n", "")
+}
+
+// metBy reports whether each of vs has its value among those seen.
+func (vs Variables) metBy(seen Variables) bool {
+	return !slices.ContainsFunc(vs, func(v Variable) bool { return !v.Value.metBy(seen.Get(v.Name)) })
+}
+
+func (v Value) metBy(seen Value) bool {
+	switch {
+	case seen.Untyped && seen.Kind == Object:
+		return v.Kind == Object && Variables(v.Fields).metBy(seen.Fields)
+	case seen.Untyped && seen.Kind == String:
+		return v.Kind <= Boolean && sameText(seen.Text, v.Text, v.Kind == Number)
+	case v.Kind != seen.Kind:
+		return false
+	case v.Kind == Object:
+		extra := func(f Variable) bool { return f.Value.Kind != Null && Variables(v.Fields).Get(f.Name).Kind == Null }
+		return Variables(v.Fields).metBy(seen.Fields) && !slices.ContainsFunc(seen.Fields, extra)
+	case v.Kind == List:
+		return slices.EqualFunc(v.Items, seen.Items, Value.metBy)
+	case v.Kind == Number:
+		return sameText(seen.Text, v.Text, true)
+	}
+	return v.Kind == Null || v.Text == seen.Text
+}
