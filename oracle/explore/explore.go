@@ -71,8 +71,13 @@ func Case(ctx context.Context, p Process, s *suite.Suite, t *suite.Test, c *suit
 	var bounds Bounds
 	var previous *Result
 	allowed := options.Budget(ctx)
+	var alone suite.Test
+	if t != nil {
+		alone = *t
+	}
+	alone.Cases = []*suite.Case{c}
 	for {
-		semantics, err := p.Semantics(s, t, Bounds{bounds.Of, bounds.Max, allowed})
+		semantics, err := p.Semantics(s, &alone, Bounds{bounds.Of, bounds.Max, allowed})
 		if err != nil && previous != nil {
 			previous.Incomplete = fmt.Errorf("%w, and then %w", previous.Incomplete, err)
 			return previous, nil
@@ -111,8 +116,13 @@ func explore(allowed *budget.Budget, semantics Semantics, c *suite.Case, options
 	if previous != nil {
 		x.states = previous.States
 	}
-	if !options.NoReduction {
-		x.reducer = newReducer(ctx, semantics, x.without(Settles) || x.without(Instant))
+	if x.observer, err = newObserver(semantics, c); err != nil {
+		return nil, err
+	}
+	// A persistent set may ignore other branches for as long as its own goes round.
+	loose := x.without(Settles) || x.without(Instant)
+	if !options.NoReduction && !x.observer.endless && !(loose && x.observer.seesMarkings()) {
+		x.reducer = newReducer(ctx, semantics, loose, x.observer.completes)
 	}
 	over, incomplete := x.search(allowed)
 	for incomplete == nil && x.reducer != nil && x.reducer.stale {

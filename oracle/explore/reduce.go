@@ -62,7 +62,7 @@ type transitionVisit struct {
 	missing int32
 }
 
-func newReducer(ctx context.Context, semantics Semantics, loose bool) *reducer {
+func newReducer(ctx context.Context, semantics Semantics, loose bool, observed map[petri.Transition][]string) *reducer {
 	n := semantics.Model().Net
 	count := n.NumTransitions()
 	r := &reducer{ctx: ctx, net: n, loose: loose, access: make([]Access, count), exposed: make([]bool, count), awake: make([]bool, count)}
@@ -70,6 +70,9 @@ func newReducer(ctx context.Context, semantics Semantics, loose bool) *reducer {
 	for t := range petri.Transition(count) {
 		if n.Inscription(t) != 0 {
 			r.access[t] = semantics.Access(t)
+		}
+		if observed[t] != nil {
+			r.access[t].Writes = append(slices.Clip(r.access[t].Writes), completions)
 		}
 		for _, p := range r.access[t].Watches {
 			watched[p] = true

@@ -9,6 +9,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/petrel/petrel/internal/budget"
+	"github.com/petrel/petrel/internal/scc"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
 )
@@ -25,12 +26,13 @@ const nodeBytes, edgeBytes, moveBytes, placeBytes = 200, 16, 48, 16
 const netNodeBytes = 1000
 
 type explorer struct {
-	options Options
-	model   *petri.Model
-	net     *petri.Net
-	steps   []*suite.Step
-	start   Data
-	initial *Instance
+	options  Options
+	model    *petri.Model
+	net      *petri.Net
+	steps    []*suite.Step
+	start    Data
+	initial  *Instance
+	observer observer
 	// reducer is nil if every interleaving is explored.
 	reducer *reducer
 	// stopEarly ends a run with the last step, not when the engine has settled.
@@ -92,6 +94,8 @@ type node struct {
 	depth int32
 	// final nodes have an outcome, and over ones have no step left.
 	final, over bool
+	// run leads to it. It is kept only if the case expects an endless run.
+	run *trail
 }
 
 type frame struct {
@@ -203,6 +207,9 @@ func (s *search) store(current *state, moves []move, from int32) error {
 		id = int32(len(s.nodes))
 		s.ids[string(s.key)] = id
 		s.nodes = append(s.nodes, node{depth: int32(len(s.stack)), final: len(moves) == 0, over: s.over})
+		if s.observer.endless {
+			s.nodes[id].run = s.trail
+		}
 		s.stack = append(s.stack, frame{id, current, slices.Clone(moves), s.trail, current.now})
 		s.bytes += int64(len(s.key)+nodeBytes+(len(moves)+len(s.trail.moves))*moveBytes) + s.size(current)
 	}
@@ -254,6 +261,9 @@ func (s *search) checkCycles() error {
 	if s.cycle < 0 {
 		return nil
 	}
+	if s.observer.endless {
+		return s.recordTraps()
+	}
 	sources := make([][]int32, len(s.nodes))
 	for _, edge := range s.edges {
 		sources[edge[1]] = append(sources[edge[1]], edge[0])
@@ -278,6 +288,31 @@ func (s *search) checkCycles() error {
 	s.over = slices.ContainsFunc(stuck, func(n node) bool { return n.over })
 	element := s.net.TransitionOrigin(s.cycle).Element
 	return fmt.Errorf("%s: %s can repeat for ever without waiting for anything", element.Position, element)
+}
+
+// recordTraps makes an outcome of each set of states that no run leaves and that has none.
+func (s *search) recordTraps() error {
+	targets := make([][]int32, len(s.nodes))
+	for _, edge := range s.edges {
+		targets[edge[0]] = append(targets[edge[0]], edge[1])
+	}
+	component := make([]int, len(s.nodes))
+	for members := range scc.Components(len(s.nodes), func(id int) []int32 { return targets[id] }, func(id int32) int { return int(id) }) {
+		for _, id := range members {
+			component[id] = members[0] + 1
+		}
+		leaves := slices.ContainsFunc(members, func(id int) bool {
+			return s.nodes[id].final || slices.ContainsFunc(targets[id], func(to int32) bool { return component[to] != component[id] })
+		})
+		if leaves && len(members) > 1 {
+			s.world.Assume(Fair)
+		} else if !leaves {
+			if err := s.recordEndless(s.nodes[members[0]].run); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // record keeps the shortest run that is found for each outcome.

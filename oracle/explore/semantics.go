@@ -18,7 +18,7 @@ import (
 
 // A Process is a source file that has been read. It is safe for concurrent use.
 type Process interface {
-	// Semantics translates the process for one test of a suite.
+	// Semantics translates the process for one test of a suite, which has only the case to be run.
 	Semantics(s *suite.Suite, t *suite.Test, bounds Bounds) (Semantics, error)
 }
 

@@ -18,6 +18,8 @@ type state struct {
 	// observed has the number of each finished step's observation. It is shared
 	// between states, and copied to grow.
 	observed []int32
+	// completed is what the observer keeps, and is shared likewise.
+	completed []string
 	// begun is set while the next step awaits its answer or its deadline.
 	begun bool
 	// deadline is when that step ends regardless, or 0 for never.
@@ -41,6 +43,11 @@ func (s *state) appendKey(key []byte) []byte {
 	put(len(s.observed))
 	for _, o := range s.observed {
 		put(int(o))
+	}
+	put(len(s.completed))
+	for _, name := range s.completed {
+		put(len(name))
+		key = append(key, name...)
 	}
 	flags := 0
 	if s.begun {
@@ -102,6 +109,7 @@ func (x *explorer) apply(s *state, m move, notes *[]string) (next *move, err err
 			err = s.data.Fire(w, i, m.transition)
 		}
 		i.fire(x.net, m.transition)
+		s.completed = x.observer.after(s.completed, m.transition)
 	case begin:
 		err = x.begin(w, x.steps[w.Step()])
 	case tick:

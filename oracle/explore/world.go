@@ -78,8 +78,12 @@ func (w *World) Remove(i *Instance) {
 func (w *World) Step() int { return len(w.state.observed) }
 
 // Answer ends the step with the given index, unless the tester has given up on it.
+// To a history it adds what has completed, what is active and whether all has ended.
 func (w *World) Answer(step int, o suite.Observation) {
 	if w.state.begun && step == w.Step() {
+		if o.Kind == suite.History {
+			o = w.x.history(w.state, o)
+		}
 		w.state.observed = append(slices.Clip(w.state.observed), w.x.intern(o))
 		w.state.begun, w.state.deadline = false, 0
 	}

@@ -1,0 +1,184 @@
+package explore
+
+import (
+	"math"
+	"slices"
+
+	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/petri"
+)
+
+// A Subject is an element that a case can expect to be active, or to have completed.
+type Subject struct {
+	Element     *petri.Element
+	Completions []petri.Transition
+	// Waiting returns how often it is active in a marking.
+	Waiting func(petri.Marking) int
+}
+
+// subjects returns those of the semantics if it lists any, and else the activities of its model.
+func subjects(semantics Semantics) []Subject {
+	if own, ok := semantics.(interface{ Subjects() []Subject }); ok {
+		return own.Subjects()
+	}
+	var all []Subject
+	model := semantics.Model()
+	for _, a := range model.Process.Activities {
+		all = append(all, Subject{a.Element, a.Completions, func(m petri.Marking) int {
+			if a.Running != nil && a.Running.Holds(model.Net, m) {
+				return 1
+			}
+			return 0
+		}})
+	}
+	return all
+}
+
+// Named returns the items that a case means by a name: those with that id, or else with that label.
+func Named[T any](items []T, element func(T) *petri.Element, name string, at petri.Position) ([]T, error) {
+	var byID, byLabel []T
+	var known []string
+	for _, item := range items {
+		switch e := element(item); name {
+		case e.ID:
+			byID = append(byID, item)
+		case e.Label():
+			byLabel = append(byLabel, item)
+		default:
+			known = append(known, e.Label())
+		}
+	}
+	switch {
+	case len(byID) > 0:
+		return byID, nil
+	case len(byLabel) > 0:
+		return byLabel, nil
+	}
+	const mostListed = 12
+	hint := suite.Suggest(name, slices.Compact(slices.Sorted(slices.Values(known))))
+	if len(known) > mostListed && hint[len(hint)-1] != '?' {
+		hint = "expected the id or name of one"
+	}
+	return nil, diag.Errorf(at, "the process has no element %q that fits here; %s", name, hint)
+}
+
+// An observer tells what a case asks about markings and completions. It keeps
+// no more than that, so that loops and other branches add no states.
+type observer struct {
+	orders    [][]string
+	completes map[petri.Transition][]string
+	active    map[string][]Subject
+	// These are set if some step asks for them.
+	ended, stuck, endless bool
+}
+
+// Seen is a shared resource that only the tester reads.
+const Seen Resource = math.MinInt32
+
+// completions is the order in which elements complete.
+const completions = Seen + 1
+
+func newObserver(semantics Semantics, c *suite.Case) (observer, error) {
+	o := observer{completes: map[petri.Transition][]string{}, active: map[string][]Subject{}}
+	var all []Subject
+	completed := map[*petri.Element][]string{}
+	for _, step := range c.Steps {
+		for _, e := range step.Expect.Alternatives() {
+			o.ended, o.stuck, o.endless = o.ended || e.Ended != nil, o.stuck || e.Stuck, o.endless || e.Endless
+			o.orders = append(o.orders, e.Completed)
+			for i, name := range slices.Concat(e.Completed, e.Active) {
+				if all == nil {
+					all = subjects(semantics)
+				}
+				if len(all) == 0 { // the file does not deploy
+					continue
+				}
+				named, err := Named(all, func(s Subject) *petri.Element { return s.Element }, name, step.Position)
+				if err != nil {
+					return o, err
+				}
+				if i >= len(e.Completed) {
+					o.active[name] = named
+					continue
+				}
+				for _, s := range named {
+					if !slices.Contains(completed[s.Element], name) {
+						completed[s.Element] = append(completed[s.Element], name)
+					}
+				}
+			}
+		}
+	}
+	for _, s := range all {
+		for _, t := range s.Completions {
+			if names := completed[s.Element]; names != nil {
+				o.completes[t] = append(o.completes[t], names...)
+			}
+		}
+	}
+	return o, nil
+}
+
+// after returns the completions that are kept once t has fired: the first of each
+// name, and those that bring an expected order closer to being met.
+func (o *observer) after(kept []string, t petri.Transition) []string {
+	for _, name := range o.completes[t] {
+		next := func(order []string) bool {
+			n := suite.Matched(order, kept)
+			return n < len(order) && order[n] == name
+		}
+		if !slices.Contains(kept, name) || slices.ContainsFunc(o.orders, next) {
+			kept = append(slices.Clip(kept), name)
+		}
+	}
+	return kept
+}
+
+// seesMarkings reports whether the tester can tell that any transition has fired.
+func (o *observer) seesMarkings() bool { return o.ended || o.stuck || len(o.active) > 0 }
+
+// history adds to what the data tell.
+func (x *explorer) history(s *state, seen suite.Observation) suite.Observation {
+	seen.Completed = s.completed
+	for name, subjects := range x.observer.active {
+		for _, subject := range subjects {
+			for _, i := range s.instances {
+				seen.Active = append(seen.Active, slices.Repeat([]string{name}, subject.Waiting(i.Marking))...)
+			}
+		}
+	}
+	if x.observer.ended {
+		seen.Ended = new(!slices.ContainsFunc(s.instances, func(i *Instance) bool { return !x.model.Process.Ended.Holds(x.net, i.Marking) }))
+	}
+	return seen
+}
+
+// recordEndless records what the remaining steps observe of an engine that computes for ever after the run.
+func (x *explorer) recordEndless(run *trail) error {
+	s := &state{data: x.start.Clone()}
+	for _, m := range slices.Backward(slices.Collect(run.backTo(nil))) {
+		_, _ = x.apply(s, m, nil) // the search has applied m without error
+	}
+	seen := suite.Observation{Kind: suite.History}
+	if d, ok := s.data.(interface {
+		History(*World) suite.Observation
+	}); ok {
+		seen = d.History(&World{x: x, state: s})
+	}
+	// What is active and what variables hold changes all the time.
+	seen = x.history(s, seen)
+	seen.Kind, seen.Endless, seen.Stuck, seen.Active, seen.Variables = suite.History, true, false, nil, nil
+	observed := slices.Clone(s.observed)
+	for _, step := range x.steps[len(observed):] {
+		switch {
+		case step.Kind == suite.Observe:
+			observed = append(observed, x.intern(seen))
+		case step.Kind == suite.Await || step.Kind == suite.Send && step.Label == "":
+			observed = append(observed, x.intern(suite.Observation{Kind: suite.NoAnswer}))
+		default:
+			observed = append(observed, x.intern(suite.Observation{}))
+		}
+	}
+	return x.record(observed, run)
+}
