@@ -43,7 +43,7 @@ func (ev evaluator) eval(t *term) (Value, error) {
 		return t.value, nil
 	case variable:
 		v, err := ev.lookup.get(t.name)
-		if err != nil && ev.dialect == FEEL {
+		if err != nil && (ev.dialect == FEEL || t.optional) {
 			return Null{}, nil
 		}
 		return v, err

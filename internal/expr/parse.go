@@ -37,6 +37,7 @@ type term struct {
 	name      string         // of a function or a variable, or the one that a quantifier binds
 	value     Value
 	operands  []*term
+	optional  bool // of a variable that is null if it is not set
 }
 
 // path returns the variable and the properties that t consists of, or no name.
@@ -251,6 +252,10 @@ func (p *parser) expressions(closing string) []*term {
 func (p *parser) call(name string, args ...*term) *term {
 	p.expect("(")
 	args = append(args, p.expressions(")")...)
+	if name == ".getVariable" && len(args) == 2 && args[0].operation == variable && isEngineObject(args[0].name) && is[String](args[1].value) {
+		p.variables[len(p.variables)-1] = args[1].value.String() // in place of the object
+		return &term{operation: variable, name: args[1].value.String(), optional: true}
+	}
 	f, known := functions[name]
 	if name == "not" && len(args) == 1 {
 		return &term{operation: not, operands: args}
@@ -263,6 +268,9 @@ func (p *parser) call(name string, args ...*term) *term {
 	}
 	return &term{operation: call, name: name, operands: args}
 }
+
+// isEngineObject reports whether engines give scripts the variables under this name.
+func isEngineObject(name string) bool { return name == "execution" || name == "kcontext" }
 
 func (p *parser) atName() bool {
 	_, isOperator := p.operator()

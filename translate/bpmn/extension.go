@@ -2,7 +2,6 @@ package bpmn
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +21,12 @@ type Extension struct {
 	Position petri.Position
 	// Source is the value, condition or key, if the model gives it as one expression.
 	Source *Expression
+	// Constant is the text that a mapping gives instead of a Source, or nil.
+	Constant *string
+	// Code is an expression that sets Writes: see [Assignments].
+	Code string
+	// Properties lead from the one variable of Writes to the part that is set.
+	Properties []string
 	// Writes are the variables that the model says it sets, wholly or in part.
 	Writes []string
 	// All marks a CallInput or CallOutput that passes every variable.
@@ -126,14 +131,14 @@ func (r *reader) dataName(ref string) string {
 	return cmp.Or(xmltree.Attr(object, "name"), xmltree.Attr(e, "name"), xmltree.Attr(object, "id"))
 }
 
-// extensionAt makes the extension that e is. Of a target such as order.total, it keeps the variable.
+// extensionAt makes the extension that e is.
 func (r *reader) extensionAt(e *etree.Element, kind ExtensionKind, source *Expression, targets ...string) Extension {
 	x := Extension{Kind: kind, Name: e.FullTag(), Position: r.doc.Position(e), Source: source}
 	for _, target := range targets {
 		if isComputed(target) {
 			x.Kind, x.Source = Unknown, nil
-		} else if variable, _, dotted := strings.Cut(target, "."); dotted && vendorOf(xmltree.Name(e).Space) == Camunda8 {
-			x.Writes, x.Source = append(x.Writes, variable), nil
+		} else if variable, properties, dotted := strings.Cut(target, "."); dotted && vendorOf(xmltree.Name(e).Space) == Camunda8 {
+			x.Writes, x.Properties = append(x.Writes, variable), strings.Split(properties, ".")
 		} else if target != "" {
 			x.Writes = append(x.Writes, target)
 		}
@@ -154,8 +159,6 @@ func (r *reader) computed(e *etree.Element, text string) *Expression {
 	return &Expression{Text: text, Position: r.doc.Position(e)}
 }
 
-var setVariable = regexp.MustCompile(`\b(?:set|remove)(?:Transient)?Variable(?:Local)?\(\s*['"]([^'"]+)['"]`)
-
 // assigned returns the variables that code in the attributes and text of e sets by name.
 func assigned(e *etree.Element) []string {
 	names := assignedBy(xmltree.Text(e))
@@ -167,12 +170,4 @@ func assigned(e *etree.Element) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-func assignedBy(code string) []string {
-	var names []string
-	for _, match := range setVariable.FindAllStringSubmatch(code, -1) {
-		names = append(names, match[1])
-	}
-	return names
 }

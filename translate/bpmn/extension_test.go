@@ -32,7 +32,7 @@ func TestExtensions(t *testing.T) {
 		`<task id="a" v:assignee="me" c:novel="1" colour="red"/>`:                                                        "unknown[] unknown[] unknown[]",
 		inside("task", `<v:ioMapping/><z:novel/>`):                                                                       "unknown[] unknown[]",
 		inside("task", `<z:ioMapping><z:input source="=1" target="x"/><z:output source="=x" target="y"/></z:ioMapping>`): "input[x]=1 output[y]=x",
-		inside("task", `<z:ioMapping><z:output source="=x" target="order.total"/></z:ioMapping>`):                        "output[order]",
+		inside("task", `<z:ioMapping><z:output source="=x" target="order.total"/></z:ioMapping>`):                        "output[order]=x",
 		inside("task", `<c:inputOutput><c:outputParameter name="y">${x}</c:outputParameter></c:inputOutput>`):            "output[y]${x}",
 		inside("callActivity", `<f:in source="x" target="y"/><c:out variables="all"/><c:in businessKey="k"/>`):           "in[y]${x} out[]*",
 		inside("callActivity", `<z:calledElement processId="q" propagateAllChildVariables="false"/>`):                    "in[]*",

@@ -92,6 +92,8 @@ type Node struct {
 	Sends, Receives []*MessageFlow
 	// Message is that of a send or receive task.
 	Message *Subject
+	// Job is the job type or topic by which workers ask for the node's work, if it has one.
+	Job string
 	// Script is the text of a script task, or of the global one that is called.
 	Script string
 	// Condition is the completion condition of an ad-hoc sub-process, or the

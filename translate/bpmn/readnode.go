@@ -62,6 +62,7 @@ func (r *reader) node(e *etree.Element, s *Scope, depth int) {
 	r.written = append(r.written, writtenNode{n, e})
 	r.register(n, e)
 	n.Extensions = r.nodeExtensions(e)
+	n.Job = cmp.Or(r.extension(e, "taskDefinition", "type"), vendorValue(e, "topic"))
 	switch {
 	case n.Type.IsActivity():
 		r.activity(n, e, depth)

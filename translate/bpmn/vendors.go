@@ -107,14 +107,21 @@ func (r *reader) vendorAttribute(e *etree.Element, a etree.Attr, space string) [
 		return nil
 	}
 	switch a.Key {
-	case "resultVariable", "resultVariableName", "initiator", "errorCodeVariable", "errorMessageVariable", "errorVariableName",
+	case "resultVariable", "resultVariableName":
+		if code := vendorValue(e, "expression"); len(assignedBy(code)) == 0 {
+			return one(Result, r.computed(e, code), value)
+		}
+		return one(Result, nil, value)
+	case "initiator", "errorCodeVariable", "errorMessageVariable", "errorVariableName",
 		"escalationCodeVariable", "taskIdVariableName", "activeTaskIdVariableName", "taskCompleterVariableName", "idVariableName":
 		return one(Result, nil, value)
 	case "elementIndexVariable":
 		return one(InputMapping, nil, value)
 	case "expression":
 		if names := assignedBy(value); len(names) > 0 {
-			return one(Result, nil, names...)
+			found := one(Result, nil, names...)
+			found[0].Code = value
+			return found
 		}
 		return nil
 	case "skipExpression":
@@ -140,6 +147,13 @@ func (r *reader) vendorElement(e *etree.Element) []Extension {
 	one := func(kind ExtensionKind, source *Expression, targets ...string) []Extension {
 		return []Extension{r.extensionAt(e, kind, source, targets...)}
 	}
+	mapping := func(kind ExtensionKind, text, target string) []Extension {
+		found := one(kind, r.computed(e, text), target)
+		if text = strings.TrimSpace(text); text != "" && !isComputed(text) && len(e.ChildElements()) == 0 {
+			found[0].Constant = &text
+		}
+		return found
+	}
 	switch {
 	case isDescriptive(space):
 		return nil
@@ -162,13 +176,13 @@ func (r *reader) vendorElement(e *etree.Element) []Extension {
 		}
 		return one(Result, nil, names...)
 	case "input":
-		return one(InputMapping, code("source"), attr("target"))
+		return mapping(InputMapping, e.SelectAttrValue("source", ""), attr("target"))
 	case "output":
-		return one(OutputMapping, code("source"), attr("target"))
+		return mapping(OutputMapping, e.SelectAttrValue("source", ""), attr("target"))
 	case "inputParameter":
-		return one(InputMapping, r.computed(e, xmltree.Text(e)), attr("name"))
+		return mapping(InputMapping, xmltree.Text(e), attr("name"))
 	case "outputParameter":
-		return one(OutputMapping, r.computed(e, xmltree.Text(e)), attr("name"))
+		return mapping(OutputMapping, xmltree.Text(e), attr("name"))
 	case "in", "out":
 		return r.parameter(e)
 	case "calledElement":

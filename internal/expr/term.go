@@ -1,0 +1,160 @@
+package expr
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/petrel/petrel/internal/xml/xpath"
+)
+
+// A Term is a part of an expression, in one form for all dialects.
+type Term struct {
+	Form    Form
+	Dialect Dialect
+	// Operator is that of a Binary term.
+	Operator xpath.Operator
+	// Name is the variable of a Path, or the function of an Other term. That of a method begins with a dot.
+	Name string
+	// Properties lead from the variable of a Path to its value.
+	Properties []string
+	// Value is that of a Literal.
+	Value    Value
+	Operands []*Term
+
+	expr *Expr
+}
+
+// A Form is a kind of term.
+type Form uint8
+
+// The forms.
+const (
+	Other Form = iota
+	Literal
+	Path
+	Binary
+	Not
+	Empty
+	// Choice has a condition and two alternatives.
+	Choice
+)
+
+// Term returns the whole of e.
+func (e *Expr) Term() *Term {
+	if e.Dialect == XPath {
+		return xpathTerm(e.xpath.Root)
+	}
+	return e.Dialect.term(e.root, nil)
+}
+
+// term treats what depends on one of the bound variables as an Other term.
+func (d Dialect) term(from *term, bound []string) *Term {
+	t := &Term{Dialect: d, Operator: from.operator, Name: from.name, Value: from.value, expr: &Expr{Dialect: d, root: from}}
+	if name, properties := from.path(); name != "" && !slices.Contains(bound, name) {
+		t.Form, t.Name, t.Properties = Path, name, properties
+		return t
+	}
+	switch from.operation {
+	case constant:
+		t.Form = Literal
+	case binary:
+		t.Form = Binary
+	case not:
+		t.Form = Not
+	case empty:
+		t.Form = Empty
+	case choose:
+		t.Form = Choice
+	case negate:
+		t.Name = "-"
+	case member:
+		t.Name = ".get"
+	case list:
+		t.Name = "list"
+	case quantifier:
+		t.Name = map[xpath.Operator]string{xpath.Or: "some ", xpath.And: "every "}[from.operator] + from.name
+	}
+	for _, operand := range from.operands {
+		if t.Operands = append(t.Operands, d.term(operand, bound)); from.operation == quantifier {
+			bound = append(slices.Clip(bound), from.name)
+		}
+	}
+	return t
+}
+
+func xpathTerm(from xpath.Term) *Term {
+	t := &Term{Dialect: XPath, expr: &Expr{Dialect: XPath, xpath: &xpath.Expr{Root: from}}}
+	if name, ok := xpathVariable(from); ok {
+		t.Form, t.Name = Path, name
+		return t
+	}
+	var operands []xpath.Term
+	switch from := from.(type) {
+	case xpath.Literal:
+		t.Form, t.Value = Literal, fromXPath(from.Value)
+	case *xpath.Binary:
+		t.Form, t.Operator, operands = Binary, from.Operator, []xpath.Term{from.Left, from.Right}
+	case *xpath.Negation:
+		t.Name, operands = "-", []xpath.Term{from.Operand}
+	case *xpath.Filter:
+		if len(from.Predicates) == 0 {
+			return xpathTerm(from.Operand)
+		}
+		t.Name, operands = "filter", append([]xpath.Term{from.Operand}, from.Predicates...)
+	case *xpath.Call:
+		if t.Name, operands = from.Name.Local, from.Args; t.Name == "not" {
+			t.Form = Not
+		}
+	}
+	for _, operand := range operands {
+		t.Operands = append(t.Operands, xpathTerm(operand))
+	}
+	return t
+}
+
+// Eval evaluates t.
+func (t *Term) Eval(lookup Lookup) (Value, error) { return t.expr.Eval(lookup) }
+
+// Condition evaluates t as a condition.
+func (t *Term) Condition(lookup Lookup) (bool, error) { return t.expr.Condition(lookup) }
+
+// Paths returns the terms in t that read a variable.
+func (t *Term) Paths() []*Term {
+	if t.Form == Path {
+		return []*Term{t}
+	}
+	var all []*Term
+	for _, operand := range t.Operands {
+		all = append(all, operand.Paths()...)
+	}
+	return all
+}
+
+// String spells t so that two terms of a dialect are spelt alike only if they mean the same.
+func (t *Term) String() string {
+	operands := make([]string, len(t.Operands))
+	for i, operand := range t.Operands {
+		if operands[i] = operand.String(); operand.Form == Binary && t.Form == Binary {
+			operands[i] = "(" + operands[i] + ")"
+		}
+	}
+	name := t.Name
+	switch t.Form {
+	case Literal:
+		if f, ok := t.Value.(Float); ok && !strings.Contains(f.String(), ".") {
+			return strconv.FormatFloat(float64(f), 'f', 1, 64)
+		}
+		return describe(t.Value)
+	case Path:
+		return strings.Join(append([]string{name}, t.Properties...), ".")
+	case Binary:
+		return operands[0] + " " + t.Operator.String() + " " + operands[1]
+	case Not, Empty, Choice:
+		name = map[Form]string{Not: "not", Empty: "empty", Choice: "if"}[t.Form]
+	}
+	if strings.HasPrefix(name, ".") {
+		name, operands = operands[0]+name, operands[1:]
+	}
+	return name + "(" + strings.Join(operands, ", ") + ")"
+}
