@@ -22,7 +22,8 @@ func (c *checker) bounded() inquiry {
 			for _, p := range places {
 				result.Culprits = append(result.Culprits, remark(c.placeElement(p), "tokens pile up on %v"))
 			}
-			result.Culprits, result.CulpritsCut = distinct(result.Culprits), c.reason(limit)
+			result.Culprits = distinct(result.Culprits)
+			return c.cut(result, limit)
 		}
 		return result
 	}}

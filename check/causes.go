@@ -39,7 +39,7 @@ func (c *checker) explain(end *ask.End, w *Witness) Result {
 	if len(w.Cycle) > 0 && all != nil {
 		shown = slices.DeleteFunc(shown, func(cause int) bool { return !slices.Contains(all, cause) })
 	}
-	result.CulpritsCut = c.reason(cmp.Or(c.overflowed(answers[2:]), limitOf(answers), budget.Expired(causes.ctx)))
+	result = c.cut(result, cmp.Or(c.overflowed(answers[2:]), limitOf(answers), budget.Expired(causes.ctx)))
 	positions := map[*petri.Element]int{}
 	for i, cause := range distinct(slices.Concat(shown, all)) {
 		r := causes.remarks[cause]

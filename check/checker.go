@@ -40,6 +40,9 @@ func newChecker(ctx context.Context, m *petri.Model, opts Options) *checker {
 	return &checker{m, packed.Compile(m.Net), o}
 }
 
+// on returns a checker for another model, within the same limits.
+func (c *checker) on(m *petri.Model) *checker { return &checker{m, packed.Compile(m.Net), c.Options} }
+
 // An inquiry is what a property asks, with the function that reads its result off the answers.
 type inquiry struct {
 	questions []ask.Question
@@ -117,7 +120,17 @@ func (c *checker) reason(limit error) string {
 }
 
 func (c *checker) unknown(limit error) Result {
-	return Result{Verdict: Unknown, Reason: c.reason(limit)}
+	return Result{Verdict: Unknown, Reason: c.reason(limit), Exhausted: exhausts(limit)}
+}
+
+// cut returns r with the limit, which may be nil, that has ended the search for culprits.
+func (c *checker) cut(r Result, limit error) Result {
+	r.CulpritsCut, r.Exhausted = c.reason(limit), exhausts(limit)
+	return r
+}
+
+func exhausts(limit error) bool {
+	return budget.IsExceeded(limit, budget.States) || budget.IsExceeded(limit, budget.Memory)
 }
 
 // resultOf words an answer to a question whose No is a violation.

@@ -156,6 +156,7 @@ func readBPMN(t *testing.T, text string) (*petri.Model, error) {
 
 func TestEveryWayNamesTheSameCulpritsOfAProcess(t *testing.T) {
 	counts := map[string]int{}
+	properties := []check.Property{check.Terminates, check.NoDeadActivities, check.ProperCompletion, check.Safe}
 	for seed := range uint64(160) {
 		m, err := readBPMN(t, []func(uint64) string{bpmntest.Random, bpmntest.Arbitrary}[seed%2](seed/2))
 		if err != nil {
@@ -165,10 +166,10 @@ func TestEveryWayNamesTheSameCulpritsOfAProcess(t *testing.T) {
 		if g == nil {
 			continue
 		}
-		ways := everyWay(t, m, check.Defaults(m)...)
+		ways := everyWay(t, m, properties...)
 		full := ways["none without []"]
 		for way, results := range ways {
-			for _, p := range check.Defaults(m) {
+			for _, p := range properties {
 				if got, want := results[p], full[p]; got.Verdict != want.Verdict || want.CulpritsCut == "" && (got.CulpritsCut != "" || !slices.Equal(named(got), named(want))) {
 					t.Fatalf("seed %d, %s, %s: got %+v, want %+v", seed, way, p, got, want)
 				}

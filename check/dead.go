@@ -22,7 +22,15 @@ func (c *checker) noDeadActivities() inquiry {
 	for _, a := range c.model.Process.Activities {
 		suspects = append(suspects, suspect{a.Starts, a.Element})
 	}
-	return c.noneDead(suspects, "%v can never start", c.limits(anyLimit))
+	own := c.noneDead(suspects, "%v can never start", c.limits(anyLimit))
+	return inquiry{own.questions, func(answers []ask.Answer) Result {
+		// The relaxed net has more runs, so it is only needed if some activity has not started.
+		if c.model.Relaxed == nil || !slices.ContainsFunc(answers, func(a ask.Answer) bool { return a.Verdict != ask.Yes }) {
+			return own.read(answers)
+		}
+		relaxed := c.on(c.model.Relaxed)
+		return relaxed.decide(relaxed.noDeadActivities())[0]
+	}}
 }
 
 func (c *checker) noDeadTransitions() inquiry {
@@ -73,7 +81,7 @@ func (c *checker) noneDead(suspects []suspect, format string, limits []petri.Lim
 		}
 		switch {
 		case dead != nil:
-			return Result{Verdict: Violated, Culprits: dead, CulpritsCut: c.reason(limit)}
+			return c.cut(Result{Verdict: Violated, Culprits: dead}, limit)
 		case limit == nil:
 			return Result{Verdict: Holds}
 		}

@@ -29,6 +29,8 @@ func ExampleProperties() {
 	// no-dead-activities holds
 	// replies holds
 	// no-conflicting-receive holds
+	// no-uncaught-errors holds
+	// no-unset-reads holds
 }
 
 func ExampleFormulas() {

@@ -74,7 +74,7 @@ func (c *checker) avoid(hazards []petri.Condition, pumps bool) inquiry {
 			result.Culprits = append(result.Culprits, hazards[i].Remark)
 		}
 		if result.Culprits = distinct(result.Culprits); len(reached) < len(hazards) {
-			result.CulpritsCut = c.reason(limit)
+			return c.cut(result, limit)
 		}
 		return result
 	}}

@@ -21,13 +21,32 @@ const (
 	NoDeadActivities Property = "no-dead-activities"
 	// Replies holds if no run of a BPEL process raises missingReply.
 	Replies Property = "replies"
-	// NoConflictingReceive holds if no run of a BPEL process enables two
-	// receives for the same message.
+	// NoConflictingReceive holds if no instance awaits one message in two places at once.
 	NoConflictingReceive Property = "no-conflicting-receive"
 	// ProperCompletion holds if no end event of a BPMN process is reached twice
 	// in one instance of its scope.
 	ProperCompletion Property = "proper-completion"
+	// NoUncaughtErrors holds if no standard fault that a BPEL process brings on itself
+	// ends it, and if no error of a BPMN process stays uncaught.
+	NoUncaughtErrors Property = "no-uncaught-errors"
+	// NoUnsetReads holds if a BPEL process reads no variable or part before it is written.
+	NoUnsetReads Property = "no-unset-reads"
+	// NoConditionGaps holds if every split with conditions in a BPMN process finds a flow to take.
+	NoConditionGaps Property = "no-condition-gaps"
+	// NoDoubleRuns holds if no activity of a BPMN process runs twice because the
+	// branches of one split merge without a join.
+	NoDoubleRuns Property = "no-double-runs"
+	// NoDataRaces holds if no two activities can use one variable at once, one of them writing.
+	NoDataRaces Property = "no-data-races"
+	// NoLostMessages holds if no message can arrive before it is awaited.
+	NoLostMessages Property = "no-lost-messages"
+	// LoopsExit holds if no run goes round a loop for ever.
+	LoopsExit Property = "loops-exit"
 )
+
+// Everything is a name that users may give in place of a list. It stands for the
+// properties that [All] returns, and has to be replaced by them.
+const Everything Property = "all"
 
 // The properties of nets, including those that processes are translated to.
 const (
@@ -68,6 +87,12 @@ func propertyTable() []propertyRow {
 		{NoDeadActivities, process, all, (*checker).noDeadActivities},
 		{Replies, declares, all, declared(Replies)},
 		{NoConflictingReceive, declares, all, declared(NoConflictingReceive)},
+		{NoUncaughtErrors, declares, all, declared(NoUncaughtErrors)},
+		{NoUnsetReads, declares, all, declared(NoUnsetReads)},
+		{NoConditionGaps, declares, all, declared(NoConditionGaps)},
+		{NoDoubleRuns, declares, all, declared(NoDoubleRuns)},
+		{NoDataRaces, declares, all, declared(NoDataRaces)},
+		{NoLostMessages, declares, all, declared(NoLostMessages)},
 		{ProperCompletion, declares, all, declared(ProperCompletion)},
 		{Safe, anyNet, all, (*checker).safe},
 		{DeadlockFree, anyNet, all, (*checker).deadlockFree},
@@ -89,6 +114,8 @@ func declares(m *petri.Model, p Property) bool {
 func admit(m *petri.Model, p Property, asked Reductions) (propertyRow, error) {
 	if _, err := ParseProperty(string(p)); err != nil {
 		return propertyRow{}, err
+	} else if p == Everything {
+		return propertyRow{}, fmt.Errorf("%q stands for several properties, which check.All lists", p)
 	}
 	table := propertyTable()
 	row := table[slices.IndexFunc(table, func(row propertyRow) bool { return row.property == p })]
@@ -106,18 +133,40 @@ func admit(m *petri.Model, p Property, asked Reductions) (propertyRow, error) {
 
 // Defaults returns the properties that are checked if a user names none.
 func Defaults(m *petri.Model) []Property {
-	if m.Process == nil {
-		return []Property{Safe, DeadlockFree, NoDeadTransitions, NoDeadPlaces, Bounded}
-	}
-	defaults := []Property{Terminates, NoDeadActivities}
-	for _, name := range m.Language.Safety() {
-		defaults = append(defaults, Property(name))
-	}
-	return defaults
+	return slices.DeleteFunc(All(m), func(p Property) bool {
+		switch {
+		case m.Process != nil:
+			return p == Sound || slices.Contains(petri.OnRequest(), string(p))
+		case p == Safe:
+			return isWorkflowNet(m.Net)
+		}
+		return p == Live || p == Reversible
+	})
 }
 
-// ParseProperty returns the property of a name. Its error lists the names that exist.
+// All returns every property that says something about m. Processes and workflow nets are
+// meant to end, so it does not ask them to be deadlock-free, live or reversible.
+func All(m *petri.Model) []Property {
+	switch {
+	case m.Process != nil:
+		all := []Property{Terminates, NoDeadActivities}
+		for _, name := range m.Language.Safety() {
+			all = append(all, Property(name))
+		}
+		return append(all, Sound)
+	case !isWorkflowNet(m.Net):
+		return []Property{Safe, DeadlockFree, NoDeadTransitions, NoDeadPlaces, Bounded, Live, Reversible}
+	case slices.Contains(m.Net.Initial(), 1):
+		return []Property{Safe, Sound, NoDeadTransitions, NoDeadPlaces, Bounded}
+	}
+	return []Property{Sound} // which alone supplies the first token
+}
+
+// ParseProperty returns the property of a name, or [Everything]. Its error lists the names that exist.
 func ParseProperty(name string) (Property, error) {
+	if name == string(Everything) {
+		return Everything, nil
+	}
 	var names []string
 	for _, row := range propertyTable() {
 		if string(row.property) == name {
@@ -125,7 +174,7 @@ func ParseProperty(name string) (Property, error) {
 		}
 		names = append(names, string(row.property))
 	}
-	return "", fmt.Errorf("unknown property %q: the properties are %s", name, strings.Join(names, ", "))
+	return "", fmt.Errorf("unknown property %q: the properties are %s, or %s of them", name, strings.Join(names, ", "), Everything)
 }
 
 // Properties decides properties of m, and returns their results in the same

@@ -31,6 +31,9 @@ type Result struct {
 	// CulpritsCut names the limit that kept the search from ruling out further
 	// culprits. It is empty if Culprits has them all.
 	CulpritsCut string
+	// Exhausted is set if a limit on states or memory is behind Reason or CulpritsCut,
+	// so that a smaller net might get further.
+	Exhausted bool
 	// Witness is a run that shows the verdict, or nil if no run can.
 	Witness *Witness
 	// Runs, unless empty, has a witness for each culprit, or nil where there is none.

@@ -44,6 +44,24 @@ func (c *checker) soundNet() Result {
 	return result
 }
 
+// isWorkflowNet reports whether n has one source place and one sink place, and no
+// token but one on the source, if any.
+func isWorkflowNet(n *petri.Net) bool {
+	sources, sinks := 0, 0
+	for i, tokens := range n.Initial() {
+		p := petri.Place(i)
+		isSource, isSink := len(n.Increasers(p)) == 0, len(n.Postset(p)) == 0
+		if isSource && isSink || tokens > 1 || tokens > 0 && !isSource {
+			return false
+		} else if isSource {
+			sources++
+		} else if isSink {
+			sinks++
+		}
+	}
+	return sources == 1 && sinks == 1
+}
+
 // workflowEnds returns the markings in which the net starts and completes: those
 // that it declares, or else a token on its only source and on its only sink.
 func (c *checker) workflowEnds() (initial petri.Marking, finals []petri.Marking, err error) {
@@ -134,7 +152,7 @@ func (c *checker) canComplete(completed petri.Predicate, surplus []petri.Conditi
 		if result.Verdict == Unknown {
 			inhibits := func(p petri.Place) bool { return len(c.net.Inhibited(p)) > 0 }
 			if pumping := c.decide(c.bounded())[0]; pumping.Verdict == Violated && !slices.ContainsFunc(c.pumped(pumping.Witness), inhibits) {
-				pumping.CulpritsCut = result.Reason
+				pumping.CulpritsCut, pumping.Exhausted = result.Reason, result.Exhausted
 				return pumping
 			}
 		}
@@ -159,8 +177,7 @@ func (c *checker) canComplete(completed petri.Predicate, surplus []petri.Conditi
 				result.Culprits = append(result.Culprits, remark(c.placeElement(petri.Place(p)), "%v holds a token after another run that cannot complete"))
 			}
 		}
-		result.CulpritsCut = c.reason(blamed.Limit)
-		return result
+		return c.cut(result, blamed.Limit)
 	}}
 }
 
@@ -188,6 +205,7 @@ func conjunction(results []Result) Result {
 	result.Culprits = nil
 	for _, r := range results {
 		result.Culprits, result.CulpritsCut = append(result.Culprits, r.Culprits...), cmp.Or(result.CulpritsCut, r.CulpritsCut, r.Reason)
+		result.Exhausted = result.Exhausted || r.Exhausted
 	}
 	return result
 }

@@ -5,11 +5,18 @@ package petri
 func (l Language) Safety() []string {
 	switch l {
 	case BPEL:
-		return []string{"replies", "no-conflicting-receive"}
+		return []string{"replies", "no-conflicting-receive", "no-uncaught-errors", "no-unset-reads", "no-data-races", "no-lost-messages"}
 	case BPMN:
-		return []string{"proper-completion", "safe"}
+		return []string{"no-conflicting-receive", "no-uncaught-errors", "no-condition-gaps", "no-double-runs",
+			"proper-completion", "safe", "no-data-races", "no-lost-messages"}
 	}
 	return nil
+}
+
+// OnRequest returns the names of the properties that are no defaults of a process.
+// A translation may leave out what they need unless it is told to prepare for them.
+func OnRequest() []string {
+	return []string{"proper-completion", "safe", "no-data-races", "no-lost-messages", "loops-exit"}
 }
 
 // ProcessLanguages returns the languages whose models have a [Process].
