@@ -1,0 +1,375 @@
+package values
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+
+	"github.com/petrel/petrel/internal/expr"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/compile"
+	"github.com/petrel/petrel/translate/classes"
+)
+
+// rules are the assumptions of one translation.
+type rules struct {
+	// known is for [KnownValues], and declared for [DeclaredWrites].
+	known, declared bool
+	// fractions lets a number lie between two whole numbers that it is compared with.
+	fractions bool
+}
+
+// A translation makes the actions of a net.
+type translation struct {
+	*net
+	rules
+	result    []classes.Action
+	variables map[key]*classes.Variable
+	splits    map[splitKey]*split
+	tracked   []string
+}
+
+// A key identifies a variable. Its owner is a copy of a scope, or whatever else keeps a value.
+type key struct {
+	owner any
+	name  string
+}
+
+func (n *net) translation(r rules) *translation {
+	return &translation{net: n, rules: r, variables: map[key]*classes.Variable{}, splits: map[splitKey]*split{}, tracked: n.relevant.sorted()}
+}
+
+func (tr *translation) variable(owner any, name string) *classes.Variable {
+	k := key{owner, name}
+	if tr.variables[k] == nil {
+		v := &classes.Variable{Name: name}
+		if tr.observed[name] {
+			v.Initial = &classes.Null
+		}
+		if tr.fractions {
+			v.TypeOf = func(string) classes.Type { return classes.Type{Numbers: classes.Reals} }
+		}
+		tr.variables[k] = v
+	}
+	return tr.variables[k]
+}
+
+// isClosed reports whether c has variables of its own, and sees no others.
+func (tr *translation) isClosed(c *compile.Copy) bool {
+	return c.Owner == nil || c.Owner.Call != nil && !tr.effects[c.Owner].shares
+}
+
+// resolve returns the variable that a name stands for in c, or nil for an attribute.
+func (tr *translation) resolve(c *compile.Copy, name string) *classes.Variable {
+	if c == nil || isAttribute(name) {
+		return nil
+	}
+	for !tr.isClosed(c) && !sets(tr.effects[c.Owner].locals, name) {
+		c = c.Outer.Copy
+	}
+	return tr.variable(c, name)
+}
+
+func (tr *translation) in(c *compile.Copy) reader {
+	return reader{model: tr.model, variable: func(name string) *classes.Variable { return tr.resolve(c, name) }}
+}
+
+// with returns r with some names standing for variables of the node. Nothing reads these beyond the step that writes them.
+func (tr *translation) with(r reader, node *bpmn.Node, own func(name string) bool) reader {
+	outer := r.variable
+	r.variable = func(name string) *classes.Variable {
+		if own(name) {
+			return tr.variable(node, name)
+		}
+		return outer(name)
+	}
+	return r
+}
+
+func (tr *translation) write(t petri.Transition, to *classes.Variable, path string, from classes.Source) {
+	if to != nil {
+		tr.result[t].Writes = append(tr.result[t].Writes, classes.Write{To: classes.Location{Variable: to, Path: path}, From: from})
+	}
+}
+
+func (tr *translation) assign(t petri.Transition, assignments []assignment, to, from reader) {
+	for _, a := range assignments {
+		if tr.relevant[a.name] {
+			tr.write(t, to.variable(a.name), pathOf(a.properties), from.source(a))
+		}
+	}
+}
+
+// actions adds the writes of a step in the order in which they happen.
+func (tr *translation) actions() []classes.Action {
+	tr.result = make([]classes.Action, tr.program.Model.Net.NumTransitions())
+	tr.listen(func(v *compile.Visit) bool { return v.Node != nil && v.Node.Type.IsActivity() && !v.Leaving })
+	for _, c := range tr.program.Copies {
+		if c.Owner == nil {
+			tr.open(c)
+		}
+	}
+	for _, n := range tr.nodes {
+		for _, e := range tr.endings[n] {
+			tr.end(n, e)
+		}
+	}
+	for _, c := range tr.program.Copies {
+		if c.Owner != nil {
+			tr.open(c)
+		}
+	}
+	for t := range petri.Transition(len(tr.result)) {
+		tr.guard(t)
+	}
+	tr.listen(func(v *compile.Visit) bool { return v.Node == nil || !v.Node.Type.IsActivity() || v.Leaving })
+	tr.orderTimers()
+	return tr.result
+}
+
+func (tr *translation) listen(when func(*compile.Visit) bool) {
+	for _, v := range tr.program.Visits {
+		if assignments := listened(v.Extensions); when(v) && (v.Node != nil || v.Element != v.Copy.Model.Process.Element) {
+			for _, t := range v.Transitions {
+				tr.assign(t, assignments, tr.in(v.Copy), tr.in(v.Copy))
+			}
+		}
+	}
+}
+
+// locals gives a task or a call those of its input mappings, and returns the reader that sees them.
+func (tr *translation) locals(t petri.Transition, n *bpmn.Node, site *compile.Copy) reader {
+	locals := tr.effects[n].locals
+	r := tr.with(tr.in(site), n, func(name string) bool { return sets(locals, name) })
+	tr.initialise(t, locals, r, tr.in(site))
+	return r
+}
+
+// initialise sets locals, each of which sees those before it.
+func (tr *translation) initialise(t petri.Transition, locals []assignment, inner, outer reader) {
+	for i, a := range locals {
+		from := outer
+		from.variable = func(name string) *classes.Variable {
+			if sets(locals[:i], name) {
+				return inner.variable(name)
+			}
+			return outer.variable(name)
+		}
+		if len(a.properties) > 0 && !sets(locals[:i], a.name) && tr.relevant[a.name] {
+			tr.write(t, inner.variable(a.name), "", classes.Computed{Text: "the value of " + a.name})
+		}
+		tr.assign(t, locals[i:i+1], inner, from)
+	}
+}
+
+// open gives a copy of a scope its variables.
+func (tr *translation) open(c *compile.Copy) {
+	inner, outer, e := tr.in(c), tr.in(c.Outer.Copy), tr.effects[c.Owner]
+	for _, t := range c.Opens {
+		if !tr.isClosed(c) {
+			tr.initialise(t, e.locals, inner, outer)
+			continue
+		}
+		caller := outer
+		if e != nil {
+			caller = tr.locals(t, c.Owner, c.Outer.Copy)
+		}
+		for _, name := range tr.tracked {
+			switch {
+			case e != nil && e.allIn:
+				tr.write(t, inner.variable(name), "", classes.Copy{From: classes.Location{Variable: caller.variable(name)}})
+			case e != nil || !tr.observed[name] || !tr.declared || tr.writersOf(c.Model.Process).needs[name]:
+				tr.write(t, inner.variable(name), "", classes.Input{})
+			default:
+				tr.write(t, inner.variable(name), "", classes.Null)
+			}
+		}
+		if i := tr.inscription(t); e != nil {
+			tr.assign(t, e.arguments, inner, caller)
+		} else if i.Op == compile.Occur && i.Copy == nil {
+			tr.satisfy(t, i.Event, c)
+		}
+	}
+}
+
+// end applies the effect of a node.
+func (tr *translation) end(n *bpmn.Node, at ending) {
+	t, e, outer := at.transition, tr.effects[n], tr.in(at.site)
+	if len(tr.tracked) == 0 {
+		return
+	}
+	undeclared := tr.writersOf(n.Scope.Process).implied[n].sorted()
+	if !tr.declared && tr.mayWrite(n) {
+		undeclared = slices.DeleteFunc(slices.Clone(tr.tracked), func(name string) bool { return sets(e.results, name) || sets(e.mappings, name) })
+	}
+	defer func() {
+		for _, name := range undeclared {
+			tr.write(t, outer.variable(name), "", classes.Input{})
+		}
+		if i := tr.inscription(t); i.Op == compile.Occur && i.Node == n {
+			tr.satisfy(t, i.Event, at.site)
+		}
+	}()
+	if at.thrown {
+		return
+	}
+	var inner reader
+	if at.inner == nil {
+		inner = tr.locals(t, n, at.site)
+	} else if inner = tr.in(at.inner); e.allOut {
+		for _, name := range tr.writersOf(at.inner.Model.Process).writes.sorted() {
+			tr.write(t, outer.variable(name), "", classes.Copy{From: classes.Location{Variable: inner.variable(name)}})
+		}
+	}
+	for _, a := range e.results {
+		switch {
+		case a.input && startsProcess(n):
+		case e.sealed && at.inner == nil:
+			own := tr.with(inner, n, func(name string) bool { return name == a.name })
+			tr.assign(t, []assignment{a}, own, inner)
+			inner = own
+		case at.inner == nil && sets(e.locals, a.name):
+			tr.assign(t, []assignment{a}, inner, inner)
+			tr.write(t, outer.variable(a.name), "", classes.Copy{From: classes.Location{Variable: inner.variable(a.name)}})
+		default:
+			tr.assign(t, []assignment{a}, outer, inner)
+		}
+	}
+	if !startsProcess(n) {
+		inner = tr.with(inner, n, func(name string) bool { return slices.Contains(e.returned, name) })
+		for _, name := range e.returned {
+			tr.write(t, inner.variable(name), "", classes.Input{})
+		}
+	}
+	tr.assign(t, e.mappings, outer, inner)
+}
+
+// satisfy takes a conditional event to occur because somebody has made its
+// condition true, as anybody may at any time.
+func (tr *translation) satisfy(t petri.Transition, event *bpmn.Event, site *compile.Copy) {
+	term := tr.terms[event.Value]
+	if event.Trigger != bpmn.Conditional || term == nil {
+		return
+	}
+	r := tr.in(site)
+	condition, seen := r.formula(term).yes, map[classes.Location]bool{}
+	for _, path := range term.Paths() {
+		l, ok := r.locate(path)
+		if !ok || !tr.relevant[path.Name] || seen[l] {
+			continue
+		}
+		var admitted classes.Type
+		tr.narrow(&admitted, l, condition)
+		value := &classes.Variable{Name: path.Name, TypeOf: func(string) classes.Type { return admitted }}
+		tr.write(t, value, "", classes.Input{})
+		tr.write(t, l.Variable, l.Path, classes.Copy{From: classes.Location{Variable: value, Path: l.Path}})
+		seen[l] = true
+	}
+}
+
+// narrow restricts a type to what the comparisons in a conjunction admit at l.
+func (tr *translation) narrow(t *classes.Type, l classes.Location, c classes.Condition) {
+	switch c := c.(type) {
+	case classes.And:
+		for _, operand := range c {
+			tr.narrow(t, l, operand)
+		}
+	case classes.Not:
+		if compare, ok := c.Operand.(classes.Compare); ok && compare.Location == l && compare.Value.Kind == classes.BooleanKind {
+			t.Enumeration = []classes.Value{classes.Boolean(compare.Value == classes.False)}
+		}
+	case classes.Compare:
+		if c.Location != l {
+			return
+		}
+		bound := c.Value.Rat()
+		if step := map[classes.Relation]int64{classes.Less: -1, classes.Greater: 1}[c.Relation]; step != 0 && bound.IsInt() && !tr.fractions {
+			bound.Add(bound, big.NewRat(step, 1))
+		}
+		switch c.Relation {
+		case classes.Equal:
+			t.Enumeration = []classes.Value{c.Value}
+		case classes.Less, classes.AtMost:
+			t.Max = bound
+		default:
+			t.Min = bound
+		}
+	}
+}
+
+// observations returns the conditions of the formulas. Each holds if it does in some process that has its variables.
+func (tr *translation) observations() (all []classes.Condition, err error) {
+	for _, test := range tr.tests {
+		var holds classes.Or
+		for _, c := range tr.program.Copies {
+			if c.Owner != nil || slices.ContainsFunc(test.term.Paths(), func(p *expr.Term) bool { return !tr.mentions(c.Model.Process, p.Name) }) {
+				continue
+			}
+			f := tr.in(c).formula(test.term)
+			if !onlyCompares(f.yes, func(classes.Compare) bool { return true }, true) {
+				return nil, fmt.Errorf("a formula can only compare variables with constants, and %q does more", test.text)
+			}
+			holds = append(holds, f.yes)
+		}
+		if len(holds) == 0 {
+			return nil, fmt.Errorf("no process of %s has all the variables of the condition %q", tr.main.File(), test.text)
+		}
+		all = append(all, holds)
+	}
+	return all, nil
+}
+
+// mentions reports whether p reads or writes a variable.
+func (tr *translation) mentions(p *bpmn.Process, name string) bool {
+	if tr.writersOf(p).usages[name] != nil {
+		return true
+	}
+	reads := func(t *expr.Term) bool {
+		return t != nil && slices.ContainsFunc(t.Paths(), func(path *expr.Term) bool { return path.Name == name })
+	}
+	for n := range p.All() {
+		if slices.ContainsFunc(n.Expressions(), func(e *bpmn.Expression) bool { return reads(tr.terms[e]) }) ||
+			slices.ContainsFunc(tr.effects[n].all(), func(a assignment) bool { return reads(a.from) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// mayDifferFromRelaxed reports whether other writes, or fractions, could let a step fire that cannot otherwise.
+func (tr *translation) mayDifferFromRelaxed() bool {
+	for _, w := range tr.writers {
+		if tr.declared && w.overlooks {
+			return true
+		}
+	}
+	differs, bounds := false, map[classes.Location]classes.Value{}
+	for _, a := range tr.result {
+		onlyCompares(a.Guard, func(c classes.Compare) bool {
+			if other, seen := bounds[c.Location]; c.Value.Kind == classes.NumberKind {
+				differs, bounds[c.Location] = differs || seen && other != c.Value, c.Value
+			}
+			return true
+		}, true)
+		differs = differs || !onlyCompares(a.Guard, func(classes.Compare) bool { return true }, true) && len(tr.tracked) > 1
+	}
+	return differs
+}
+
+// onlyCompares reports whether c, which may be nil, combines nothing but comparisons that fit.
+func onlyCompares(c classes.Condition, fits func(classes.Compare) bool, negations bool) bool {
+	switch c := c.(type) {
+	case nil:
+		return true
+	case classes.And:
+		return !slices.ContainsFunc(c, func(operand classes.Condition) bool { return !onlyCompares(operand, fits, negations) })
+	case classes.Or:
+		return onlyCompares(classes.And(c), fits, negations)
+	case classes.Not:
+		return negations && onlyCompares(c.Operand, fits, negations)
+	case classes.Compare:
+		return fits(c)
+	}
+	return false
+}

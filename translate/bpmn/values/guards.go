@@ -1,0 +1,273 @@
+package values
+
+import (
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/petrel/petrel/internal/expr"
+	"github.com/petrel/petrel/patterns"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/compile"
+	"github.com/petrel/petrel/translate/classes"
+)
+
+// A choice says when a condition may be taken to hold, and when to fail. One of the two always does.
+type choice struct {
+	holds, fails classes.Condition
+	understood   bool
+}
+
+// free is a condition that the model leaves to a person.
+var free = choice{holds: always, fails: always}
+
+func (tr *translation) choice(e *bpmn.Expression, r reader) choice {
+	if t := tr.terms[e]; t != nil {
+		f := r.formula(t)
+		return choice{f.yes, not(f.yes), f.understood}
+	}
+	if e.Blank() || e.Dialect() != expr.JUEL && !strings.HasPrefix(e.Text, "=") && !strings.Contains(e.Text, "()") {
+		return free
+	}
+	call := &classes.Opaque{Text: e.Text} // of a bean, perhaps, or of the clock
+	return choice{holds: call, fails: not(call)}
+}
+
+func (c choice) is(value bool) classes.Condition {
+	if value {
+		return c.holds
+	}
+	return c.fails
+}
+
+func (tr *translation) guard(t petri.Transition) {
+	i, a := tr.inscription(t), &tr.result[t]
+	switch {
+	case i.Op == compile.Route:
+		s := tr.split(i)
+		a.Guard, a.Exhaustive = s.route(i.Flow), s.exhaustive
+	case i.Op == compile.Test && i.Flow != nil:
+		tr.branch(t, i)
+	case i.Op == compile.Test && i.Gateway.Complex: // it waits until somebody makes its condition true
+	case (i.Op == compile.Test || i.Op == compile.Finish) && i.Condition != nil:
+		a.Guard = tr.choice(i.Condition, tr.around(i)).is(i.Value)
+	case i.Iteration != nil && i.Node != nil && i.Node.Loop == i.Iteration.Loop && !i.Node.Loop.Multi:
+		tr.loop(t, i)
+	}
+}
+
+// around returns the reader of a condition that follows an instance of an activity, whose locals are gone.
+func (tr *translation) around(i *compile.Inscription) reader {
+	r := tr.in(i.Copy)
+	r.variable = func(name string) *classes.Variable {
+		if i.Copy.Owner != i.Node && sets(tr.effects[i.Node].locals, name) {
+			return nil
+		}
+		return tr.resolve(i.Copy, name)
+	}
+	return r
+}
+
+// loop counts the iterations of a standard loop, and tests its condition.
+func (tr *translation) loop(t petri.Transition, i *compile.Inscription) {
+	counter, r := tr.variable(i.Iteration, loopCounter), tr.around(i)
+	switch {
+	case i.Op == compile.Begin:
+		zero, _ := classes.Number("0")
+		tr.write(t, counter, "", zero)
+	case i.Op == compile.Iterate, i.Op == compile.Repeat && i.Value:
+		tr.write(t, counter, "", classes.Copy{From: classes.Location{Variable: counter}, Add: big.NewRat(1, 1)})
+	}
+	net := tr.program.Model.Net
+	counted := slices.ContainsFunc(net.Pre(t), func(arc petri.Arc) bool { return net.PlaceOrigin(arc.Place).Role == "left" })
+	if i.Op != compile.Repeat || !i.Value && i.Node.Loop.Maximum != nil && !counted {
+		return
+	}
+	outer := r.variable
+	r.variable = func(name string) *classes.Variable {
+		if name == loopCounter {
+			return counter
+		}
+		return outer(name)
+	}
+	tr.result[t].Guard = tr.choice(i.Node.Loop.Condition, r).is(i.Value)
+}
+
+// A split is one copy of a node with its conditional flows.
+type split struct {
+	node *bpmn.Node
+	// flows has all but the default, and choices has their conditions.
+	flows   []*bpmn.Flow
+	choices []choice
+	// forced is the flow to take where the split would find none and is assumed to, or -1.
+	forced int
+	// mayFail is set if the split may find no flow.
+	mayFail    bool
+	exhaustive []classes.Location
+	ordered    bool
+}
+
+type splitKey struct {
+	node  *bpmn.Node
+	copy  *compile.Copy
+	state compile.GatewayState
+}
+
+func (tr *translation) split(i *compile.Inscription) *split {
+	n, k := i.Node, splitKey{i.Node, i.Copy, i.Gateway}
+	if s := tr.splits[k]; s != nil {
+		return s
+	}
+	s := &split{node: n, forced: -1, ordered: !slices.Contains(tr.options.Without, compile.FlowsInOrder)}
+	tr.splits[k] = s
+	r := tr.in(i.Copy)
+	r.constants = i.Gateway.Lookup
+	// Where an engine decides, a flow without a condition is one whose condition is true.
+	runs := n.Scope.Process.Executable && len(tr.flowConditions(n)) > 0
+	total := n.Default != nil || i.Gateway.Resetting
+	for _, f := range n.Out {
+		if f == n.Default {
+			continue
+		}
+		c := tr.choice(f.Condition, r)
+		switch {
+		case slices.ContainsFunc(f.Extensions, func(x bpmn.Extension) bool { return x.Kind == bpmn.Skip }):
+			c = free
+		case f.Condition == nil && runs:
+			c = choice{always, never, true}
+		}
+		total = total || f.Condition == nil || isAlways(c)
+		if s.flows, s.choices = append(s.flows, f), append(s.choices, c); !c.understood {
+			s.forced = len(s.flows) - 1
+		}
+	}
+	if total {
+		s.forced = -1
+		return s
+	}
+	if s.forced < 0 && tr.isBeyondClasses(s) {
+		s.forced = len(s.flows) - 1
+	}
+	if tr.options.Faults == patterns.AllFaults {
+		s.forced = -1
+	}
+	s.mayFail = s.forced < 0
+	if tr.known {
+		s.exhaustive = s.enumerated()
+	}
+	return s
+}
+
+func isAlways(c choice) bool {
+	operands, ok := c.holds.(classes.And)
+	return ok && len(operands) == 0 && c.understood
+}
+
+// enumerated returns the locations between whose values the split chooses by equality alone.
+func (s *split) enumerated() (all []classes.Location) {
+	first := map[classes.Location]classes.Value{}
+	for _, c := range s.choices {
+		if !c.understood || !onlyCompares(c.holds, func(c classes.Compare) bool {
+			if v, seen := first[c.Location]; !seen {
+				first[c.Location] = c.Value
+			} else if v != c.Value && !slices.Contains(all, c.Location) {
+				all = append(all, c.Location)
+			}
+			return c.Relation == classes.Equal
+		}, false) {
+			return nil
+		}
+	}
+	return all
+}
+
+// isBeyondClasses reports whether a gap would only come from the classes' ignorance of what is computed.
+func (tr *translation) isBeyondClasses(s *split) bool {
+	for _, t := range tr.flowConditions(s.node) {
+		if slices.ContainsFunc(t.Paths(), func(p *expr.Term) bool { return tr.uncounted[p.Name] }) {
+			return true
+		}
+	}
+	return tr.known && slices.ContainsFunc(s.enumerated(), func(l classes.Location) bool { return tr.computed[l.Variable.Name] })
+}
+
+func noneOf(choices []choice) classes.And {
+	none := classes.And{}
+	for _, c := range choices {
+		none = append(none, c.fails)
+	}
+	return none
+}
+
+// route returns when an exclusive gateway takes a flow, or none if that is nil.
+func (s *split) route(f *bpmn.Flow) classes.Condition {
+	k := slices.Index(s.flows, f)
+	switch {
+	case f == nil && s.forced >= 0:
+		return never
+	case f == nil && !s.mayFail && slices.ContainsFunc(s.flows, func(f *bpmn.Flow) bool { return f.Condition != nil }):
+		return never // a flow without a condition takes what is left
+	case k < 0:
+		return noneOf(s.choices)
+	}
+	earlier, holds := noneOf(s.choices[:k]), s.choices[k].holds
+	if !s.ordered && k == s.forced {
+		return or(holds, noneOf(s.choices))
+	} else if !s.ordered {
+		return holds
+	}
+	if k == s.forced {
+		holds = or(holds, noneOf(s.choices[k+1:]))
+	}
+	return append(earlier, holds)
+}
+
+// maxSnapshot is the number of flows up to which a split decides at once whether it will find one.
+const maxSnapshot = 8
+
+// branch guards a step of a split that decides its flows in turn.
+func (tr *translation) branch(t petri.Transition, i *compile.Inscription) {
+	s, a := tr.split(i), &tr.result[t]
+	k := slices.Index(s.flows, i.Flow)
+	a.Guard, a.Exhaustive = s.choices[k].is(i.Value), s.exhaustive
+	if strings.HasSuffix(tr.program.Model.Net.TransitionOrigin(t).Role, "-too") {
+		return // it has taken a flow already
+	}
+	// insist makes the split take this flow unless there is a reason to go on.
+	insist := func(reason classes.Condition) {
+		if i.Value {
+			a.Guard = or(a.Guard, not(reason))
+		} else {
+			a.Guard = and(a.Guard, reason)
+		}
+	}
+	first, last := s.decided()
+	switch {
+	case s.forced >= 0 && k == last:
+		insist(never)
+	case k == s.forced:
+		insist(not(noneOf(s.choices[k+1:])))
+	case s.mayFail && tr.forks && first < last && len(s.flows) <= maxSnapshot:
+		// An engine sees all conditions at one moment, so a write between two steps must not make a gap.
+		gap := classes.Location{Variable: tr.variable(s, "the gap at "+s.node.Label())}
+		if k == first && !i.Value {
+			tr.result[t].Writes = append([]classes.Write{{To: gap, From: classes.Truth{Of: noneOf(s.choices)}}}, a.Writes...)
+		} else if k == last {
+			insist(equal(gap, classes.True))
+		}
+	}
+}
+
+// decided returns the first and the last flow that have steps, which one with a constant condition has not.
+func (s *split) decided() (first, last int) {
+	first = -1
+	for k, c := range s.choices {
+		if operands, ok := c.holds.(classes.Or); !ok || len(operands) > 0 {
+			if last = k; first < 0 {
+				first = k
+			}
+		}
+	}
+	return first, last
+}
