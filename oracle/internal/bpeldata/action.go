@@ -92,7 +92,12 @@ func (p *planner) leave(successful bool) func(*txn) error {
 		plans = append(plans, p.roundEnds(loop))
 	}
 	if frame := p.frame; !successful || !frame.Compensable {
-		return inOrder(append(plans, func(t *txn) error { t.forget(frame); return nil }))
+		return inOrder(append(plans, func(t *txn) error {
+			if frame.Parent != nil || !t.data.observes {
+				t.forget(frame)
+			}
+			return nil
+		}))
 	}
 	for _, s := range p.snapshots[p.frame.ID] {
 		from, to := p.reads(s.from), p.writes(s.to)

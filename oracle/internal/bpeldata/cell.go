@@ -124,6 +124,16 @@ func (k *keyWriter) text(s string) {
 
 func (k *keyWriter) deadline(at time.Duration) { k.int(int(max(at-k.now, 0))) }
 
+func (k *keyWriter) cells(cells []cell) {
+	for s, c := range cells {
+		if c != nil {
+			k.int(s)
+			c.writeKey(k)
+		}
+	}
+	k.int(-1)
+}
+
 func (k *keyWriter) message(m wire.Message) {
 	k.int(len(m))
 	for _, e := range m {

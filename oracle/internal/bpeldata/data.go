@@ -22,6 +22,9 @@ type data struct {
 	partners partners
 	// held has the answers to the sends that did not wait, by step. It is nil until there is one.
 	held []suite.Observation
+	// served counts the calls that each rule with a limit has served. It is never changed in place.
+	served  map[*suite.Rule]int
+	history history
 
 	// memo holds the effects of the actions that have been evaluated on this data.
 	memo []evaluation
@@ -43,7 +46,7 @@ type evaluation struct {
 
 // Clone implements [explore.Data]. Cells and the other slices are never changed in place.
 func (d *data) Clone() explore.Data {
-	c := &data{deployment: d.deployment, instances: slices.Clone(d.instances), inbox: d.inbox, partners: d.partners, held: d.held}
+	c := &data{deployment: d.deployment, instances: slices.Clone(d.instances), inbox: d.inbox, partners: d.partners, held: d.held, served: d.served, history: d.history}
 	for id, i := range c.instances {
 		if i != nil {
 			c.instances[id] = &instance{slices.Clone(i.cells), i.open}
@@ -66,13 +69,7 @@ func (d *data) AppendKey(key []byte, now time.Duration) []byte {
 		for _, step := range i.open {
 			k.int(step)
 		}
-		for s, c := range i.cells {
-			if c != nil {
-				k.int(s)
-				c.writeKey(k)
-			}
-		}
-		k.int(-1)
+		k.cells(i.cells)
 	}
 	k.int(len(d.inbox))
 	for _, m := range d.inbox {
@@ -86,6 +83,12 @@ func (d *data) AppendKey(key []byte, now time.Duration) []byte {
 	}
 	k.int(-1)
 	d.partners.at(now).writeKey(k)
+	for _, rule := range d.limited {
+		k.int(d.served[rule])
+	}
+	if d.observes {
+		d.history.writeKey(k)
+	}
 	return k.bytes
 }
 
@@ -134,8 +137,11 @@ func (d *data) Fire(w *explore.World, i *explore.Instance, t petri.Transition) e
 		if own.cells[s.raisedTo] = raised; s.Raise.Exits {
 			own.cells[s.raisedTo] = exited{raised}
 		}
-		s.tellFault(w, raised)
+		if s.tellFault(w, raised); s.Op != compile.Rethrow && d.observes {
+			d.record(fact{kind: raisedFact, text: raised.name.Local + " at " + d.net.TransitionOrigin(t).Element.Label()})
+		}
 	}
+	d.recordOverlaps(i, s.action)
 	if w.Retains(d.values.bytes); e.commit != nil {
 		return e.commit(w, d)
 	}

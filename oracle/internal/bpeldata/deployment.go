@@ -20,10 +20,22 @@ type semantics struct {
 	test *suite.Test
 	// epoch is the date at which the clock starts.
 	epoch time.Time
+	// limited lists the rules that serve only so many calls.
+	limited   []*suite.Rule
+	pairings  map[*action][]pairing
+	tellsLost bool
 }
 
 func newSemantics(p *program, s *suite.Suite, t *suite.Test) (explore.Semantics, error) {
-	return &semantics{p, t, cmp.Or(s.Now, suite.DefaultNow())}, wire.CheckPartners(p.Source, t)
+	result := &semantics{program: p, test: t, epoch: cmp.Or(s.Now, suite.DefaultNow())}
+	for _, partner := range t.Partners {
+		for _, rule := range partner.Rules {
+			if rule.Times > 0 {
+				result.limited = append(result.limited, rule)
+			}
+		}
+	}
+	return result, cmp.Or(wire.CheckPartners(p.Source, t), result.prepare())
 }
 
 func (s *semantics) Model() *petri.Model { return s.compiled.Model }
@@ -37,6 +49,7 @@ func (s *semantics) Access(t petri.Transition) explore.Access {
 	if invoke, ok := sibling.Activity.(*bpel.Invoke); ok && sibling.Op == compile.Request && s.counts(invoke.OperationName) {
 		access.Writes = append(slices.Clip(access.Writes), counters)
 	}
+	access.Watches = append(slices.Clip(access.Watches), s.watches(sibling.action)...)
 	return access
 }
 
@@ -49,7 +62,9 @@ func (s *semantics) Start(c *suite.Case) (explore.Data, error) {
 			if d.requests[k], err = d.bind(step); err != nil {
 				return nil, err
 			}
-		case suite.Start, suite.Message, suite.Signal, suite.Observe:
+		case suite.Observe:
+			d.observes = true
+		case suite.Start, suite.Message, suite.Signal:
 			return nil, diag.Errorf(step.Position, "%q is a step for BPMN, and %s is a BPEL process; use \"send\"", step.Kind, d.test.Process)
 		}
 		asked := d.requests[k]
@@ -72,6 +87,8 @@ type deployment struct {
 	testCase *suite.Case
 	// requests is indexed by step.
 	requests []*request
+	// observes is set if a step looks at the history.
+	observes bool
 	values   interner
 	// written counts towards MaxWrittenNodes.
 	written int

@@ -1,6 +1,7 @@
 package bpeldata
 
 import (
+	"maps"
 	"time"
 
 	"github.com/petrel/petrel/oracle/explore"
@@ -73,7 +74,7 @@ func (p *planner) request(invoke *bpel.Invoke) func(*txn) error {
 		}
 		c := &call{request: message, due: t.world.Now()}
 		if partner := t.data.partner(invoke.PartnerLink, invoke.OperationName, at); partner != nil {
-			c.rule = partner.Rule(invoke.OperationName, wire.Parts(m, message, p.schemas.numeric))
+			c.rule = partner.NextRule(invoke.OperationName, wire.Parts(m, message, p.schemas.numeric), t.data.served)
 		}
 		if c.rule != nil {
 			c.due = explore.Later(c.due, c.rule.Delay)
@@ -84,6 +85,12 @@ func (p *planner) request(invoke *bpel.Invoke) func(*txn) error {
 			}
 			if c.rule == nil && invoke.RequestResponse {
 				w.Notef("no rule of a partner matches, so the answer echoes its text")
+			}
+			if c.rule != nil && c.rule.Times > 0 {
+				served := map[*suite.Rule]int{}
+				maps.Copy(served, d.served)
+				served[c.rule]++
+				d.served = served
 			}
 			d.partners = d.partners.arrive(w.Now(), pendingCall{t.instance.ID, pending, c.rule, c.due}, invoke.RequestResponse)
 			return nil

@@ -36,9 +36,9 @@ func usesCounters(r *suite.Rule) bool {
 	return r != nil && (r.Count || r.Reset || r.Reply != nil && r.Reply.Counter != "")
 }
 
-// counts reports whether calls of an operation may use the counters.
+// counts reports whether calls of an operation may use the counters, or use up a rule.
 func (s *semantics) counts(operation string) bool {
-	return s.anyRule(func(r *suite.Rule) bool { return r.Operation == operation && usesCounters(r) })
+	return s.anyRule(func(r *suite.Rule) bool { return r.Operation == operation && (usesCounters(r) || r.Times > 0) })
 }
 
 func (s *semantics) anyRule(holds func(*suite.Rule) bool) bool {

@@ -87,7 +87,7 @@ func randomScenario(seed uint64) scenario {
 			`<scope><faultHandlers><catchAll><sequence><compensate/>{say '!'}</sequence></catchAll></faultHandlers>` + w.activity(1+w.IntN(3)) + `</scope>{say $n}` +
 			strings.Replace(asked(""), ` createInstance="yes"`, "", 1),
 		partners: "a: {rules: [{operation: ask, when: {value: 2}, fault: {name: refused}}, {operation: ask, count: true, delay: 1s, reply: {counter: calls}}]}",
-		steps:    sending("close 1 _", "tell 1 T", "{wait: 1s}", "open 1 O", "tell 1 U", "{send: {operation: ask, value: x}}", "{partner: concurrent}"),
+		steps:    sending("close 1 _", "tell 1 T", "{wait: 1s}", "open 1 O", "tell 1 U", "{send: {operation: ask, value: x}}", []string{"{partner: concurrent}", "{expect: {raised: [x]}}", "{expect: {lost: [open]}}"}[(seed/6+seed)%3]),
 		without:  []string{"", "", "", "", explore.Instant, explore.Settles}[seed%6],
 	}
 }

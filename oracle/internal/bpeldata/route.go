@@ -37,6 +37,8 @@ func (d *data) Perform(w *explore.World, step *suite.Step) error {
 		if sent := d.testCase.Labelled(step.Name); d.held != nil && d.held[sent].Kind != suite.Nothing {
 			w.Answer(w.Step(), d.held[sent])
 		}
+	case suite.Observe:
+		// Settle answers, so that the step sees only states that reduction preserves.
 	default:
 		if step.Expect != nil && !d.anyRule(func(r *suite.Rule) bool { return r.Count }) {
 			w.Unobservable(fmt.Errorf("%s: no rule of a partner has count: true, so the counters stay 0 whatever the process calls", step.Position))
@@ -91,10 +93,12 @@ func (d *data) send(w *explore.World, step *suite.Step) error {
 	case r.creates:
 		m.starts = d.spawn(w)
 	case w.Without(EarlyMessagesWait) && w.Choose(2) == 1:
+		d.record(fact{kind: lostFact, text: step.Name})
 		d.drop(w, m, "nothing awaits the message")
 		return nil
 	default:
 		w.Notef("nothing awaits the message yet")
+		d.record(fact{kind: lostFact, text: step.Name})
 		if m.early = true; !oneWay {
 			w.Assume(EarlyMessagesWait)
 		}
@@ -174,8 +178,11 @@ func (d *data) Settle(w *explore.World) error {
 		if m.starts < 0 && d.requests[m.step].creates {
 			d.inbox = slices.Clone(d.inbox)
 			d.inbox[k].starts = d.spawn(w)
-			break
+			return nil
 		}
+	}
+	if steps := d.testCase.Steps; w.Step() < len(steps) && steps[w.Step()].Kind == suite.Observe {
+		w.Answer(w.Step(), d.History(w))
 	}
 	return nil
 }
@@ -194,10 +201,13 @@ func (d *data) end(w *explore.World, i *explore.Instance) {
 	}
 	own := d.instances[i.ID]
 	d.instances[i.ID] = nil
-	w.Remove(i)
+	if w.Remove(i); d.observes && i.ID == len(d.instances)-1 {
+		d.history.final = own.cells
+	}
 	crash := crashOf(own.cells[d.ending])
 	if crash != nil {
 		w.Crashf("the instance ends with the unhandled fault %s", crash.name.Local)
+		d.record(fact{kind: uncaughtFact, text: crash.name.Local})
 	}
 	for _, step := range own.open {
 		if sent := d.testCase.Steps[step]; d.requests[step].Operation.Output == nil {

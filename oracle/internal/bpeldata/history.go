@@ -1,0 +1,217 @@
+package bpeldata
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/beevik/etree"
+
+	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/xml/xmltree"
+	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/petri"
+)
+
+// A history is what an expect step sees beside the running instances. It is kept
+// only for cases with such a step. Its sets only grow and are read only when
+// nothing can fire, so they make no two transitions dependent.
+type history struct {
+	// facts is sorted, and never changed in place.
+	facts []fact
+	// final has the cells of the instance started last, once that has ended.
+	final []cell
+}
+
+type fact struct {
+	kind factKind
+	text string
+	// other is the second activity of an overlap.
+	other string
+}
+
+type factKind uint8
+
+const (
+	raisedFact factKind = iota
+	uncaughtFact
+	lostFact
+	overlapFact
+)
+
+func (h history) writeKey(k *keyWriter) {
+	k.int(len(h.facts))
+	for _, f := range h.facts {
+		k.int(int(f.kind))
+		k.text(f.text)
+		k.text(f.other)
+	}
+	k.cells(h.final)
+}
+
+func (d *data) record(f fact) {
+	if !d.observes || f.kind == lostFact && !d.tellsLost {
+		return
+	}
+	at, known := slices.BinarySearchFunc(d.history.facts, f, func(a, b fact) int {
+		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.text, b.text), cmp.Compare(a.other, b.other))
+	})
+	if !known {
+		d.history.facts = slices.Insert(slices.Clone(d.history.facts), at, f)
+	}
+}
+
+// A pairing is an action that the test expects to overlap with others.
+type pairing struct {
+	names  [2]string
+	others []*action
+}
+
+// prepare finds what the case expects that depends on the order of independent
+// steps: lost messages, and activities that overlap.
+func (s *semantics) prepare() error {
+	s.pairings = map[*action][]pairing{}
+	for _, c := range s.test.Cases {
+		for _, e := range c.Expectations() {
+			s.tellsLost = s.tellsLost || len(e.Lost) > 0
+			for k, name := range e.Overlap {
+				own := s.actionsOf(name)
+				if len(own) == 0 {
+					return diag.Errorf(c.Position, "the process has no activity %q that uses data", name)
+				}
+				for _, a := range own {
+					s.pairings[a] = append(s.pairings[a], pairing{[2]string(e.Overlap), s.actionsOf(e.Overlap[1-k])})
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (p *program) actionsOf(name string) (actions []*action) {
+	for _, s := range p.siblings {
+		if a := s.action; a != nil && a.element != nil && a.element.Label() == name && !slices.Contains(actions, a) {
+			actions = append(actions, a)
+		}
+	}
+	return actions
+}
+
+// watches returns the places that tell whether a overlaps with another action, or awaits its message.
+func (s *semantics) watches(a *action) (places []petri.Place) {
+	var watched []*action
+	if s.tellsLost && a.receiver != nil {
+		watched = append(watched, a)
+	}
+	for _, p := range s.pairings[a] {
+		watched = append(watched, p.others...)
+	}
+	for _, other := range watched {
+		for _, t := range other.transitions {
+			for _, arc := range s.net.Pre(t) {
+				places = append(places, arc.Place)
+			}
+		}
+	}
+	return places
+}
+
+// recordOverlaps notes the activities that could act while a does.
+func (d *data) recordOverlaps(i *explore.Instance, a *action) {
+	for _, p := range d.pairings[a] {
+		if slices.ContainsFunc(p.others, func(other *action) bool {
+			return other != a && slices.ContainsFunc(other.transitions, func(t petri.Transition) bool { return d.net.Enabled(i.Marking, t) })
+		}) {
+			d.record(fact{overlapFact, p.names[0], p.names[1]})
+		}
+	}
+}
+
+// Subjects returns the activities. One that waits for its message is active,
+// although the net starts it only with that message.
+func (s *semantics) Subjects() (all []explore.Subject) {
+	for _, a := range s.compiled.Model.Process.Activities {
+		all = append(all, explore.Subject{Element: a.Element, Completions: a.Completions, Waiting: func(m petri.Marking) int {
+			if a.Running != nil && a.Running.Holds(s.net, m) || slices.ContainsFunc(a.Starts, func(t petri.Transition) bool { return s.net.Enabled(m, t) }) {
+				return 1
+			}
+			return 0
+		}})
+	}
+	return all
+}
+
+// History returns what an expect step observes, as far as the explorer does not know it.
+func (d *data) History(w *explore.World) suite.Observation {
+	// At rest, all that a marking enables awaits a message, an answer or a time.
+	o := suite.Observation{Kind: suite.History, Stuck: slices.ContainsFunc(w.Instances(), func(i *explore.Instance) bool { return len(i.Ready) == 0 })}
+	for _, f := range d.history.facts {
+		switch f.kind {
+		case raisedFact:
+			o.Raised = append(o.Raised, f.text)
+		case uncaughtFact:
+			o.Uncaught, o.Errors = append(o.Uncaught, f.text), []suite.ErrorKind{suite.UncaughtError}
+		case lostFact:
+			o.Lost = append(o.Lost, f.text)
+		case overlapFact:
+			o.Overlaps = append(o.Overlaps, [2]string{f.text, f.other})
+		}
+	}
+	cells := d.history.final
+	if last := len(d.instances) - 1; last >= 0 && d.instances[last] != nil {
+		cells = d.instances[last].cells
+	}
+	for _, c := range cells {
+		if v, ok := c.(*value); ok && v.variable.Scope == d.Source.Scope && v.variable.Catch == nil {
+			o.Variables = append(o.Variables, suite.Variable{Name: v.variable.Name, Value: v.observed()})
+		}
+	}
+	return o
+}
+
+// observed returns a message as an object with a field for each part.
+func (v *value) observed() suite.Value {
+	if v.variable.Message == nil {
+		return observedElement(v.parts[0])
+	}
+	object := suite.Value{Kind: suite.Object, Untyped: true}
+	for k, e := range v.parts {
+		object.Fields = append(object.Fields, suite.Variable{Name: v.variable.Message.Parts[k].Name, Value: observedElement(e)})
+	}
+	return object
+}
+
+// observedElement returns the text of e, or else an object with its attributes
+// and children by local name. Children of one name make a list.
+func observedElement(e *etree.Element) suite.Value {
+	if e == nil {
+		return suite.Value{Kind: suite.Null, Text: "null"}
+	}
+	text := suite.Value{Text: strings.TrimSpace(xmltree.Text(e)), Untyped: true}
+	fields := map[string][]suite.Value{}
+	for _, a := range e.Attr {
+		if a.Space != "xmlns" && a.FullKey() != "xmlns" {
+			fields["@"+a.Key] = append(fields["@"+a.Key], suite.Value{Text: a.Value, Untyped: true})
+		}
+	}
+	for child := range e.ChildElementsSeq() {
+		fields[child.Tag] = append(fields[child.Tag], observedElement(child))
+	}
+	if len(fields) == 0 {
+		return text
+	}
+	if text.Text != "" {
+		fields["text()"] = []suite.Value{text}
+	}
+	object := suite.Value{Kind: suite.Object, Untyped: true}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		field := suite.Value{Kind: suite.List, Items: fields[name]}
+		if len(field.Items) == 1 {
+			field = field.Items[0]
+		}
+		object.Fields = append(object.Fields, suite.Variable{Name: name, Value: field})
+	}
+	return object
+}
