@@ -155,7 +155,7 @@ func (s *scope) task(ctx context, n *bpmn.Node, waits, tooDeep bool) pattern.Pat
 	return func(f pattern.Frame, final arcs) arcs {
 		return pattern.Task(func(running *pattern.Place) []option {
 			i := i
-			if i.Op == Perform && n.Type != bpmn.ReceiveTask {
+			if i.Op == Perform && n.Type != bpmn.ReceiveTask || s.env.observesAll() {
 				i.Watch = s.watch(running, ctx.Site, n, nil)
 			}
 			completes := s.drawRaises(f, ctx, n, pattern.Read(running), i)

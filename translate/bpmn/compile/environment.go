@@ -85,6 +85,8 @@ func (Free) raises(c *analysis, around *catchers, task *bpmn.Node) (events []*bp
 type Scripted struct {
 	// Throws returns the code of the error that the script of a task raises, or "".
 	Throws func(task *bpmn.Node) string
+	// Raises, if not nil, returns what else a task may raise in place of completing.
+	Raises func(task *bpmn.Node) []*bpmn.Event
 }
 
 func (Scripted) starts() structure.Count                           { return structure.Many }
@@ -99,5 +101,8 @@ func (s Scripted) raises(_ *analysis, _ *catchers, task *bpmn.Node) (events []*b
 	if code := s.Throws(task); code != "" {
 		return []*bpmn.Event{{Trigger: bpmn.Error, Subject: &bpmn.Subject{Code: code}}}, false
 	}
-	return nil, true
+	if s.Raises == nil {
+		return nil, true
+	}
+	return s.Raises(task), true
 }

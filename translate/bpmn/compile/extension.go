@@ -9,7 +9,7 @@ import (
 )
 
 // A Visit lists the transitions by which a token reaches or leaves one copy of
-// an element that has extensions. They are all inscribed.
+// an element that has extensions, or of any in a test. They are all inscribed.
 type Visit struct {
 	Element *petri.Element
 	// Node is nil for a flow or a process.
@@ -24,7 +24,7 @@ type Visit struct {
 
 // visit returns the arcs that enter a step under v.
 func (c *compiler) visit(v Visit) arcs {
-	if len(v.Extensions) == 0 && !(c.tracksData() && v.Leaving && v.Node.Type == bpmn.ThrowEvent) {
+	if len(v.Extensions) == 0 && !c.env.observesAll() && !(c.tracksData() && v.Leaving && v.Node.Type == bpmn.ThrowEvent) {
 		return arcs{}
 	}
 	v.tag.Inscription = passing
@@ -32,9 +32,9 @@ func (c *compiler) visit(v Visit) arcs {
 	return pattern.Tagged(&v.tag)
 }
 
-// tagForData returns the arcs that enter a step under the tag, if the net is for value classes.
+// tagForData returns the arcs that enter a step under the tag, if the net is for value classes or a test.
 func (c *compiler) tagForData(tag *pattern.Tag) arcs {
-	if !c.tracksData() {
+	if !c.tracksData() && !c.env.observesAll() {
 		return arcs{}
 	}
 	tag.Inscription = passing

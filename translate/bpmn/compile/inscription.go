@@ -58,7 +58,7 @@ type Copy struct {
 	// Owner is the sub-process or call activity, and Outer its site. Owner is nil for a top-level process.
 	Owner *bpmn.Node
 	Outer Site
-	// Opens and Completes are its first and last transitions. They are known only with [Free.Data].
+	// Opens and Completes are its first and last transitions. They are known only with [Free.Data] or [Scripted].
 	Opens, Completes []petri.Transition
 
 	opens, completes pattern.Tag
