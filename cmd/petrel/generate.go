@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/petrel/petrel/internal/report"
-	"github.com/petrel/petrel/oracle/generate"
 	"github.com/petrel/petrel/oracle"
+	"github.com/petrel/petrel/oracle/generate"
 	"github.com/petrel/petrel/oracle/suite"
 )
 
@@ -79,7 +79,7 @@ func (g *generation) run(ctx context.Context, path string) error {
 }
 
 func (g *generation) writeValid(ctx context.Context, j *oracle.Oracle, path string) error {
-	progress, options := g.startWork("searching for cases of "+path), g.options.Exploration()
+	progress, options := g.startWork("searching for cases of "+path), g.options
 	options.Progress = func(states, bytes int64) { progress.search(0, states, bytes) }
 	result, err := bounded(ctx, func() (*generate.Result, error) { return generate.Suite(ctx, j, options, path) })
 	progress.stop()

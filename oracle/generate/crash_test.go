@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/generate"
 )
 
@@ -45,7 +45,7 @@ func TestTheMainRunCrashesOnlyIfAllDo(t *testing.T) {
 func TestLimitsAreToldInWords(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 0)
 	defer cancel()
-	_, err := generate.Suite(ctx, newJudge(t), explore.Options{}, racing(t, ""))
+	_, err := generate.Suite(ctx, newJudge(t), oracle.Options{}, racing(t, ""))
 	if !errors.Is(err, generate.ErrNoCase) || !strings.HasSuffix(err.Error(), "the time limit was reached") {
 		t.Error(err)
 	}

@@ -14,9 +14,11 @@ import (
 
 	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/oracle"
-	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate"
+	"github.com/petrel/petrel/translate/bpel"
+	"github.com/petrel/petrel/translate/classes"
 )
 
 // A Result is a suite and what it covers.
@@ -38,7 +40,7 @@ var ErrNoCase = errors.New("no case could be decided")
 // Suite writes a suite for the process at path. If time or memory runs out, it
 // has the cases found until then. The limit on states is for each case, and
 // progress is that of the whole search.
-func Suite(ctx context.Context, o *oracle.Oracle, options explore.Options, path string) (*Result, error) {
+func Suite(ctx context.Context, o *oracle.Oracle, options oracle.Options, path string) (*Result, error) {
 	process, runnable, err := o.Prepare(ctx, path)
 	if _, limit := errors.AsType[*budget.Exceeded](err); limit {
 		return nil, fmt.Errorf("%s: %w: %w", path, ErrNoCase, err)
@@ -46,9 +48,9 @@ func Suite(ctx context.Context, o *oracle.Oracle, options explore.Options, path 
 	if err != nil {
 		return nil, err
 	}
-	s := newSearch(runnable, options, &suite.Suite{Name: stem(path)})
+	s := newSearch(runnable, options.Exploration(), &suite.Suite{Name: stem(path)})
 	if process.BPEL != nil {
-		s.space, err = newBPELSpace(process.BPEL)
+		s.space, err = bpelSpaceOf(ctx, process.BPEL, options, path)
 	} else {
 		s.space, s.suite.Scripts = newBPMNSpace(process.BPMN), loggingScripts(process.BPMN)
 	}
@@ -73,6 +75,16 @@ func Suite(ctx context.Context, o *oracle.Oracle, options explore.Options, path 
 		result.Obstacles = s.obstacles
 	}
 	return result, nil
+}
+
+// bpelSpaceOf does without the classes if they cannot be had, as at a limit.
+func bpelSpaceOf(ctx context.Context, p *bpel.Process, options oracle.Options, path string) (space, error) {
+	var values *classes.Net
+	if t, err := translate.Translate(ctx, path, translate.Options{FS: options.FS, ImportPaths: options.ImportPaths, MaxMemory: options.MaxMemory}); err == nil {
+		values = t.Classes
+	}
+	_ = values
+	return newBPELSpace(p)
 }
 
 func stem(path string) string {

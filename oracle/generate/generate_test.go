@@ -28,7 +28,7 @@ func newJudge(t *testing.T, importPaths ...string) *oracle.Oracle {
 
 func generated(t *testing.T, path string) *generate.Result {
 	t.Helper()
-	result, err := generate.Suite(t.Context(), newJudge(t), explore.Options{}, path)
+	result, err := generate.Suite(t.Context(), newJudge(t), oracle.Options{}, path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -118,7 +118,7 @@ func TestVariesTheFieldsOfAnObject(t *testing.T) {
 func TestSaysWhyNoCaseIsDecided(t *testing.T) {
 	original := testenv.Path(t, "examples/bpmn/order.bpmn")
 	path := rewrite(t, original, strings.NewReplacer("total &gt; 1000", "rating.of(customer)").Replace)
-	_, err := generate.Suite(t.Context(), newJudge(t), explore.Options{}, path)
+	_, err := generate.Suite(t.Context(), newJudge(t), oracle.Options{}, path)
 	if !errors.Is(err, generate.ErrNoCase) || !strings.Contains(err.Error(), "rating.of") {
 		t.Errorf("got %v", err)
 	}
