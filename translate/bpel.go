@@ -4,7 +4,7 @@ import (
 	"github.com/petrel/petrel/internal/xml/xmltree"
 	"github.com/petrel/petrel/patterns"
 	"github.com/petrel/petrel/translate/bpel"
-	"github.com/petrel/petrel/translate/bpel/compile"
+	"github.com/petrel/petrel/translate/bpel/values"
 )
 
 func (o Options) fromBPEL(doc *xmltree.Document, options patterns.Options) (*Translation, error) {
@@ -12,9 +12,16 @@ func (o Options) fromBPEL(doc *xmltree.Document, options patterns.Options) (*Tra
 	if err != nil {
 		return nil, err
 	}
-	program, err := compile.Process(process, options)
+	if o.Data == IgnoreData {
+		program, err := values.Ignore(process, options)
+		if err != nil {
+			return nil, err
+		}
+		return &Translation{Model: program.Model, BPEL: program}, nil
+	}
+	program, net, err := values.Track(process, options, o.Tests)
 	if err != nil {
 		return nil, err
 	}
-	return &Translation{Model: program.Model, BPEL: program}, nil
+	return &Translation{Model: net.Model, Classes: net, BPEL: program}, nil
 }

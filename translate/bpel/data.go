@@ -2,6 +2,7 @@ package bpel
 
 import (
 	"encoding/xml"
+	"sync"
 
 	"github.com/beevik/etree"
 
@@ -54,6 +55,9 @@ type Expression struct {
 	Activity Activity
 
 	visible *names[Variable]
+	parsed  sync.Once
+	syntax  *xpath.Expr
+	err     error
 }
 
 // Variable returns the variable that name refers to in e, or nil.
@@ -103,11 +107,17 @@ type Spec struct {
 // Parse returns the syntax of e, which may be nil. For what is not XPath it
 // returns neither a tree nor an error.
 func (e *Expression) Parse() (*xpath.Expr, error) {
-	switch {
-	case e == nil || e.Opaque || e.Language == OtherLanguage:
+	if e == nil || e.Opaque || e.Language == OtherLanguage {
 		return nil, nil
-	case e.Language == XPath2:
-		return xpath.ParseVersion2(e.Text)
 	}
-	return xpath.Parse(e.Text)
+	e.parsed.Do(func() { e.syntax, e.err = e.Language.Parse(e.Text) })
+	return e.syntax, e.err
+}
+
+// Parse reads text in l, which is a version of XPath.
+func (l Language) Parse(text string) (*xpath.Expr, error) {
+	if l == XPath2 {
+		return xpath.ParseVersion2(text)
+	}
+	return xpath.Parse(text)
 }

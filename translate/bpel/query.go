@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/wsdl"
 )
 
@@ -94,6 +95,17 @@ func Inbounds(a Activity) []*Inbound {
 	return list
 }
 
+// Acceptor returns the receive, onMessage or onEvent that in belongs to.
+func Acceptor(a Activity, in *Inbound) *petri.Element {
+	switch i := slices.Index(Inbounds(a), in); a := a.(type) {
+	case *Pick:
+		return a.Messages[i].Element
+	case *Scope:
+		return a.Events[i].Element
+	}
+	return a.Base().Element
+}
+
 // Encloses reports whether inner is outer or lies within it.
 func Encloses(outer, inner Activity) bool {
 	for a := range Lineage(inner) {
@@ -110,4 +122,53 @@ func (s *Scope) FaultHandlers() []*Catch {
 		return slices.Clip(s.Catches)
 	}
 	return append(slices.Clip(s.Catches), s.CatchAll)
+}
+
+// Concurrent reports whether the structure around two activities, which may be
+// the same, lets them run at once. It pays no regard to links.
+func Concurrent(a, b Activity) bool {
+	// below has, for each ancestor of a, its child on the way there.
+	below := map[Activity]Activity{a: nil}
+	for at := range Lineage(a) {
+		below[at.Base().Parent] = at
+	}
+	isEvent := func(a Activity) bool {
+		return a != nil && a.Base().Handler != nil && a.Base().Handler.Kind == EventHandler
+	}
+	var other Activity
+	for at := range Lineage(b) {
+		if one, common := below[at]; common {
+			switch at := at.(type) {
+			case *Flow:
+				if one != other {
+					return true
+				}
+			case *ForEach:
+				if at.Parallel {
+					return true
+				}
+			case *Scope:
+				// The scope itself stands for the onEvents that it has.
+				if isEvent(one) || isEvent(other) || len(at.Events) > 0 && (one == nil || other == nil) {
+					return true
+				}
+			}
+		}
+		other = at
+	}
+	return false
+}
+
+// Correlations returns those of a, as one list for each of its inbounds or for what it sends.
+func Correlations(a Activity) (lists [][]*Correlation) {
+	switch a := a.(type) {
+	case *Invoke:
+		return append(lists, a.Correlations)
+	case *Reply:
+		return append(lists, a.Correlations)
+	}
+	for _, in := range Inbounds(a) {
+		lists = append(lists, in.Correlations)
+	}
+	return lists
 }

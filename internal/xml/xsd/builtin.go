@@ -91,6 +91,12 @@ func newBuiltins() map[string]*Type {
 			text.samples = []string{b.sample}
 		}
 		text.checks = append(text.checks, b.check)
+		if bound, ok := new(big.Rat).SetString(b.min); ok {
+			text.facets.Min = bound
+		}
+		if bound, ok := new(big.Rat).SetString(b.max); ok {
+			text.facets.Max = bound
+		}
 		add(b.name, base, text)
 	}
 	add("ID", "NCName", types["NCName"].text.derived()).text.identifies = true

@@ -232,10 +232,7 @@ func (t *textType) sampleOfLength(length int) string {
 // neighbours returns a bound and, for numbers, values just beside it.
 func neighbours(bound value) []string {
 	texts := []string{bound.text}
-	x := bound.decimal
-	if bound.primitive == "float" || bound.primitive == "double" {
-		x = new(big.Rat).SetFloat64(bound.float)
-	}
+	x := bound.number()
 	for _, hundredths := range []int64{100, -100, 1, -1} {
 		if x != nil {
 			texts = append(texts, strings.TrimSuffix(new(big.Rat).Add(x, big.NewRat(hundredths, 100)).FloatString(2), ".00"))

@@ -26,6 +26,7 @@ type textType struct {
 	// identifies and refers are set for ID and IDREF.
 	identifies, refers bool
 	checks             []check
+	facets             Facets
 	samples            []string // likely members, the best first
 }
 
@@ -43,6 +44,15 @@ type value struct {
 }
 
 func (v value) equals(w value) bool { return v.primitive == w.primitive && v.key == w.key }
+
+// number returns the finite number that v is, or nil.
+func (v value) number() *big.Rat {
+	if v.primitive != "float" && v.primitive != "double" {
+		return v.decimal
+	}
+	shortest, _ := new(big.Rat).SetString(strconv.FormatFloat(v.float, 'g', -1, map[string]int{"float": 32, "double": 64}[v.primitive]))
+	return shortest
+}
 
 // A resolver expands the QNames written at an element, which may be nil.
 type resolver struct{ at *etree.Element }
@@ -194,6 +204,11 @@ func restrict(base *textType, children []node) (t *textType, others []node, err 
 				return nil, nil, n.badFacet(err)
 			}
 			t.checks, samples = append(t.checks, boundFacet(facet, bound)), append(samples, neighbours(bound)...)
+			if strings.HasPrefix(facet, "min") {
+				t.facets.Min, t.facets.AboveMin = bound.number(), facet == "minExclusive"
+			} else {
+				t.facets.Max, t.facets.BelowMax = bound.number(), facet == "maxExclusive"
+			}
 		case "length", "minLength", "maxLength", "totalDigits", "fractionDigits":
 			limit, err := strconv.Atoi(n.attr("value"))
 			if err != nil || limit < 0 || strings.HasSuffix(facet, "Digits") != (base.primitive == "decimal") {
@@ -212,6 +227,10 @@ func restrict(base *textType, children []node) (t *textType, others []node, err 
 		t.checks, samples = append(t.checks, matches), append(samples, sample)
 	}
 	if allowed != nil {
+		t.facets.Enumeration = nil
+		for _, v := range allowed {
+			t.facets.Enumeration = append(t.facets.Enumeration, v.text)
+		}
 		t.checks = append(t.checks, func(v value) error {
 			return violation(v, !slices.ContainsFunc(allowed, v.equals), "the enumeration")
 		})

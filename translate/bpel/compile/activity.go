@@ -112,7 +112,7 @@ func (c *compiler) throw(f patterns.Fragment, a *bpel.Throw, x context) {
 	fault, ins := carrying(a.FaultName, a.Variable), x.does(Throw, a)
 	site := &faultSite{faults: []Fault{fault}}
 	if a.Variable != nil {
-		site.faults = append(site.faults, c.modelled(x.catcher, uninitializedVariable)...)
+		site.faults = append(site.faults, c.modelled(x.catcher, ins, uninitializedVariable)...)
 	}
 	// The first failure is the fault thrown. It may also stand for the other.
 	failures := c.failures(x, ins, site)
@@ -120,7 +120,7 @@ func (c *compiler) throw(f patterns.Fragment, a *bpel.Throw, x context) {
 	if x.catcher.exits(fault) {
 		failures[0].Step += ", which exits the process"
 	}
-	bpelnet.Throw(f, failures...)
+	bpelnet.Throw(f, append(failures, c.caused(x.catcher, ins)...)...)
 }
 
 func (c *compiler) arm(a bpel.Activity, x context, timers ...*bpel.Timer) *patterns.Action {

@@ -11,8 +11,9 @@ import (
 
 // An analysis holds what is known about a process from its text and from earlier drafts.
 type analysis struct {
-	source  *bpel.Process
-	options patterns.Options
+	source    *bpel.Process
+	options   patterns.Options
+	prognosis func(Inscription) Prognosis
 
 	schemas     *xsd.Set // made on first use
 	expressions map[*bpel.Expression]*expression
@@ -27,6 +28,8 @@ type analysis struct {
 	assigned map[*bpel.PartnerLink]bool // links that get their partner from a copy
 	inbound  map[requestKey][]*bpel.Inbound
 	states   exchangeStates
+	// twins holds the pairs of correlation sets that one message initiates. It is filled on first use.
+	twins map[[2]*bpel.CorrelationSet]bool
 
 	// undoable lists, for each scope, the scopes directly inside whose
 	// compensation would do something.

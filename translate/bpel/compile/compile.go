@@ -18,7 +18,14 @@ func Process(p *bpel.Process, options patterns.Options) (*Program, error) {
 	if err := rules.Fatal(p); err != nil {
 		return nil, err
 	}
+	return Informed(p, options, func(Inscription) Prognosis { return Prognosis{} })
+}
+
+// Informed is [Process] for a caller that knows about the data of each action,
+// and has seen to [rules.Fatal].
+func Informed(p *bpel.Process, options patterns.Options, prognosis func(Inscription) Prognosis) (*Program, error) {
 	facts := analyse(p, options)
+	facts.prognosis = prognosis
 	// Channels and compensation records cost states, so the first draft has
 	// none. It shows where they are needed, and the next draft has them there.
 	for {
@@ -54,10 +61,13 @@ type compiler struct {
 	grown bool
 	// omitsFaults tells that the fault model has kept an activity from failing.
 	omitsFaults bool
+	spared      bool // see [Program.Spared]
 
 	inscriptions []Inscription
 	frames       []*Frame
 	overflows    []Overflow
+	// alarms has the hazards that firing a transition with some inscription is.
+	alarms map[petri.Inscription]alarm
 }
 
 func newCompiler(facts *analysis) *compiler {
@@ -69,6 +79,7 @@ func newCompiler(facts *analysis) *compiler {
 		channels:     map[channelKey]*channel{},
 		delayed:      map[bpel.Activity]bool{},
 		inscriptions: make([]Inscription, 1),
+		alarms:       map[petri.Inscription]alarm{},
 	}
 }
 
@@ -153,7 +164,8 @@ func (c *compiler) program() (*Program, error) {
 		Warnings:     c.source.Warnings,
 		Abstractions: c.abstractions(),
 	}
-	return &Program{Model: model, Source: c.source, Inscriptions: c.inscriptions, Frames: c.frames, Overflows: c.overflows}, nil
+	program := &Program{Model: model, Source: c.source, Inscriptions: c.inscriptions, Frames: c.frames, Overflows: c.overflows, Spared: c.spared}
+	return program, c.addHazards(program)
 }
 
 func (c *compiler) newFrame(frame Frame) *Frame {

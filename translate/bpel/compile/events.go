@@ -88,8 +88,11 @@ func (c *compiler) trigger(f patterns.Fragment, event *bpel.OnEvent, in *instanc
 			taken |= one
 		}
 	}
-	t.Action = c.action(x, ins, tell("receives", event.Endpoint, "from"), passed)
-	t.Failures = append(t.Failures, c.mayRaise(x, outside, taken)...)
+	t.Label = c.label(ins, tell("receives", event.Endpoint, "from"))
+	t.Failures = append(c.possible(x, ins, passed), c.possible(x, outside, taken)...)
+	if in == nil || c.match(in.scope, standard("correlationViolation")) == nil {
+		t.Failures = append(t.Failures, c.caused(x.catcher, ins)...)
+	}
 	switch {
 	case !refusable:
 	case !inside(standard("conflictingRequest"), true):

@@ -7,6 +7,7 @@ import (
 
 	"github.com/petrel/petrel/patterns"
 	bpelnet "github.com/petrel/petrel/patterns/bpel"
+	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpel"
 )
 
@@ -103,9 +104,41 @@ func (c *compiler) raise(k *catcher, fault Fault, ins Inscription, step string) 
 
 // force returns the failure for a standard fault that control flow raises.
 func (c *compiler) force(k *catcher, name string, ins Inscription) *patterns.Failure {
-	ins.Raise = &Raise{Faults: []Fault{standard(name)}, Forced: true}
-	failure := c.raise(k, standard(name), ins, "raises "+name)
+	fault := Fault{Name: bpel.StandardFault(name), own: blame(name) != ""}
+	ins.Raise = &Raise{Faults: []Fault{fault}, Forced: true}
+	failure := c.raise(k, fault, ins, "raises "+name)
+	if fault.own {
+		element := ins.Activity.Base().Element
+		if ins.Inbound != nil {
+			element = bpel.Acceptor(ins.Activity, ins.Inbound)
+		}
+		c.unlessCaught(k, fault, failure, petri.Remark{Element: element, Text: element.String() + " " + blame(name)})
+	}
 	return &failure
+}
+
+// caused returns a sibling of ins for each state of the data that makes it fail.
+func (c *compiler) caused(k *catcher, ins Inscription) (failures []patterns.Failure) {
+	for _, cause := range c.prognosis(ins).Causes {
+		fault := standard("correlationViolation")
+		switch {
+		case ins.Op == Enter:
+			fault = standard("scopeInitializationFailure")
+		case cause.Unset:
+			fault = standard("uninitializedVariable")
+		default:
+			fault.own = true
+		}
+		ins.Raise = &Raise{Faults: []Fault{fault}, Cause: cause}
+		failure := c.raise(k, fault, ins, "fails with "+fault.Name.Local)
+		if failures = append(failures, failure); !cause.Unset {
+			c.unlessCaught(k, fault, failure, cause.Remark)
+		} else if catch, _ := c.fate(k, fault); catch == nil || catch.FaultName != fault.Name {
+			// To catch this very fault is the only way to ask whether a variable is set.
+			c.alarms[failure.Inscription] = alarm{"no-unset-reads", cause.Remark}
+		}
+	}
+	return failures
 }
 
 // forward returns what raises the faults on a port of frame from anew, at k.
@@ -115,7 +148,11 @@ func (c *compiler) forward(p *port, from *Frame, k *catcher, ins Inscription, ve
 }
 
 // modelled returns those of the standard faults that the fault model admits at k.
-func (c *compiler) modelled(k *catcher, faults faultSet) []Fault {
+func (c *compiler) modelled(k *catcher, ins Inscription, faults faultSet) []Fault {
+	if faults&uninitializedVariable != 0 && c.prognosis(ins).Complete {
+		faults &^= uninitializedVariable
+		c.spared = c.spared || c.awaits(k, standard("uninitializedVariable"))
+	}
 	if faults == 0 || c.options.Faults == patterns.AllFaults {
 		return faults.list()
 	}
@@ -135,7 +172,12 @@ func (c *compiler) mayRaise(x context, ins Inscription, faults faultSet) []patte
 	if faults == 0 {
 		return nil
 	}
-	return c.failures(x, ins, &faultSite{faults: c.modelled(x.catcher, faults)})
+	return append(c.possible(x, ins, faults), c.caused(x.catcher, ins)...)
+}
+
+// possible returns the siblings for those of the standard faults that the fault model admits.
+func (c *compiler) possible(x context, ins Inscription, faults faultSet) []patterns.Failure {
+	return c.failures(x, ins, &faultSite{faults: c.modelled(x.catcher, ins, faults)})
 }
 
 // failures returns one sibling of ins for each course that the faults of the site take.
@@ -166,7 +208,7 @@ func (c *compiler) failures(x context, ins Inscription, site *faultSite) []patte
 // process: one of those declared or, if wanted admits its name, one that a
 // handler awaits.
 func (c *compiler) foreign(x context, ins Inscription, step string, faults faultSet, declared []Fault, wanted func(xml.Name) bool) patterns.Action {
-	site := &faultSite{faults: c.modelled(x.catcher, faults)}
+	site := &faultSite{faults: c.modelled(x.catcher, ins, faults)}
 	add := func(f Fault) {
 		if !slices.Contains(site.faults, f) {
 			site.faults = append(site.faults, f)
@@ -191,11 +233,11 @@ func (c *compiler) foreign(x context, ins Inscription, step string, faults fault
 		site.awaited = append(awaited, Fault{})
 		for _, named := range site.awaited {
 			for _, typed := range site.awaited {
-				add(Fault{named.Name, typed.Message, typed.Element})
+				add(Fault{Name: named.Name, Message: typed.Message, Element: typed.Element})
 			}
 		}
 	}
-	return patterns.Action{Label: c.label(ins, step), Failures: c.failures(x, ins, site)}
+	return patterns.Action{Label: c.label(ins, step), Failures: append(c.failures(x, ins, site), c.caused(x.catcher, ins)...)}
 }
 
 // awaitedAt returns, for each handler around k, a fault from outside that it would take.

@@ -28,6 +28,24 @@ type Program struct {
 	Frames []*Frame
 	// Overflows lists the transitions that the net lacks because of a bound.
 	Overflows []Overflow
+	// Spared tells that a [Prognosis] has ruled out a fault of the fault model.
+	Spared bool
+}
+
+// A Prognosis is what is known about the faults that data cause in one action.
+type Prognosis struct {
+	// Causes each get a sibling, whatever the fault model.
+	Causes []*Cause
+	// Complete means that nothing else raises uninitializedVariable.
+	Complete bool
+}
+
+// A Cause is a state of the data in which an action is sure to raise a standard fault.
+type Cause struct {
+	// Unset tells the read of a variable without a value from the misuse of a correlation set.
+	Unset bool
+	// Remark says what the action then does wrong.
+	petri.Remark
 }
 
 // A Frame is one copy, in the net, of a scope or handler. At most one instance
@@ -199,6 +217,10 @@ type Fault struct {
 	// Message is the type of its data if that is a message. Element is the name of
 	// its data if that is an element, or a message of one part defined by an element.
 	Message, Element xml.Name
+
+	// own marks a standard fault that the process brings on itself, rather than
+	// one that is thrown or merely possible.
+	own bool
 }
 
 // A Raise says which fault a transition raises, and where.
@@ -217,6 +239,8 @@ type Raise struct {
 	From *Frame
 	// Exits means that exitOnStandardFault turns the fault into an exit.
 	Exits bool
+	// Cause is set if the fault is raised exactly when the data are in that state.
+	Cause *Cause
 
 	site *faultSite
 }

@@ -127,20 +127,9 @@ func (c *compiler) access(a bpel.Activity, in *bpel.Inbound, x context) (ins Ins
 	if !in.RequestResponse || isHidden(in.Endpoint) {
 		return ins, nil, false
 	}
-	e := c.exchange(x.ledger, exchangeKey{requestOf(in.Endpoint), in.Exchange}, acceptor(a, in))
+	e := c.exchange(x.ledger, exchangeKey{requestOf(in.Endpoint), in.Exchange}, bpel.Acceptor(a, in))
 	ins.Exchange = e.id
 	return ins, e.Exchange, c.states.received[in] != closed
-}
-
-// acceptor returns the receive, onMessage or onEvent that in belongs to.
-func acceptor(a bpel.Activity, in *bpel.Inbound) *petri.Element {
-	switch i := slices.Index(bpel.Inbounds(a), in); a := a.(type) {
-	case *bpel.Pick:
-		return a.Messages[i].Element
-	case *bpel.Scope:
-		return a.Events[i].Element
-	}
-	return a.Base().Element
 }
 
 // creation returns the chores that follow the message of a start activity.
@@ -246,7 +235,7 @@ func (c *compiler) listener(f patterns.Fragment, a bpel.Activity, x context, tim
 		}
 		if ch.net != nil {
 			conflict := c.force(x.catcher, "conflictingReceive", x.does(None, a))
-			l.Claims = append(l.Claims, bpelnet.Claim{Channel: ch.net, Element: acceptor(a, in), Conflict: *conflict})
+			l.Claims = append(l.Claims, bpelnet.Claim{Channel: ch.net, Element: bpel.Acceptor(a, in), Conflict: *conflict})
 		} else if ch.listeners.Beside(f) || slices.Contains(keys, key) {
 			c.contended[key.first], c.grown = true, true
 		}

@@ -226,6 +226,8 @@ func (c *compiler) raiseAgain(f patterns.Fragment, h *handling, x context, a bpe
 		forward := c.forward(p, h.frame, x.catcher, x.does(Rethrow, a), "rethrows")
 		if a == nil {
 			forward.Step = "" // the witness tells of it as it leaves the handler
+		} else if fault := p.faults[0]; fault.own {
+			c.unlessCaught(x.catcher, fault, forward.Failure, petri.Remark{Element: a.Base().Element, Text: a.Base().Element.String() + " passes on a fault that the process has brought on itself"})
 		}
 		faults = append(faults, forward)
 	}

@@ -1,0 +1,192 @@
+package values
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+
+	"github.com/petrel/petrel/internal/xml/xmltree"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpel"
+	"github.com/petrel/petrel/translate/bpel/compile"
+)
+
+// A cause is a state of some slots that makes a site fault.
+type cause struct {
+	compile.Cause
+	site *site
+	// catch declares the variable, if one does.
+	catch *bpel.Catch
+	// slots must all be unset or, with twice, set.
+	slots []slot
+	twice bool
+	// cases has the premises of the reads, of which one must hold.
+	cases []*premise
+}
+
+// doubts finds the causes.
+type doubts struct {
+	*process
+	// assembled variables are written by copies. A partial one gets a whole message from
+	// such a variable, and so may lose a part that it has had.
+	assembled, partial map[*bpel.Variable]bool
+	// vague variables may be written by a step of unknown meaning.
+	vague      map[*bpel.Variable]bool
+	initiators map[*bpel.CorrelationSet]int
+	// leniency, if set, says why no variable has to be written before it is read.
+	leniency string
+}
+
+const oracleNamespace = "http://schemas.oracle.com/bpel/extension"
+
+func (d *doubts) survey() {
+	for _, v := range d.visits {
+		for _, a := range v.accesses {
+			d.assembled[a.variable] = d.assembled[a.variable] || a.mode >= writes && v.op != compile.Receive && v.op != compile.Response
+			d.vague[a.variable] = d.vague[a.variable] || a.mode == mayWrite
+		}
+		for _, c := range v.correlations {
+			if c.Initiate != bpel.InitiateNo {
+				d.initiators[c.Set]++
+			}
+		}
+	}
+	for _, v := range d.visits {
+		for _, a := range v.accesses {
+			d.partial[a.variable] = d.partial[a.variable] || d.assembled[a.from]
+		}
+	}
+	for _, space := range xmltree.Namespaces(d.source.Document.Root) {
+		if space == oracleNamespace {
+			d.leniency = "Oracle's engine gives a variable an empty value if it has none"
+		}
+	}
+	if d.source.Abstract {
+		d.leniency = "an abstract process may leave out the steps that write its variables and initiate its correlation sets"
+	}
+}
+
+func (d *doubts) lenient(why string) {
+	if why != "" && !slices.Contains(d.leniencies, why) {
+		d.leniencies = append(d.leniencies, why)
+	}
+}
+
+func (d *doubts) reads(s *site, set *big.Int) {
+	for _, a := range s.accesses {
+		v, slots := a.variable, a.slots()
+		if a.mode == writes {
+			set = d.with(set, slots...)
+		}
+		if a.mode >= writes || len(slots) == 0 {
+			continue
+		}
+		unset := slices.DeleteFunc(slices.Clone(slots), func(s slot) bool { return !d.partial[v] && d.has(set, s) })
+		if len(unset) == 0 || a.mode != readsAll && len(unset) < len(slots) {
+			continue
+		}
+		d.doubtful[v] = true
+		// A message that no WSDL defines may have no parts, and then needs no value.
+		if a.mode == mayRead || d.external[v] || v.Undeclared || isMessage(v) && v.Message == nil && a.part == "" || d.leniency != "" {
+			s.unsure = true
+			d.lenient(d.leniency)
+			continue
+		}
+		if d.writtenEarlier(s, a) {
+			s.unsure = true
+			continue
+		}
+		if s.unsure = s.unsure || d.vague[v]; a.mode == readsAny {
+			d.unset(s, a, slots)
+			continue
+		}
+		for _, one := range unset {
+			d.unset(s, a, []slot{one})
+		}
+	}
+}
+
+// writtenEarlier reports whether a copy before a read, in the same step, may have given it a value.
+func (d *doubts) writtenEarlier(s *site, read access) bool {
+	before := s.accesses[:slices.Index(s.accesses, read)]
+	return slices.ContainsFunc(before, func(a access) bool {
+		return a.variable == read.variable && (a.mode == mayWrite || a.mode == writes && d.partial[a.variable])
+	})
+}
+
+func (d *doubts) unset(s *site, a access, slots []slot) {
+	if i := slices.IndexFunc(s.causes, func(c *cause) bool { return slices.Equal(c.slots, slots) }); i >= 0 {
+		s.causes[i].cases = append(s.causes[i].cases, a.when)
+		return
+	}
+	what := fmt.Sprintf("%q", a.variable.Name)
+	if len(slots) == 1 && slots[0].part != "" && len(a.variable.Message.Parts) > 1 {
+		what = fmt.Sprintf("part %q of %s", slots[0].part, what)
+	}
+	d.cause(s, &cause{catch: a.variable.Catch, slots: slots, cases: []*premise{a.when}}, "may read "+what+" before it is written").Unset = true
+}
+
+func (d *doubts) cause(s *site, c *cause, text string) *cause {
+	element := s.element()
+	c.site, c.Remark = s, petri.Remark{Element: element, Text: element.String() + " " + text}
+	s.causes, d.causes[&c.Cause] = append(s.causes, c), c
+	return c
+}
+
+func (a action) element() *petri.Element {
+	switch detail := a.detail.(type) {
+	case *bpel.Inbound:
+		return bpel.Acceptor(a.activity, detail)
+	case *bpel.LinkEnd:
+		return detail.Link.Element
+	case *bpel.Catch:
+		return detail.Element
+	}
+	return a.activity.Base().Element
+}
+
+// correlations finds the sets that a site may use too early or initiate again (WS-BPEL 2.0, section 9.2).
+func (d *doubts) correlations(s *site, set *big.Int) {
+	for _, c := range s.correlations {
+		slots, event := []slot{{&c.Set.Declaration, ""}}, s.event()
+		switch {
+		case c.Set.Undeclared || d.source.UnknownOf(c.Set.Node) != nil:
+		case c.Initiate == bpel.InitiateNo && !d.has(set, slots[0]) && d.source.Abstract:
+			d.lenient(d.leniency)
+		case c.Initiate == bpel.InitiateNo && !d.has(set, slots[0]):
+			d.cause(s, &cause{slots: slots, cases: []*premise{nil}}, fmt.Sprintf("may use correlation set %q before it is initiated", c.Set.Name))
+		case c.Initiate != bpel.InitiateYes, event != nil && event.Body == c.Set.Scope:
+		case d.initiators[c.Set] > 1 || event != nil || repeats(s.activity, c.Set.Scope):
+			d.cause(s, &cause{slots: slots, twice: true, cases: []*premise{nil}}, fmt.Sprintf("may initiate correlation set %q a second time", c.Set.Name))
+		}
+	}
+}
+
+// event returns the onEvent whose message a takes, or nil.
+func (a action) event() *bpel.OnEvent {
+	if scope, ok := a.activity.(*bpel.Scope); ok {
+		for _, event := range scope.Events {
+			if a.detail == any(&event.Inbound) {
+				return event
+			}
+		}
+	}
+	return nil
+}
+
+// repeats reports whether an activity can run more than once in one instance of a scope around it.
+func repeats(a bpel.Activity, scope *bpel.Scope) bool {
+	for at := range bpel.Lineage(a) {
+		switch at.(type) {
+		case *bpel.While, *bpel.RepeatUntil, *bpel.ForEach:
+			return true
+		}
+		if at == scope {
+			break
+		}
+		if h := at.Base().Handler; h != nil && h.Kind == bpel.EventHandler {
+			return true
+		}
+	}
+	return false
+}
