@@ -103,6 +103,5 @@ func (u *user) rivals(v *user) bool {
 	case u.op == compile.Catch && v.op == compile.Catch && u.frame.Parent == v.frame.Parent:
 		return false
 	}
-	// The scopes of a flow are compensated concurrently, and the rounds of a parallel forEach too.
 	return bpel.Concurrent(u.activity, v.activity)
 }

@@ -39,17 +39,11 @@ func Track(source *bpel.Process, options patterns.Options, tests []string) (*com
 	if err == nil && p.keepPossible(program, net) {
 		program, net, err = p.translate(p.prognosis, tests)
 	}
-	if err == nil && slices.Contains(options.Properties, noDataRaces) {
-		// They are facts about the original net, from which coarser ones are made.
-		if err = p.races(program); err == nil {
-			net.Model.Process.Hazards = program.Model.Process.Renumbered(net.Copies).Hazards
-		}
-	}
 	if err != nil {
 		return nil, nil, err
 	}
 	if net.AssumesKnownValues() {
-		net.Model.Process.Assumptions = append(slices.Clip(net.Model.Process.Assumptions), petri.Remark{Text: knownValues + ": " + knownValuesText})
+		net.Model.Process.Assumptions = append(slices.Clip(net.Model.Process.Assumptions), petri.Remark{Text: knownValuesText + " (" + knownValues + ")"})
 	}
 	// What only follows a fault that has been reported, or a handler that is merely
 	// not needed, is not called dead as well.
@@ -68,7 +62,7 @@ func Track(source *bpel.Process, options patterns.Options, tests []string) (*com
 // The assumptions that can be dropped, and those that cannot.
 const (
 	validMessages     = "valid-messages"
-	validMessagesText = "a message fits its schema, has one node where no schema says how many, and has a number where one is compared"
+	validMessagesText = "each message fits its schema and the type that its values are compared with"
 	knownValues       = "known-values"
 	knownValuesText   = "where conditions without a default choose between values by equality alone, a message brings one of them"
 )
@@ -77,6 +71,9 @@ func (p *process) assumes(name string) bool { return !slices.Contains(p.options.
 
 func (p *process) translate(prognosis func(compile.Inscription) compile.Prognosis, tests []string) (*compile.Program, *classes.Net, error) {
 	program, err := compile.Informed(p.source, p.options, prognosis)
+	if err == nil && !p.relaxed && slices.Contains(p.options.Properties, noDataRaces) {
+		err = p.races(program)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -91,7 +88,7 @@ func (p *process) translate(prognosis func(compile.Inscription) compile.Prognosi
 	}
 	process := program.Model.Process
 	if n.compares && p.assumes(validMessages) {
-		process.Assumptions = append(process.Assumptions, petri.Remark{Text: validMessages + ": " + validMessagesText})
+		process.Assumptions = append(process.Assumptions, petri.Remark{Text: validMessagesText + " (" + validMessages + ")"})
 	}
 	for _, text := range p.leniencies {
 		process.Assumptions = append(process.Assumptions, petri.Remark{Text: text})
