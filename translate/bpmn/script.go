@@ -22,6 +22,7 @@ var (
 	statement = regexp.MustCompile(`(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[^;\n])+`)
 	setter    = regexp.MustCompile(`^(?:execution|kcontext)\.setVariable\(\s*['"]([^'"]+)['"]\s*,(.*)\)$`)
 	update    = regexp.MustCompile(`^([\pL_][\pL\pN_]*)\s*(?:(\+\+|--)|([+-]?)=([^=].*))$`)
+	changing  = regexp.MustCompile(`(?m)(?:^|[;{})]|\belse\b)\s*([\pL_][\pL\pN_]*)\s*(?:\+\+|--|[-+*/]?=[^=])`)
 	printing  = regexp.MustCompile(`^(?://|(?:System\.out\.|console\.)?(?:print|println|log)\b[^{}]*$)`)
 )
 
@@ -57,8 +58,8 @@ func Assignments(code string, at petri.Position) []Assignment {
 		return all
 	}
 	names := assignedBy(code)
-	for _, a := range all {
-		names = append(names, a.Variable)
+	for _, match := range changing.FindAllStringSubmatch(code, -1) {
+		names = append(names, match[1])
 	}
 	slices.Sort(names)
 	all = nil

@@ -37,6 +37,8 @@ type model struct {
 	counters, computed names
 	// uncounted are counters that make more steps than the net has instances for.
 	uncounted names
+	// constants has the variables to which the model gives one value and no other.
+	constants map[string]*classes.Value
 }
 
 // A test is a condition that a formula mentions.
@@ -243,6 +245,12 @@ func (m *model) findRelevant() {
 		}
 	}
 	maps.DeleteFunc(m.uncounted, func(name string, uncounted bool) bool { return !uncounted || reset[name] })
+	m.constants = map[string]*classes.Value{}
+	for name, all := range byTarget {
+		if !slices.ContainsFunc(all, func(a assignment) bool { return a.value == nil || len(a.properties) > 0 || *a.value != *all[0].value }) {
+			m.constants[name] = all[0].value
+		}
+	}
 	m.computed = closure(computed, func(name string) []string { return bySource[name] })
 	m.relevant = closure(m.tested.sorted(), func(name string) (sources []string) {
 		for _, a := range byTarget[name] {

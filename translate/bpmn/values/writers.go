@@ -278,7 +278,7 @@ func (n *net) delivers(node *bpmn.Node) bool {
 
 // complete adds the writers that the model leaves unsaid.
 func (w *writers) complete(name string, u *usage) {
-	if !u.declared && !u.bounds && !w.isObservedFromStart(name, u) {
+	if (!u.declared || w.isPlaceholder(name, u)) && !u.bounds && !w.isObservedFromStart(name, u) {
 		w.imply(name, u, w.last(w.firstReads(u), u, w.net.delivers, nil))
 	}
 	if !u.bounds {
@@ -290,6 +290,27 @@ func (w *writers) complete(name string, u *usage) {
 		w.needs[name] = true
 	}
 	w.overlooks = w.overlooks || len(slices.Compact(slices.Clone(u.reads))) > 1 || len(w.last(u.reads, u, w.net.mayWrite, nil)) > 0
+}
+
+// isPlaceholder reports whether the model only ever gives the variable one constant, for
+// which a split that tests it has no flow. Its author counts on a task to replace that.
+func (w *writers) isPlaceholder(name string, u *usage) bool {
+	value := w.net.constants[name]
+	if value == nil {
+		return false
+	}
+	lookup := func(other string) (expr.Value, bool) { return Value(*value), other == name }
+	return slices.ContainsFunc(u.reads, func(v vertex) bool {
+		n, ph := w.node(v)
+		return ph == leaving && n.Default == nil && !slices.ContainsFunc(n.Out, func(f *bpmn.Flow) bool {
+			t := w.net.terms[f.Condition]
+			if t == nil || slices.ContainsFunc(t.Paths(), func(p *expr.Term) bool { return p.Name != name }) {
+				return true
+			}
+			holds, _ := t.Condition(lookup)
+			return holds
+		})
+	})
 }
 
 // isObservedFromStart reports whether a formula is the first test, as it is where the process can end without another.
