@@ -94,6 +94,8 @@ type Node struct {
 	Message *Subject
 	// Job is the job type or topic by which workers ask for the node's work, if it has one.
 	Job string
+	// Reads are the variables that its data input associations read.
+	Reads []string
 	// Script is the text of a script task, or of the global one that is called.
 	Script string
 	// Condition is the completion condition of an ad-hoc sub-process, or the

@@ -63,6 +63,11 @@ func (r *reader) node(e *etree.Element, s *Scope, depth int) {
 	r.register(n, e)
 	n.Extensions = r.nodeExtensions(e)
 	n.Job = cmp.Or(r.extension(e, "taskDefinition", "type"), vendorValue(e, "topic"))
+	for _, association := range xmltree.Children(e, r.space, "dataInputAssociation") {
+		for _, ref := range xmltree.Children(association, r.space, "sourceRef") {
+			n.Reads = append(n.Reads, r.dataName(xmltree.Collapse(xmltree.Text(ref))))
+		}
+	}
 	switch {
 	case n.Type.IsActivity():
 		r.activity(n, e, depth)

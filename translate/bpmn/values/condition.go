@@ -223,7 +223,7 @@ func (r reader) comparison(t *expr.Term, op xpath.Operator) (f formula, ok bool)
 	case v.Kind != classes.NumberKind && (relation != classes.Equal || add != nil):
 		return f, false
 	case relation == classes.Equal && add == nil:
-		f, ok = r.equality(path, l, v, op)
+		f, ok = r.equality(path, l, v)
 	default:
 		if add != nil {
 			v, ok = classes.Number(new(big.Rat).Sub(v.Rat(), add).FloatString(40))
@@ -236,15 +236,30 @@ func (r reader) comparison(t *expr.Term, op xpath.Operator) (f formula, ok bool)
 	if op == xpath.NotEqual {
 		f = f.negated()
 	}
+	if ok && t.Dialect == expr.XPath && r.anyInput {
+		return converting(t, l, f), constant && path != nil
+	}
 	return f, ok
 }
 
+// converting corrects a comparison of l for the values that XPath converts in its own way.
+func converting(t *expr.Term, l classes.Location, f formula) formula {
+	for _, v := range []classes.Value{classes.True, classes.False, classes.Null} {
+		if holds, _ := t.Condition(func(string) (expr.Value, bool) { return Value(v), true }); holds {
+			f.yes = or(f.yes, equal(l, v))
+		} else {
+			f.yes = and(f.yes, not(equal(l, v)))
+		}
+	}
+	return twoValued(f.yes, true)
+}
+
 // equality mentions null only where the model does, since to mention it is to let inputs bring it.
-func (r reader) equality(path *expr.Term, l classes.Location, v classes.Value, op xpath.Operator) (formula, bool) {
+func (r reader) equality(path *expr.Term, l classes.Location, v classes.Value) (formula, bool) {
 	f := twoValued(equal(l, v), true)
 	mixed := v != classes.Null && r.mayDifferInKind(path, v.Kind)
 	switch {
-	case path.Dialect == expr.XPath && (mixed && v.Kind == classes.BooleanKind || r.anyInput && op == xpath.NotEqual):
+	case path.Dialect == expr.XPath && mixed && v.Kind == classes.BooleanKind:
 		return f, false
 	case path.Dialect == expr.FEEL && mixed: // values of two kinds are neither equal nor unequal
 		var other classes.Condition

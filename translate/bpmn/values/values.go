@@ -32,6 +32,8 @@ type Result struct {
 	// Program has the net before the classes.
 	Program *compile.Program
 	Classes *classes.Net
+	// Relaxed is the net behind [petri.Model.Relaxed], or nil.
+	Relaxed *classes.Net
 }
 
 // Compose draws the net without value classes. It takes the same options as [Compile].
@@ -81,14 +83,15 @@ func Compile(d *bpmn.Definitions, options patterns.Options, tests []string) (*Re
 	for i, text := range tests {
 		result.Model.Process.Tests[text] = result.Observed[i]
 	}
+	var relaxed *classes.Net
 	if result.AssumesKnownValues() || strict.mayDifferFromRelaxed() {
-		relaxed, err := classes.Compile(program.Model, net.translation(rules{fractions: true}).actions(), classes.Options{AnyInput: m.anyInput, Budget: options.Budget})
+		relaxed, err = classes.Compile(program.Model, net.translation(rules{fractions: true}).actions(), classes.Options{AnyInput: m.anyInput, Budget: options.Budget})
 		if err != nil {
 			return nil, err
 		}
 		result.Model.Relaxed = relaxed.Model
 	}
-	return &Result{program, result}, nil
+	return &Result{program, result, relaxed}, nil
 }
 
 func assume(m *petri.Model, name, clause string) {

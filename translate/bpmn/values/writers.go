@@ -259,6 +259,7 @@ func (w *writers) note(n *bpmn.Node) {
 	for name := range called.writes {
 		if w.net.relevant[name] && (e.allOut || e.shares) {
 			u := w.usage(name)
+			w.overlooks = true // the tasks of the called process
 			u.writes[w.at(n, done)], u.declared = true, u.declared || called.usages[name].declared
 		}
 	}
