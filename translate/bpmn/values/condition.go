@@ -236,16 +236,16 @@ func (r reader) comparison(t *expr.Term, op xpath.Operator) (f formula, ok bool)
 	if op == xpath.NotEqual {
 		f = f.negated()
 	}
-	if ok && t.Dialect == expr.XPath && r.anyInput {
-		return converting(t, l, f), constant && path != nil
+	if ok && (t.Dialect == expr.XPath || t.Dialect == expr.JUEL) && r.anyInput && constant && path != nil {
+		return converting(t, path, l, f), true
 	}
 	return f, ok
 }
 
-// converting corrects a comparison of l for the values that XPath converts in its own way.
-func converting(t *expr.Term, l classes.Location, f formula) formula {
+// converting corrects a comparison of l for the values that XPath and JUEL convert in their own ways.
+func converting(t, path *expr.Term, l classes.Location, f formula) formula {
 	for _, v := range []classes.Value{classes.True, classes.False, classes.Null} {
-		if holds, _ := t.Condition(func(string) (expr.Value, bool) { return Value(v), true }); holds {
+		if holds, _ := t.Condition(lookupOf([]*expr.Term{path}, []classes.Value{v})); holds {
 			f.yes = or(f.yes, equal(l, v))
 		} else {
 			f.yes = and(f.yes, not(equal(l, v)))
@@ -261,6 +261,10 @@ func (r reader) equality(path *expr.Term, l classes.Location, v classes.Value) (
 	switch {
 	case path.Dialect == expr.XPath && mixed && v.Kind == classes.BooleanKind:
 		return f, false
+	case path.Dialect == expr.JUEL && mixed && v == classes.False: // as is any text but "true"
+		if f = twoValued(not(equal(l, classes.True)), true); r.mayBeNull(path) {
+			f = twoValued(and(f.yes, not(equal(l, classes.Null))), true)
+		}
 	case path.Dialect == expr.FEEL && mixed: // values of two kinds are neither equal nor unequal
 		var other classes.Condition
 		switch v.Kind {
@@ -335,11 +339,7 @@ func (r reader) truth(t *expr.Term, text string, wanted bool) *classes.Opaque {
 		}
 	}
 	o.Holds = func(values []classes.Value) (holds, ok bool) {
-		root := &expr.Object{Fields: map[string]expr.Value{}}
-		for i, p := range paths {
-			store(root, append([]string{p.Name}, p.Properties...), Value(values[i]))
-		}
-		lookup := func(name string) (expr.Value, bool) { v, ok := root.Fields[name]; return v, ok }
+		lookup := lookupOf(paths, values)
 		if t.Dialect == expr.FEEL && r.mayBeNull(t) {
 			v, err := t.Eval(lookup)
 			return v == expr.Bool(wanted), err == nil
@@ -348,6 +348,15 @@ func (r reader) truth(t *expr.Term, text string, wanted bool) *classes.Opaque {
 		return holds == wanted, err == nil
 	}
 	return o
+}
+
+// lookupOf returns variables that have each value at its path.
+func lookupOf(paths []*expr.Term, values []classes.Value) expr.Lookup {
+	root := &expr.Object{Fields: map[string]expr.Value{}}
+	for i, p := range paths {
+		store(root, append([]string{p.Name}, p.Properties...), Value(values[i]))
+	}
+	return func(name string) (expr.Value, bool) { v, ok := root.Fields[name]; return v, ok }
 }
 
 func store(o *expr.Object, path []string, v expr.Value) {
