@@ -5,6 +5,7 @@ import (
 
 	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/check/internal/plan"
+	"github.com/petrel/petrel/check/internal/search"
 	"github.com/petrel/petrel/check/internal/tuning"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/invariant"
@@ -28,9 +29,9 @@ func (c *checker) bounded() inquiry {
 	}}
 }
 
-// unboundedPlaces returns those that the cycle of w adds tokens to, and then the others.
+// unboundedPlaces returns those that w shows to be so, and then the others.
 func (c *checker) unboundedPlaces(w *Witness) (places []petri.Place, limit error) {
-	places = c.pumped(w)
+	places = plan.Pumped(c.net, (*search.Run)(w))
 	var questions []ask.Question
 	for i, bound := range stateeq.New(c.model.Net).Bounds(c.Budget.Context()) {
 		if p := petri.Place(i); bound == invariant.NoBound && !slices.Contains(places, p) {
@@ -48,16 +49,4 @@ func (c *checker) unboundedPlaces(w *Witness) (places []petri.Place, limit error
 		}
 	}
 	return places, limitOf(answers)
-}
-
-// pumped returns the places that the cycle of w adds tokens to.
-func (c *checker) pumped(w *Witness) []petri.Place {
-	before, after := c.after(w.Path), c.after(slices.Concat(w.Path, w.Cycle))
-	var places []petri.Place
-	for p := range after {
-		if after[p] > before[p] {
-			places = append(places, petri.Place(p))
-		}
-	}
-	return places
 }

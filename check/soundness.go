@@ -9,6 +9,7 @@ import (
 
 	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/check/internal/plan"
+	"github.com/petrel/petrel/check/internal/search"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -133,7 +134,7 @@ func (c *checker) canComplete(completed petri.Predicate, surplus []petri.Conditi
 		result := c.resultOf(answers[0])
 		if result.Verdict == Unknown {
 			inhibits := func(p petri.Place) bool { return len(c.net.Inhibited(p)) > 0 }
-			if pumping := c.decide(c.bounded())[0]; pumping.Verdict == Violated && !slices.ContainsFunc(c.pumped(pumping.Witness), inhibits) {
+			if pumping := c.decide(c.bounded())[0]; pumping.Verdict == Violated && !slices.ContainsFunc(plan.Pumped(c.net, (*search.Run)(pumping.Witness)), inhibits) {
 				pumping.CulpritsCut = result.Reason
 				return pumping
 			}

@@ -2,7 +2,7 @@
 // transition changes.
 //
 // All arithmetic is exact. The effort is limited to a multiple of the size of
-// the net; where that limit or the size of a coefficient cuts a computation
+// the net; where that limit, a context or the size of a coefficient cuts a computation
 // short, invariants are missing from the result, and those in it are still right.
 package invariant
 
@@ -21,45 +21,9 @@ type Invariant struct {
 	Value int
 }
 
-// A Dependency is an invariant that determines the tokens on Place. The weight
-// of Place is positive, and no other dependency of the same basis mentions it.
-type Dependency struct {
-	Place petri.Place
-	Invariant
-}
-
-// Basis returns a basis of the place invariants of n, sorted by dependent place.
-func Basis(n *petri.Net) []Dependency {
-	s := newSystem(context.Background(), n)
-	s.eliminate(s.solveSigned)
-	var basis []Dependency
-	for _, p := range s.free() {
-		if inv, ok := s.solve([]term{{Var: p, Coefficient: 1}}); ok {
-			basis = append(basis, Dependency{petri.Place(p), inv})
-		}
-	}
-	return basis
-}
-
-// Dependent reports for each place whether its tokens follow from those on the
-// places that are not dependent. Unlike [Basis] it does not write the
-// invariants out, whose total size can be quadratic in that of the net.
-func Dependent(n *petri.Net) []bool {
-	s := newSystem(context.Background(), n)
-	s.eliminate(s.solveSigned)
-	dependent := make([]bool, n.NumPlaces())
-	for _, p := range s.free() {
-		dependent[p] = true
-	}
-	return dependent
-}
-
-// Semiflows is [SemiflowsWithin] without a time limit.
-func Semiflows(n *petri.Net) []Invariant { return SemiflowsWithin(context.Background(), n) }
-
-// SemiflowsWithin returns invariants without negative weights: all those of minimal
+// Semiflows returns invariants without negative weights: all those of minimal
 // support or, if there are too many, some that aim to cover the places.
-func SemiflowsWithin(ctx context.Context, n *petri.Net) []Invariant {
+func Semiflows(ctx context.Context, n *petri.Net) []Invariant {
 	s := newSystem(ctx, n)
 	s.eliminate(s.solveNonNegative)
 	var flows []Invariant

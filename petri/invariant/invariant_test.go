@@ -81,34 +81,10 @@ func rank(n *petri.Net, places []int) int {
 	return found
 }
 
-func TestBasisSpansAllInvariants(t *testing.T) {
-	for seed := range uint64(500) {
-		n := sparseNet(rand.New(rand.NewPCG(seed, 1)), 1+int(seed%3))
-		basis, dependent := invariant.Basis(n), invariant.Dependent(n)
-		var independent, all []int
-		for p, is := range dependent {
-			if all = append(all, p); !is {
-				independent = append(independent, p)
-			}
-		}
-		if want := rank(n, all); len(independent) != want || rank(n, independent) != want || len(basis) != len(all)-want {
-			t.Fatalf("seed %d: rank %d, but places %v are independent and the basis is %v", seed, want, independent, basis)
-		}
-		for _, d := range basis {
-			verify(t, n, d.Invariant)
-			for _, a := range d.Sum {
-				if dependent[a.Place] != (a.Place == d.Place) || a.Place == d.Place && a.Weight <= 0 {
-					t.Fatalf("seed %d: %v does not determine its place", seed, d)
-				}
-			}
-		}
-	}
-}
-
 func TestSemiflowsAreMinimalAndCoverSmallOnes(t *testing.T) {
 	for seed := range uint64(500) {
 		n := sparseNet(rand.New(rand.NewPCG(seed, 2)), 1)
-		flows := invariant.Semiflows(n)
+		flows := invariant.Semiflows(t.Context(), n)
 		covered := 0
 		for _, flow := range flows {
 			verify(t, n, flow)
@@ -141,10 +117,7 @@ func TestSemiflowsAreMinimalAndCoverSmallOnes(t *testing.T) {
 func TestHugeWeightsLoseInvariantsButGiveNoWrongOnes(t *testing.T) {
 	for seed := range uint64(1000) {
 		n := sparseNet(rand.New(rand.NewPCG(seed, 3)), 1<<(8+seed%30))
-		for _, d := range invariant.Basis(n) {
-			verify(t, n, d.Invariant)
-		}
-		for _, flow := range invariant.Semiflows(n) {
+		for _, flow := range invariant.Semiflows(t.Context(), n) {
 			verify(t, n, flow)
 		}
 	}
@@ -158,7 +131,7 @@ func TestBoundsAndGroupsHoldInEveryReachableMarking(t *testing.T) {
 		if g == nil {
 			continue
 		}
-		flows := invariant.Semiflows(n)
+		flows := invariant.Semiflows(t.Context(), n)
 		limits := map[int][][]petri.Place{1: invariant.Groups(n, flows)}
 		groups += len(limits[1])
 		for p, bound := range invariant.Bounds(n, flows) {
@@ -194,7 +167,7 @@ func TestAnInhibitorArcCanBeACapacity(t *testing.T) {
 
 func TestParallelBranchesAreSafeAndExclusive(t *testing.T) {
 	n := nettest.Forks(1, 3, 2)
-	flows := invariant.Semiflows(n)
+	flows := invariant.Semiflows(t.Context(), n)
 	if bounds := invariant.Bounds(n, flows); slices.Min(bounds) != 1 || slices.Max(bounds) != 1 {
 		t.Errorf("bounds are %v, want all 1", bounds)
 	}
@@ -206,7 +179,7 @@ func TestParallelBranchesAreSafeAndExclusive(t *testing.T) {
 
 func TestExponentiallyManySemiflowsStillGiveACover(t *testing.T) {
 	n := nettest.Forks(30, 10, 1)
-	flows := invariant.Semiflows(n)
+	flows := invariant.Semiflows(t.Context(), n)
 	for _, flow := range flows {
 		verify(t, n, flow)
 	}
@@ -217,14 +190,9 @@ func TestExponentiallyManySemiflowsStillGiveACover(t *testing.T) {
 
 func BenchmarkInvariants(b *testing.B) {
 	for name, n := range map[string]*petri.Net{"small": nettest.Forks(3, 3, 5), "long": nettest.Forks(1, 20, 2500), "staged": nettest.Forks(250, 20, 10)} {
-		b.Run(name+"/basis", func(b *testing.B) {
-			for b.Loop() {
-				b.ReportMetric(float64(len(invariant.Basis(n))), "invariants")
-			}
-		})
 		b.Run(name+"/groups", func(b *testing.B) {
 			for b.Loop() {
-				b.ReportMetric(float64(len(invariant.Groups(n, invariant.Semiflows(n)))), "groups")
+				b.ReportMetric(float64(len(invariant.Groups(n, invariant.Semiflows(b.Context(), n)))), "groups")
 			}
 		})
 	}

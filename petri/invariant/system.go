@@ -117,11 +117,6 @@ func (s *system) cheapest(candidates []term) term {
 	})
 }
 
-// solveSigned solves equation e for unknowns of any sign.
-func (s *system) solveSigned(e int32) bool {
-	return s.define(s.equations[e], s.cheapest(s.equations[e]))
-}
-
 // solveNonNegative solves equation e for an unknown that alone has its sign,
 // and so is not negative unless another one is.
 func (s *system) solveNonNegative(e int32) bool {

@@ -80,7 +80,7 @@ func (s *Solver) isConstant(ctx context.Context, p petri.Predicate) bool {
 // give, as [invariant.Bounds] does.
 func (s *Solver) Bounds(ctx context.Context) []int {
 	if s.bounds == nil {
-		s.bounds, s.constant = invariant.Bounds(s.net, invariant.SemiflowsWithin(ctx, s.net)), map[string]bool{}
+		s.bounds, s.constant = invariant.Bounds(s.net, invariant.Semiflows(ctx, s.net)), map[string]bool{}
 		for p, empty := range invariant.NeverMarked(s.net, func(petri.Transition) bool { return true }) {
 			if empty {
 				s.bounds[p] = 0

@@ -8,6 +8,8 @@
 package cover
 
 import (
+	"math/bits"
+
 	"github.com/petrel/petrel/check/internal/packed"
 	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/petri"
@@ -15,7 +17,7 @@ import (
 
 // Omega stands for as many tokens as one likes. It is one binary digit, which
 // is all that it costs to store.
-const Omega = 1 << 60
+const Omega = 1 << (bits.UintSize - 4)
 
 // A Graph is a coverability graph under construction, breadth first. Every
 // reachable marking equals one of its nodes except where that has [Omega], and

@@ -51,7 +51,7 @@ func (f *field) unit(i int) uint64 {
 // chooseFields gives a field to every place that can change.
 func chooseFields(ctx context.Context, net *Net) []*field {
 	n := net.Net
-	semiflows, initial := invariant.SemiflowsWithin(ctx, n), n.Initial()
+	semiflows, initial := invariant.Semiflows(ctx, n), n.Initial()
 	bounds := invariant.Bounds(n, semiflows)
 	for p, never := range invariant.NeverMarked(n, func(petri.Transition) bool { return true }) {
 		if never {

@@ -88,3 +88,31 @@ func firstPump(n *packed.Net, run []petri.Transition) (path, cycle []petri.Trans
 	}
 	return nil, nil
 }
+
+// Pumped returns places that a run whose cycle pumps shows to be unbounded: those that
+// the cycle adds tokens to, and then those that a transition can fill from such places.
+func Pumped(n *packed.Net, run *search.Run) (places []petri.Place) {
+	m := replay(n, run.Path)
+	after, unbounded := linear.Replay(n.Net, slices.Clone(m), run.Cycle...), make([]bool, len(m))
+	for p := range after {
+		if after[p] > m[p] {
+			places, unbounded[p] = append(places, petri.Place(p)), true
+		}
+	}
+	for i := 0; i < len(places) && !n.HasInhibitors(); i++ {
+		for _, t := range n.Postset(places[i]) {
+			lacks := func(a petri.Arc) bool {
+				return !unbounded[a.Place] && (m[a.Place] < a.Weight || n.EffectOn(t, a.Place) < 0)
+			}
+			if slices.ContainsFunc(n.Pre(t), lacks) {
+				continue
+			}
+			for _, a := range n.Effect(t) {
+				if a.Weight > 0 && !unbounded[a.Place] {
+					places, unbounded[a.Place] = append(places, a.Place), true
+				}
+			}
+		}
+	}
+	return places
+}

@@ -135,13 +135,15 @@ func (m *maximiser) narrow() (narrowed bool) {
 // and gives it up if it keeps growing where the coverability graph cannot tell.
 func (m *maximiser) judgeGrowth(i int) {
 	v := &m.intervals[i]
-	if v.high != noHigh || v.reported {
+	if v.high != noHigh || v.reported || m.Budget.Context().Err() != nil {
 		return
 	}
 	path, cycle := firstPump(m.net, v.reached.Run.Path)
-	if linear.Weigh(v.sum, replay(m.net, slices.Concat(path, cycle))) > linear.Weigh(v.sum, replay(m.net, path)) {
+	pumped := Pumped(m.net, &search.Run{Path: path, Cycle: cycle})
+	fed := nonNegative(v.sum) && slices.ContainsFunc(v.sum, func(a petri.Arc) bool { return slices.Contains(pumped, a.Place) })
+	if fed || linear.Weigh(v.sum, replay(m.net, slices.Concat(path, cycle))) > linear.Weigh(v.sum, replay(m.net, path)) {
 		m.answer(i, ask.Answer{Verdict: ask.No, Techniques: v.reached.Techniques, States: v.reached.States})
-	} else if len(v.reached.Run.Path) > tuning.PumplessSteps && (m.net.HasInhibitors() || !nonNegative(v.sum)) {
+	} else if len(v.reached.Run.Path) > tuning.PumplessSteps && (m.net.HasInhibitors() || !nonNegative(v.sum)) || v.Kind == ask.Finite && v.reached.Value > tuning.PumplessTokens {
 		v.limit = unknown(errors.New("the sum keeps growing, but no run found shows that it does so for ever"), v.reached.States)
 	}
 }

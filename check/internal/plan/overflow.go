@@ -2,7 +2,9 @@ package plan
 
 import (
 	"errors"
+	"fmt"
 	"math"
+	"math/bits"
 
 	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/petri"
@@ -10,15 +12,15 @@ import (
 )
 
 const (
-	// maxSum leaves room in 64 bits to add or subtract a bound.
-	maxSum = 1 << 61
+	// maxSum leaves room in a word to add or subtract a bound.
+	maxSum = 1 << (bits.UintSize - 3)
 	// maxRun is more steps than any search or walk takes: states have 32-bit numbers.
 	maxRun = 1 << 33
 	// overflowEffort is what the proof gets that steep sums stay small.
 	overflowEffort = 50_000_000
 )
 
-var errOverflow = errors.New("a term may grow beyond 2^61, which is too large to compute with")
+var errOverflow = fmt.Errorf("a term may grow beyond 2^%d, which is too large to compute with", bits.UintSize-3)
 
 // refuseOverflow closes the goals whose sums might overflow in some marking that a
 // search may meet. Searches do not check that themselves.

@@ -12,6 +12,7 @@ import (
 	"github.com/sourcegraph/conc/panics"
 
 	"github.com/petrel/petrel/check/internal/ask"
+	"github.com/petrel/petrel/check/internal/cover"
 	"github.com/petrel/petrel/check/internal/packed"
 	"github.com/petrel/petrel/check/internal/tuning"
 	"github.com/petrel/petrel/internal/budget"
@@ -380,9 +381,9 @@ func TestBoundedAgreesWithTheGraphAndWithMaxima(t *testing.T) {
 		if after == nil || slices.Equal(before, after) {
 			t.Fatalf("seed %d: %+v does not pump", seed, a)
 		}
-		for p := range after {
-			if after[p] > before[p] && !s.net.HasInhibitors() {
-				maxima(s.net, [][]petri.Arc{{{Place: petri.Place(p), Weight: 1}}}, o, func(_ int, a ask.Answer) {
+		for _, p := range Pumped(packed.Compile(s.net), a.Run) {
+			if !s.net.HasInhibitors() {
+				maxima(s.net, [][]petri.Arc{{{Place: p, Weight: 1}}}, o, func(_ int, a ask.Answer) {
 					if a.Verdict != ask.No {
 						t.Fatalf("seed %d: place %d is pumped, but has the maximum %+v", seed, p, a)
 					}
@@ -392,5 +393,34 @@ func TestBoundedAgreesWithTheGraphAndWithMaxima(t *testing.T) {
 	}
 	if counts[ask.No] < 40 || counts[ask.Unknown] > 5 {
 		t.Errorf("verdicts by kind: %v", counts)
+	}
+}
+
+func TestPumpedPlacesAreUnboundedInTheCoverabilityGraph(t *testing.T) {
+	fed := 0
+	for seed := range uint64(600) {
+		n, b := packed.Compile(newSample(seed).net), unlimited().Capped(3_000)
+		a := bounded(n, ask.Automatic(b, 1))
+		if a.Verdict != ask.No || n.HasInhibitors() {
+			continue
+		}
+		meter := b.Open()
+		graph, unconfirmed := cover.New(n, meter), Pumped(n, a.Run)
+		if before, after := replay(n, a.Run.Path), replay(n, slices.Concat(a.Run.Path, a.Run.Cycle)); after[unconfirmed[len(unconfirmed)-1]] == before[unconfirmed[len(unconfirmed)-1]] {
+			fed++
+		}
+		for !graph.Complete() {
+			m, err := graph.Expand()
+			if err != nil {
+				break
+			}
+			unconfirmed = slices.DeleteFunc(unconfirmed, func(p petri.Place) bool { return m[p] == cover.Omega })
+		}
+		if meter.Close(); graph.Complete() && len(unconfirmed) > 0 {
+			t.Fatalf("seed %d: %v are bounded", seed, unconfirmed)
+		}
+	}
+	if fed < 5 {
+		t.Errorf("only %d pumps fed other places", fed)
 	}
 }

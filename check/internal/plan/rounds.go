@@ -245,10 +245,10 @@ func (t *team) play(turns []turn) {
 	t.leads = leads
 }
 
-// certify replays and shortens the runs to goals that were reached.
+// certify replays and shortens the runs to goals that were reached, for as long as there is time.
 func (t *team) certify(findings []finding) []finding {
 	for i, f := range findings {
-		if g := t.goals[f.goal]; f.Run != nil && g.Kind == ask.Reach {
+		if g := t.goals[f.goal]; f.Run != nil && g.Kind == ask.Reach && t.Budget.Context().Err() == nil {
 			path, ok := shorten(t.net, f.Run.Path, g.predicate)
 			if findings[i].Run = (&search.Run{Path: path}); !ok {
 				findings[i].Answer = unknown(fmt.Errorf("internal error: a witness found by %v does not replay", f.Techniques), f.States)

@@ -75,7 +75,7 @@ func (g *graph) all(s state) span {
 // newSpan adds edges from s for some of its enabled transitions, or the
 // stuttering edge if there are none.
 func (g *graph) newSpan(s state, transitions []petri.Transition) span {
-	if len(g.edges) >= math.MaxUint32-len(transitions)-1 {
+	if int64(len(g.edges))+int64(len(transitions))+1 >= math.MaxUint32 {
 		g.fail(g.meter.Exceeded(budget.States, int64(g.size())))
 	}
 	if g.fail(budget.Reserve(g.meter, &g.edges, len(transitions)+1)) {

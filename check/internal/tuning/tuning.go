@@ -47,6 +47,8 @@ const (
 	PumpWithin = 5_000
 	// PumplessSteps is the length of a run without a pump at which a net with inhibitor arcs is given up.
 	PumplessSteps = 1 << 16
+	// PumplessTokens on a place end the search for its pump, if that would only add a culprit.
+	PumplessTokens = 64
 )
 
 // Effort in a net of some size (contest: ReachabilityCardinality; deadlock).
