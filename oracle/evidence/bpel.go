@@ -1,11 +1,205 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/petrel/petrel/oracle"
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/oracle/wire"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpel"
+	"github.com/petrel/petrel/translate/bpel/compile"
 )
 
-func replayBPEL(context.Context, *oracle.Oracle, Violation) Replay {
-	return Replay{Doubt: errNoCase.Error()}
+// maxKeys bounds the values that are tried for a correlation set.
+const maxKeys = 4
+
+// A bpelRun is the run of a violation, with its cycle gone round twice.
+type bpelRun struct {
+	Violation
+	program *compile.Program
+	run     []petri.Transition
+	// rivals are the steps that the hazard at its end finds enabled together.
+	rivals []petri.Transition
+}
+
+func (r *bpelRun) inscription(position int) *compile.Inscription {
+	return &r.program.Inscriptions[r.program.Model.Net.Inscription(r.run[position])]
+}
+
+func (r *bpelRun) origin(position int) petri.Origin {
+	return r.program.Model.Net.TransitionOrigin(r.run[position])
+}
+
+func (r *bpelRun) element(position int) *petri.Element { return r.origin(position).Element }
+
+func undefined(e *petri.Element) error {
+	return fmt.Errorf("no WSDL that was found defines the messages of %v", e)
+}
+
+// replayBPEL tries the plainest case for a run first, and then those that leave
+// the process more ways to take it.
+func replayBPEL(ctx context.Context, o *oracle.Oracle, v Violation) Replay {
+	r := &bpelRun{Violation: v, program: v.Translation.BPEL, run: slices.Concat(v.Path, v.Cycle, v.Cycle)}
+	r.findRivals()
+	var first Replay
+	var tried []*suite.Test
+	styles := r.styles()
+	for k := 0; k < len(styles); k++ {
+		messages := newBPELMessages(r, styles[k])
+		inputs := messages.inputs()
+		test, awaits, err := r.test(messages)
+		if err != nil {
+			return Replay{Inputs: inputs, Doubt: err.Error()}
+		}
+		if slices.ContainsFunc(tried, func(t *suite.Test) bool { return reflect.DeepEqual(t, test) }) {
+			continue
+		}
+		replayed, judged := replay(ctx, o, v, test, inputs)
+		if replayed.Doubt == "" {
+			narrow(judged, awaits)
+			return replayed
+		}
+		if tried = append(tried, test); k > 0 {
+			first.Refuted = first.Refuted && replayed.Refuted
+			continue
+		}
+		if first = replayed; !replayed.Refuted {
+			// Other messages would meet the same obstacle, but other expectations may not.
+			styles = []style{{}, {brief: true, endless: strings.Contains(replayed.Doubt, "for ever")}}
+		} else if reason := r.whyAstray(judged); reason != "" {
+			first.Doubt, first.Refuted = reason, false
+		}
+	}
+	return first
+}
+
+func (r *bpelRun) styles() []style {
+	styles := []style{{}, {brief: true}, {brief: true, slow: true}}
+	if keys := newBPELMessages(r, style{}).keyValues; len(keys) > 1 {
+		for _, key := range keys[:min(len(keys), maxKeys)] {
+			styles = append(styles, style{key: &key})
+		}
+	}
+	for _, text := range wire.Fillers(r.program.Source) {
+		styles = append(styles, style{filler: text})
+	}
+	return append(styles, style{sparse: true}, style{brief: true, eager: true})
+}
+
+// whyAstray says why a refuted case tells nothing about the run, or returns "".
+func (r *bpelRun) whyAstray(judged *oracle.Judgement) string {
+	if position := r.unforcedFault(); position >= 0 {
+		return fmt.Sprintf("no input is known with which %v %s", r.element(position), r.origin(position).Step)
+	}
+	// A fault that the net leaves out may come of the values that were made up.
+	fault := ""
+	for _, outcome := range judged.Runs.Outcomes {
+		o := outcome.Observations[len(outcome.Observations)-1]
+		k := slices.IndexFunc(o.Raised, func(raised string) bool { return !r.raises(raised) && !strings.HasPrefix(raised, "missingReply ") })
+		if k < 0 {
+			return ""
+		}
+		fault = cmp.Or(fault, o.Raised[k])
+	}
+	return "with the values tried, the process leaves the run by the fault " + fault
+}
+
+// raises reports whether the run has a fault, given as "NAME at ELEMENT".
+func (r *bpelRun) raises(fault string) bool {
+	for position := range r.run {
+		if r.inscription(position).Raise != nil && strings.HasSuffix(fault, " at "+r.element(position).Label()) {
+			return true
+		}
+	}
+	return false
+}
+
+// unforcedFault returns the position of a fault of data that the net admits
+// whatever the values, and that is not the violation itself, or -1.
+func (r *bpelRun) unforcedFault() int {
+	own := -1
+	if r.Property == noUncaughtErrors || r.Property == noUnsetReads || r.Property == noConflictingReceive {
+		own = r.lastFault()
+	}
+	for position := range r.run {
+		ins := r.inscription(position)
+		if position != own && ins.Raise != nil && ins.Raise.Cause == nil && r.origin(position).Decision && ins.Op != compile.Response {
+			return position
+		}
+	}
+	return -1
+}
+
+// narrow fits a confirmed case to the runs that show the violation. Its last step
+// keeps the alternatives that occur, and each request expects the answer that it
+// gets, since answers are all that a tester sees of a real engine.
+func narrow(judged *oracle.Judgement, awaits []*suite.Step) {
+	c, endless := judged.Case, false
+	last := len(c.Steps) - 1
+	observed := make([][]suite.Observation, len(c.Steps))
+	for _, outcome := range judged.Runs.Outcomes {
+		if endless = endless || outcome.Observations[last].Endless; c.FirstUnmet(outcome.Observations) < 0 {
+			for k, o := range outcome.Observations {
+				observed[k] = append(observed[k], o)
+			}
+		}
+	}
+	for k, step := range c.Steps {
+		if slices.Contains(awaits, step) {
+			step.Expect = suite.Expecting(observed[k]...)
+		}
+	}
+	// The oracle decides a case with an endless run only if it expects one.
+	e := c.Steps[last].Expect
+	e.OneOf = slices.DeleteFunc(e.OneOf, func(one *suite.Expectation) bool {
+		return !slices.ContainsFunc(observed[last], one.Met) && !(endless && one.Endless)
+	})
+	if len(e.OneOf) == 1 {
+		c.Steps[last].Expect = e.OneOf[0]
+	}
+}
+
+// test writes the case for the run in one style. It also returns the steps that await an answer.
+func (r *bpelRun) test(m *bpelMessages) (*suite.Test, []*suite.Step, error) {
+	s := &bpelScript{bpelMessages: m, since: map[petri.Place]instant{}, timers: map[timerKey]time.Duration{}, open: map[int]*suite.Step{}}
+	var steps int
+	var now time.Duration
+	for position := range r.run {
+		if position == len(r.Path)+len(r.Cycle) {
+			steps, now = len(s.steps), s.now
+		}
+		if err := s.follow(position); err != nil {
+			return nil, nil, err
+		}
+	}
+	if len(s.steps) == 0 {
+		return nil, nil, errors.New("the run ends before a message has started the process")
+	}
+	busy := len(r.Cycle) > 0 && steps == len(s.steps) && now == s.now
+	answered := len(s.awaits)
+	s.finish()
+	expect, err := r.expectation(busy, m.brief)
+	if err != nil {
+		return nil, nil, err
+	}
+	if r.Property == replies && r.program.Source.Dialect == bpel.BPEL11 {
+		// Without missingReply, the instance ends or an event handler does while the request stays open.
+		for _, step := range s.awaits[answered:] {
+			step.Expect = &suite.Expectation{OneOf: []*suite.Expectation{{Exit: true}, {NoAnswer: true}}}
+		}
+	}
+	partners, err := s.partners()
+	if err != nil {
+		return nil, nil, err
+	}
+	c := &suite.Case{Name: r.Property, Steps: append(s.steps, &suite.Step{Kind: suite.Observe, Expect: anySequel(expect, m.endless)})}
+	return &suite.Test{Process: r.File, Partners: partners, Cases: []*suite.Case{c}}, s.awaits, nil
 }

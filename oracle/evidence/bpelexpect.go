@@ -1,0 +1,195 @@
+package evidence
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpel"
+	"github.com/petrel/petrel/translate/bpel/compile"
+)
+
+// The properties whose violations show in something else than the course of the run.
+const (
+	replies              = "replies"
+	noConflictingReceive = "no-conflicting-receive"
+	noUncaughtErrors     = "no-uncaught-errors"
+	noUnsetReads         = "no-unset-reads"
+	noDataRaces          = "no-data-races"
+	noLostMessages       = "no-lost-messages"
+)
+
+// expectation describes the violation. A busy run ends in a cycle that waits for nothing.
+func (r *bpelRun) expectation(busy, brief bool) (*suite.Expectation, error) {
+	switch r.Property {
+	case replies:
+		if r.program.Source.Dialect == bpel.BPEL11 {
+			return r.course(busy, brief)
+		}
+		return &suite.Expectation{Raised: []string{"missingReply"}}, nil
+	case noConflictingReceive:
+		if len(r.rivals) > 1 {
+			return &suite.Expectation{Raised: []string{"ambiguousReceive"}}, nil
+		}
+		return r.fault(false, "conflictingReceive", "ambiguousReceive")
+	case noUnsetReads:
+		return r.fault(false, "uninitializedVariable", "scopeInitializationFailure")
+	case noUncaughtErrors:
+		return r.fault(true)
+	case noDataRaces:
+		if len(r.rivals) != 2 {
+			return nil, errors.New("the run does not end where two activities can act")
+		}
+		net := r.program.Model.Net
+		return &suite.Expectation{Overlap: []string{net.TransitionOrigin(r.rivals[0]).Element.Label(), net.TransitionOrigin(r.rivals[1]).Element.Label()}}, nil
+	case noLostMessages:
+		if ins := r.inscription(len(r.run) - 1); ins.Op == compile.Receive {
+			return &suite.Expectation{Lost: []string{ins.Inbound.OperationName}}, nil
+		}
+		return nil, errors.New("the run does not tell which message comes early")
+	}
+	return r.course(busy, brief)
+}
+
+// anySequel lets the instance go on in any way that e does not rule out: it may
+// end by a fault or, if endless is set, compute for ever.
+func anySequel(e *suite.Expectation, endless bool) *suite.Expectation {
+	var all []*suite.Expectation
+	for _, plain := range e.Alternatives() {
+		if all = append(all, plain); plain.Endless || len(plain.Uncaught) > 0 {
+			continue
+		}
+		faulty, busy := *plain, *plain
+		faulty.Errors, busy.Endless = []suite.ErrorKind{suite.UncaughtError}, true
+		if all = append(all, &faulty); endless {
+			all = append(all, &busy)
+		}
+	}
+	return &suite.Expectation{OneOf: all}
+}
+
+// lastFault returns the position at which the last fault of the run arises, or -1.
+func (r *bpelRun) lastFault() int {
+	for position := range slices.Backward(r.run) {
+		if ins := r.inscription(position); ins.Raise != nil && ins.Op != compile.Rethrow {
+			return position
+		}
+	}
+	return -1
+}
+
+// fault expects that the last fault of the run arises where it does, under one
+// of the names if any is given.
+func (r *bpelRun) fault(uncaught bool, names ...string) (*suite.Expectation, error) {
+	var alternatives []*suite.Expectation
+	if position := r.lastFault(); position >= 0 {
+		for _, f := range r.inscription(position).Raise.Faults {
+			if name := f.Name.Local; name != "" && (len(names) == 0 || slices.Contains(names, name)) {
+				e := &suite.Expectation{Raised: []string{name + " at " + r.element(position).Label()}}
+				if alternatives = append(alternatives, e); uncaught {
+					e.Uncaught = []string{name}
+				}
+			}
+		}
+	}
+	switch len(alternatives) {
+	case 0:
+		return nil, fmt.Errorf("the run does not raise the fault that violates %s", r.Property)
+	case 1:
+		return alternatives[0], nil
+	}
+	return &suite.Expectation{OneOf: alternatives}, nil
+}
+
+// course expects the basic activities of the run in their order, and that the
+// instance then has ended, is stuck, or goes on, as the run says.
+func (r *bpelRun) course(busy, brief bool) (*suite.Expectation, error) {
+	net, process := r.program.Model.Net, r.program.Model.Process
+	e, end := &suite.Expectation{Endless: busy}, r.marking()
+	structured := map[*petri.Element]bool{}
+	for _, a := range process.Activities {
+		for outer := a.Element.Parent; outer != nil; outer = outer.Parent {
+			structured[outer] = true
+		}
+	}
+	// One step may complete an activity and those around it, whose order then means nothing.
+	completes := map[petri.Transition]*petri.Element{}
+	for _, a := range process.Activities {
+		if slices.Contains(r.Mentions, a.Element.Label()) || !structured[a.Element] && !(brief && len(r.Mentions) > 0) {
+			for _, t := range a.Completions {
+				completes[t] = a.Element
+			}
+		}
+	}
+	for position, t := range r.run {
+		// A brief case for an instance that cannot end begins with the cycle that keeps it going.
+		if completes[t] != nil && !busy && !(brief && len(r.Mentions) == 0 && len(r.Cycle) > 0 && position < len(r.Path)) {
+			e.Completed = append(e.Completed, completes[t].Label())
+		}
+	}
+	switch ended := process.Ended.Holds(net, end); {
+	case ended || len(r.Cycle) > 0 || r.Property == "terminates":
+		e.Ended, e.Stuck = &ended, !ended && petri.Deadlock{}.Holds(net, end)
+	case len(e.Completed) == 0:
+		return nil, errors.New("the run completes no activity that a case could expect")
+	}
+	return e, nil
+}
+
+// marking returns the one that the run leads to.
+func (r *bpelRun) marking() petri.Marking {
+	net := r.program.Model.Net
+	m := net.Initial()
+	for _, t := range r.run {
+		m = net.Fire(m, t)
+	}
+	return m
+}
+
+// findRivals looks for the steps that together make up the hazard at the end of
+// the run, and adds the message that brings it about, if it takes one.
+func (r *bpelRun) findRivals() {
+	net, end := r.program.Model.Net, r.marking()
+	var steps func(petri.Predicate) []petri.Transition
+	steps = func(p petri.Predicate) (all []petri.Transition) {
+		if !p.Holds(net, end) {
+			return nil
+		}
+		switch p := p.(type) {
+		case petri.Fireable:
+			return []petri.Transition{petri.Transition(p)}
+		case petri.Or:
+			return steps(p[slices.IndexFunc(p, func(q petri.Predicate) bool { return q.Holds(net, end) })])
+		case petri.And:
+			for _, operand := range p {
+				all = append(all, steps(operand)...)
+			}
+		}
+		return all
+	}
+	for _, h := range r.program.Model.Process.Hazards {
+		if h.Property == r.Property && h.Remark == r.Culprit {
+			r.rivals = steps(h.When)
+		}
+	}
+	// Two receives become ambiguous, and one misses its message, only when that comes.
+	is := func(t petri.Transition, op compile.Op) bool {
+		return r.program.Inscriptions[net.Inscription(t)].Op == op
+	}
+	switch {
+	case r.Property == noConflictingReceive && len(r.rivals) > 1:
+		r.run = append(r.run, r.rivals[0])
+	case r.Property == noLostMessages:
+		if len(r.rivals) > 1 && is(r.rivals[0], compile.Request) {
+			r.run = append(r.run, r.rivals[0])
+		}
+		for t := range petri.Transition(net.NumTransitions()) {
+			if is(t, compile.Receive) && net.TransitionOrigin(t).Element == r.Culprit.Element {
+				r.run = append(r.run, t)
+				break
+			}
+		}
+	}
+}
