@@ -2,8 +2,10 @@ package generate
 
 import (
 	"cmp"
+	"encoding/json"
 	"encoding/xml"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +13,7 @@ import (
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/oracle/wire"
 	"github.com/petrel/petrel/translate/bpel"
+	"github.com/petrel/petrel/translate/classes"
 	"github.com/petrel/petrel/translate/wsdl"
 )
 
@@ -18,6 +21,7 @@ import (
 // each pause. Its knobs are those of the messages, and one for each operation
 // that the process calls.
 type bpelSpace struct {
+	process  *bpel.Process
 	messages *messages
 	offered  []offer
 	called   []call
@@ -30,23 +34,29 @@ type bpelSpace struct {
 type offer struct {
 	bpel.Endpoint
 	move
+	request inlet
 	// ambiguous is set if another partner link offers an operation of that name.
 	ambiguous bool
 }
 
 type call struct {
 	bpel.Endpoint
-	knob int
+	// knob says how the partner treats the calls, and first how it treats the
+	// first of them. That is the same knob if there can be no second.
+	knob, first int
+	response    inlet
+	faults      map[string]inlet
 }
 
 // How a partner treats a call, if not by a fault.
 const (
-	answers     = "(answers)"
-	answersLate = "(answers late)"
+	answers       = "(answers)"
+	answersLate   = "(answers late)"
+	isUnreachable = "(is unreachable)"
 )
 
-func newBPELSpace(p *bpel.Process) (*bpelSpace, error) {
-	s := &bpelSpace{messages: newMessages(p), waits: waitsFor(timerValues(p)), undeclared: undeclaredFaults(p)}
+func newBPELSpace(p *bpel.Process, values *classes.Net) (*bpelSpace, error) {
+	s := &bpelSpace{process: p, messages: newMessages(p, values), waits: waitsFor(timerValues(p)), undeclared: undeclaredFaults(p)}
 	starting := map[*bpel.Inbound]bool{}
 	for r := range bpel.All[*bpel.Receive](p) {
 		starting[&r.Inbound] = r.CreateInstance
@@ -87,28 +97,86 @@ func (s *bpelSpace) offer(e bpel.Endpoint, m move) {
 			o.ambiguous, added.ambiguous = true, true
 		}
 	}
-	s.messages.addKnobs(e.Request())
+	stores, repeats := s.uses(func(a bpel.Activity) (payloads []bpel.Payload) {
+		for _, in := range bpel.Inbounds(a) {
+			if sameOperation(in.Endpoint, e) {
+				payloads = append(payloads, in.Payload)
+			}
+		}
+		return payloads
+	})
+	added.request = s.messages.inlet(e.Request(), stores, repeats)
 	s.offered = append(s.offered, added)
+}
+
+// uses returns where activities store some message, and whether an instance may take it more than once.
+func (s *bpelSpace) uses(storesOf func(bpel.Activity) []bpel.Payload) (stores []bpel.Payload, repeats bool) {
+	for _, a := range s.process.Activities {
+		own := storesOf(a)
+		if len(own) == 0 {
+			continue
+		}
+		stores = append(stores, own...)
+		for outer := range bpel.Lineage(a) {
+			switch outer := outer.(type) {
+			case *bpel.While, *bpel.RepeatUntil, *bpel.ForEach:
+				repeats = true
+			case *bpel.Scope:
+				repeats = repeats || len(outer.Events)+len(outer.Alarms) > 0
+			}
+		}
+	}
+	return stores, repeats || len(stores) > 1
 }
 
 func (s *bpelSpace) call(e bpel.Endpoint) {
 	if e.Operation == nil || slices.ContainsFunc(s.called, func(c call) bool { return sameOperation(c.Endpoint, e) }) {
 		return
 	}
-	behaviour := knob{name: e.OperationName, values: []string{answers}}
+	stores, repeats := s.uses(func(a bpel.Activity) []bpel.Payload {
+		if invoke, ok := a.(*bpel.Invoke); ok && sameOperation(invoke.Endpoint, e) {
+			return []bpel.Payload{invoke.Output}
+		}
+		return nil
+	})
+	c, behaviours := call{Endpoint: e, faults: map[string]inlet{}}, []string{answers}
 	if e.Response() != nil {
-		s.messages.addKnobs(e.Response())
+		c.response = s.messages.inlet(e.Response(), stores, repeats)
 		for _, fault := range e.Operation.Faults {
 			if fault.Message != nil {
-				behaviour.values = append(behaviour.values, fault.Name.Local)
+				behaviours, c.faults[fault.Name.Local] = append(behaviours, fault.Name.Local), s.messages.inlet(fault.Message, s.catches(fault.Message), false)
 			}
 		}
-		if behaviour.values = append(behaviour.values, s.undeclared...); len(s.waits) > 0 {
-			behaviour.values = append(behaviour.values, answersLate)
+		if behaviours = append(behaviours, s.undeclared...); len(s.waits) > 0 {
+			behaviours = append(behaviours, answersLate)
+		}
+	} else if s.catchesAll() {
+		behaviours = append(behaviours, isUnreachable)
+	}
+	c.knob, c.first = len(s.messages.knobs), len(s.messages.knobs)
+	s.messages.knobs = append(s.messages.knobs, knob{name: e.OperationName, values: behaviours})
+	if repeats && len(behaviours) > 1 {
+		c.first++
+		s.messages.knobs = append(s.messages.knobs, knob{name: "the first " + e.OperationName, values: append([]string{unset}, behaviours...)})
+	}
+	s.called = append(s.called, c)
+}
+
+// catches returns where fault handlers store the data of a fault.
+func (s *bpelSpace) catches(data *wsdl.Message) (stores []bpel.Payload) {
+	element, sole := data.SoleElement()
+	for scope := range bpel.All[*bpel.Scope](s.process) {
+		for _, c := range scope.Catches {
+			if v := c.Variable; v != nil && (v.Message == data || sole && v.Type.Element == element) {
+				stores = append(stores, bpel.Payload{Variable: v})
+			}
 		}
 	}
-	s.called = append(s.called, call{e, len(s.messages.knobs)})
-	s.messages.knobs = append(s.messages.knobs, behaviour)
+	return stores
+}
+
+func (s *bpelSpace) catchesAll() bool {
+	return slices.ContainsFunc(slices.Collect(bpel.All[*bpel.Scope](s.process)), func(scope *bpel.Scope) bool { return scope.CatchAll != nil })
 }
 
 // undeclaredFaults returns one fault that no handler names, and those that handlers do.
@@ -161,7 +229,7 @@ func (s *bpelSpace) script(p plan) script {
 			continue
 		}
 		o := s.offered[m]
-		send := &suite.Step{Kind: suite.Send, Name: o.OperationName, Content: s.messages.content(o.Request(), p.settings)}
+		send := &suite.Step{Kind: suite.Send, Name: o.OperationName, Content: s.messages.content(o.request, p.settings, slices.Index(p.moves, m) == i)}
 		if o.ambiguous {
 			send.PartnerLink = o.PartnerLink.Name
 		}
@@ -189,27 +257,35 @@ func (s *bpelSpace) partners(p plan) script {
 			named[name] = &suite.Partner{Name: name, PortType: c.Operation.PortType.Name, PartnerLink: name}
 			result.partners = append(result.partners, named[name])
 		}
-		behaviour := s.knobs()[c.knob].values[p.settings[c.knob]]
-		rule := s.rule(c.Endpoint, behaviour, p.settings)
-		named[name].Rules = append(named[name].Rules, rule)
-		result.partnersKey += fmt.Sprintln(behaviour, cmp.Or(rule.Reply, &suite.Answer{}).Content, cmp.Or(rule.Fault, &suite.PartnerFault{}).Content)
+		rules := []*suite.Rule{s.rule(c, p.settings, true), s.rule(c, p.settings, false)}
+		if reflect.DeepEqual(rules[0], rules[1]) {
+			rules = rules[:1]
+		} else {
+			rules[0].Times = 1
+		}
+		named[name].Rules = append(named[name].Rules, rules...)
+		key, _ := json.Marshal(rules) // these rules hold only texts and numbers
+		result.partnersKey += string(key)
 	}
 	return result
 }
 
-func (s *bpelSpace) rule(e bpel.Endpoint, behaviour string, settings []int) *suite.Rule {
-	rule := &suite.Rule{Operation: e.OperationName, Count: true}
-	for _, fault := range e.Operation.Faults {
-		if fault.Name.Local == behaviour {
-			rule.Fault = &suite.PartnerFault{Name: behaviour, Content: s.messages.content(fault.Message, settings)}
-			return rule
-		}
+// rule returns how a partner treats the first call of an operation, or the later ones.
+func (s *bpelSpace) rule(c call, settings []int, first bool) *suite.Rule {
+	behaviour := s.knobs()[c.knob].values[settings[c.knob]]
+	if own := s.knobs()[c.first].values[settings[c.first]]; first && own != unset {
+		behaviour = own
 	}
-	switch {
+	rule := &suite.Rule{Operation: c.OperationName, Count: true}
+	switch data, declared := c.faults[behaviour]; {
+	case declared:
+		rule.Fault = &suite.PartnerFault{Name: behaviour, Content: s.messages.content(data, settings, first)}
 	case slices.Contains(s.undeclared, behaviour):
 		rule.Fault = &suite.PartnerFault{Content: suite.Content{{XML: behaviour}}}
-	case e.Response() != nil:
-		rule.Reply = &suite.Answer{Content: s.messages.content(e.Response(), settings)}
+	case behaviour == isUnreachable:
+		rule.Transport = suite.Unreachable
+	case c.Response() != nil:
+		rule.Reply = &suite.Answer{Content: s.messages.content(c.response, settings, first)}
 	}
 	if behaviour == answersLate {
 		rule.Delay = slices.Max(s.waits)

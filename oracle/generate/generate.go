@@ -83,8 +83,7 @@ func bpelSpaceOf(ctx context.Context, p *bpel.Process, options oracle.Options, p
 	if t, err := translate.Translate(ctx, path, translate.Options{FS: options.FS, ImportPaths: options.ImportPaths, MaxMemory: options.MaxMemory}); err == nil {
 		values = t.Classes
 	}
-	_ = values
-	return newBPELSpace(p)
+	return newBPELSpace(p, values)
 }
 
 func stem(path string) string {

@@ -7,129 +7,141 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/beevik/etree"
-
-	"github.com/petrel/petrel/internal/xml/xpath"
 	"github.com/petrel/petrel/internal/xml/xsd"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/oracle/wire"
 	"github.com/petrel/petrel/translate/bpel"
+	"github.com/petrel/petrel/translate/classes"
 	"github.com/petrel/petrel/translate/wsdl"
 )
 
-// messages fills messages with values. Knob 0 gives one value to all fields
-// that it suits, as correlation needs. Each field name has a knob that overrides it.
+// messages fills messages with values. The first knobs give one value to all fields
+// that it suits, as correlation needs. Each field name has a knob for the values
+// of its type, and each field that conditions test has one for their classes.
 type messages struct {
 	schemas *xsd.Set
-	// constants are the values that the process's expressions mention, and their neighbours.
-	constants []string
-	knobs     []knob
-	knobOf    map[string]int
+	// classes is nil if data are not tracked.
+	classes *classes.Net
+	knobs   []knob
+	// common is the number of knobs for all fields.
+	common int
+	knobOf map[string]int
 }
 
-// unset leaves a field to knob 0, and on that knob gives each field a value of
-// its own, so that a case notices if the process mixes fields up.
+// unset leaves a field to the next more general knob, and on all of these gives each
+// field a value of its own, so that a case notices if the process mixes fields up.
 const unset = "\x00"
 
-func newMessages(p *bpel.Process) *messages {
-	m := &messages{schemas: p.Definitions.SchemaSet(), constants: constantsOf(p), knobOf: map[string]int{}}
-	values := distinct(slices.Concat([]string{unset, "1"}, m.constants, []string{"0", "2", "-1"}), maxValues)
-	m.knobs = []knob{{name: "every field", values: values, correlates: true}}
+// absent is the value of a knob that leaves its field out.
+const absent = "(absent)"
+
+// An inlet is the messages of one type that come in by one operation.
+type inlet struct {
+	message *wsdl.Message
+	tested  []testedField
+}
+
+type testedField struct {
+	wire.Field
+	knob int
+	// first is set if the knob is for the first message alone.
+	first bool
+}
+
+func newMessages(p *bpel.Process, values *classes.Net) *messages {
+	m := &messages{schemas: p.Definitions.SchemaSet(), classes: values, knobOf: map[string]int{}}
+	common := []string{unset, "1", "0", "2", "-1"}
+	// A field that is tested may also be a key, which other messages must repeat.
+	if slices.ContainsFunc(wire.Inbounds(p), func(in *bpel.Inbound) bool { return len(in.Correlations) > 0 }) {
+		for _, l := range m.locations() {
+			common = append(common, m.samples(l)...)
+		}
+	}
+	common = slices.DeleteFunc(common, func(text string) bool { return text == absent })
+	m.knobs = []knob{{name: "every field", values: distinct(common, maxValues), correlates: true}}
+	for _, text := range wire.Fillers(p) {
+		m.knobs = append(m.knobs, knob{name: "every field", values: []string{unset, text}, correlates: true})
+	}
+	m.common = len(m.knobs)
 	return m
 }
 
-// constantsOf puts those of conditions first. An assigned one may be compared later.
-func constantsOf(p *bpel.Process) []string {
-	return slices.Concat(constantsIn(p, bpel.UseCondition), constantsIn(p, bpel.UseUnsigned), constantsIn(p, bpel.UseFrom))
+func (m *messages) locations() []classes.Location {
+	if m.classes == nil {
+		return nil
+	}
+	return m.classes.Locations()
 }
 
-func constantsIn(p *bpel.Process, use bpel.Use) []string {
-	var constants []string
-	for _, e := range p.Expressions {
-		if e.Use != use {
-			continue
+func (m *messages) samples(l classes.Location) (texts []string) {
+	for _, v := range m.classes.Samples(l) {
+		if v == classes.Null {
+			v.Text = absent
 		}
-		parsed, err := xpath.Parse(e.Text)
-		if err != nil {
-			continue
+		texts = append(texts, v.Text)
+	}
+	return texts
+}
+
+// inlet adds the knobs for a message that the process stores in the given ways.
+// If it repeats, the first may differ from the others.
+func (m *messages) inlet(message *wsdl.Message, stores []bpel.Payload, repeats bool) inlet {
+	wire.Sampler{Schemas: m.schemas, Propose: func(f wire.Field, leaf xsd.Leaf) []string {
+		if name := nameOf(message, f); m.knobOf[name] == 0 {
+			m.knobOf[name] = len(m.knobs)
+			m.knobs = append(m.knobs, knob{name: name, values: distinct(slices.Concat([]string{unset}, leaf.Values), maxValues)})
 		}
-		for term := range parsed.Terms() {
-			literal, ok := term.(xpath.Literal)
+		return nil
+	}}.Sample(message)
+	in := inlet{message: message}
+	for _, l := range m.locations() {
+		for _, payload := range stores {
+			field, ok := wire.FieldOf(l, message, payload)
 			if !ok {
 				continue
 			}
-			if near := around(literal.Value.String()); near != nil {
-				constants = append(constants, near...)
-				if magnitude, ok := strings.CutPrefix(near[1], "-"); ok || near[1] == "0" {
-					constants = append(constants, magnitude)
-				} else {
-					constants = append(constants, "-"+near[1])
-				}
-			} else {
-				constants = append(constants, literal.Value.String())
+			k := slices.IndexFunc(in.tested, func(t testedField) bool { return t.Field == field })
+			if k < 0 {
+				k, in.tested = len(in.tested), append(in.tested, testedField{Field: field, knob: len(m.knobs)})
+				m.knobs = append(m.knobs, knob{name: nameOf(message, field), values: []string{unset}})
 			}
+			own := &m.knobs[in.tested[k].knob]
+			values := slices.Concat(own.values, m.samples(l))
+			own.values = distinct(values, len(values))
 		}
 	}
-	return constants
-}
-
-func (m *messages) addKnobs(message *wsdl.Message) {
-	m.build(message, func(name string, leaf xsd.Leaf) string {
-		if _, known := m.knobOf[name]; !known {
-			values := slices.DeleteFunc(slices.Concat(m.constants, leaf.Values), func(v string) bool { return !suits(leaf, v) })
-			m.knobOf[name] = len(m.knobs)
-			m.knobs = append(m.knobs, knob{name: name, values: distinct(slices.Concat([]string{unset}, values), maxValues)})
+	for _, t := range in.tested {
+		if repeats {
+			in.tested = append(in.tested, testedField{t.Field, len(m.knobs), true})
+			m.knobs = append(m.knobs, knob{name: "the first " + m.knobs[t.knob].name, values: m.knobs[t.knob].values})
 		}
-		return ""
-	})
+	}
+	return in
 }
 
-func suits(leaf xsd.Leaf, text string) bool {
-	return text != unset && (leaf.Type == nil || leaf.Type.Admits(text))
+func nameOf(message *wsdl.Message, f wire.Field) string {
+	return strings.TrimPrefix(path.Base(cmp.Or(f.Path, wire.PartName(message.Part(f.Part)).Local)), "@")
 }
 
 // content returns a message under the given settings of the knobs.
-func (m *messages) content(message *wsdl.Message, settings []int) suite.Content {
-	return m.build(message, func(name string, leaf xsd.Leaf) string {
-		k := m.knobOf[name]
-		own := strconv.Itoa(k + 1)
-		for _, text := range slices.Concat([]string{m.knobs[k].values[settings[k]], m.knobs[0].values[settings[0]], own}, leaf.Values) {
-			if suits(leaf, text) {
-				return text
-			}
+func (m *messages) content(in inlet, settings []int, first bool) suite.Content {
+	at := func(k int) string { return m.knobs[k].values[settings[k]] }
+	var tested []wire.Setting
+	for _, t := range in.tested {
+		switch text := at(t.knob); {
+		case text == unset || t.first && !first:
+		case text == absent:
+			tested = append(tested, wire.Setting{Field: t.Field, Value: classes.Null})
+		default:
+			tested = append(tested, wire.Setting{Field: t.Field, Value: classes.Word(text)})
 		}
-		return own
-	})
-}
-
-func (m *messages) build(message *wsdl.Message, value func(field string, leaf xsd.Leaf) string) suite.Content {
-	var content suite.Content
-	for _, p := range message.Parts {
-		part := suite.ElementPart(p.Name, m.sample(p, value))
-		if part.Simple() {
-			part.XML = ""
+	}
+	return wire.Sampler{Schemas: m.schemas, Propose: func(f wire.Field, _ xsd.Leaf) []string {
+		k := m.knobOf[nameOf(in.message, f)]
+		texts := []string{at(k)}
+		for common := range m.common {
+			texts = append(texts, at(m.common-1-common))
 		}
-		content = append(content, part)
-	}
-	if len(content) == 1 {
-		content[0].Name = ""
-	}
-	return content
-}
-
-// sample gives plain text to a part whose schema is missing or too hard.
-func (m *messages) sample(p *wsdl.Part, value func(field string, leaf xsd.Leaf) string) *etree.Element {
-	name := wire.PartName(p)
-	options := xsd.SampleOptions{Optional: true, Value: func(leaf xsd.Leaf) (string, bool) {
-		return value(strings.TrimPrefix(path.Base(cmp.Or(leaf.Path, name.Local)), "@"), leaf), true
-	}}
-	e, err := m.schemas.SampleElement(name, options)
-	if p.Type.Element.Local == "" {
-		e, err = m.schemas.SampleType(p.Type.Schema, name, options)
-	}
-	if err != nil {
-		e = wire.NewElement(name)
-		e.SetText(value(name.Local, xsd.Leaf{}))
-	}
-	return e
+		return slices.DeleteFunc(append(texts, strconv.Itoa(k-m.common+2)), func(text string) bool { return text == unset })
+	}}.Sample(in.message, tested...)
 }
