@@ -3,11 +3,13 @@ package oracle
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/internal/detach"
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/oracle/bpmndata"
 	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/suite"
 )
@@ -86,8 +88,39 @@ func (o *Oracle) Case(ctx context.Context, s *suite.Suite, t *suite.Test, c *sui
 	return r
 }
 
+// checkKeys refuses tasks and choices that nothing would look at.
+func (o *Oracle) checkKeys(process *Process, r *Judgement) error {
+	if own := slices.Concat(r.Case.Tasks, r.Test.Tasks); process.BPMN == nil && len(own) > 0 {
+		return diag.Errorf(own[0].Position, "tasks are for BPMN files, but this is a %s process", process.Language)
+	} else if process.BPMN == nil && len(r.Case.Choices) > 0 {
+		return diag.Errorf(r.Case.Choices[0].Position, "choices are for BPMN files, but this is a %s process", process.Language)
+	} else if process.BPMN == nil {
+		return nil
+	}
+	for _, entry := range r.Suite.Tasks {
+		_, err := bpmndata.Meant(process.BPMN, entry)
+		if err != nil && !slices.ContainsFunc(r.Suite.Tests, func(t *suite.Test) bool {
+			other, unreadable := o.Load(t.Process)
+			if unreadable == nil && other.BPMN != nil {
+				_, unmatched := bpmndata.Meant(other.BPMN, entry)
+				return unmatched == nil
+			}
+			return unreadable != nil
+		}) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Exploration returns the limits and assumptions under which o runs a case.
+func (o *Oracle) Exploration() explore.Options { return o.options.Exploration() }
+
 func (o *Oracle) run(ctx context.Context, r *Judgement) error {
-	_, runnable, err := o.Prepare(ctx, r.Test.Process)
+	process, runnable, err := o.Prepare(ctx, r.Test.Process)
+	if err == nil {
+		err = o.checkKeys(process, r)
+	}
 	if err != nil {
 		return err
 	}

@@ -1,13 +1,15 @@
 package bpmndata
 
 import (
+	"slices"
+
 	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpmn"
 	"github.com/petrel/petrel/translate/bpmn/compile"
 )
 
-// The resources are the loop counters, the watches, and for each process
+// The resources are the loop counters, the watches, the lists of the script, and for each process
 // instance its memory as a whole and each of its variables. Whoever uses a
 // variable reads the whole, so that replacing the whole conflicts with all.
 
@@ -16,7 +18,7 @@ func (s *semantics) watchResource(w *compile.Watch) explore.Resource {
 }
 
 func (s *semantics) memoryResource(i *compile.Instance) explore.Resource {
-	return explore.Resource(s.Counters + len(s.Watches) + i.Index*(1+len(s.variables)))
+	return explore.Resource(s.Counters + len(s.Watches) + len(s.lengths) + i.Index*(1+len(s.variables)))
 }
 
 func (s *semantics) variableResource(i *compile.Instance, name string) explore.Resource {
@@ -34,7 +36,7 @@ func (s *semantics) Access(t petri.Transition) explore.Access {
 		a.evaluates(e, ins.Site)
 	}
 	switch ins.Op {
-	case compile.Start, compile.Receive, compile.Broadcast:
+	case compile.Start, compile.Receive, compile.Broadcast, compile.StandIn:
 		a.write(explore.Environment)
 		a.replaces(ins.Instance)
 	case compile.Hear, compile.Miss:
@@ -44,20 +46,31 @@ func (s *semantics) Access(t petri.Transition) explore.Access {
 		a.write(explore.Environment)
 	case compile.Begin, compile.Iterate, compile.Repeat, compile.Finish:
 		a.write(explore.Resource(ins.Iteration.Counter))
-	case compile.Occur, compile.Perform:
+	case compile.Occur, compile.Perform, compile.Opaque:
 		a.performs(ins)
+	}
+	a.turns(decidedBy(ins))
+	if ins.Op == compile.Exhaust {
+		a.turns(list{ins.Node.Element, ofTruths})
 	}
 	if ins.Watch != nil && isNamed(ins.Watch) {
 		a.read(s.watchResource(ins.Watch))
 	}
-	for _, v := range s.visits[t] {
-		a.replaces(v.Instance)
+	if effects := s.effects[t]; effects != nil {
+		for _, v := range effects.visits {
+			a.concludes(v.Element, v.Site)
+		}
+		for _, c := range slices.Concat(effects.opens, effects.completes) {
+			a.concludes(c.Owner.Element, c.Outer)
+		}
 	}
-	if ins.Fails != compile.NoFailure {
+	if ins.Fails != compile.NoFailure || s.asked.raised && raises(ins) {
 		a.Adds = append(a.Adds, explore.Environment)
 	}
 	for _, arc := range s.Model().Net.Effect(t) {
-		a.replaces(s.slots[arc.Place])
+		if a.replaces(s.slots[arc.Place]); s.slots[arc.Place] != nil && arc.Weight > 0 {
+			a.write(lastInstance)
+		}
 		for _, w := range s.watchers[arc.Place] {
 			a.write(s.watchResource(w))
 			if arc.Weight > 0 {
@@ -70,6 +83,28 @@ func (s *semantics) Access(t petri.Transition) explore.Access {
 
 func (a *access) read(r explore.Resource)  { a.Reads = append(a.Reads, r) }
 func (a *access) write(r explore.Resource) { a.Writes = append(a.Writes, r) }
+
+// lastInstance is which one started last.
+const lastInstance = explore.Environment - 1
+
+func (a *access) turns(l list) {
+	if i, counted := a.script.turns[l]; counted {
+		a.write(explore.Resource(a.Counters + len(a.Program.Watches) + i))
+	}
+}
+
+// concludes records that the extensions or the entry of an element may read and write anything that it sees.
+func (a *access) concludes(e *petri.Element, site compile.Site) {
+	a.replaces(site.Instance)
+	a.turns(list{e, ofRuns})
+	a.readsCounters(site)
+}
+
+func (a *access) readsCounters(site compile.Site) {
+	for it := site.Iteration; it != nil; it = it.Outer {
+		a.read(explore.Resource(it.Counter))
+	}
+}
 
 func (a *access) evaluates(e *bpmn.Expression, site compile.Site) {
 	f := a.formulas[formulaKey{e.Text, e.Language}]
@@ -92,6 +127,11 @@ func (a *access) arms(w *compile.Watch) {
 	if !isConditional(w) {
 		a.read(explore.Environment)
 	}
+	if w.Event != nil {
+		a.turns(list{w.Node.Element, ofTruths})
+	} else if a.turns(list{w.Node.Element, ofRuns}); keepsLocals(w.Node, a.scriptOf(w.Node)) {
+		a.concludes(w.Node.Element, w.Site)
+	}
 	if w.Event != nil && !w.Event.Value.Blank() {
 		a.evaluates(w.Event.Value, w.Site)
 	}
@@ -105,16 +145,26 @@ func (a *access) performs(ins *compile.Inscription) {
 		a.write(a.watchResource(ins.Watch))
 		a.arms(ins.Watch)
 	}
+	for _, targets := range a.targets {
+		if slices.Contains(targets, ins.Node) {
+			a.write(explore.Environment)
+			a.replaces(ins.Instance)
+		}
+	}
+	if ins.Op != compile.Occur && a.computes(ins.Node) {
+		a.concludes(ins.Node.Element, ins.Site)
+	}
+	assigned := a.assigned(ins)
+	for _, name := range assigned {
+		a.write(a.variableResource(ins.Instance, name))
+	}
+	if len(assigned) > 0 {
+		a.read(a.memoryResource(ins.Instance))
+		a.rearms(ins.Instance)
+	}
 	script := a.performed(ins)
 	if script == nil {
 		return
-	}
-	for _, set := range script.Set {
-		a.write(a.variableResource(ins.Instance, set.Name))
-	}
-	if len(script.Set) > 0 {
-		a.read(a.memoryResource(ins.Instance))
-		a.rearms(ins.Instance)
 	}
 	if len(script.Mark) > 0 {
 		a.write(explore.Environment) // a later mark replaces an earlier one
@@ -131,8 +181,9 @@ func (a *access) replaces(i *compile.Instance) {
 	}
 }
 
-// rearms records the work of [data.rearm].
+// rearms records what follows from a write: the tester can see it, and [data.rearm] runs.
 func (a *access) rearms(i *compile.Instance) {
+	a.Adds = append(a.Adds, explore.Seen)
 	for _, w := range a.Program.Watches {
 		if w.Instance == i && isConditional(w) {
 			a.write(a.watchResource(w))

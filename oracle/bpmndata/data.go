@@ -15,13 +15,16 @@ import (
 	"github.com/petrel/petrel/translate/bpmn/compile"
 )
 
-// data is the state beside the marking. Clones share what the three slices
+// data is the state beside the marking. Clones share what the slices
 // refer to, the inputs and the history, so all those are replaced and never changed.
 type data struct {
 	*semantics
-	memories []memory  // by instance
+	memories []memory  // by copy of a scope
 	counters []counter // by loop
 	ticks    [][]tick  // by watch, one for each token on its anchor
+	taken    []int     // by list of the script, the position of the next visit
+	// last is the scope of the instance that started last, or nil.
+	last *compile.Copy
 
 	inputs []input
 	// signalled is the step whose signal is being delivered, or nil.
@@ -45,6 +48,7 @@ type input struct {
 func (d *data) Clone() explore.Data {
 	clone := *d
 	clone.memories, clone.counters, clone.ticks = slices.Clone(d.memories), slices.Clone(d.counters), slices.Clone(d.ticks)
+	clone.taken = slices.Clone(d.taken)
 	return &clone
 }
 
@@ -61,14 +65,21 @@ func (d *data) AppendKey(key []byte, now time.Duration) []byte {
 		numbers(int64(l.index))
 	}
 	numbers(int64(cmp.Or(d.signalled, &input{index: -1}).index))
+	for _, position := range d.taken {
+		numbers(int64(position))
+	}
+	numbers(int64(slices.Index(d.roots, d.last)))
 	text(d.signal)
 	text(strconv.FormatBool(d.fromZero))
-	for _, m := range d.memories {
+	variables := func(m memory) {
 		numbers(int64(len(m)))
 		for _, name := range slices.Sorted(maps.Keys(m)) {
 			text(name)
 			text(fmt.Sprintf("%T %[1]v", m[name]))
 		}
+	}
+	for _, m := range d.memories {
+		variables(m)
 	}
 	for _, c := range d.counters {
 		numbers(int64(c.total), int64(c.started), int64(c.completed))
@@ -82,6 +93,10 @@ func (d *data) AppendKey(key []byte, now time.Duration) []byte {
 		for _, t := range ticks {
 			numbers(int64(t.due), int64(t.left), t.period.Months, t.period.Seconds, t.period.Nanoseconds)
 			text(t.name)
+			if variables(t.locals); t.run != nil {
+				text(fmt.Sprint(*t.run))
+			}
+			text("")
 		}
 	}
 	text(d.history.Key())
@@ -112,10 +127,7 @@ func (d *data) Perform(w *explore.World, step *suite.Step) error {
 		return err
 	}
 	if step.Kind == suite.Observe {
-		seen := d.history
-		seen.Kind = suite.History
-		w.Answer(w.Step(), seen.Canonical())
-		return nil
+		return d.observe(w, step)
 	}
 	l := input{Step: step, index: w.Step()}
 	if step.Kind == suite.Start {
@@ -134,7 +146,13 @@ func (d *data) Settle(w *explore.World) error {
 		return err
 	}
 	d.noteOverlaps(w.Now())
+	d.noteLost(w.Instances()[0])
 	d.signalled, d.signal = nil, ""
+	if i := slices.IndexFunc(d.inputs, isDirect); i >= 0 {
+		w.Notef("%s fails, since nothing there is waiting", d.inputs[i].Step)
+		d.inputs = slices.DeleteFunc(slices.Clone(d.inputs), isDirect)
+		d.fail(suite.RuntimeError)
+	}
 	if slices.ContainsFunc(d.inputs, isMessage) && !w.Assume(KeptMessages) {
 		w.Notef("a message that nothing awaits is lost")
 		d.inputs = slices.DeleteFunc(slices.Clone(d.inputs), isMessage)
@@ -144,21 +162,48 @@ func (d *data) Settle(w *explore.World) error {
 
 func isMessage(l input) bool { return l.Kind == suite.Message }
 
+// isDirect reports whether l is for an element that has to be waiting.
+func isDirect(l input) bool { return l.Kind == suite.Trigger || l.Kind == suite.Complete }
+
 // inputFor returns the index of the first input that the inscription can take, or -1.
 func (d *data) inputFor(ins *compile.Inscription) int {
 	return slices.IndexFunc(d.inputs, func(l input) bool {
+		if isDirect(l) {
+			return d.addresses(l, ins)
+		}
 		switch ins.Op {
 		case compile.Start:
 			return l.process == ins.Node.Scope.Process
 		case compile.Broadcast:
 			return l.Kind == suite.Signal && (l.Name == ins.Name || ins.Name == compile.OtherNames && !slices.Contains(d.awaited[suite.Signal], l.Name))
 		}
-		return isMessage(l) && (slices.Contains(messageNames(ins), l.Name) || ins.Watch != nil && d.awaits(ins.Watch, l.Name))
+		return isMessage(l) && ins.Op == compile.Receive && (slices.Contains(messageNames(ins), l.Name) || ins.Watch != nil && d.awaits(ins.Watch, l.Name))
 	})
 }
 
+func (d *data) addresses(l input, ins *compile.Inscription) bool {
+	targets := d.targets[l.Step]
+	switch ins.Op {
+	case compile.Perform, compile.Opaque:
+		return l.Kind == suite.Complete && slices.Contains(targets, ins.Node)
+	case compile.Broadcast:
+		return l.Kind == suite.Trigger && slices.ContainsFunc(targets, func(n *bpmn.Node) bool {
+			return n.Has(bpmn.Signal) && cmp.Or(n.Event(bpmn.Signal).Subject.Key(), n.Label()) == ins.Name
+		})
+	case compile.Start: // which stands in for a trigger only where none can come
+		return l.Kind == suite.Trigger && slices.Contains(targets, ins.Node) && !slices.ContainsFunc(d.Inscriptions, func(other compile.Inscription) bool {
+			return other.Node == ins.Node && other.Instance == nil && other.Op != compile.Start
+		})
+	}
+	return l.Kind == suite.Trigger && slices.Contains(targets, ins.Node)
+}
+
+// take removes the first input that the inscription can take. It returns nil if there is none.
 func (d *data) take(ins *compile.Inscription) *input {
 	i := d.inputFor(ins)
+	if i < 0 {
+		return nil
+	}
 	l := d.inputs[i]
 	d.inputs = slices.Delete(slices.Clone(d.inputs), i, i+1)
 	return &l

@@ -17,8 +17,8 @@ func (d *data) Guard(w *explore.World, _ *explore.Instance, t petri.Transition) 
 	ins := d.inscription(t)
 	var guard explore.Guard
 	var err error
-	if ins.Op == compile.Occur || ins.Op == compile.Perform {
-		guard, err = d.due(w, ins.Watch)
+	if ins.Op == compile.Occur || ins.Op == compile.Perform || ins.Op == compile.Opaque && !ins.Value && d.entries[ins.Node.Element] != nil {
+		guard, err = d.due(w, ins)
 	} else {
 		guard.Holds, err = d.holds(w, ins)
 		guard.Chooses = ins.Fails == compile.Uncaught && w.Without(UncaughtErrorsFail)
@@ -33,29 +33,37 @@ func (d *data) Guard(w *explore.World, _ *explore.Instance, t petri.Transition) 
 func (d *data) holds(w *explore.World, ins *compile.Inscription) (bool, error) {
 	at := d.at(w, ins.Site, ins.Node)
 	switch ins.Op {
-	case compile.Start, compile.Receive, compile.Broadcast:
+	case compile.Start, compile.Broadcast:
 		return d.inputFor(ins) >= 0, nil
+	case compile.Receive, compile.StandIn:
+		return d.occurs(ins), nil
 	case compile.Hear, compile.Miss:
 		return ins.Watch == nil || d.awaits(ins.Watch, d.signal) == (ins.Op == compile.Hear), nil
 	case compile.Route:
 		return at.routes(ins.Flow)
 	case compile.Test, compile.Finish:
-		if ins.Condition == nil {
-			return ins.Value || ins.Op == compile.Finish, nil
+		if ins.Condition == nil && ins.Op == compile.Finish {
+			return true, nil
 		}
 		at.gateway, at.completing = ins.Gateway, ins.Completing || ins.Op == compile.Finish
-		value, err := at.condition(ins.Condition)
+		if ins.Flow != nil {
+			value, err := at.passes(ins.Flow, ins.Flow.Element)
+			return value == ins.Value, err
+		}
+		value, err := at.decide(ins.Condition)
 		return value == ins.Value, err
 	case compile.Begin:
 		return at.begins(ins)
 	case compile.Repeat:
 		again, err := at.repeats()
 		return again == ins.Value, err
-	case compile.StandIn:
-		return false, nil
 	case compile.Exhaust:
-		if met, err := at.condition(ins.Condition); err != nil || met {
-			return true, err
+		met, err := at.condition(ins.Condition)
+		if err == nil && met {
+			return true, nil
+		}
+		if _, given := d.truth(ins.Node); given || err != nil {
+			return true, errorUnless(given, err)
 		}
 		return false, unsupported(ins.Node.Position, "%s has done each activity once without meeting its completion condition, and only its performers know what to repeat", ins.Node.Element)
 	case compile.Opaque:
@@ -65,6 +73,45 @@ func (d *data) holds(w *explore.World, ins *compile.Inscription) (bool, error) {
 		return false, diag.Errorf(ins.Node.Position, "%s cannot be run: %s", ins.Node.Element, ins.Node.Call.Missing)
 	}
 	return true, nil
+}
+
+// occurs reports whether the case brings about the event of the inscription now.
+func (d *data) occurs(ins *compile.Inscription) bool {
+	if d.inputFor(ins) >= 0 {
+		return true
+	}
+	at, _ := d.truth(ins.Node)
+	return at && ins.Instance != nil && ins.Node.Loop == nil
+}
+
+// decide evaluates the condition of the node, and asks the case if it cannot.
+func (e evaluator) decide(condition *bpmn.Expression) (bool, error) {
+	value, err := e.condition(condition)
+	if err == nil {
+		return value, nil
+	}
+	value, given := e.truth(e.node)
+	return value, errorUnless(given, err)
+}
+
+// passes reports whether the condition of f holds. The case decides where there is none, or none that can be evaluated.
+func (e evaluator) passes(f *bpmn.Flow, turn *petri.Element) (holds bool, err error) {
+	if f.Condition != nil {
+		if holds, err = e.condition(f.Condition); err == nil {
+			return holds, nil
+		}
+	}
+	if holds, given := e.takes(f, turn); given {
+		return holds, nil
+	}
+	return err == nil, err
+}
+
+func errorUnless(excused bool, err error) error {
+	if excused {
+		return nil
+	}
+	return err
 }
 
 func unsupported(at petri.Position, format string, args ...any) error {
@@ -105,10 +152,7 @@ func (e evaluator) routes(flow *bpmn.Flow) (bool, error) {
 		if f == e.node.Default {
 			continue
 		}
-		holds, err := true, error(nil)
-		if f.Condition != nil {
-			holds, err = e.condition(f.Condition)
-		}
+		holds, err := e.passes(f, e.node.Element)
 		switch {
 		case err != nil && len(open) > 0 && e.world.Assume(FlowsInOrder):
 			return flow == open[0], nil // the condition is never evaluated

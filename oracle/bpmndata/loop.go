@@ -65,8 +65,20 @@ func (e evaluator) element(it *compile.Iteration) (expr.Value, error) {
 	return c.items.Items[ordinal-1], e.shares()
 }
 
-// instances returns the counter with which a multi-instance activity starts.
+// between reports whether some instances have started, and not all.
+func (c counter) between() bool { return 0 < c.started && c.started < c.total }
+
+// instances returns the counter with which a multi-instance activity starts. The case decides if the model does not.
 func (e evaluator) instances() (counter, error) {
+	c, err := e.stated()
+	if err == nil {
+		return c, nil
+	}
+	size, given := e.size(e.node)
+	return counter{total: size}, errorUnless(given, err)
+}
+
+func (e evaluator) stated() (counter, error) {
 	l := e.node.Loop
 	e.site.Iteration = e.site.Iteration.Outer
 	if l.Cardinality == nil && l.Collection == "" {
@@ -106,17 +118,18 @@ func (e evaluator) begins(ins *compile.Inscription) (bool, error) {
 func (e evaluator) repeats() (bool, error) {
 	l, c := e.node.Loop, e.counters[e.site.Iteration.Counter]
 	switch {
-	case l.Multi && (c.started == c.total || c.started == 0 || l.Condition == nil):
+	case l.Multi && (!c.between() || l.Condition == nil):
 		return c.started < c.total, nil
 	case l.Multi:
 		e.completing = true
-		met, err := e.condition(l.Condition)
+		met, err := e.decide(l.Condition)
 		return !met, err
 	case l.Maximum != nil && (c.started >= *l.Maximum || l.Condition.Blank()):
-		return c.started < *l.Maximum, nil
+		again, given := e.truth(e.node)
+		return c.started < *l.Maximum && (again || !given), nil
 	}
 	e.upcoming = l.TestBefore
-	return e.condition(l.Condition)
+	return e.decide(l.Condition)
 }
 
 // count applies a step of a loop to its counter.

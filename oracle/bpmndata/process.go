@@ -48,8 +48,8 @@ func Assumptions() []explore.Assumption {
 		{Name: StartEventsOnly, Meaning: "Beside a start event, an activity without incoming flow does not start."},
 		{Name: LoopsCountFromOne, Meaning: "In the first iteration or instance of an activity, loopCounter is 1 and not 0."},
 		{Name: KeptMessages, Meaning: "A message of the test that nothing awaits yet is kept until something does."},
-		{Name: TasksComplete, Meaning: "A task without an entry in the scripts table completes at once and changes no variable."},
-		{Name: SharedVariables, Meaning: "A called process reads and writes the variables of its caller."},
+		{Name: TasksComplete, Meaning: "A task without an entry under tasks or scripts completes at once and changes no variable."},
+		{Name: SharedVariables, Meaning: "A called process reads and writes the variables of its caller, unless the call says which to pass."},
 		{Name: InvalidFilesFail, Meaning: "An engine refuses an invalid BPMN file on deployment, or fails to start it, before any script has logged."},
 	}
 }
@@ -58,28 +58,34 @@ type process struct {
 	definitions *bpmn.Definitions
 	// refusal is the reason for which no engine can deploy the file, or nil.
 	refusal error
+	use     Use
 }
 
 // New returns the file as the explorer runs it. One that cannot be deployed
 // runs too: all that a test observes of it is the refusal, or that it fails to start.
 func New(d *bpmn.Definitions) explore.Process {
-	return process{d, rules.Undeployable(d)}
+	return process{definitions: d, refusal: rules.Undeployable(d)}
 }
 
-func (p process) Semantics(s *suite.Suite, _ *suite.Test, bounds explore.Bounds) (explore.Semantics, error) {
+func (p process) Semantics(s *suite.Suite, t *suite.Test, bounds explore.Bounds) (explore.Semantics, error) {
 	if p.refusal != nil {
 		return newRefusal(p.refusal), nil
 	}
-	sem := &semantics{definitions: p.definitions, suite: s, epoch: cmp.Or(s.Now, suite.DefaultNow())}
+	script, err := newScript(p.definitions, s, t)
+	if err != nil {
+		return nil, err
+	}
+	sem := &semantics{script: script, use: p.use, asked: askedBy(t.Cases[0]), definitions: p.definitions, suite: s, epoch: cmp.Or(s.Now, suite.DefaultNow())}
 	// The net has every step that data or a dropped assumption may ask for, and guards decide.
 	options := patterns.Options{Instances: bounds.Max, Faults: patterns.AllFaults, Without: compile.Assumptions(), Budget: bounds.Budget}
 	program, err := compile.Compose(p.definitions, compile.Scripted{
 		Throws: func(task *bpmn.Node) string {
-			if script := sem.scriptOf(task); script != nil {
+			if script := sem.scriptOf(task); script != nil && sem.entries[task.Element] == nil {
 				return script.Throw
 			}
 			return ""
 		},
+		Raises: script.raises,
 	}, options)
 	if err != nil {
 		return nil, err
@@ -116,7 +122,7 @@ func Started(d *bpmn.Definitions, step *suite.Step) (*bpmn.Process, error) {
 // fits returns an error unless the step makes sense for the file.
 func (s *semantics) fits(step *suite.Step) error {
 	switch step.Kind {
-	case suite.Wait, suite.Observe:
+	case suite.Wait, suite.Observe, suite.Trigger, suite.Complete:
 		return nil
 	case suite.Start:
 		_, err := Started(s.definitions, step)

@@ -3,6 +3,7 @@ package bpmndata
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/petrel/petrel/internal/expr"
@@ -16,6 +17,9 @@ import (
 // semantics is a program with everything about it that no run changes.
 type semantics struct {
 	*compile.Program
+	*script
+	use         Use
+	asked       asked
 	definitions *bpmn.Definitions
 	suite       *suite.Suite
 	epoch       time.Time
@@ -28,9 +32,11 @@ type semantics struct {
 	awaited map[suite.StepKind][]string
 	// awaitsAny is set for the kinds of step of which some awaited name is an expression.
 	awaitsAny map[suite.StepKind]bool
-	visits    map[petri.Transition][]*compile.Visit
-	// callers lists the call activities that lead to each process.
-	callers map[*bpmn.Process][]*bpmn.Node
+	effects   map[petri.Transition]*effects
+	// copies numbers the scopes that can have variables, and roots has that of each instance.
+	copies map[*compile.Copy]int
+	roots  []*compile.Copy
+	places func() map[role][]petri.Place
 	// variables numbers the names that some expression reads or some script writes.
 	variables map[string]int
 }
@@ -74,6 +80,7 @@ func (s *semantics) prepare(p *compile.Program) {
 	s.Program, s.formulas, s.variables = p, map[formulaKey]formula{}, map[string]int{}
 	s.watchers, s.slots, s.awaited = map[petri.Place][]*compile.Watch{}, map[petri.Place]*compile.Instance{}, map[suite.StepKind][]string{}
 	s.awaitsAny = map[suite.StepKind]bool{}
+	s.places = sync.OnceValue(s.findPlaces)
 	s.prepareExtensions()
 	for _, instance := range p.Instances {
 		s.slots[instance.Occupied] = instance
@@ -93,6 +100,13 @@ func (s *semantics) prepare(p *compile.Program) {
 			s.number(name)
 		}
 	}
+	for _, v := range p.Visits {
+		for _, x := range v.Extensions {
+			if x.Source != nil {
+				s.parse(x.Source)
+			}
+		}
+	}
 }
 
 func (s *semantics) isTracked(w *compile.Watch) bool {
@@ -100,7 +114,12 @@ func (s *semantics) isTracked(w *compile.Watch) bool {
 		return true
 	}
 	script := s.scriptOf(w.Node)
-	return script != nil && script.Duration > 0
+	return script != nil && script.Duration > 0 || s.entries[w.Node.Element] != nil || keepsLocals(w.Node, script)
+}
+
+// keepsLocals reports whether the input mappings of a task can matter when it ends.
+func keepsLocals(task *bpmn.Node, script *suite.Script) bool {
+	return extension(task, bpmn.InputMapping) != nil && (extension(task, bpmn.OutputMapping, bpmn.Result) != nil || task.Script != "" || script != nil && len(script.Set)+len(script.Mark) > 0)
 }
 
 func (s *semantics) noteAwaited(ins *compile.Inscription) {
@@ -138,6 +157,15 @@ func (s *semantics) parse(e *bpmn.Expression) {
 			s.number(name)
 		}
 	}
+}
+
+// formula returns e as parsed. Those within scripts are not kept.
+func (s *semantics) formula(e *bpmn.Expression) formula {
+	f, known := s.formulas[formulaKey{e.Text, e.Language}]
+	if !known {
+		f.Expr, f.err = expr.Parse(e.Text, e.Dialect())
+	}
+	return f
 }
 
 func (s *semantics) number(variable string) {
@@ -181,7 +209,7 @@ func collection(n *bpmn.Node) *bpmn.Expression {
 }
 
 func (s *semantics) performed(ins *compile.Inscription) *suite.Script {
-	if ins.Op != compile.Perform {
+	if ins.Op != compile.Perform && ins.Op != compile.Opaque {
 		return nil
 	}
 	return s.scriptOf(ins.Node)
@@ -192,6 +220,14 @@ func (s *semantics) assigned(ins *compile.Inscription) []string {
 	if script := s.performed(ins); script != nil {
 		for _, a := range script.Set {
 			names = append(names, a.Name)
+		}
+	}
+	if ins.Op != compile.Perform && ins.Op != compile.Opaque || s.entries[ins.Node.Element] == nil {
+		return names
+	}
+	for _, run := range s.entries[ins.Node.Element].Runs {
+		for _, v := range run.Returns {
+			names = append(names, v.Name)
 		}
 	}
 	return names
@@ -208,6 +244,7 @@ func (s *semantics) Start(c *suite.Case) (explore.Data, error) {
 		}
 	}
 	return &data{
-		semantics: s, manyInstances: starts > 1, memories: make([]memory, len(s.Instances)), counters: make([]counter, s.Counters), ticks: make([][]tick, len(s.Watches)),
+		semantics: s, manyInstances: starts > 1, memories: make([]memory, len(s.copies)), taken: make([]int, len(s.lengths)),
+		counters: make([]counter, s.Counters), ticks: make([][]tick, len(s.Watches)),
 	}, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/petrel/petrel/internal/xml/xsd"
 	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpmn"
 	"github.com/petrel/petrel/translate/bpmn/compile"
@@ -22,6 +23,9 @@ type tick struct {
 	period xsd.Duration
 	// name is that of the awaited message or signal, as it was computed when the wait began.
 	name string
+	// run is what a task will do, if it has an entry, and locals are what its input mappings have made.
+	run    *suite.Run
+	locals memory
 }
 
 func isNamed(w *compile.Watch) bool {
@@ -48,35 +52,67 @@ func (d *data) next(w *compile.Watch) int {
 	return first
 }
 
-func (d *data) due(w *explore.World, watch *compile.Watch) (explore.Guard, error) {
+// ready returns the index of the tick that the inscription would fire for, or -1.
+func (d *data) ready(ins *compile.Inscription) int {
+	if !d.isTracked(ins.Watch) {
+		return -1
+	}
+	if ticks := d.ticks[ins.Watch.Index]; ins.Op != compile.Occur && d.inputFor(ins) >= 0 {
+		if i := slices.IndexFunc(ticks, func(t tick) bool { return t.run != nil && t.run.Waits }); i >= 0 {
+			return i
+		}
+	} else if ins.Op == compile.Occur && isConditional(ins.Watch) && d.next(ins.Watch) < 0 && len(ticks) > 0 && d.occurs(ins) {
+		return 0
+	}
+	return d.next(ins.Watch)
+}
+
+func (d *data) due(w *explore.World, ins *compile.Inscription) (explore.Guard, error) {
+	watch := ins.Watch
 	if !d.isTracked(watch) {
 		return explore.Guard{Holds: true}, nil
 	}
-	i := d.next(watch)
-	if i < 0 || isConditional(watch) && watch.Instance == nil { // no variable exists before the start
+	i := d.ready(ins)
+	if i < 0 {
 		return explore.Guard{}, nil
 	}
-	if isConditional(watch) {
+	t := d.ticks[watch.Index][i]
+	switch {
+	case t.run != nil && !endsBy(t.run, ins.Event):
+		return explore.Guard{}, nil
+	case t.run != nil && t.run.Waits:
+		return explore.Guard{Holds: d.inputFor(ins) >= 0}, nil
+	case ins.Op == compile.Occur && d.occurs(ins):
+		return explore.Guard{Holds: true}, nil
+	case isConditional(watch) && watch.Instance == nil: // no variable exists before the start
+		return explore.Guard{}, nil
+	case isConditional(watch):
 		holds, err := d.at(w, watch.Site, watch.Node).condition(watch.Event.Value)
-		return explore.Guard{Holds: holds}, err
+		return explore.Guard{Holds: holds}, errorUnless(d.isScripted(watch.Node), err)
 	}
-	at := d.ticks[watch.Index][i].due
-	return explore.Guard{Holds: at != explore.Never, At: at}, nil
+	return explore.Guard{Holds: t.due != explore.Never, At: t.due}, nil
 }
 
-// follow keeps one tick for each token on an anchor. If a watch has fired, the
-// token that leaves is the one it fired for; otherwise it is the oldest.
-func (d *data) follow(w *explore.World, fired *compile.Watch, effect []petri.Arc) error {
-	index := 0
-	if fired != nil && d.isTracked(fired) {
-		index = d.next(fired)
+// isScripted reports whether the case says when the event n occurs.
+func (d *data) isScripted(n *bpmn.Node) bool {
+	_, given := d.truth(n)
+	return given || d.triggered(n)
+}
+
+// follow keeps one tick for each token on an anchor. If a watch has fired for the
+// tick at an index other than -1, that token leaves; otherwise it is the oldest.
+func (d *data) follow(w *explore.World, fired *compile.Watch, index int, effect []petri.Arc) error {
+	if index >= 0 {
 		ticks := slices.Clone(d.ticks[fired.Index])
 		t := &ticks[index]
 		if t.left > 0 {
 			t.left--
 		}
-		if t.left != 0 {
+		if t.left != 0 && t.due != explore.Never {
 			t.due = d.after(t.due, t.period)
+		}
+		if t.run != nil && t.run.Escalate != "" { // unless that interrupts it, the task then completes
+			t.run, t.left, t.due = &suite.Run{}, 1, w.Now()
 		}
 		d.ticks[fired.Index] = ticks
 	}
@@ -84,7 +120,7 @@ func (d *data) follow(w *explore.World, fired *compile.Watch, effect []petri.Arc
 		for _, watch := range d.watchers[arc.Place] {
 			for range -arc.Weight {
 				at := 0
-				if fired != nil && fired.Anchor == arc.Place {
+				if index >= 0 && fired.Anchor == arc.Place {
 					at = index
 				}
 				d.ticks[watch.Index] = slices.Delete(slices.Clone(d.ticks[watch.Index]), at, at+1)
@@ -108,7 +144,7 @@ func (d *data) arm(w *explore.World, watch *compile.Watch) error {
 	t := tick{left: 1}
 	switch {
 	case watch.Event == nil:
-		t.due = explore.Later(w.Now(), d.scriptOf(watch.Node).Duration)
+		t = d.startTask(w, watch)
 	case isNamed(watch):
 		var err error
 		if t.name, err = d.at(w, watch.Site, watch.Node).name(watch.Event.Subject); err != nil {
@@ -119,6 +155,10 @@ func (d *data) arm(w *explore.World, watch *compile.Watch) error {
 		}
 	case !isConditional(watch):
 		schedule, err := d.at(w, watch.Site, watch.Node).schedule(watch.Event)
+		if _, held := d.truth(watch.Node); held || (err != nil || watch.Instance == nil) && d.triggered(watch.Node) {
+			t = tick{due: explore.Never, left: bpmn.Forever}
+			break
+		}
 		if err != nil {
 			return err
 		}
@@ -132,6 +172,24 @@ func (d *data) arm(w *explore.World, watch *compile.Watch) error {
 	}
 	d.ticks[watch.Index] = append(slices.Clip(d.ticks[watch.Index]), t)
 	return nil
+}
+
+func (d *data) startTask(w *explore.World, watch *compile.Watch) tick {
+	t, script := tick{left: 1, run: d.nextRun(watch.Node.Element)}, d.scriptOf(watch.Node)
+	var duration time.Duration
+	if script != nil {
+		duration = script.Duration
+	}
+	if t.run != nil {
+		duration = max(duration, t.run.Duration)
+	}
+	if t.due = explore.Later(w.Now(), duration); t.run != nil && t.run.Waits {
+		t.due = explore.Never
+	}
+	if keepsLocals(watch.Node, script) {
+		t.locals = d.at(w, watch.Site, watch.Node).inputs()
+	}
+	return t
 }
 
 // schedule reads a timer, whose text is ISO 8601 or an expression that gives such a text.
@@ -161,7 +219,7 @@ func (d *data) rearm(w *explore.World, instance *compile.Instance) error {
 		if watch.Instance != instance || !isConditional(watch) || !slices.ContainsFunc(d.ticks[watch.Index], func(t tick) bool { return t.left == 0 }) {
 			continue
 		}
-		if holds, err := d.at(w, watch.Site, watch.Node).condition(watch.Event.Value); err != nil {
+		if holds, err := d.at(w, watch.Site, watch.Node).condition(watch.Event.Value); err != nil && !d.isScripted(watch.Node) {
 			return err
 		} else if !holds {
 			d.ticks[watch.Index] = slices.Repeat([]tick{{left: 1}}, len(d.ticks[watch.Index]))
@@ -170,13 +228,21 @@ func (d *data) rearm(w *explore.World, instance *compile.Instance) error {
 	return nil
 }
 
+// overlapKey returns the entry of the scripts table for the task of a watch, or "".
+func (d *data) overlapKey(w *compile.Watch) string {
+	if w.Event != nil || d.scriptOf(w.Node) == nil {
+		return ""
+	}
+	return d.scriptKey(w.Node)
+}
+
 // noteOverlaps records the scripts that are running together while time is about to pass.
 func (d *data) noteOverlaps(now time.Duration) {
 	var running []string
 	for _, watch := range d.Watches {
 		for _, t := range d.ticks[watch.Index] {
-			if watch.Event == nil && t.due > now {
-				running = append(running, d.scriptKey(watch.Node))
+			if key := d.overlapKey(watch); key != "" && t.due > now {
+				running = append(running, key)
 			}
 		}
 	}

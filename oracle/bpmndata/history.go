@@ -1,0 +1,218 @@
+package bpmndata
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/compile"
+)
+
+// NoFlow is raised by a split that finds no flow to take.
+const NoFlow = "noFlow"
+
+// asked has the parts of a history that only some cases want. To keep them always would split outcomes.
+type asked struct{ raised, lost, stuck bool }
+
+func askedBy(c *suite.Case) (a asked) {
+	for _, e := range c.Expectations() {
+		a = asked{a.raised || len(e.Raised)+len(e.Uncaught) > 0, a.lost || len(e.Lost) > 0, a.stuck || e.Stuck}
+	}
+	return a
+}
+
+// History returns what the instances have done so far. It leaves out the variables whose values are not known.
+func (d *data) History(w *explore.World) suite.Observation {
+	seen := d.history
+	seen.Kind, seen.Stuck = suite.History, d.asked.stuck && d.isStuck(w.Instances()[0])
+	if d.last != nil && d.memoryOf(d.last)[everyVariable] == nil {
+		for name, value := range d.memoryOf(d.last) {
+			if _, hidden := value.(unknown); !hidden && name[0] != broughtBy[0] {
+				seen.Variables = append(seen.Variables, suite.Variable{Name: name, Value: observed(value)})
+			}
+		}
+	}
+	return seen.Canonical()
+}
+
+func (d *data) observe(w *explore.World, step *suite.Step) error {
+	for _, e := range step.Expect.Alternatives() {
+		for _, v := range e.Variables {
+			if d.use.note(v.Name, 0); d.last == nil {
+				continue
+			}
+			if _, err := d.read(d.last, v.Name); err != nil {
+				return dataerr.At(step.Position, err)
+			}
+		}
+	}
+	w.Answer(w.Step(), d.History(w))
+	return nil
+}
+
+// isStuck reports whether an instance has not ended, and none awaits what a step or the clock could bring.
+func (d *data) isStuck(i *explore.Instance) bool {
+	for _, t := range i.Ready {
+		switch ins := d.inscription(t); {
+		case ins.Instance == nil:
+		case ins.Op == compile.Receive, ins.Op == compile.StandIn, ins.Op == compile.Occur && d.next(ins.Watch) >= 0,
+			(ins.Op == compile.Perform || ins.Op == compile.Opaque) && ins.Event == nil:
+			return false
+		}
+	}
+	for _, ins := range d.Inscriptions {
+		thrown := func(other compile.Inscription) bool {
+			return other.Op == compile.Signal && (other.Event.Subject.Key() == ins.Event.Subject.Key() || other.Event.Subject.Computed != nil || ins.Watch != nil)
+		}
+		if ins.Op == compile.Hear && ins.Instance != nil && d.waiting(ins.Node)(i.Marking) > 0 && !slices.ContainsFunc(d.Inscriptions, thrown) {
+			return false
+		}
+	}
+	return !d.Model().Process.Ended.Holds(d.Model().Net, i.Marking)
+}
+
+// noteRaised records the error or the missing flow of a step.
+func (d *data) noteRaised(w *explore.World, ins *compile.Inscription) {
+	if !d.asked.raised || !raises(ins) {
+		return
+	}
+	name := NoFlow
+	if ins.Fails != compile.NoFlow {
+		name = ins.Event.Subject.Key()
+		if ins.Event.Subject != nil {
+			computed, _ := d.at(w, ins.Site, ins.Node).name(ins.Event.Subject)
+			name = cmp.Or(computed, name)
+		}
+		name = cmp.Or(name, string(bpmn.Error))
+	}
+	name += " at " + ins.Node.Label()
+	if d.history.Raised = append(slices.Clip(d.history.Raised), name); ins.Fails != compile.NoFailure {
+		d.history.Uncaught = append(slices.Clip(d.history.Uncaught), name)
+	}
+	d.history = d.history.Canonical()
+}
+
+func raises(ins *compile.Inscription) bool {
+	return ins.Fails == compile.NoFlow || ins.Event != nil && ins.Event.Trigger == bpmn.Error && slices.Contains([]compile.Op{compile.Throw, compile.Perform, compile.Opaque}, ins.Op)
+}
+
+// noteLost records the messages that nothing has taken although all is at rest.
+// One that a pool has sent goes by the label of its message flow, or else of its sender.
+func (d *data) noteLost(i *explore.Instance) {
+	if !d.asked.lost {
+		return
+	}
+	d.history.Lost = slices.Clip(d.history.Lost)
+	for _, l := range d.inputs {
+		if isMessage(l) {
+			d.history.Lost = append(d.history.Lost, l.Name)
+		}
+	}
+	for p, tokens := range i.Marking {
+		if origin := d.Model().Net.PlaceOrigin(petri.Place(p)); tokens > 0 && origin.Role == "message" {
+			d.history.Lost = append(d.history.Lost, origin.Element.Label())
+		}
+	}
+	d.history = d.history.Canonical()
+}
+
+type role struct {
+	element *petri.Element
+	name    string
+}
+
+func (s *semantics) placesOf(e *petri.Element, name string) []petri.Place {
+	return s.places()[role{e, name}]
+}
+
+func (s *semantics) findPlaces() map[role][]petri.Place {
+	net, places := s.Model().Net, map[role][]petri.Place{}
+	for p := range petri.Place(net.NumPlaces()) {
+		origin := net.PlaceOrigin(p)
+		places[role{origin.Element, origin.Role}] = append(places[role{origin.Element, origin.Role}], p)
+	}
+	return places
+}
+
+func tokensOn(places []petri.Place) func(petri.Marking) int {
+	return func(m petri.Marking) (tokens int) {
+		for _, p := range places {
+			tokens += m[p]
+		}
+		return tokens
+	}
+}
+
+// waiting returns how many instances of n run, how often its trigger is awaited, or how many tokens a gateway holds.
+func (s *semantics) waiting(n *bpmn.Node) func(petri.Marking) int {
+	places := slices.Concat(s.placesOf(n.Element, "waiting"), s.placesOf(n.Element, "open"), s.placesOf(n.Element, "gathered"))
+	for _, w := range s.Watches {
+		if w.Node == n && w.Event == nil && w.Anchor != compile.NoPlace {
+			places = append(places, w.Anchor)
+		}
+	}
+	for _, f := range n.In {
+		if n.Type.IsGateway() {
+			places = append(places, s.placesOf(f.Element, "flow")...)
+		} else if f.Source.Type == bpmn.EventBasedGateway {
+			places = append(places, s.placesOf(f.Source.Element, "waiting")...)
+		}
+	}
+	if n.Host != nil {
+		places = append(places, s.placesOf(n.Host.Element, "active")...)
+	}
+	if owner := n.Scope.Owner; n.Type == bpmn.StartEvent && owner != nil && owner.Type == bpmn.EventSubProcess {
+		places = append(places, s.placesOf(owner.Scope.Container(), "open")...)
+	}
+	return tokensOn(places)
+}
+
+// Subjects lists the nodes and flows in the order in which one step can complete them.
+func (s *semantics) Subjects() []explore.Subject {
+	net, completions := s.Model().Net, map[*petri.Element][]petri.Transition{}
+	for _, v := range s.Visits {
+		switch n := v.Node; {
+		case n == nil, v.Leaving && !n.Type.IsActivity() && !n.Type.Throws() && n.Type != bpmn.ExclusiveGateway:
+			completions[v.Element] = append(completions[v.Element], v.Transitions...)
+		}
+	}
+	for _, a := range s.Model().Process.Activities {
+		completions[a.Element] = a.Completions
+	}
+	var first, flows []explore.Subject
+	for _, n := range nodes(s.definitions, func(*bpmn.Node) bool { return true }) {
+		own := map[petri.Transition]bool{}
+		for _, t := range completions[n.Element] {
+			own[t] = true
+		}
+		for _, f := range n.Out {
+			flows = append(flows, explore.Subject{Element: f.Element, Completions: completions[f.Element], Waiting: tokensOn(s.placesOf(f.Element, "flow"))})
+			for _, t := range completions[f.Element] {
+				if n.Type == bpmn.ExclusiveGateway || n.Type == bpmn.EventBasedGateway {
+					own[t] = true
+				}
+			}
+		}
+		for _, f := range n.In {
+			for _, p := range s.placesOf(f.Element, "flow") {
+				for _, t := range net.Postset(p) {
+					if origin := net.TransitionOrigin(t); n.Type.Throws() && origin.Element == n.Element && origin.Role == "pass" {
+						own[t] = true
+					}
+				}
+			}
+		}
+		subject := explore.Subject{Element: n.Element, Completions: slices.Sorted(maps.Keys(own)), Waiting: s.waiting(n)}
+		if n.Type == bpmn.EventBasedGateway {
+			first = slices.Insert(first, 0, subject)
+		} else {
+			first = append(first, subject)
+		}
+	}
+	return append(first, flows...)
+}
