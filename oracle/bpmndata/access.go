@@ -65,7 +65,7 @@ func (s *semantics) Access(t petri.Transition) explore.Access {
 		}
 	}
 	if ins.Fails != compile.NoFailure || s.asked.raised && raises(ins) {
-		a.Adds = append(a.Adds, explore.Environment)
+		a.Adds = append(a.Adds, explore.Seen)
 	}
 	for _, arc := range s.Model().Net.Effect(t) {
 		if a.replaces(s.slots[arc.Place]); s.slots[arc.Place] != nil && arc.Weight > 0 {
@@ -169,7 +169,7 @@ func (a *access) performs(ins *compile.Inscription) {
 	if len(script.Mark) > 0 {
 		a.write(explore.Environment) // a later mark replaces an earlier one
 	} else if script.Log != "" {
-		a.Adds = append(a.Adds, explore.Environment)
+		a.Adds = append(a.Adds, explore.Seen)
 	}
 }
 
