@@ -91,7 +91,7 @@ func (v *verifier) try(ctx context.Context, s stage, positions []int, results []
 		if r.Verdict != check.Unknown || results[i].Verdict != check.Violated {
 			results[i] = Result{Result: r, Model: s.model, classes: s.classes}
 		}
-		if s.effort > 0 && ctx.Err() == nil && strings.Contains(r.Reason+r.CulpritsCut, "limit of") {
+		if s.effort > 0 && ctx.Err() == nil && r.Exhausted {
 			open = append(open, i)
 		}
 	}

@@ -49,6 +49,9 @@ func (v *verifier) replay(ctx context.Context, results []Result) error {
 	for i := range results {
 		if r := &results[i]; r.classes != nil && r.runs() != nil {
 			violation := evidence.Violation{File: v.path, Translation: v.translation, Property: r.Name}
+			if formula := i - len(v.Properties); formula >= 0 {
+				violation.Mentions = v.Formulas[formula].Activities()
+			}
 			r.replay(ctx, o, violation)
 		}
 	}

@@ -51,6 +51,10 @@ func File(ctx context.Context, path string, options Options) (*Report, error) {
 	for _, p := range options.Properties {
 		prepared.Properties = append(slices.Clip(prepared.Properties), string(p))
 	}
+	all := slices.Contains(options.Properties, check.Everything)
+	if all {
+		prepared.Properties = petri.OnRequest()
+	}
 	for _, f := range options.Formulas {
 		prepared.Observe = append(slices.Clip(prepared.Observe), f.Activities()...)
 	}
@@ -58,7 +62,9 @@ func File(ctx context.Context, path string, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(options.Properties)+len(options.Formulas) == 0 {
+	if all {
+		options.Properties = check.All(t.Model)
+	} else if len(options.Properties)+len(options.Formulas) == 0 {
 		options.Properties = check.Defaults(t.Model)
 	}
 	v := &verifier{path, t, options}
