@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -89,53 +88,13 @@ func (r *bpelRun) styles() []style {
 		}
 	}
 	for _, text := range wire.Fillers(r.program.Source) {
-		styles = append(styles, style{filler: text})
+		styles = append(styles, style{filler: text}, style{filler: text, brief: true, eager: true})
+	}
+	if r.unforcedFault() >= 0 {
+		// A partner may be able to start the handler that the run starts by a fault of data.
+		styles = append(styles, style{brief: true, failing: true})
 	}
 	return append(styles, style{sparse: true}, style{brief: true, eager: true})
-}
-
-// whyAstray says why a refuted case tells nothing about the run, or returns "".
-func (r *bpelRun) whyAstray(judged *oracle.Judgement) string {
-	if position := r.unforcedFault(); position >= 0 {
-		return fmt.Sprintf("no input is known with which %v %s", r.element(position), r.origin(position).Step)
-	}
-	// A fault that the net leaves out may come of the values that were made up.
-	fault := ""
-	for _, outcome := range judged.Runs.Outcomes {
-		o := outcome.Observations[len(outcome.Observations)-1]
-		k := slices.IndexFunc(o.Raised, func(raised string) bool { return !r.raises(raised) && !strings.HasPrefix(raised, "missingReply ") })
-		if k < 0 {
-			return ""
-		}
-		fault = cmp.Or(fault, o.Raised[k])
-	}
-	return "with the values tried, the process leaves the run by the fault " + fault
-}
-
-// raises reports whether the run has a fault, given as "NAME at ELEMENT".
-func (r *bpelRun) raises(fault string) bool {
-	for position := range r.run {
-		if r.inscription(position).Raise != nil && strings.HasSuffix(fault, " at "+r.element(position).Label()) {
-			return true
-		}
-	}
-	return false
-}
-
-// unforcedFault returns the position of a fault of data that the net admits
-// whatever the values, and that is not the violation itself, or -1.
-func (r *bpelRun) unforcedFault() int {
-	own := -1
-	if r.Property == noUncaughtErrors || r.Property == noUnsetReads || r.Property == noConflictingReceive {
-		own = r.lastFault()
-	}
-	for position := range r.run {
-		ins := r.inscription(position)
-		if position != own && ins.Raise != nil && ins.Raise.Cause == nil && r.origin(position).Decision && ins.Op != compile.Response {
-			return position
-		}
-	}
-	return -1
 }
 
 // narrow fits a confirmed case to the runs that show the violation. Its last step
@@ -181,7 +140,7 @@ func (r *bpelRun) test(m *bpelMessages) (*suite.Test, []*suite.Step, error) {
 		}
 	}
 	if len(s.steps) == 0 {
-		return nil, nil, errors.New("the run ends before a message has started the process")
+		return nil, nil, errors.New("the run takes no message, and nothing else starts a process")
 	}
 	busy := len(r.Cycle) > 0 && steps == len(s.steps) && now == s.now
 	answered := len(s.awaits)

@@ -164,6 +164,7 @@ func TestBPELCasesShowTheViolation(t *testing.T) {
 			"$unset", "1", "", "delay"},
 		"event during a call":  {"no-unset-reads", bpelReply + onEvent(bpelAsk, `{$n := $unset}`), "$unset", "1", "", "delay"},
 		"event without a wait": {"no-unset-reads", bpelReply + onEvent(`{$m.p := 'y'}`, `{$n := $unset}`), "$unset", "1", "", "open"},
+		"handler of any fault": {"no-unset-reads", bpelReply + `<scope><faultHandlers><catchAll>{$n := $unset}</catchAll></faultHandlers>` + bpelAsk + `</scope>`, "$unset", "1", "", "rules"},
 		"caught read":          {"no-unset-reads", bpelReply + `<scope><faultHandlers><catchAll><empty/></catchAll></faultHandlers>{$n := $unset}</scope>`, "$unset", "1", "", "raised"},
 		"fault after the reply": {"no-uncaught-errors", bpelReply + `<receive partnerLink="client" operation="tell" variable="next"><correlations><correlation set="d"/></correlations></receive>`,
 			`set="d"`, `set="c"`, "", "uncaught: [correlationViolation]"},
@@ -205,6 +206,7 @@ func TestBPELRunsThatNoCaseShowsSayWhy(t *testing.T) {
 	for want, body := range map[string]string{
 		"no input is known with which assign": caught(`xmlns:b="http://docs.oasis-open.org/wsbpel/2.0/process/executable" faultName="b:selectionFailure"`, `{$n := $in.id}`),
 		"no partner can send":                 caught(`faultName="t:other" faultVariable="f" faultMessageType="t:pair"`, bpelAsk),
+		"while the engine is still busy":      `<scope><faultHandlers><catch faultName="t:x"><empty/></catch></faultHandlers><eventHandlers><onAlarm><for>'PT1M'</for><scope><throw faultName="t:x"/></scope></onAlarm></eventHandlers>` + bpelReply + `</scope>`,
 		"no WSDL that was found":              `<receive partnerLink="client" operation="unknown"/>`,
 	} {
 		if replays := newBPELFixture(t, body).replays("replies"); len(replays) != 1 || !strings.Contains(replays[0].Doubt, want) || replays[0].Refuted {

@@ -32,8 +32,8 @@ type bpelMessages struct {
 type style struct {
 	// eager sends messages before they are awaited, and sparse leaves out their optional fields.
 	eager, sparse bool
-	// slow lets the calls that the run does not make go unanswered until it is over.
-	slow bool
+	// slow lets the calls that the run does not make go unanswered until it is over, and failing lets them fail.
+	slow, failing bool
 	// brief expects only the activities that the violation is about, and not all that the run completes.
 	brief bool
 	// endless lets the instance compute for ever after the run, which costs the oracle its reduction.

@@ -70,7 +70,7 @@ func (s *bpelScript) follow(position int) error {
 		enabled = instant{max(enabled.at, s.since[arc.Place].at), max(enabled.events, s.since[arc.Place].events)}
 	}
 	err := s.act(position, enabled)
-	if op := s.inscription(position).Op; op == compile.Receive || op == compile.Response || op == compile.Expire {
+	if isEvent(s.inscription(position).Op) {
 		enabled = instant{s.now, s.events}
 	}
 	for _, arc := range net.Effect(t) {
@@ -169,7 +169,7 @@ func (s *bpelScript) send(position int, ins *compile.Inscription) error {
 		return undefined(s.element(position))
 	}
 	settings, _ := s.settings(position)
-	step := &suite.Step{Kind: suite.Send, Name: in.OperationName, Content: s.content(in.Request(), settings)}
+	step := &suite.Step{Position: s.element(position).Position, Kind: suite.Send, Name: in.OperationName, Content: s.content(in.Request(), settings)}
 	if slices.ContainsFunc(wire.Inbounds(s.program.Source), func(other *bpel.Inbound) bool {
 		return other.OperationName == in.OperationName && other.PartnerLink.Name != in.PartnerLink.Name
 	}) {
@@ -287,7 +287,11 @@ func (s *bpelScript) partners() ([]*suite.Partner, error) {
 	}
 	// The process may go on after the run, or take its concurrent steps in another order.
 	for invoke := range bpel.All[*bpel.Invoke](s.program.Source) {
-		if invoke.Response() != nil && latest[[2]string{invoke.PartnerLink.Name, invoke.OperationName}] == nil {
+		switch {
+		case invoke.Request() == nil || latest[[2]string{invoke.PartnerLink.Name, invoke.OperationName}] != nil:
+		case s.failing:
+			add(invoke, &suite.Rule{Transport: suite.Unreachable})
+		case invoke.Response() != nil:
 			rule := &suite.Rule{Reply: s.anyReply(invoke)}
 			if s.slow {
 				rule.Delay = explore.Later(s.now, 2*patience)
