@@ -229,17 +229,22 @@ func randomBPEL(r *rand.Rand, depth int) string {
 		`<flow>`+a+pick(`{$unset := 2}`, bpelTold)+`</flow>`,
 		`<while><condition>`+condition+`</condition>`+a+`</while>`,
 		`<scope><faultHandlers><catch faultName="t:refused">`+b+`</catch></faultHandlers>`+a+`</scope>`,
-		`<pick><onMessage partnerLink="client" operation="open" variable="in">`+bpelKey+a+`</onMessage><onAlarm><for>'PT1M'</for>`+b+`</onAlarm></pick>`)
+		`<pick><onMessage partnerLink="client" operation="open" variable="next">`+bpelKey+`<sequence>{$in.word := $next.word}`+a+`</sequence></onMessage><onAlarm><for>'PT1M'</for>`+b+`</onAlarm></pick>`)
 }
 
 func TestViolationsOfRandomBPELProcessesAreConfirmed(t *testing.T) {
-	violated := map[string]int{}
+	violated, untimely := map[string]int{}, 0
 	properties := []string{"terminates", "replies", "no-unset-reads", "no-uncaught-errors", "no-conflicting-receive"}
 	for seed := range uint64(120) {
 		r := rand.New(rand.NewPCG(seed, 15))
 		body := randomBPEL(r, 1+r.IntN(3)) + bpelIf("$n = 2", "", bpelReply)
 		f := newBPELFixture(t, body)
 		for _, replay := range f.replays(properties...) {
+			// The net has no clock, so a timer may overtake an assign there.
+			if strings.Contains(replay.Doubt, "still busy") {
+				untimely++
+				continue
+			}
 			if replay.Doubt != "" {
 				text := ""
 				if replay.Test != nil {
@@ -252,8 +257,8 @@ func TestViolationsOfRandomBPELProcessesAreConfirmed(t *testing.T) {
 		}
 	}
 	for _, p := range properties {
-		if violated[p] < 2 {
-			t.Errorf("too few violations: %v", violated)
+		if violated[p] < 2 || untimely > 2 {
+			t.Errorf("confirmed %v, and %d could not be timed", violated, untimely)
 		}
 	}
 }
