@@ -13,8 +13,8 @@ type Loop struct {
 	Begin, First Label
 	// Repeat and Leave are nil where the test cannot go that way.
 	Repeat, Leave *Label
-	// Exits tags the steps that leave it.
-	Exits *Tag
+	// Repeats tags the step that starts another iteration, and Exits those that leave it.
+	Repeats, Exits *Tag
 }
 
 // Draw is the [Pattern] of the loop. A place holds the iterations that are left.
@@ -34,7 +34,7 @@ func (l Loop) Draw(f Frame, final Arcs) Arcs {
 	}
 	f.Step("begin", Take(entered), Put(left...).Times(max(l.Maximum, 0)), first).Label(l.Begin)
 	if l.Repeat != nil {
-		f.Step("repeat", Take(testing), Take(left...), iterate).Label(*l.Repeat)
+		f.Step("repeat", Take(testing), Take(left...), iterate, Tagged(l.Repeats)).Label(*l.Repeat)
 	}
 	if l.Leave != nil {
 		f.Step("leave", Take(testing), Read(left...), final).Label(*l.Leave)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/patterns"
+	"github.com/petrel/petrel/petri"
 )
 
 // A Region is a part of a net that is interrupted as a whole. Unless something
@@ -65,6 +66,9 @@ func (f Frame) stops() []*Place {
 	}
 	return places
 }
+
+// Alive returns the predicate that no region around f is stopped. It needs all interruptions to be drawn.
+func (f Frame) Alive() petri.Predicate { return petri.Not{Operand: Marked(f.stops()...)} }
 
 // Uninterruptible draws body, one instance at a time, so that the regions around f wait
 // for it instead of stopping it. Every step that a stop can disable depends on

@@ -101,8 +101,8 @@ func (l *library) search(n *Node, paths []string) bool {
 	return len(found) > 0
 }
 
-// open returns nil for a file that does not mention id, without parsing it.
-func (l *library) open(path, id string) (*Definitions, error) {
+// open returns nil for a file that does not mention all the words, without parsing it.
+func (l *library) open(path string, words ...string) (*Definitions, error) {
 	c := l.files[input.Identity(l.fsys, path)]
 	if c == nil {
 		c = &candidate{}
@@ -115,7 +115,7 @@ func (l *library) open(path, id string) (*Definitions, error) {
 	if c.definitions != nil {
 		return c.definitions, nil
 	}
-	if !mayMention(c.text, id) {
+	if slices.ContainsFunc(words, func(word string) bool { return !mayMention(c.text, word) }) {
 		return nil, nil
 	}
 	if c.err == nil {
@@ -125,6 +125,45 @@ func (l *library) open(path, id string) (*Definitions, error) {
 		}
 	}
 	return c.definitions, c.err
+}
+
+// Neighbours are the files from which the processes of one file may be called.
+type Neighbours struct {
+	library *library
+	paths   []string
+	callers map[*Process][]*Node
+}
+
+// Neighbours returns the file of d, the models in its folder, and the others.
+func (d *Definitions) Neighbours(others []string) *Neighbours {
+	l := newLibrary(d.doc.FS, d, nil)
+	return &Neighbours{l, slices.Concat([]string{d.File()}, l.modelsIn(filepath.Dir(d.File())), others), map[*Process][]*Node{}}
+}
+
+// Callers returns the call activities that name p, unless their own file has another process of that id.
+func (s *Neighbours) Callers(p *Process) []*Node {
+	if callers, known := s.callers[p]; known {
+		return callers
+	}
+	var callers []*Node
+	seen := map[*Definitions]bool{nil: true}
+	for _, path := range s.paths {
+		d, _ := s.library.open(path, "callActivity", p.ID) // what is wrong with a neighbour is for its own check to say
+		if seen[d] {
+			continue
+		}
+		seen[d] = true
+		for n := range d.Nodes() {
+			if n.Call == nil || d != p.Definitions && d.defines(n.Call.Target) {
+				continue
+			}
+			if callee, _ := p.Definitions.callable(n.Call.Target); callee == p {
+				callers = append(callers, n)
+			}
+		}
+	}
+	s.callers[p] = callers
+	return callers
 }
 
 func (l *library) modelsIn(dir string) []string {

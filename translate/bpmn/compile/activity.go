@@ -43,7 +43,7 @@ func (s *scope) drawActivity(n *bpmn.Node, inputs []*pattern.Place, received boo
 			f.Step("drop", pattern.Take(waiting), pattern.Read(s.gate.Closed))
 		}
 	}
-	starting := s.starting(s.context, n)
+	starting := pattern.Join(s.starting(s.context, n), s.onStart[n.Vertex])
 	for _, in := range inputs {
 		for _, way := range ways {
 			f.Step("start", pattern.Take(in).Times(n.StartQuantity), s.gate.Enter, starting, way).Label(l)
@@ -121,7 +121,7 @@ func (s *scope) drawOnce(ctx context, f pattern.Frame, n *bpmn.Node, received bo
 	done := label{Step: "completes"}
 	if waits {
 		done.Step = "has no token left"
-		final = pattern.Task(func(waiting *pattern.Place) []option { return s.replies(ctx, n, waiting) })(f, final)
+		final = pattern.Task(func(waiting *pattern.Place) []option { return s.replies(ctx, f, n, waiting) })(f, final)
 	}
 	inner := s.drawScope(s.inner(ctx, n).calling(n), model, f)
 	start := inner.called()
@@ -130,12 +130,13 @@ func (s *scope) drawOnce(ctx context, f pattern.Frame, n *bpmn.Node, received bo
 }
 
 // replies returns an option for each message that lets the activity n complete.
-func (s *scope) replies(ctx context, n *bpmn.Node, waiting *pattern.Place) []option {
+func (s *scope) replies(ctx context, f pattern.Frame, n *bpmn.Node, waiting *pattern.Place) []option {
 	triggers, outside := s.triggers(ctx.Site, n, awaits(n)[0], waiting)
 	if outside != nil {
 		triggers = append(triggers, *outside)
 	}
 	s.explainWait(n, n, waiting)
+	s.noteReceiver(f, ctx.Copy, n, n, pattern.Read(waiting))
 	var options []option
 	for _, t := range triggers {
 		options = append(options, option{Label: t.Label, Arcs: t.Arcs})
@@ -168,7 +169,7 @@ func (s *scope) task(ctx context, n *bpmn.Node, waits, tooDeep bool) pattern.Pat
 			}
 			options := []option{{Label: label{Step: "completes"}}}
 			if waits {
-				options = s.replies(ctx, n, running)
+				options = s.replies(ctx, f, n, running)
 			}
 			for k := range options {
 				if n.Type != bpmn.ReceiveTask {

@@ -34,6 +34,8 @@ type analysis struct {
 	compensated map[*bpmn.Scope]bool
 	returning   map[*bpmn.Process]bool
 	escalating  map[*bpmn.Event][]*bpmn.Node
+	// neighbours is made when an error leaves a process.
+	neighbours *bpmn.Neighbours
 
 	err error
 }

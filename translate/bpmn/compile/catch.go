@@ -61,6 +61,7 @@ func (s *scope) drawCatch(n *bpmn.Node, inputs []*pattern.Place) {
 	pattern.Exclusive(f, inputs, option{Arcs: pattern.Put(waiting)})
 	s.catch(f, s.Site, n, waiting, pattern.Reaction{Armed: pattern.Take(waiting), Ways: []arcs{s.exit(n)}}, nil)
 	s.explainWait(n, n, waiting)
+	s.noteReceiver(f, s.Copy, n, n, pattern.Read(waiting))
 }
 
 // catch lets the triggers of n cause a reaction. Timers run while anchor is

@@ -51,12 +51,15 @@ type compiler struct {
 
 	activities                map[*petri.Element]*activity
 	channels                  map[*bpmn.MessageFlow]*pattern.Place
-	loops                     []loop
+	loops                     []*loop
 	outcomes                  map[petri.Remark]*pattern.Place
 	abnormalEnds              []*pattern.Place
 	awaited                   map[string]bool // the signals that the environment can send
 	abstractions, assumptions []petri.Remark
 	remarked                  map[petri.Remark]bool
+
+	forbidden        []*forbiddenStep
+	receivers, users []presence
 }
 
 // An activity collects the steps and places of all copies of an activity.
@@ -68,8 +71,10 @@ type activity struct {
 }
 
 type loop struct {
-	element *petri.Element
-	exits   *pattern.Tag
+	element        *petri.Element
+	repeats, exits pattern.Tag
+	// proved is set if the standard lets it make only finitely many rounds.
+	proved bool
 }
 
 func newCompiler(d *bpmn.Definitions, env Environment, options patterns.Options) *compiler {
@@ -81,7 +86,7 @@ func newCompiler(d *bpmn.Definitions, env Environment, options patterns.Options)
 	return &compiler{
 		analysis:   analyse(d, env, options),
 		net:        pattern.New(name, options, root),
-		program:    Program{Inscriptions: []Inscription{none: {}, passing: {}}},
+		program:    Program{Inscriptions: []Inscription{none: {}, passing: {}}, Rivals: map[petri.Remark]*bpmn.Node{}},
 		activities: map[*petri.Element]*activity{},
 		channels:   map[*bpmn.MessageFlow]*pattern.Place{},
 		outcomes:   map[petri.Remark]*pattern.Place{},
@@ -105,6 +110,8 @@ func (c *compiler) compile() (*Program, error) {
 		c.process(p)
 	}
 	c.net.Draft.Outcome(nil, "completed", petri.Not{Operand: pattern.Marked(c.abnormalEnds...)})
+	c.forbidConflicts()
+	c.forbidRaces()
 	if c.err != nil {
 		return nil, c.err
 	}
@@ -117,6 +124,8 @@ func (c *compiler) compile() (*Program, error) {
 	c.describeActivities(built)
 	c.describeLoops(built)
 	c.describeCuts(built)
+	c.describeForbiddenSteps(built)
+	c.describeLostMessages(built)
 	built.Process.Assumptions = c.assumptions
 	c.program.locate(built, c.anchors, c.occupancies)
 	c.program.Model = &petri.Model{
@@ -191,8 +200,8 @@ func (c *compiler) describeActivities(built *pattern.Result) {
 
 func (c *compiler) describeLoops(built *pattern.Result) {
 	for _, l := range c.loops {
-		if exits := built.Tagged(l.exits); len(exits) > 0 {
-			built.Process.Loops = append(built.Process.Loops, petri.Loop{Element: l.element, Exits: exits})
+		if repeats := built.Tagged(&l.repeats); len(repeats) > 0 {
+			built.Process.Loops = append(built.Process.Loops, petri.Loop{Element: l.element, Exits: built.Tagged(&l.exits), Repeats: repeats, Proved: l.proved})
 		}
 	}
 }

@@ -3,6 +3,7 @@ package compile
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/petri"
@@ -21,6 +22,7 @@ type layout struct {
 	loops []structure.Loop
 	// interacting holds what leads to a node at which tokens can affect each other.
 	interacting structure.Set
+	reruns      func() []structure.Rerun
 }
 
 func (c *analysis) layout(s *bpmn.Scope) *layout {
@@ -30,7 +32,8 @@ func (c *analysis) layout(s *bpmn.Scope) *layout {
 			strays = structure.Strays(s)
 		}
 		g := structure.NewGraph(s, strays...)
-		c.layouts[s] = &layout{structure.NewTokens(g, c.firings, c.afford), g.Loops(), g.Before(func(n *bpmn.Node) bool { return !c.keepsTokensApart(n) })}
+		tokens := structure.NewTokens(g, c.firings, c.afford)
+		c.layouts[s] = &layout{tokens, g.Loops(), g.Before(func(n *bpmn.Node) bool { return !c.keepsTokensApart(n) }), sync.OnceValue(tokens.Reruns)}
 	}
 	return c.layouts[s]
 }
@@ -71,9 +74,9 @@ func (c *analysis) copies(n *bpmn.Node, count structure.Count) (int, *pattern.Cu
 func (c *analysis) merges() bool { return !c.env.observesAll() && !c.options.NoPrune }
 
 // oneInstanceSuffices reports whether one instance of n at a time shows all that can be
-// asked. Formulas can relate two instances.
+// asked. Formulas and races can relate two instances.
 func (c *analysis) oneInstanceSuffices(n *bpmn.Node) bool {
-	return c.merges() && len(c.options.Observe) == 0 && c.isContained(n)
+	return c.merges() && len(c.options.Observe) == 0 && !c.asked(noDataRaces) && c.isContained(n)
 }
 
 // capacity returns the room for tokens at a node or flow of s, with the given

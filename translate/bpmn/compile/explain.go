@@ -10,12 +10,6 @@ import (
 	"github.com/petrel/petrel/translate/bpmn/structure"
 )
 
-// The properties that the hazards violate.
-const (
-	safe             = "safe"
-	properCompletion = "proper-completion"
-)
-
 // forbidSecondToken adds the hazards of a flow that its structure does not show to be safe.
 func (s *scope) forbidSecondToken(f *bpmn.Flow, place *pattern.Place) {
 	if s.Load(f.Vertex) == 1 && !s.options.NoPrune {

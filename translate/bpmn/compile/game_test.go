@@ -16,6 +16,8 @@ type game struct {
 	tasksRaise  bool
 	// endless is set once the environment could repeat a trigger without end.
 	endless bool
+	// judge, if not nil, is told of what violates the properties that have hazards.
+	judge *referee
 }
 
 // An instance is a running process or activity. The root has processes as its children.
@@ -102,10 +104,19 @@ func (i *instance) root() *instance {
 	return i
 }
 
+func (i *instance) process() *instance {
+	for i.parent.parent != nil {
+		i = i.parent
+	}
+	return i
+}
+
 // A move is a step of the game. Its label names the activity that starts or completes, if any.
 type move struct {
 	label string
 	to    *instance
+	// prompt is the process that makes the move, unless it waits for the outside to do so.
+	prompt *bpmn.Process
 }
 
 func (g *game) initial() *instance {
@@ -122,14 +133,23 @@ func (g *game) initial() *instance {
 type player struct {
 	*game
 	*instance
-	moves *[]move
+	moves  *[]move
+	prompt *bpmn.Process
+}
+
+// eventually returns p for moves that wait for the outside, if they do.
+func (p player) eventually(waits bool) player {
+	if waits {
+		p.prompt = nil
+	}
+	return p
 }
 
 func (p player) play(label string, change func(*instance)) {
 	copies := map[*instance]*instance{}
 	root := p.root().clone(nil, copies)
 	change(copies[p.instance])
-	*p.moves = append(*p.moves, move{label, root})
+	*p.moves = append(*p.moves, move{label, root, p.prompt})
 }
 
 func (g *game) moves(root *instance) []move {
@@ -141,20 +161,21 @@ func (g *game) moves(root *instance) []move {
 		}
 		for _, trigger := range triggers {
 			if root.tokens[trigger] > 0 {
-				player{g, root, &moves}.play("", func(i *instance) { i.take(trigger); i.spawn(nil, &process.Scope) })
+				player{g, root, &moves, process}.play("", func(i *instance) { i.take(trigger); i.spawn(nil, &process.Scope) })
 			}
 		}
 	}
 	for _, i := range root.all()[1:] {
-		p := player{g, i, &moves}
-		p.finish()
-		p.listen()
+		p := player{g, i, &moves, i.process().scope.Process}
+		p.eventually(i.scope == nil).finish()
+		p.eventually(true).listen()
 		if i.scope != nil {
 			for _, n := range i.scope.Nodes {
 				p.advance(n)
 			}
 		}
 	}
+	g.judge.look(root, moves)
 	return moves
 }
 
@@ -231,7 +252,7 @@ func (g *game) signalsItself() bool {
 
 func (p player) listen() {
 	for _, n := range p.listeners() {
-		fromOutside := n.Has(bpmn.Signal) && !p.signalsItself() || n.Has(bpmn.Escalation) && !n.Interrupting && p.tasksRaise && !escalates(n)
+		fromOutside := n.Has(bpmn.Message) || n.Has(bpmn.Signal) && !p.signalsItself() || n.Has(bpmn.Escalation) && !n.Interrupting && p.tasksRaise && !escalates(n)
 		if fromOutside && !n.Interrupting {
 			p.game.endless = true
 		}
@@ -276,10 +297,7 @@ func (i *instance) raise(kind bpmn.Trigger) {
 	if at, catcher := i.handler(kind); catcher != nil {
 		at.react(catcher)
 	} else if kind == bpmn.Error {
-		for i.parent.parent != nil {
-			i = i.parent
-		}
-		i.remove()
+		i.process().remove()
 	}
 }
 
@@ -305,10 +323,11 @@ func (p player) advance(n *bpmn.Node) {
 		}
 		switch {
 		case n.Type.IsActivity():
-			enter("start "+n.ID, func(i *instance) { i.spawn(n, n.Content) })
+			enter("start "+n.ID, func(i *instance) { i.spawn(n, n.Content); p.judge.start(i, n) })
 		case n.Type == bpmn.CatchEvent:
 			enter("", func(i *instance) { i.tokens[n]++ })
 		default:
+			p.judge.pass(p.instance, n)
 			for _, flows := range exits(n) {
 				enter("", func(i *instance) { i.put(flows); i.throw(n) })
 			}
@@ -320,7 +339,7 @@ func (p player) advance(n *bpmn.Node) {
 func (p player) wake(n *bpmn.Node) {
 	for _, flows := range exits(n) {
 		if n.Type == bpmn.StartEvent || len(n.Receives) == 0 && (!n.Has(bpmn.Signal) || !p.signalsItself()) {
-			p.play("", func(i *instance) { i.take(n); i.put(flows) })
+			p.eventually(n.Type != bpmn.StartEvent).play("", func(i *instance) { i.take(n); i.put(flows) })
 		} else if len(n.Receives) > 0 && p.root().tokens[n.Receives[0]] > 0 {
 			p.play("", func(i *instance) { i.root().take(n.Receives[0]); i.take(n); i.put(flows) })
 		}

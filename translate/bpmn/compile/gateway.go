@@ -39,7 +39,7 @@ func (s *scope) put(f *bpmn.Flow) arcs {
 
 // passing tags a step that takes f.
 func (s *scope) passing(f *bpmn.Flow) arcs {
-	return pattern.Join(pattern.Tagged(s.leaves[f]...), s.visit(Visit{Element: f.Element, Extensions: f.Extensions, Site: s.Site}))
+	return pattern.Join(s.onLeave[f.Vertex], s.visit(Visit{Element: f.Element, Extensions: f.Extensions, Site: s.Site}))
 }
 
 // routes returns the ways through an exclusive gateway (13.4.2). Its conditions
@@ -78,7 +78,7 @@ func (s *scope) mayFindNoFlow(n *bpmn.Node) bool {
 func (s *scope) noFlow(n *bpmn.Node, op Op) option {
 	return option{
 		Label: s.inscribe(decides("finds no flow to take"), Inscription{Op: op, Site: s.Site, Node: n, Fails: NoFlow}),
-		Arcs:  s.fail(n.Element, "failed because "+n.String()+" found no flow to take"),
+		Arcs:  pattern.Join(s.fail(n.Element, "failed because "+n.String()+" found no flow to take"), s.forbidGap(n)),
 	}
 }
 
@@ -86,7 +86,7 @@ func (s *scope) noFlow(n *bpmn.Node, op Op) option {
 func (s *scope) exit(n *bpmn.Node) arcs {
 	drawn := &s.nodes[n.Vertex]
 	if drawn.exit == nil {
-		drawn.exit = new(s.split(n, n.Out, GatewayState{Complex: n.Type == bpmn.ComplexGateway}))
+		drawn.exit = new(pattern.Join(s.split(n, n.Out, GatewayState{Complex: n.Type == bpmn.ComplexGateway}), s.onLeave[n.Vertex]))
 		if !n.Type.IsActivity() {
 			*drawn.exit = pattern.Join(*drawn.exit, s.leaving(s.context, n))
 		}
@@ -182,7 +182,7 @@ func (s *scope) upstream(join *bpmn.Node) (upstream []pattern.Upstream, separate
 // the standard takes every unconditional flow a second time on reset. Here the
 // reset evaluates only the conditions that ask for the phase.
 func (s *scope) drawComplex(n *bpmn.Node, inputs []*pattern.Place, upstream []pattern.Upstream) {
-	onReset := slices.DeleteFunc(slices.Clone(n.Out), func(f *bpmn.Flow) bool { return !mentions(f.Condition, "waitingForStart") })
+	onReset := slices.DeleteFunc(slices.Clone(n.Out), func(f *bpmn.Flow) bool { return !slices.Contains(variablesOf(f.Condition), "waitingForStart") })
 	pattern.Complex{
 		Inputs: inputs, Upstream: upstream,
 		Activated: s.exit(n), Reset: s.split(n, onReset, GatewayState{Complex: true, Resetting: true}),
@@ -223,6 +223,7 @@ func (s *scope) drawDeferredChoice(n *bpmn.Node, inputs []*pattern.Place) {
 		r := pattern.Reaction{Armed: pattern.Take(waiting), Ways: []arcs{s.triggered(flow)}}
 		s.catch(s.nodes[flow.Target.Vertex].frame, s.Site, flow.Target, waiting, r, nil)
 		s.explainWait(n, flow.Target, waiting)
+		s.noteReceiver(f, s.Copy, flow.Target, n, r.Armed)
 	}
 }
 

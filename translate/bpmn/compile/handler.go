@@ -34,6 +34,7 @@ func (s *scope) drawHost(f pattern.Frame, n *bpmn.Node, received bool, leave, fi
 			return []arcs{pattern.Join(host.Interrupt("interrupted", pattern.Join(leave, s.exit(b))), s.faulting(n.Element, b))}
 		})
 		ctx.catchers.add(b, ways)
+		s.noteReceiver(inside, s.Copy, b, n, pattern.Read(host.Active))
 		s.listen(inside, b, host.Active, pattern.Read(host.Active), ways, !s.interacting.Has(b.Vertex))
 	}
 	if n.Type == bpmn.Transaction {
@@ -85,6 +86,7 @@ func (s *scope) drawEventSubProcesses() {
 		if start.Interrupting {
 			ctx = after
 		}
+		s.noteReceiver(s.pattern.Body, s.Copy, start, n, s.pattern.Armed())
 		if s.isIndependentHandler(n, start) {
 			listeners = append(listeners, func() { s.drawIndependentHandler(ctx, n, start) })
 			continue

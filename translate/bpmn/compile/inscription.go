@@ -15,6 +15,8 @@ type Program struct {
 	Instances    []*Instance
 	Visits       []*Visit
 	Copies       []*Copy
+	// Rivals has, for a hazard that is about two nodes at once, the one that is not its element.
+	Rivals map[petri.Remark]*bpmn.Node
 	// Counters is the number of loops, which are numbered from 0.
 	Counters int
 }

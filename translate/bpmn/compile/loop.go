@@ -59,8 +59,10 @@ func (s *scope) iterate(ctx context, n *bpmn.Node, once func(context) pattern.Pa
 		inscribed := func(l label, op Op, value bool) label {
 			return s.inscribe(l, Inscription{Op: op, Site: ctx.Site, Node: n, Value: value})
 		}
+		rounds := &loop{element: n.Element, proved: n.Loop.Multi || n.Loop.Maximum != nil}
 		l := pattern.Loop{
-			Body: s.behaving(ctx, n, once(ctx), &pattern.Flag{}), TestBefore: n.Loop.TestBefore, Maximum: s.maximum(n), Exits: &pattern.Tag{},
+			Body: s.behaving(ctx, n, once(ctx), &pattern.Flag{}), TestBefore: n.Loop.TestBefore, Maximum: s.maximum(n),
+			Repeats: &rounds.repeats, Exits: &rounds.exits,
 			Begin: inscribed(label{}, Begin, false), First: inscribed(label{}, Iterate, false),
 		}
 		if number, _ := s.stated(n, 0); number > 0 && l.Maximum == pattern.Unlimited && !s.oneInstanceSuffices(n) {
@@ -79,9 +81,10 @@ func (s *scope) iterate(ctx context, n *bpmn.Node, once func(context) pattern.Pa
 		if leaves {
 			l.Leave = new(inscribed(label{Step: "ends its loop", Decision: repeats}, Repeat, false))
 		}
-		if l.Maximum == pattern.Unlimited && repeats && leaves {
-			s.compiler.loops = append(s.compiler.loops, loop{n.Element, l.Exits})
-		} else if l.Maximum == pattern.Unlimited && repeats {
+		if l.Maximum == pattern.Unlimited {
+			s.compiler.loops = append(s.compiler.loops, rounds)
+		}
+		if l.Maximum == pattern.Unlimited && repeats && !leaves {
 			running := &pattern.Group{}
 			f = f.Collecting(running)
 			defer func() {

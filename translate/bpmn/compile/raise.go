@@ -126,6 +126,10 @@ func (c *compiler) uncaught(ctx context, then arcs, l label, i Inscription) []op
 	}
 	i.Fails = Uncaught
 	options := c.leave(ctx.scopes, ctx.fail(i.Node.Element, "failed because nothing catches "+describeEvent(i.Event)+" from "+i.Node.String()), l, i)
+	forbidden := c.forbidEscape(ctx, i)
+	for k := range options {
+		options[k].Arcs = pattern.Join(options[k].Arcs, forbidden)
+	}
 	if c.without(UncaughtErrorsFail) && i.Node.Type.Throws() {
 		l.Step, i.Unless = l.Step+", with no effect", UncaughtErrorsFail
 		options = append(options, option{Label: c.inscribe(l, i), Arcs: then})

@@ -126,7 +126,7 @@ func behaviourOf(m *petri.Model) *behaviour {
 	}
 	delete(b.facts, "")
 	for _, h := range m.Process.Hazards {
-		if len(graph.Where(h.When)) > 0 {
+		if (h.Property == "safe" || h.Property == "proper-completion") && len(graph.Where(h.When)) > 0 {
 			b.facts[h.Property+" "+h.Element.ID] = true
 		}
 	}

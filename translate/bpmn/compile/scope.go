@@ -60,8 +60,9 @@ type scope struct {
 	ledger *ledger
 	handOn map[*pattern.Place]*pattern.Place
 	gate   pattern.Gate
-	// leaves holds the tags of the loops that a flow leads out of.
-	leaves map[*bpmn.Flow][]*pattern.Tag
+	// onLeave has, by vertex, what loops and monitors add to the step in which a token takes a flow
+	// or leaves a node, and onStart what they add to the start of an activity.
+	onLeave, onStart map[int]arcs
 	// listens is set if it has event sub-processes, and staysOpen if its completion is a step.
 	listens, staysOpen bool
 }
@@ -83,12 +84,14 @@ func (c *compiler) drawScope(ctx context, model *bpmn.Scope, f pattern.Frame) *s
 	s := &scope{
 		compiler: c, context: ctx, layout: c.layout(model), model: model, staysOpen: true,
 		flows: make([]*pattern.Place, len(model.Flows)), nodes: make([]node, len(model.Nodes)),
-		leaves:  map[*bpmn.Flow][]*pattern.Tag{},
+		onLeave: map[int]arcs{}, onStart: map[int]arcs{},
 		listens: slices.ContainsFunc(model.Nodes, func(n *bpmn.Node) bool { return n.Type == bpmn.EventSubProcess }),
 	}
 	s.pattern = pattern.NewScope(f, s.listens)
 	s.root = cmp.Or(s.root, s)
 	s.drawPlaces()
+	s.trackLoops()
+	describeReruns := s.monitorReruns()
 	s.openLedger()
 	s.around, s.scopes = s.context, append(slices.Clip(s.scopes), s)
 	s.drawTransaction()
@@ -101,6 +104,8 @@ func (c *compiler) drawScope(ctx context, model *bpmn.Scope, f pattern.Frame) *s
 		s.drawNode(n)
 	}
 	s.explain()
+	describeReruns()
+	s.noteUsers()
 	return s
 }
 
@@ -129,12 +134,24 @@ func (s *scope) drawPlaces() {
 		s.flows[i] = place
 		s.forbidSecondToken(f, place)
 	}
+}
+
+func (s *scope) trackLoops() {
 	for _, l := range s.layout.loops {
-		exits := &pattern.Tag{}
-		s.compiler.loops = append(s.compiler.loops, loop{l.Head.Element, exits})
-		for _, f := range l.Exits {
-			s.leaves[f] = append(s.leaves[f], exits)
-		}
+		rounds := &loop{element: l.Head.Element}
+		s.compiler.loops = append(s.compiler.loops, rounds)
+		s.whenLeft(structure.Part{Flows: l.Exits}, pattern.Tagged(&rounds.exits))
+		s.whenLeft(l.Repeats, pattern.Tagged(&rounds.repeats))
+	}
+}
+
+// whenLeft adds arcs to each step in which a token takes one of the flows, or leaves one of the nodes.
+func (s *scope) whenLeft(part structure.Part, a arcs) {
+	for _, f := range part.Flows {
+		s.onLeave[f.Vertex] = pattern.Join(s.onLeave[f.Vertex], a)
+	}
+	for _, n := range part.Nodes {
+		s.onLeave[n.Vertex] = pattern.Join(s.onLeave[n.Vertex], a)
 	}
 }
 

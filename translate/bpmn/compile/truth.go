@@ -1,8 +1,6 @@
 package compile
 
 import (
-	"slices"
-
 	"github.com/petrel/petrel/internal/expr"
 	"github.com/petrel/petrel/translate/bpmn"
 )
@@ -44,10 +42,13 @@ func truth(e *bpmn.Expression, state GatewayState) (value, constant bool) {
 	return value && constant, constant
 }
 
-func mentions(e *bpmn.Expression, variable string) bool {
+func variablesOf(e *bpmn.Expression) []string {
 	if e.Blank() {
-		return false
+		return nil
 	}
 	parsed, err := e.Parse()
-	return err == nil && slices.Contains(parsed.Variables(), variable)
+	if err != nil {
+		return nil
+	}
+	return parsed.Variables()
 }

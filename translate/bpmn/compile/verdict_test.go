@@ -35,11 +35,16 @@ func translated(t testing.TB, text string, options patterns.Options) *petri.Mode
 	return m
 }
 
-// judge returns the default properties that do not hold, with a question mark
+// judge returns those of the control patterns' properties that do not hold, with a question mark
 // where that is unknown, and everything that the results tell a user.
 func judge(t testing.TB, m *petri.Model, options check.Options) (failing, told string) {
 	t.Helper()
-	results, err := check.Properties(t.Context(), m, check.Defaults(m), options)
+	return judgeOn(t, m, options, check.Terminates, check.NoDeadActivities, check.ProperCompletion, check.Safe)
+}
+
+func judgeOn(t testing.TB, m *petri.Model, options check.Options, properties ...check.Property) (failing, told string) {
+	t.Helper()
+	results, err := check.Properties(t.Context(), m, properties, options)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,13 +12,10 @@ import (
 // node that can send a token elsewhere, and what lies on the way from there.
 // It returns nil if there is none in the block that the join closes.
 func (g *Graph) Diverter(f *bpmn.Flow) (diverter *bpmn.Node, way Part) {
-	if g.dominator == nil {
-		g.findDominators()
-	}
 	join := f.Target.Vertex
-	for v := f.Vertex; v != g.dominator[join] && v != join && g.dominator[v] >= 0; v = g.dominator[v] {
+	for v := f.Vertex; v != g.dominator(join) && v != join && g.dominator(v) >= 0; v = g.dominator(v) {
 		g.add(&way, v)
-		above := g.node(g.dominator[v])
+		above := g.node(g.dominator(v))
 		if above != nil && len(g.pred[v]) == 1 && g.diverts(above, v) {
 			return above, way
 		}
@@ -55,7 +52,7 @@ func (t *Tokens) SecondTokenOrigin(f *bpmn.Flow) *bpmn.Node {
 }
 
 func (t *Tokens) findOrigin(v int) *bpmn.Node {
-	switch n, crowded := t.node(v), func(p int) bool { return t.concurrent(p, p) }; {
+	switch n, crowded := t.node(v), func(p int) bool { return t.Concurrent(p, p) }; {
 	case !slices.ContainsFunc(t.pred[v], crowded):
 		return n
 	case len(t.pred[v]) == 1 && (n == nil || n.Host == nil && n.CompletionQuantity == 1):
@@ -85,7 +82,7 @@ func (t *Tokens) enterPump(l *Loop) {
 	}
 	for head := l.Head.Vertex; len(queue) > 0; queue = queue[1:] {
 		for _, w := range t.succ[queue[0]] {
-			if t.pump[w] == nil && t.concurrent(head, w) {
+			if t.pump[w] == nil && t.Concurrent(head, w) {
 				t.pump[w], queue = l, append(queue, w)
 			}
 		}

@@ -2,18 +2,26 @@ package structure
 
 import "slices"
 
-// findDominators follows Cooper, Harvey and Kennedy, "A simple, fast dominance
-// algorithm". Entries and what they do not reach get a negative number.
-func (g *Graph) findDominators() {
+// dominator returns the immediate dominator of v, or a negative number if it has none.
+func (g *Graph) dominator(v int) int {
+	if g.dominators == nil {
+		g.dominators = dominators(g.succ, g.pred, g.roots())
+	}
+	return g.dominators[v]
+}
+
+// dominators follows Cooper, Harvey and Kennedy, "A simple, fast dominance
+// algorithm". Roots and what they do not reach get a negative number.
+func dominators(succ, pred [][]int, roots []int) []int {
 	const root, unknown = -1, -2
-	order := g.postorder()
-	rank := make([]int, len(g.succ)+1) // shifted by one, for the root
+	order := postorder(succ, roots)
+	rank := make([]int, len(succ)+1) // shifted by one, for the root
 	for i, v := range order {
 		rank[v+1] = i
 	}
 	rank[0] = len(order)
-	dom := slices.Repeat([]int{unknown}, len(g.succ))
-	for _, v := range g.roots() {
+	dom := slices.Repeat([]int{unknown}, len(succ))
+	for _, v := range roots {
 		dom[v] = root
 	}
 	meet := func(a, b int) int {
@@ -30,7 +38,7 @@ func (g *Graph) findDominators() {
 		changed = false
 		for _, v := range slices.Backward(order) {
 			best := dom[v]
-			for _, p := range g.pred[v] {
+			for _, p := range pred[v] {
 				if dom[p] != unknown && best == unknown {
 					best = p
 				} else if dom[p] != unknown {
@@ -41,22 +49,22 @@ func (g *Graph) findDominators() {
 			dom[v] = best
 		}
 	}
-	g.dominator = dom
+	return dom
 }
 
-func (g *Graph) postorder() []int {
+func postorder(succ [][]int, roots []int) []int {
 	var order []int
-	seen := make([]bool, len(g.succ))
+	seen := make([]bool, len(succ))
 	var visit func(vertices []int)
 	visit = func(vertices []int) {
 		for _, v := range vertices {
 			if !seen[v] {
 				seen[v] = true
-				visit(g.succ[v])
+				visit(succ[v])
 				order = append(order, v)
 			}
 		}
 	}
-	visit(g.roots())
+	visit(roots)
 	return order
 }

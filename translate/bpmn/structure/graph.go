@@ -31,9 +31,9 @@ type Graph struct {
 	// Strays are those of [Strays], if they may start.
 	Strays []*bpmn.Node
 	// These are made on demand.
-	dominator []int
-	reachable *bitset.BitSet
-	after     map[*bpmn.Node]*bitset.BitSet
+	dominators []int
+	reachable  *bitset.BitSet
+	after      map[*bpmn.Node]*bitset.BitSet
 }
 
 // NewGraph returns the graph of s. The strays may start with it.

@@ -18,6 +18,8 @@ type Loop struct {
 	Head *bpmn.Node
 	// Exits are the flows by which a token can leave, rather than send another on.
 	Exits []*bpmn.Flow
+	// Repeats are nodes and flows of which each round passes one.
+	Repeats Part
 	// Endless is set if nothing in the scope's graph takes a token out of it.
 	Endless bool
 }
@@ -57,6 +59,11 @@ func (g *Graph) loopsAmong(vertices []int, depth int) []Loop {
 		}
 		slices.Sort(members)
 		loop := g.loop(members)
+		for _, v := range members {
+			if depth == maxLoopNesting || slices.Contains(g.succ[v], loop.Head.Vertex) {
+				g.add(&loop.Repeats, v)
+			}
+		}
 		loops = append(loops, loop)
 		if head := loop.Head.Vertex; depth < maxLoopNesting {
 			loops = append(loops, g.loopsAmong(slices.DeleteFunc(members, func(v int) bool { return v == head }), depth+1)...)

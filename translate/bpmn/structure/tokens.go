@@ -72,7 +72,8 @@ func looksUpstream(n *bpmn.Node) bool {
 	return len(n.In) > 1 && (n.Type == bpmn.InclusiveGateway || n.Type == bpmn.ComplexGateway)
 }
 
-func (t *Tokens) concurrent(v, w int) bool {
+// Concurrent reports whether two vertices may hold a token each, or one vertex two.
+func (t *Tokens) Concurrent(v, w int) bool {
 	return t.beside == nil || t.beside[t.class[v]].Test(uint(t.class[w]))
 }
 
@@ -81,7 +82,7 @@ func (t *Tokens) Passes(v int) Count { return t.passes[v] }
 
 // Load bounds the tokens that the vertex of a node or flow holds at one time.
 func (t *Tokens) Load(v int) Count {
-	if t.concurrent(v, v) {
+	if t.Concurrent(v, v) {
 		return t.passes[v]
 	}
 	return 1
@@ -98,7 +99,7 @@ func (t *Tokens) countPasses() {
 		switch {
 		case t.cyclic[v]:
 			t.passes[v] = Many
-		case t.concurrent(v, v):
+		case t.Concurrent(v, v):
 			t.passes[v] = max(t.passes[v].Plus(t.arrivals(v)), 1)
 		default:
 			t.passes[v] = 1
