@@ -105,6 +105,9 @@ func (c *compiler) raise(k *catcher, fault Fault, ins Inscription, step string) 
 // force returns the failure for a standard fault that control flow raises.
 func (c *compiler) force(k *catcher, name string, ins Inscription) *patterns.Failure {
 	fault := Fault{Name: bpel.StandardFault(name), own: blame(name) != ""}
+	if name == "conflictingRequest" { // unless it is certain, the client has been too quick
+		fault.own = c.states.received[ins.Inbound] == open
+	}
 	ins.Raise = &Raise{Faults: []Fault{fault}, Forced: true}
 	failure := c.raise(k, fault, ins, "raises "+name)
 	if fault.own {
@@ -149,18 +152,18 @@ func (c *compiler) forward(p *port, from *Frame, k *catcher, ins Inscription, ve
 
 // modelled returns those of the standard faults that the fault model admits at k.
 func (c *compiler) modelled(k *catcher, ins Inscription, faults faultSet) []Fault {
-	if faults&uninitializedVariable != 0 && c.prognosis(ins).Complete {
-		faults &^= uninitializedVariable
-		c.spared = c.spared || c.awaits(k, standard("uninitializedVariable"))
-	}
-	if faults == 0 || c.options.Faults == patterns.AllFaults {
-		return faults.list()
-	}
 	return slices.DeleteFunc(faults.list(), func(f Fault) bool {
-		omit := c.options.Faults == patterns.NoFaults || !c.awaits(k, f)
+		omit := c.options.Faults == patterns.NoFaults || c.options.Faults != patterns.AllFaults && !c.awaits(k, f)
 		c.omitsFaults = c.omitsFaults || omit
-		return omit
+		return omit || c.spares(ins, f)
 	})
+}
+
+func (c *compiler) spares(ins Inscription, fault Fault) bool {
+	rulesOut := c.prognosis(ins).RulesOut
+	spared := rulesOut != nil && rulesOut(fault.Name)
+	c.spared = c.spared || spared
+	return spared
 }
 
 // action returns an action that succeeds or raises one of the standard faults.
@@ -225,7 +228,7 @@ func (c *compiler) foreign(x context, ins Inscription, step string, faults fault
 	case patterns.DeclaredFaults:
 		c.omitsFaults = c.omitsFaults || !c.awaits(x.catcher, Fault{})
 		for _, fault := range awaited {
-			if wanted(fault.Name) && !slices.ContainsFunc(declared, func(d Fault) bool { return d.Name == fault.Name }) {
+			if wanted(fault.Name) && !slices.ContainsFunc(declared, func(d Fault) bool { return d.Name == fault.Name }) && !c.spares(ins, fault) {
 				add(fault)
 			}
 		}

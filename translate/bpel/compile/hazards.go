@@ -24,7 +24,7 @@ func blame(fault string) string {
 	case "missingRequest", "invalidReply":
 		return "may find no request to answer"
 	case "conflictingRequest":
-		return "may take a request while the one before is unanswered"
+		return "takes a request while the one before is unanswered"
 	case "repeatedCompensation":
 		return "may be compensated a second time"
 	case "invalidExpressionValue":

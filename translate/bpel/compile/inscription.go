@@ -36,8 +36,8 @@ type Program struct {
 type Prognosis struct {
 	// Causes each get a sibling, whatever the fault model.
 	Causes []*Cause
-	// Complete means that nothing else raises uninitializedVariable.
-	Complete bool
+	// RulesOut, unless nil, reports whether nothing else raises a fault that the fault model admits.
+	RulesOut func(fault xml.Name) bool
 }
 
 // A Cause is a state of the data in which an action is sure to raise a standard fault.

@@ -22,8 +22,9 @@ type net struct {
 	relevant, observed map[*bpel.Variable]bool
 	// watched slots can decide a fault.
 	watched map[slot]bool
-	// compares tells that a value from outside may be compared.
-	compares bool
+	schedule
+	// prompt tells that a timer waits for steps that are taken to need no time.
+	prompt bool
 	// branches has the numbers of branches that the siblings of a parallel forEach start, in order.
 	branches map[address][]int
 }
@@ -66,6 +67,7 @@ func newNet(p *process, program *compile.Program) *net {
 			n.branches[key] = append(n.branches[key], ins.Choice)
 		}
 	}
+	n.orderTimers()
 	return n
 }
 
@@ -165,7 +167,7 @@ func (n *net) action(ins compile.Inscription) (a classes.Action) {
 	case ins.Raise != nil:
 		return a
 	}
-	var guard classes.And
+	guard := n.timed(&a, ins)
 	for i := 0; s != nil && !n.relaxed && i < len(s.causes); i++ {
 		guard = append(guard, not(n.holds(s.causes[i], ins)))
 	}
@@ -185,7 +187,7 @@ func (n *net) action(ins compile.Inscription) (a classes.Action) {
 func (n *net) effect(a *classes.Action, ins compile.Inscription, s *site) classes.Condition {
 	switch f := ins.Frame; ins.Op {
 	case compile.Enter:
-		a.Writes = n.enter(f)
+		a.Writes = append(a.Writes, n.enter(f)...)
 	case compile.Assign:
 		for _, c := range ins.Activity.(*bpel.Assign).Copies {
 			a.Writes = append(a.Writes, n.copy(ins.Activity, c, f)...)
@@ -196,10 +198,6 @@ func (n *net) effect(a *classes.Action, ins compile.Inscription, s *site) classe
 		return n.begin(a, ins)
 	case compile.Next:
 		return n.next(ins)
-	case compile.Arm:
-		a.Writes = n.arm(ins)
-	case compile.Expire:
-		return n.expire(a, ins)
 	case compile.Receive, compile.Request, compile.Response, compile.Catch, compile.Opaque, compile.Extended:
 		for i := 0; s != nil && i < len(s.accesses); i++ {
 			switch v := s.accesses[i].variable; {

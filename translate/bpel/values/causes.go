@@ -5,6 +5,8 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/beevik/etree"
+
 	"github.com/petrel/petrel/internal/xml/xmltree"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpel"
@@ -27,9 +29,8 @@ type cause struct {
 // doubts finds the causes.
 type doubts struct {
 	*process
-	// assembled variables are written by copies. A partial one gets a whole message from
-	// such a variable, and so may lose a part that it has had.
-	assembled, partial map[*bpel.Variable]bool
+	// A partial variable gets a whole message from an assembled one, and so may lose a part that it has had.
+	partial map[*bpel.Variable]bool
 	// vague variables may be written by a step of unknown meaning.
 	vague      map[*bpel.Variable]bool
 	initiators map[*bpel.CorrelationSet]int
@@ -101,9 +102,34 @@ func (d *doubts) reads(s *site, set *big.Int) {
 			continue
 		}
 		for _, one := range unset {
-			d.unset(s, a, []slot{one})
+			if d.isHeader(s, one.part) {
+				s.unsure = true
+				d.lenient("a message may be sent without the parts that its binding puts into headers")
+			} else {
+				d.unset(s, a, []slot{one})
+			}
 		}
 	}
+}
+
+// isHeader reports whether a binding, of SOAP or a vendor's, sends a part of a site's message as a header.
+func (d *doubts) isHeader(s *site, part string) bool {
+	var e bpel.Endpoint
+	switch a := s.activity.(type) {
+	case *bpel.Invoke:
+		e = a.Endpoint
+	case *bpel.Reply:
+		e = a.Endpoint
+	}
+	for _, b := range d.source.Definitions.Bindings {
+		for _, o := range b.Operations {
+			if e.Operation != nil && o.Name == e.OperationName && b.PortTypeName == e.Operation.PortType.Name &&
+				slices.ContainsFunc(o.XML.FindElements("*/header"), func(h *etree.Element) bool { return xmltree.Attr(h, "part") == part }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // writtenEarlier reports whether a copy before a read, in the same step, may have given it a value.
@@ -151,7 +177,9 @@ func (d *doubts) correlations(s *site, set *big.Int) {
 		slots, event := []slot{{&c.Set.Declaration, ""}}, s.event()
 		switch {
 		case c.Set.Undeclared || d.source.UnknownOf(c.Set.Node) != nil:
+			s.unsure = true
 		case c.Initiate == bpel.InitiateNo && !d.has(set, slots[0]) && d.source.Abstract:
+			s.unsure = true
 			d.lenient(d.leniency)
 		case c.Initiate == bpel.InitiateNo && !d.has(set, slots[0]):
 			d.cause(s, &cause{slots: slots, cases: []*premise{nil}}, fmt.Sprintf("may use correlation set %q before it is initiated", c.Set.Name))

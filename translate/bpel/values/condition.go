@@ -248,7 +248,7 @@ func (e evaluator) present(s selection) classes.Condition {
 // is returns when the text of a selection is the given one.
 func (e evaluator) is(s selection, text string) classes.Condition {
 	l := e.location(s)
-	if e.compares = true; text == "true" || text == "false" {
+	if e.trustsSchemas = true; text == "true" || text == "false" {
 		// A message or a literal has the word, and the copy of a condition its truth.
 		return classes.Or{equals(l, value(text)), equals(l, classes.Boolean(text == "true"))}
 	}
@@ -308,7 +308,7 @@ func (e evaluator) compare(left operand, op xpath.Operator, right operand) (c cl
 		return nil
 	default:
 		bound := number(right.constant)
-		e.compares = true
+		e.trustsSchemas = true
 		c = classes.Compare{Location: e.location(left.selection), Relation: relation(op), Value: numberValue(bound.Sub(bound, orZero(left.add)))}
 	}
 	switch {
@@ -352,7 +352,7 @@ func (e evaluator) relate(left operand, op xpath.Operator, right operand) classe
 		op > xpath.NotEqual && (unordered(left) || unordered(right)) {
 		return nil
 	}
-	e.compares = true
+	e.trustsSchemas = true
 	offset := new(big.Rat).Sub(orZero(right.add), orZero(left.add))
 	return classes.Relate{Left: e.location(left.selection), Relation: relation(op), Right: e.location(right.selection), Offset: offset}
 }

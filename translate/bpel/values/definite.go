@@ -1,6 +1,7 @@
 package values
 
 import (
+	"encoding/xml"
 	"math/big"
 
 	"github.com/petrel/petrel/internal/xml/xsd"
@@ -37,6 +38,16 @@ type process struct {
 	external map[*bpel.Variable]bool
 	// doubtful variables may be read before they are written.
 	doubtful map[*bpel.Variable]bool
+	// assembled variables are written by copies, and so need not fit their schemas.
+	assembled map[*bpel.Variable]bool
+	// thrown has the names of the faults that the process throws, and starts its start activities.
+	thrown map[xml.Name]bool
+	starts []bpel.Activity
+	// trustsSchemas tells that something rests on messages being valid, and
+	// narrows that a schema has ruled out values which a process may well test for.
+	trustsSchemas, narrows bool
+	// timed tells that some timer waits for something else.
+	timed bool
 	// leniencies says why some such reads are taken to be harmless.
 	leniencies []string
 }
@@ -81,29 +92,19 @@ func analyse(source *bpel.Process, options patterns.Options) *process {
 		source: source, options: options,
 		spaces: map[string][]string{}, holders: map[slot]string{}, sites: map[action]*site{}, bits: map[slot]int{},
 		linked: map[*bpel.Link]*big.Int{}, causes: map[*compile.Cause]*cause{}, sources: map[*bpel.Variable][]*bpel.Variable{},
-		external: map[*bpel.Variable]bool{}, doubtful: map[*bpel.Variable]bool{},
+		external: map[*bpel.Variable]bool{}, doubtful: map[*bpel.Variable]bool{}, assembled: map[*bpel.Variable]bool{}, thrown: map[xml.Name]bool{},
 	}
 	for _, v := range source.Variables {
 		p.external[v] = !v.Implicit && source.UnknownOf(v.Node) != nil
 	}
 	p.run(source.Scope, new(big.Int))
-	d := doubts{process: p, assembled: map[*bpel.Variable]bool{}, partial: map[*bpel.Variable]bool{}, vague: map[*bpel.Variable]bool{}, initiators: map[*bpel.CorrelationSet]int{}}
+	d := doubts{process: p, partial: map[*bpel.Variable]bool{}, vague: map[*bpel.Variable]bool{}, initiators: map[*bpel.CorrelationSet]int{}}
 	d.survey()
 	for _, v := range p.visits {
 		d.reads(v.site, v.set)
 		d.correlations(v.site, v.set)
 	}
 	return p
-}
-
-func (p *process) prognosis(ins compile.Inscription) (g compile.Prognosis) {
-	if s := p.sites[actionOf(ins)]; s != nil {
-		for _, c := range s.causes {
-			g.Causes = append(g.Causes, &c.Cause)
-		}
-		g.Complete = !s.unsure
-	}
-	return g
 }
 
 func (p *process) has(set *big.Int, s slot) bool {
@@ -150,6 +151,9 @@ func (p *process) after(s *site, set *big.Int) *big.Int {
 // run returns the slots that are sure to be set when an activity has completed or been skipped.
 func (p *process) run(a bpel.Activity, before *big.Int) *big.Int {
 	base, set := a.Base(), before
+	if bpel.CreatesInstance(a) {
+		p.starts = append(p.starts, a)
+	}
 	if p.source.UnknownOf(base.Node) != nil {
 		p.do(compile.Extended, a, nil, set)
 	}
@@ -196,6 +200,7 @@ func (p *process) construct(a bpel.Activity, set *big.Int) *big.Int {
 		}
 	case *bpel.Throw:
 		p.do(compile.Throw, a, nil, set)
+		p.thrown[a.FaultName] = true
 		return never()
 	case *bpel.Rethrow, *bpel.Exit:
 		return never()
@@ -265,11 +270,7 @@ func (p *process) scope(a *bpel.Scope, set *big.Int) *big.Int {
 		after = common(after, p.run(catch.Body, p.do(compile.Catch, a, catch, set)))
 	}
 	// The handlers of a scope that begins with its start activity wait for that.
-	first := a.Body
-	for s, ok := first.(*bpel.Sequence); ok && len(s.Children) > 0; s, ok = first.(*bpel.Sequence) {
-		first = s.Children[0]
-	}
-	if start, ok := first.(*bpel.Receive); ok && start.CreateInstance && len(a.Events)+len(a.Alarms) > 0 {
+	if start, ok := steps(a.Body)[0].(*bpel.Receive); ok && start.CreateInstance && len(start.Targets) == 0 {
 		set = p.after(p.sites[action{compile.Receive, start, &start.Inbound}], set)
 	}
 	p.do(compile.Arm, a, nil, set)

@@ -33,11 +33,24 @@ func (n *net) stated(loop *bpel.ForEach, f *compile.Frame) bool {
 	return start && final
 }
 
+// fromZero reports whether a forEach counts from 0. It then has a round, since no final value is negative.
+func (n *net) fromZero(loop *bpel.ForEach, f *compile.Frame) bool {
+	start, _ := n.result(loop.Start, f).(classes.Value)
+	return start == value("0")
+}
+
+func (n *net) begun(loop *bpel.ForEach, f *compile.Frame) classes.Location {
+	return classes.Location{Variable: n.local(f, loop, classes.Variable{Name: loop.Element.String() + " has begun a round", Initial: &classes.False})}
+}
+
 // begin evaluates the bounds of a forEach, and returns when it has the branches that ins starts.
 func (n *net) begin(a *classes.Action, ins compile.Inscription) classes.Condition {
 	loop, f := ins.Activity.(*bpel.ForEach), ins.Frame
 	a.Writes = []classes.Write{{To: n.bound(f, bound{loop, false}), From: n.result(loop.Start, f)}, {To: n.bound(f, bound{loop, true}), From: n.result(loop.Final, f)}}
 	start, final := syntaxOf(loop.Start), syntaxOf(loop.Final)
+	if n.fromZero(loop, f) {
+		a.Writes = append(a.Writes, classes.Write{To: n.begun(loop, f), From: classes.False})
+	}
 	if !loop.Parallel || n.stated(loop, f) || start == nil || final == nil {
 		return nil
 	}
@@ -57,7 +70,10 @@ func (n *net) begin(a *classes.Action, ins compile.Inscription) classes.Conditio
 	var guard classes.And
 	siblings := n.branches[address{f, loop}]
 	i := slices.Index(siblings, ins.Choice)
-	if i > 0 {
+	switch zero := n.fromZero(loop, f); {
+	case i == 0 && zero:
+		return constant(false)
+	case i > 1 || i > 0 && !zero:
 		guard = append(guard, exceeds(siblings[i-1]))
 	}
 	if i < len(siblings)-1 {
@@ -69,7 +85,10 @@ func (n *net) begin(a *classes.Action, ins compile.Inscription) classes.Conditio
 // next returns when a sequential forEach takes the course of ins.
 func (n *net) next(ins compile.Inscription) classes.Condition {
 	loop, f := ins.Activity.(*bpel.ForEach), ins.Frame
-	more := classes.Relate{Left: n.bound(f, bound{loop, false}), Relation: classes.AtMost, Right: n.bound(f, bound{loop, true})}
+	more := classes.Or{classes.Relate{Left: n.bound(f, bound{loop, false}), Relation: classes.AtMost, Right: n.bound(f, bound{loop, true})}}
+	if n.fromZero(loop, f) {
+		more = append(more, equals(n.begun(loop, f), classes.False))
+	}
 	switch {
 	case n.stated(loop, f):
 	case ins.Choice == 1:
@@ -98,7 +117,7 @@ func (n *net) count(f *compile.Frame) (all []classes.Write) {
 		all = append(all, classes.Write{To: classes.Location{Variable: n.value(f, loop.Counter)}, From: from})
 	}
 	if !loop.Parallel {
-		all = append(all, classes.Write{To: next, From: classes.Copy{From: next, Add: big.NewRat(1, 1)}})
+		all = append(all, classes.Write{To: next, From: classes.Copy{From: next, Add: big.NewRat(1, 1)}}, classes.Write{To: n.begun(loop, f.Parent), From: classes.True})
 	}
 	return all
 }

@@ -399,6 +399,9 @@ func (p *process) typeAt(v *bpel.Variable, path string) classes.Type {
 			if m.Max > 0 && m.Max < math.MaxInt32 {
 				t.Max = big.NewRat(int64(m.Max), 1)
 			}
+			if p.narrows = p.narrows || t.Min.Sign() > 0 || t.Max != nil; p.relaxed {
+				t.Min, t.Max = new(big.Rat), nil
+			}
 			return t
 		}
 		local, attribute := strings.CutPrefix(step, "@")
@@ -412,6 +415,16 @@ func (p *process) typeAt(v *bpel.Variable, path string) classes.Type {
 		return classes.Type{}
 	}
 	t := domain(m.Type)
+	tight := func(bound *big.Rat) bool {
+		return bound != nil && new(big.Rat).Abs(bound).Cmp(big.NewRat(math.MaxInt32, 1)) < 0
+	}
+	listed := t.Enumeration != nil && m.Type.Primitive() != "boolean"
+	// A branch for invalid input is not dead, although one for a misspelt value is.
+	if p.narrows = p.narrows || listed || tight(t.Min) || tight(t.Max); p.relaxed {
+		if t.Min, t.Max = nil, nil; listed {
+			t.Enumeration = append(t.Enumeration, classes.Word("\x00"))
+		}
+	}
 	if optional && t.Enumeration != nil {
 		t.Enumeration = append(t.Enumeration, classes.Null)
 	}

@@ -17,7 +17,7 @@ import (
 type action struct {
 	op       compile.Op
 	activity bpel.Activity
-	// detail is the inbound, the source of a link or the catch.
+	// detail is the inbound, the source of a link, the timer or the catch.
 	detail any
 }
 
@@ -28,6 +28,8 @@ func actionOf(ins compile.Inscription) action {
 		a.detail = ins.Inbound
 	case compile.Signal:
 		a.detail = ins.Link
+	case compile.Expire:
+		a.detail = ins.Timers[0]
 	case compile.Catch:
 		a.detail = ins.Frame.Catch
 	}
@@ -40,6 +42,8 @@ type site struct {
 	// accesses are in the order in which they take place.
 	accesses     []access
 	correlations []bpel.Correlation
+	copies       []*bpel.Copy
+	evaluates    []*bpel.Expression
 	causes       []*cause
 	// unsure is set if it may read a variable without a value in other ways than the causes say.
 	unsure bool
@@ -159,7 +163,12 @@ func initialiser(v *bpel.Variable) *bpel.Copy {
 func (s scanner) invoke(a *bpel.Invoke) {
 	if s.op == compile.Request {
 		s.payload(a.Input, readsAll)
-		s.correlate(a.Correlations, func(c *bpel.Correlation) bool { return c.Request })
+		s.correlate(a.Correlations, func(c *bpel.Correlation) bool {
+			if !c.Request && !a.RequestResponse { // there is no response, so the request must be meant
+				c.Initiate = bpel.InitiateJoin
+			}
+			return c.Request || !a.RequestResponse
+		})
 		if !a.RequestResponse && a.Output.Variable != nil { // its WSDL may be another than the one that was found
 			s.add(mayWrite, a.Output.Variable, "")
 		}
@@ -236,6 +245,7 @@ func (s scanner) expressions(all ...*bpel.Expression) {
 func (s scanner) expression(e *bpel.Expression, when *premise, but xpath.Term) {
 	if syntax := syntaxOf(e); syntax != nil {
 		s.term(e, syntax.Root, readsAny, when, but)
+		s.evaluates = append(s.evaluates, e)
 	} else if e != nil {
 		s.unsure = true
 	}
@@ -311,7 +321,7 @@ func (p *process) wholeMessage(spec *bpel.Spec) *bpel.Variable {
 
 func (s scanner) copy(c *bpel.Copy) {
 	before := len(s.accesses)
-	if c.From.Form != bpel.FormExpression {
+	if s.copies = append(s.copies, c); c.From.Form != bpel.FormExpression {
 		v, part, _ := s.named(c.From)
 		s.add(readsAny, v, part)
 	}

@@ -34,32 +34,46 @@ func Track(source *bpel.Process, options patterns.Options, tests []string) (*com
 		return nil, nil, err
 	}
 	p := analyse(source, options)
-	program, net, err := p.translate(p.prognosis, tests)
+	program, net, err := p.translate(tests)
 	// A fault that cannot occur would leave its stop components and compensation records behind.
 	if err == nil && p.keepPossible(program, net) {
-		program, net, err = p.translate(p.prognosis, tests)
+		program, net, err = p.translate(tests)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
 	if net.AssumesKnownValues() {
-		net.Model.Process.Assumptions = append(slices.Clip(net.Model.Process.Assumptions), petri.Remark{Text: knownValuesText + " (" + knownValues + ")"})
+		assume(net.Model, knownValuesText+" ("+knownValues+")")
+		assume(program.Model, knownValuesText+" ("+knownValues+")") // for coarser nets
 	}
-	// What only follows a fault that has been reported, or a handler that is merely
-	// not needed, is not called dead as well.
-	unstarted := slices.ContainsFunc(net.Model.Process.Activities, func(a petri.Activity) bool { return len(a.Starts) == 0 })
-	if net.AssumesKnownValues() || len(p.causes) > 0 || program.Spared && unstarted {
-		p.relaxed = true
-		_, relaxed, err := p.translate(func(compile.Inscription) compile.Prognosis { return compile.Prognosis{} }, nil)
-		if err != nil {
-			return nil, nil, err
-		}
-		net.Model.Relaxed = relaxed.Model
-	}
-	return program, net, nil
+	net.Model.Relaxed, err = p.relax(program, net)
+	return program, net, err
 }
 
-// The assumptions that can be dropped, and those that cannot.
+// relax returns the net in which an activity must be dead to be called so, or nil if that is the same. What
+// only follows a fault that is reported anyway is not dead, nor a precaution against what is assumed away.
+func (p *process) relax(program *compile.Program, net *classes.Net) (_ *petri.Model, err error) {
+	if !net.AssumesKnownValues() && len(p.causes) == 0 && !program.Spared && !p.narrows && !p.timed {
+		return nil, nil
+	}
+	if p.relaxed = true; len(p.causes) > 0 || program.Spared {
+		if program, err = compile.Informed(p.source, p.options, func(compile.Inscription) compile.Prognosis { return compile.Prognosis{} }); err != nil {
+			return nil, err
+		}
+	}
+	if net, err = p.classes(program, nil); err != nil {
+		return nil, err
+	}
+	return net.Model, nil
+}
+
+func assume(m *petri.Model, text string) {
+	if remark := (petri.Remark{Text: text}); !slices.Contains(m.Process.Assumptions, remark) {
+		m.Process.Assumptions = append(slices.Clip(m.Process.Assumptions), remark)
+	}
+}
+
+// The assumptions that can be dropped.
 const (
 	validMessages     = "valid-messages"
 	validMessagesText = "each message fits its schema and the type that its values are compared with"
@@ -69,41 +83,46 @@ const (
 
 func (p *process) assumes(name string) bool { return !slices.Contains(p.options.Without, name) }
 
-func (p *process) translate(prognosis func(compile.Inscription) compile.Prognosis, tests []string) (*compile.Program, *classes.Net, error) {
-	program, err := compile.Informed(p.source, p.options, prognosis)
-	if err == nil && !p.relaxed && slices.Contains(p.options.Properties, noDataRaces) {
+func (p *process) translate(tests []string) (*compile.Program, *classes.Net, error) {
+	program, err := compile.Informed(p.source, p.options, p.prognosis)
+	if err == nil && slices.Contains(p.options.Properties, noDataRaces) {
 		err = p.races(program)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
+	net, err := p.classes(program, tests)
+	return program, net, err
+}
+
+func (p *process) classes(program *compile.Program, tests []string) (*classes.Net, error) {
 	n := newNet(p, program)
 	observed, err := n.observe(tests)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	actions, err := n.actions()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	process := program.Model.Process
-	if n.compares && p.assumes(validMessages) {
-		process.Assumptions = append(process.Assumptions, petri.Remark{Text: validMessagesText + " (" + validMessages + ")"})
+	if p.trustsSchemas && p.assumes(validMessages) {
+		assume(program.Model, validMessagesText+" ("+validMessages+")")
+	}
+	if p.timed = len(n.awaits) > 0; n.prompt {
+		assume(program.Model, "the steps that wait for nothing take less time than any timer")
 	}
 	for _, text := range p.leniencies {
-		process.Assumptions = append(process.Assumptions, petri.Remark{Text: text})
+		assume(program.Model, text)
 	}
 	net, err := classes.Compile(program.Model, actions, classes.Options{Observed: observed, AnyInput: !p.assumes(validMessages), Budget: p.options.Budget})
-	if err != nil {
-		return nil, nil, err
+	if err != nil || len(tests) == 0 {
+		return net, err
 	}
-	if len(tests) > 0 {
-		net.Model.Process.Tests = map[string]petri.Predicate{}
-	}
+	net.Model.Process.Tests = map[string]petri.Predicate{}
 	for i, text := range tests {
 		net.Model.Process.Tests[text] = net.Observed[i]
 	}
-	return program, net, nil
+	return net, nil
 }
 
 // keepPossible forgets the causes that the classes have ruled out, and reports whether the net had any.
