@@ -1,5 +1,271 @@
 package evidence
 
-import "github.com/petrel/petrel/oracle/suite"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
-func bpmnCase(Violation) (*suite.Test, []Input, error) { return nil, nil, errNoCase }
+	"github.com/petrel/petrel/oracle"
+	"github.com/petrel/petrel/oracle/bpmndata"
+	"github.com/petrel/petrel/oracle/explore"
+	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/compile"
+)
+
+// A symptom is one way in which a tester can see a violation.
+type symptom struct {
+	suite.Expectation
+	// stops are the tasks that have to wait for it to be seen.
+	stops []*bpmn.Node
+}
+
+// replayBPMN tries cases that keep ever closer to the run, and returns the first that shows the violation.
+func replayBPMN(ctx context.Context, o *oracle.Oracle, v Violation) Replay {
+	if len(v.Translation.BPMN.Instances) == 0 {
+		return Replay{Doubt: errNothingStarts.Error()}
+	}
+	v.Path = withFailure(v)
+	r := newBPMNRun(v.Translation, v.Path, v.Cycle, v.Inputs)
+	symptoms, err := r.symptoms(v)
+	if err != nil {
+		return Replay{Inputs: r.inputs, Doubt: "no test case can show this run: " + err.Error()}
+	}
+	var doubt error
+	var racy *suite.Case
+	for level := lean; level <= stepwise && ctx.Err() == nil; level++ {
+		for _, s := range symptoms {
+			c := r.script(level, s.stops)
+			c.Steps = append(c.Steps, &suite.Step{Kind: suite.Observe, Expect: &s.Expectation})
+			verdict, err := r.try(ctx, o, v, c)
+			if verdict == oracle.Confirmed {
+				return r.replayed(ctx, o, v, c)
+			}
+			if doubt = cmp.Or(doubt, err); verdict == oracle.Racy && racy == nil {
+				racy = c
+			}
+		}
+	}
+	if racy != nil {
+		return r.replayed(ctx, o, v, racy)
+	}
+	if doubt = cmp.Or(doubt, context.Cause(ctx)); doubt != nil {
+		return Replay{Inputs: r.inputs, Doubt: doubt.Error()}
+	}
+	return Replay{Inputs: r.inputs, Doubt: "the oracle finds no such run with these values", Refuted: true}
+}
+
+func (r *bpmnRun) replayed(ctx context.Context, o *oracle.Oracle, v Violation, c *suite.Case) Replay {
+	replayed, _ := replay(ctx, o, v, &suite.Test{Cases: []*suite.Case{c}}, r.inputs)
+	return replayed
+}
+
+// try judges a case, and trims it to what its runs need. The error says why the verdict is unknown.
+func (r *bpmnRun) try(ctx context.Context, o *oracle.Oracle, v Violation, c *suite.Case) (oracle.Verdict, error) {
+	use := bpmndata.Use{}
+	result, err := explore.Case(ctx, bpmndata.Recording(r.definitions, use), &suite.Suite{}, &suite.Test{}, c, o.Exploration())
+	if err != nil {
+		return oracle.Unknown, err
+	}
+	verdict, _ := result.Judge(c)
+	if verdict == oracle.Unknown {
+		return verdict, result.Incomplete
+	}
+	if Trim(v.Translation, c, use); v.Property != "no-condition-gaps" {
+		return verdict, nil
+	}
+	for _, choice := range c.Choices {
+		if choice.Name == r.name(v.Culprit.Element) && slices.ContainsFunc(choice.Flows, func(flows []string) bool { return len(flows) == 0 }) {
+			return oracle.Unknown, fmt.Errorf("the conditions of %s cannot all be evaluated", v.Culprit.Element)
+		}
+	}
+	return verdict, nil
+}
+
+// withFailure returns the path with the step that is the hazard, where the path ends just before it.
+func withFailure(v Violation) []petri.Transition {
+	program := v.Translation.BPMN
+	net, m := program.Model.Net, program.Model.Net.Initial()
+	if v.Property != "no-condition-gaps" && v.Property != "no-uncaught-errors" {
+		return v.Path
+	}
+	for _, t := range v.Path {
+		for _, arc := range net.Effect(t) {
+			m[arc.Place] += arc.Weight
+		}
+	}
+	for t := range petri.Transition(net.NumTransitions()) {
+		if ins := program.Inscriptions[net.Inscription(t)]; ins.Fails != compile.NoFailure && ins.Node.Element == v.Culprit.Element && net.Enabled(m, t) {
+			return append(slices.Clip(v.Path), t)
+		}
+	}
+	return v.Path
+}
+
+// symptoms returns the expectations that describe the violation, the most telling first.
+func (r *bpmnRun) symptoms(v Violation) ([]symptom, error) {
+	var all []symptom
+	add := func(e suite.Expectation, stops ...*bpmn.Node) {
+		e.Errors, e.Endless = r.errors(), len(v.Cycle) > 0
+		all = append(all, symptom{e, stops})
+	}
+	culprit, node := v.Culprit.Element, r.node(v.Culprit.Element)
+	var name string
+	if culprit != nil {
+		name = r.name(culprit)
+	}
+	twice := []string{name, name}
+	switch v.Property {
+	case "no-condition-gaps", "no-uncaught-errors":
+		for _, t := range slices.Backward(r.transitions) {
+			if ins := r.inscription(t); ins.Fails != compile.NoFailure && ins.Node == node {
+				code := bpmndata.NoFlow
+				if ins.Fails == compile.Uncaught {
+					code = cmp.Or(ins.Event.Subject.Key(), string(bpmn.Error))
+				}
+				add(suite.Expectation{Uncaught: []string{code + " at " + node.Label()}})
+				break
+			}
+		}
+	case "terminates", "deadlock-free", "loops-exit":
+		r.addEndless(v, node, add)
+	case "no-double-runs":
+		add(suite.Expectation{Completed: twice})
+		if node.Loop == nil {
+			add(suite.Expectation{Active: twice}, node)
+			add(suite.Expectation{Completed: twice[:1], Active: twice[:1]}, node)
+		}
+	case "proper-completion":
+		add(suite.Expectation{Completed: twice})
+	case "safe":
+		for _, n := range r.nodes {
+			if slices.ContainsFunc(n.In, func(f *bpmn.Flow) bool { return f.Element == culprit }) && n.Type.IsGateway() && len(n.In) > 1 && n.Type != bpmn.ExclusiveGateway {
+				add(suite.Expectation{Active: twice})
+			}
+		}
+		// An engine does not leave the tokens there.
+		add(suite.Expectation{Completed: slices.Repeat(twice[:1], max(r.passes(culprit), 2))})
+	case "no-conflicting-receive", "no-data-races":
+		rival := r.Rivals[v.Culprit]
+		if rival == nil {
+			break
+		}
+		other := r.name(rival.Element)
+		add(suite.Expectation{Active: []string{other, name}}, rival, node)
+		if v.Property == "no-data-races" && !bpmndata.IsTask(node) { // such as a gateway, which takes no time
+			add(suite.Expectation{Active: []string{other}, Completed: []string{name}}, rival)
+		} else if v.Property == "no-data-races" && !bpmndata.IsTask(rival) {
+			add(suite.Expectation{Active: []string{name}, Completed: []string{other}}, node)
+		}
+	case "no-lost-messages":
+		for p, tokens := range r.marking {
+			origin := r.Model.Net.PlaceOrigin(petri.Place(p))
+			if tokens > 0 && origin.Role == "message" && (r.node(origin.Element) != nil || slices.ContainsFunc(node.Receives, func(f *bpmn.MessageFlow) bool { return f.Element == origin.Element })) {
+				add(suite.Expectation{Lost: []string{origin.Element.Label()}}, firstTasks(slices.DeleteFunc(r.positions(), func(n *bpmn.Node) bool { return n.Scope.Process != node.Scope.Process }), true)...)
+			}
+		}
+	default:
+		if culprit != nil {
+			return nil, fmt.Errorf("a tester cannot see %s", v.Property)
+		}
+		r.addTelling(v, add)
+	}
+	if len(all) == 0 {
+		return nil, errors.New("nothing in it can be seen from outside")
+	}
+	return all, nil
+}
+
+func (r *bpmnRun) node(e *petri.Element) *bpmn.Node {
+	if i := slices.IndexFunc(r.nodes, func(n *bpmn.Node) bool { return n.Element == e }); i >= 0 {
+		return r.nodes[i]
+	}
+	return nil
+}
+
+// errors returns the kinds of failure in the run.
+func (r *bpmnRun) errors() (kinds []suite.ErrorKind) {
+	for _, t := range r.transitions {
+		kind := map[compile.Failure]suite.ErrorKind{compile.Uncaught: suite.UncaughtError, compile.NoFlow: suite.RuntimeError}[r.inscription(t).Fails]
+		if kind != "" && !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
+
+// passes counts the tokens that the run puts on a flow.
+func (r *bpmnRun) passes(flow *petri.Element) (count int) {
+	for _, t := range r.transitions {
+		for _, arc := range r.Model.Net.Effect(t) {
+			if origin := r.Model.Net.PlaceOrigin(arc.Place); origin.Element == flow && origin.Role == "flow" {
+				count += max(arc.Weight, 0)
+			}
+		}
+	}
+	return count
+}
+
+// addEndless describes a run that cannot end: it is stuck, or goes round.
+func (r *bpmnRun) addEndless(v Violation, culprit *bpmn.Node, add func(suite.Expectation, ...*bpmn.Node)) {
+	if len(v.Cycle) == 0 {
+		e := suite.Expectation{Stuck: true, Ended: new(false)}
+		if culprit != nil && slices.Contains(r.positions(), culprit) {
+			e.Active = []string{r.name(culprit.Element)}
+		}
+		add(e)
+		return
+	}
+	var e suite.Expectation
+	for _, t := range v.Cycle {
+		if n := r.node(r.Model.Net.TransitionOrigin(t).Element); n != nil && n.Loop == nil && (bpmndata.IsTask(n) && r.inscription(t).Op == compile.Perform && r.inscription(t).Event == nil) {
+			e.Completed = []string{r.name(n.Element), r.name(n.Element)}
+			break
+		}
+	}
+	add(e)
+}
+
+// addTelling describes the run by what it does with the activities that a formula mentions.
+func (r *bpmnRun) addTelling(v Violation, add func(suite.Expectation, ...*bpmn.Node)) {
+	var e suite.Expectation
+	var stops []*bpmn.Node
+	mentioned := slices.DeleteFunc(slices.Clone(r.Model.Process.Activities), func(a petri.Activity) bool {
+		return r.node(a.Element) == nil || !slices.Contains(v.Mentions, a.Element.Name) && !slices.Contains(v.Mentions, a.Element.ID)
+	})
+	for _, t := range r.transitions {
+		for _, a := range mentioned {
+			if slices.Contains(a.Completions, t) {
+				e.Completed = append(e.Completed, r.name(a.Element))
+			}
+		}
+	}
+	for _, a := range mentioned {
+		if n := r.node(a.Element); len(v.Cycle) == 0 && n.Type.IsActivity() && a.Running != nil && a.Running.Holds(r.Model.Net, r.marking) {
+			e.Active, stops = append(e.Active, r.name(a.Element)), append(stops, n)
+		}
+	}
+	switch {
+	case len(v.Cycle) > 0:
+	case r.Model.Process.Ended.Holds(r.Model.Net, r.marking):
+		e.Ended = new(true)
+	case petri.Deadlock{}.Holds(r.Model.Net, r.marking):
+		e.Stuck = true
+	case len(e.Completed)+len(e.Active) == 0:
+		// The formula is about data, so the case stops at the tasks where the run does.
+		stops = firstTasks(r.positions(), true)
+		for _, input := range r.inputs {
+			if given, err := suite.ParseVariables(fmt.Appendf(nil, "{%q: %s}", input.Name, input.Value)); err == nil && !strings.Contains(input.Name, ".") {
+				e.Variables = append(slices.DeleteFunc(e.Variables, func(v suite.Variable) bool { return v.Name == input.Name }), given...)
+			}
+		}
+		if len(e.Variables) == 0 {
+			return
+		}
+	}
+	add(e, stops...)
+}

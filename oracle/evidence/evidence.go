@@ -4,7 +4,6 @@ package evidence
 
 import (
 	"context"
-	"errors"
 
 	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/suite"
@@ -58,12 +57,7 @@ func Of(ctx context.Context, o *oracle.Oracle, v Violation) Replay {
 	if v.Translation.BPMN == nil {
 		return replayBPEL(ctx, o, v)
 	}
-	test, inputs, err := bpmnCase(v)
-	if err != nil {
-		return Replay{Inputs: inputs, Doubt: err.Error()}
-	}
-	r, _ := replay(ctx, o, v, test, inputs)
-	return r
+	return replayBPMN(ctx, o, v)
 }
 
 // replay has the oracle judge the one case of a test.
@@ -79,5 +73,3 @@ func replay(ctx context.Context, o *oracle.Oracle, v Violation, test *suite.Test
 	}
 	return r, judged
 }
-
-var errNoCase = errors.New("no test case can show this run")
