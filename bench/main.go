@@ -45,6 +45,7 @@ func sections() []section {
 		{"deadlock", "States stored to decide deadlock freedom", (*bench).deadlock},
 		{"contest", "Formulas on nets of over a billion states", (*bench).contest},
 		{"corpora", "Whole corpora", (*bench).corpora},
+		{"data", "The cost of tracking data", (*bench).data},
 		{"translate", "Translation of generated BPEL processes", (*bench).translate},
 		{"bpel", "Default properties of generated BPEL processes", (*bench).bpel},
 		{"bpmn", "Default properties of generated BPMN processes", (*bench).bpmn},

@@ -54,6 +54,9 @@ type Options struct {
 	// ImportPaths are directories in which to look for imports and called
 	// processes that are not where the process says.
 	ImportPaths []string
+	// Others lists further files of the same run. A BPMN process may leave an error
+	// to a caller among them, as it may to one in its own folder.
+	Others []string
 	// Observe names the activities that formulas mention, by name or id. The
 	// others may start and end in one step, and are then never seen running.
 	Observe []string

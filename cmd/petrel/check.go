@@ -66,6 +66,9 @@ A violation is replayed with concrete values, which the result names.`,
 		}
 		translation.FS, search.Fair = &a.disk, asked.fair
 		inputs := findModels(args)
+		for _, input := range inputs {
+			translation.Others = append(translation.Others, input.Path)
+		}
 		var reports sync.Map
 		unknown := func(path, reason string) report.Result { return unknownCheck(path, properties, formulas, reason) }
 		err = batch.run(cmd.Context(), fileJobsOr(inputs, func(ctx context.Context, path string, s share) (report.Result, error) {

@@ -181,7 +181,7 @@ func (b *Baseline) judgedBy(results []Result, applies func(rule string) bool) fu
 				}
 			}
 		case *Lint:
-			judged[finding{File: b.relative(r.File)}] = r.Reason == ""
+			judged[finding{File: b.relative(r.File)}] = r.Reason == "" && !slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Rule == skippedRule })
 		case *Oracle:
 			judged[finding{b.relative(r.File), expectationRule, r.subject()}] = r.Complete && r.Error == ""
 		case *Conformance:

@@ -25,6 +25,9 @@ type Finding struct {
 	Message  string        `json:"message"`
 }
 
+// skippedRule reports that other rules could not be applied, as for want of an import.
+const skippedRule = "skipped"
+
 // NewLint returns the report of findings. Those at least as severe as failOn fail the command.
 func NewLint(file string, findings []diag.Finding, failOn diag.Severity) *Lint {
 	l := &Lint{File: file, Findings: []Finding{}, failOn: failOn}
