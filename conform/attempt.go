@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/petrel/petrel/conform/engine"
@@ -78,12 +79,39 @@ func (r *Runner) try(ctx context.Context, a *attempt) {
 	a.result.Log, a.result.Millis = engine.Clip(h.Log.Since(mark), keptLog), time.Since(began).Milliseconds()
 }
 
+// lacks names the keys of a case that the adapter can neither perform nor observe.
+func (h *host) lacks(p *engine.Package) error {
+	var known []string
+	if capable, ok := h.engine.(engine.Capable); ok {
+		known = capable.Keys()
+	}
+	lacking := slices.DeleteFunc(p.Keys(), func(key string) bool {
+		// The steps before a look at a BPEL instance are worth running, so the driver refuses that.
+		looks := func(step *suite.Step) bool {
+			return step.Kind == suite.Observe && slices.Contains(engine.Asked(step), key)
+		}
+		if p.BPEL != nil {
+			return slices.ContainsFunc(p.Case.Steps, looks)
+		}
+		return slices.Contains(known, key)
+	})
+	if len(lacking) == 0 {
+		return nil
+	}
+	return dataerr.Unsupportedf("%s with the adapter %s", quoted(lacking), h.File.Adapter.Name)
+}
+
+func quoted(keys []string) string { return `"` + strings.Join(keys, `", "`) + `"` }
+
 func (r *Runner) deployAndDrive(ctx context.Context, a *attempt) (engine.Deployment, error) {
 	h := r.host
 	r.deployments++
 	p := r.newPackage(a.Suite, a.Test, a.process)
 	p.Case = a.Case
 	p.Name = fmt.Sprintf("petrel%sn%d", r.name, r.deployments)
+	if err := h.lacks(p); err != nil {
+		return nil, err
+	}
 	d := &driver{referee: a.referee, timeouts: a.timeouts, open: map[string]chan answer{}}
 	if a.process == nil && slices.Contains(h.File.Adapter.Languages, petri.BPEL) || p.BPEL != nil {
 		var err error

@@ -18,11 +18,11 @@ func (r *Runner) key(t *suite.Test, c *suite.Case) results.Key {
 	hash := sha256.New()
 	fmt.Fprintln(hash, r.host.File.Digest, r.options.Isolate)
 	if t.Err == nil {
-		alone := &suite.Test{Name: t.Name, Process: t.Process, Partners: t.Partners, Rejection: t.Rejection}
+		alone := &suite.Test{Name: t.Name, Process: t.Process, Partners: t.Partners, Tasks: t.Tasks, Rejection: t.Rejection}
 		if t.Rejection == nil {
 			alone.Cases = []*suite.Case{c}
 		}
-		_ = suite.WriteJSON(hash, &suite.Suite{Scripts: r.suite.Scripts, Now: r.suite.Now, Tests: []*suite.Test{alone}}, filepath.Dir(r.suite.File))
+		_ = suite.WriteJSON(hash, &suite.Suite{Scripts: r.suite.Scripts, Tasks: r.suite.Tasks, Now: r.suite.Now, Tests: []*suite.Test{alone}}, filepath.Dir(r.suite.File))
 		r.hashFiles(hash, t)
 		if twin := r.twin(t); twin != nil && twin.Err == nil {
 			r.hashFiles(hash, twin)

@@ -10,6 +10,7 @@ import (
 	"github.com/petrel/petrel/conform/engine"
 	"github.com/petrel/petrel/conform/internal/partner"
 	"github.com/petrel/petrel/internal/budget"
+	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/oracle/suite"
 )
 
@@ -71,6 +72,13 @@ func (d *driver) step(ctx context.Context, step *suite.Step, timeout time.Durati
 	case suite.ReadCalls, suite.ReadConcurrent:
 		return d.watch(ctx, func(context.Context) (suite.Observation, error) { return d.partners.Step(step.Kind), nil })
 	case suite.Observe:
+		if d.partners != nil {
+			keys := engine.Asked(step)
+			if len(keys) == 0 {
+				keys = []string{string(step.Kind)}
+			}
+			return suite.Observation{}, dataerr.Unsupportedf("%s on a BPEL engine, which shows only its answers", quoted(keys))
+		}
 		return d.watch(ctx, func(ctx context.Context) (suite.Observation, error) { return d.perform(ctx, step, d.timeouts.Answer) })
 	}
 	defer d.noteStimulus()

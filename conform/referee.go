@@ -70,7 +70,7 @@ func (r *referee) decide(ctx context.Context, c *results.Case) {
 	c.Met, c.Reason, c.Step, c.Allowed, c.Without = false, "", 0, nil, nil
 	switch {
 	case c.Trouble != "":
-		c.Outcome, c.Reason = results.Unknown, c.Trouble
+		c.Outcome, c.Reason = results.Unknown, c.Trouble+r.soFar(c)
 	case c.Rejection != nil:
 		r.decideRejection(c)
 	case !c.Deployed:
@@ -78,6 +78,25 @@ func (r *referee) decide(ctx context.Context, c *results.Case) {
 	default:
 		r.decideRun(ctx, c)
 	}
+}
+
+// soFar tells how the steps went that came before the one which could not be done.
+func (r *referee) soFar(c *results.Case) (words string) {
+	if len(c.Steps) >= len(r.Case.Steps) {
+		return ""
+	}
+	for k, seen := range observations(c) {
+		if step := r.Case.Steps[k]; !meets(step.Expect, seen) {
+			return "; before it, " + describeUnmet(k, step, seen)
+		} else if step.Expect != nil {
+			words = "; the expectations before it are met"
+		}
+	}
+	return words
+}
+
+func describeUnmet(k int, step *suite.Step, seen suite.Observation) string {
+	return fmt.Sprintf("step %d (%s) expects %s, but observes %s", k+1, step, step.Expect, seen)
 }
 
 func (r *referee) decideRejection(c *results.Case) {
@@ -149,7 +168,7 @@ func (r *referee) decideRun(ctx context.Context, c *results.Case) {
 	seen, unmet := observations(c), ""
 	for k, step := range r.Case.Steps {
 		if !meets(step.Expect, seen[k]) {
-			c.Step, unmet = k+1, fmt.Sprintf("step %d (%s) expects %s, but observes %s", k+1, step, step.Expect, seen[k])
+			c.Step, unmet = k+1, describeUnmet(k, step, seen[k])
 			break
 		}
 	}

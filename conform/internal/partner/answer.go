@@ -132,7 +132,10 @@ func (s *Server) understand(r *http.Request, data []byte) (*call, error) {
 	parts := wire.Parts(found.operation.Input.Message, found.request, wire.Numeric(process.Definitions))
 	s.Restore(parts)
 	found.partner = s.partner(endpoints[k], found.operation.Operation)
-	found.rule = cmp.Or(found.partner.Rule(found.operation.Name, parts), &suite.Rule{})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	found.rule = cmp.Or(found.partner.NextRule(found.operation.Name, parts, s.served), &suite.Rule{})
+	s.served[found.rule]++
 	return found, nil
 }
 

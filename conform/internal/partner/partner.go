@@ -46,6 +46,7 @@ type Server struct {
 	mu        sync.Mutex
 	endpoints []endpoint
 	counters  suite.Counters
+	served    map[*suite.Rule]int
 	active    time.Time
 	// refused and reached hold the partners that a rule has made unreachable for
 	// some call, and those that some call has reached.
@@ -62,7 +63,7 @@ type endpoint struct {
 
 // Serve starts the partners. They must be closed.
 func Serve(options Options) (*Server, error) {
-	s := &Server{options: options}
+	s := &Server{options: options, served: map[*suite.Rule]int{}}
 	listener, base, err := s.listen()
 	if err != nil {
 		return nil, err

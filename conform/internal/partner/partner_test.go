@@ -199,3 +199,10 @@ func TestHeaderPartsAreReadFromAndSentInTheHeader(t *testing.T) {
 		t.Errorf("got %s", data)
 	}
 }
+
+func TestARuleWithTimesRunsOut(t *testing.T) {
+	c := serve(t, `stock: {rules: [{operation: ask, times: 2, reply: {value: 1}}, {operation: ask, reply: {value: 2}}]}`)
+	for _, want := range []string{"1", "1", "2", "2"} {
+		c.expect(c.stock, "ask", "0", "200 "+amount(want))
+	}
+}
