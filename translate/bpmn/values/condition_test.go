@@ -67,7 +67,7 @@ func TestConditionsAgreeWithTheEvaluator(t *testing.T) {
 		{"${%s}", "and", "||", "!", append([]string{"s == 'a'", "s ne 'b'", "empty s", "n == null", "b == false", "b != 'true'", "(n < 1) == false", "b ? n < 1 : s == 'a'", "s.startsWith('a')", "n != m"}, orders...)},
 		{"=%s", "and", "or", "not", append([]string{`s = "a"`, `s != "b"`, "n = null", "s != null", "b = null", "b != true", "n in (0..2]", `s in ("a", "b")`, "if b then n < 1 else n > 1", `starts with(s, "a")`}, orders...)},
 		{"%s", "&&", "||", "!", append([]string{`s.equals("a")`, `s != "b"`, "s == null", "b == true"}, orders...)},
-		{"%s", "and", "or", "not", []string{"$n < 1", "$n = 2", "$s = 'a'", "$s != 'b'", "$b", "$b = true()", "$n < $m", "contains($s, 'a')", "$s"}},
+		{"%s", "and", "or", "not", []string{"$n < 1", "$n = 2", "$s = 'a'", "$s != 'b'", "$b", "$b = true()", "$n < $m", "contains($s, 'a')", "$s and $s != 'b'"}},
 	}
 	number := func(text string) classes.Value { v, _ := classes.Number(text); return v }
 	numbers := []classes.Value{number("0"), number("1"), number("1.5"), number("2"), number("3")}
