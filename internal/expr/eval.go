@@ -47,6 +47,8 @@ func (ev evaluator) eval(t *term) (Value, error) {
 			return Null{}, nil
 		}
 		return v, err
+	case unknownCall:
+		return nil, dataerr.Unsupportedf("a call of %s()", t.name)
 	case list:
 		return ev.list(len(t.operands), func(i int) (Value, error) { return ev.eval(t.operands[i]) })
 	}

@@ -126,7 +126,7 @@ func Parse(text string, dialect Dialect) (*Expr, error) {
 	case dialect == XPath:
 		err = e.parseXPath()
 	default:
-		err = e.parse()
+		err = e.parse(false)
 	}
 	if err != nil {
 		return nil, err

@@ -29,6 +29,7 @@ const (
 	member
 	list
 	quantifier
+	unknownCall
 )
 
 type term struct {
@@ -69,11 +70,13 @@ type parser struct {
 	depth  int
 	bound  []string // the variables of the quantifiers around
 	err    error
+	// anyCall admits functions that cannot be evaluated.
+	anyCall bool
 }
 
-func (e *Expr) parse() error {
+func (e *Expr) parse(anyCall bool) error {
 	tokens := tokenSyntax.FindAllString(e.Text, -1)
-	p := &parser{Expr: e, tokens: tokens}
+	p := &parser{Expr: e, tokens: tokens, anyCall: anyCall}
 	switch e.Dialect {
 	case JUEL:
 		if !p.accept("$") && !p.accept("#") {
@@ -261,6 +264,9 @@ func (p *parser) call(name string, args ...*term) *term {
 		return &term{operation: not, operands: args}
 	}
 	if !known || f.arity != len(args) || p.Dialect != FEEL && name[0] != '.' {
+		if p.anyCall {
+			return &term{operation: unknownCall, name: name, operands: args}
+		}
 		p.unsupported("this call of " + name + "()")
 	}
 	if len(args) == 2 && name != "list contains" {

@@ -14,7 +14,7 @@ type Term struct {
 	Dialect Dialect
 	// Operator is that of a Binary term.
 	Operator xpath.Operator
-	// Name is the variable of a Path, or the function of an Other term. That of a method begins with a dot.
+	// Name is the variable of a Path, the text of a Volatile term, or the function of an Other one. That of a method begins with a dot.
 	Name string
 	// Properties lead from the variable of a Path to its value.
 	Properties []string
@@ -38,6 +38,29 @@ const (
 	Empty
 	// Choice has a condition and two alternatives.
 	Choice
+	// Volatile calls a bean or the clock, so that its value may change at any time. It has no operands.
+	Volatile
+)
+
+// Outline is the [Expr.Term] of a text that may call functions which [Parse] does not know. It is nil if the text cannot be read.
+func Outline(text string, dialect Dialect) *Term {
+	e, err := Parse(text, dialect)
+	if err != nil && len(text) <= MaxLength && dialect <= FEEL {
+		e = &Expr{Text: strings.TrimSpace(text), Dialect: dialect}
+		err = e.parse(true)
+	}
+	if err != nil {
+		return nil
+	}
+	return e.Term()
+}
+
+var (
+	// FEEL has no functions but its own, of which only these depend on more than their arguments.
+	volatileFunctions = []string{"now", "today", "random number", "uuid"}
+	// valueMethods are those of strings, numbers, collections and JSON nodes that only look at them.
+	valueMethods = strings.Fields(`.matches .indexOf .substring .charAt .compareTo .toString .isBlank .includes .containsKey .get
+		.intValue .longValue .doubleValue .booleanValue .prop .hasProp .value .boolValue .stringValue .numberValue .elements .asText .asBoolean .asInt`)
 )
 
 // Term returns the whole of e.
@@ -66,6 +89,15 @@ func (d Dialect) term(from *term, bound []string) *Term {
 		t.Form = Empty
 	case choose:
 		t.Form = Choice
+	case unknownCall:
+		if d == FEEL && slices.Contains(volatileFunctions, from.name) || d != FEEL && !slices.Contains(valueMethods, from.name) {
+			call := &Term{Name: from.name}
+			for _, operand := range from.operands {
+				call.Operands = append(call.Operands, d.term(operand, bound))
+			}
+			t.Form, t.Name = Volatile, call.String()
+			return t
+		}
 	case negate:
 		t.Name = "-"
 	case member:
@@ -131,6 +163,11 @@ func (t *Term) Paths() []*Term {
 	return all
 }
 
+// IsVolatile reports whether a part of t is.
+func (t *Term) IsVolatile() bool {
+	return t.Form == Volatile || slices.ContainsFunc(t.Operands, (*Term).IsVolatile)
+}
+
 // String spells t so that two terms of a dialect are spelt alike only if they mean the same.
 func (t *Term) String() string {
 	operands := make([]string, len(t.Operands))
@@ -148,6 +185,8 @@ func (t *Term) String() string {
 		return describe(t.Value)
 	case Path:
 		return strings.Join(append([]string{name}, t.Properties...), ".")
+	case Volatile:
+		return name
 	case Binary:
 		return operands[0] + " " + t.Operator.String() + " " + operands[1]
 	case Not, Empty, Choice:

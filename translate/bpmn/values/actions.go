@@ -196,21 +196,12 @@ func (tr *translation) open(c *compile.Copy) {
 // end applies the effect of a node.
 func (tr *translation) end(n *bpmn.Node, at ending) {
 	t, e, outer := at.transition, tr.effects[n], tr.in(at.site)
-	if len(tr.tracked) == 0 {
-		return
+	for _, name := range tr.undeclared(n) {
+		tr.write(t, outer.variable(name), "", classes.Input{})
 	}
-	undeclared := tr.writersOf(n.Scope.Process).implied[n].sorted()
-	if !tr.declared && tr.mayWrite(n) {
-		undeclared = slices.DeleteFunc(slices.Clone(tr.tracked), func(name string) bool { return sets(e.results, name) || sets(e.mappings, name) })
+	if i := tr.inscription(t); i.Op == compile.Occur && i.Node == n {
+		tr.satisfy(t, i.Event, at.site)
 	}
-	defer func() {
-		for _, name := range undeclared {
-			tr.write(t, outer.variable(name), "", classes.Input{})
-		}
-		if i := tr.inscription(t); i.Op == compile.Occur && i.Node == n {
-			tr.satisfy(t, i.Event, at.site)
-		}
-	}()
 	if at.thrown {
 		return
 	}
@@ -243,6 +234,15 @@ func (tr *translation) end(n *bpmn.Node, at ending) {
 		}
 	}
 	tr.assign(t, e.mappings, outer, inner)
+}
+
+// undeclared returns the variables that n writes without saying so. It does that before what it declares.
+func (tr *translation) undeclared(n *bpmn.Node) []string {
+	if tr.declared || !tr.mayWrite(n) || tr.effects[n].shares && content(n) != nil {
+		return tr.writersOf(n.Scope.Process).implied[n].sorted()
+	}
+	own := slices.Concat(tr.effects[n].results, tr.effects[n].mappings)
+	return slices.DeleteFunc(slices.Clone(tr.tracked), func(name string) bool { return tr.counters[name] && sets(own, name) })
 }
 
 // satisfy takes a conditional event to occur because somebody has made its

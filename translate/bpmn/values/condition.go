@@ -77,7 +77,7 @@ func coerced(v classes.Value) classes.Value {
 }
 
 func constantOf(t *expr.Term) (classes.Value, bool) {
-	if len(t.Paths()) > 0 {
+	if len(t.Paths()) > 0 || t.IsVolatile() {
 		return classes.Value{}, false
 	}
 	result, err := t.Eval(nil)
@@ -139,7 +139,6 @@ func (r reader) formula(t *expr.Term) formula {
 		if holds, err := t.Condition(r.constants); err == nil {
 			return twoValued(map[bool]classes.Condition{true: always, false: never}[holds], true)
 		}
-		return r.opaque(t)
 	}
 	switch {
 	case t.Form == expr.Not:
@@ -331,7 +330,7 @@ func (r reader) truth(t *expr.Term, text string, wanted bool) *classes.Opaque {
 	var paths []*expr.Term
 	for _, p := range t.Paths() {
 		l, ok := r.locate(p)
-		if !ok {
+		if !ok || t.IsVolatile() {
 			return &classes.Opaque{Text: text}
 		}
 		if !slices.Contains(o.Reads, l) {

@@ -27,11 +27,11 @@ func (tr *translation) choice(e *bpmn.Expression, r reader) choice {
 		f := r.formula(t)
 		return choice{f.yes, not(f.yes), f.understood}
 	}
-	if e.Blank() || e.Dialect() != expr.JUEL && !strings.HasPrefix(e.Text, "=") && !strings.Contains(e.Text, "()") {
+	if !isCode(e) {
 		return free
 	}
-	call := &classes.Opaque{Text: e.Text} // of a bean, perhaps, or of the clock
-	return choice{holds: call, fails: not(call)}
+	unread := &classes.Opaque{Text: e.Text} // nothing says what it reads
+	return choice{holds: unread, fails: not(unread)}
 }
 
 func (c choice) is(value bool) classes.Condition {

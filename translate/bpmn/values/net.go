@@ -21,6 +21,8 @@ type net struct {
 	writers  map[*bpmn.Process]*writers
 	// forks is set if the net can have two tokens at once.
 	forks bool
+	// err is set once the budget is spent.
+	err error
 }
 
 // An ending is a step in which a node completes or occurs.

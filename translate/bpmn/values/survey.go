@@ -103,6 +103,13 @@ func parseTest(text string) *expr.Term {
 	return nil
 }
 
+var methodCall = regexp.MustCompile(`\w\.\w+\(|\w\(\)`)
+
+// isCode reports whether e is meant for an engine, even if it cannot be read.
+func isCode(e *bpmn.Expression) bool {
+	return !e.Blank() && (e.Dialect() == expr.JUEL || strings.HasPrefix(e.Text, "=") || e.Dialect() != expr.Foreign && methodCall.MatchString(e.Text))
+}
+
 var plainWords = regexp.MustCompile(`^[\pL\pN_ ]+$`)
 
 // readConditions takes mere words, such as "yes", for prose unless they are a variable elsewhere.
@@ -110,11 +117,11 @@ func (m *model) readConditions() {
 	variables, words := m.declaredNames(), map[*bpmn.Expression]bool{}
 	for _, n := range m.nodes {
 		for _, e := range n.Expressions() {
-			t := parse(e)
-			if t == nil {
+			t := expr.Outline(e.Text, e.Dialect())
+			if t == nil || !isCode(e) && parse(e) == nil {
 				continue
 			}
-			if _, err := t.Condition(nil); err != nil && len(t.Paths()) == 0 {
+			if _, err := t.Condition(nil); err != nil && len(t.Paths()) == 0 && !isCode(e) {
 				continue // a number, such as a probability
 			}
 			m.terms[e] = t

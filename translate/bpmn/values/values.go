@@ -60,6 +60,9 @@ func Compile(d *bpmn.Definitions, options patterns.Options, tests []string) (*Re
 		return nil, err
 	}
 	net := index(m, program, options)
+	if net.err != nil {
+		return nil, net.err
+	}
 	strict := net.translation(rules{known: !slices.Contains(options.Without, KnownValues), declared: !slices.Contains(options.Without, DeclaredWrites)})
 	actions := strict.actions()
 	observed, err := strict.observations()

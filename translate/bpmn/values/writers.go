@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/petrel/petrel/internal/expr"
@@ -152,6 +153,9 @@ func (n *net) writersOf(p *bpmn.Process) *writers {
 		w.note(node)
 	}
 	for name, u := range w.usages {
+		if n.err = cmp.Or(n.err, n.options.Afford(0)); n.err != nil {
+			break
+		}
 		u.declared = u.declared || n.isPassed(p, name)
 		w.complete(name, u)
 		if len(u.writes) > 0 {
