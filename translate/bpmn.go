@@ -23,13 +23,13 @@ func (o Options) fromBPMN(doc *xmltree.Document, options patterns.Options) (*Tra
 		if len(o.Tests) > 0 {
 			return nil, fmt.Errorf("the condition %q in a formula needs the data that are ignored", o.Tests[0])
 		}
-		program, err := values.Compose(definitions, compile.Free{}, options)
+		program, err := values.Compose(definitions, compile.Free{Others: o.Others}, options)
 		if err != nil {
 			return nil, err
 		}
 		return &Translation{Model: program.Model, BPMN: program}, nil
 	}
-	result, err := values.Compile(definitions, options, o.Tests)
+	result, err := values.Compile(definitions, options, o.Tests, o.Others...)
 	if err != nil {
 		return nil, err
 	}

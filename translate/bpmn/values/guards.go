@@ -200,6 +200,14 @@ func noneOf(choices []choice) classes.And {
 	return none
 }
 
+// excludes reports whether two conditions ask one location for different values.
+// It keeps the guards of a wide switch short.
+func excludes(a, b classes.Condition) bool {
+	x, xOK := a.(classes.Compare)
+	y, yOK := b.(classes.Compare)
+	return xOK && yOK && x.Location == y.Location && x.Relation == classes.Equal && y.Relation == classes.Equal && x.Value.Kind == y.Value.Kind && x.Value != y.Value
+}
+
 // route returns when an exclusive gateway takes a flow, or none if that is nil.
 func (s *split) route(f *bpmn.Flow) classes.Condition {
 	k := slices.Index(s.flows, f)
@@ -211,7 +219,8 @@ func (s *split) route(f *bpmn.Flow) classes.Condition {
 	case k < 0:
 		return noneOf(s.choices)
 	}
-	earlier, holds := noneOf(s.choices[:k]), s.choices[k].holds
+	holds := s.choices[k].holds
+	earlier := noneOf(slices.DeleteFunc(slices.Clone(s.choices[:k]), func(c choice) bool { return k != s.forced && excludes(holds, c.holds) }))
 	if !s.ordered && k == s.forced {
 		return or(holds, noneOf(s.choices))
 	} else if !s.ordered {

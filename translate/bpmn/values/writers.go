@@ -30,7 +30,6 @@ type graph struct {
 	nodes      []*bpmn.Node
 	first      map[*bpmn.Node]vertex
 	succ, pred [][]vertex
-	onCycle    []bool
 }
 
 func newGraph(p *bpmn.Process) *graph {
@@ -127,6 +126,10 @@ type usage struct {
 	bounds bool
 }
 
+func (u *usage) isReadTwice() bool {
+	return slices.ContainsFunc(u.reads, func(v vertex) bool { return v != u.reads[0] })
+}
+
 // writers says who writes the relevant variables of one process, where the model does not.
 type writers struct {
 	*graph
@@ -181,8 +184,11 @@ func (w *writers) usage(name string) *usage {
 }
 
 func (w *writers) read(name string, v vertex) {
-	if w.net.relevant[name] {
-		w.usage(name).reads = append(w.usage(name).reads, v)
+	if !w.net.relevant[name] {
+		return
+	}
+	if u := w.usage(name); len(u.reads) == 0 || u.reads[len(u.reads)-1] != v {
+		u.reads = append(u.reads, v)
 	}
 }
 
@@ -290,11 +296,10 @@ func (w *writers) complete(name string, u *usage) {
 		w.saveLoops(name, u, w.net.delivers)
 		w.saveLoops(name, u, w.net.mayWrite)
 	}
-	nobody := func(*bpmn.Node) bool { return false }
 	if w.before(u.reads, u, nobody, nil)[0] || w.net.observed[name] && len(u.writes) == 0 {
 		w.needs[name] = true
 	}
-	w.overlooks = w.overlooks || len(slices.Compact(slices.Clone(u.reads))) > 1 || len(w.last(u.reads, u, w.net.mayWrite, nil)) > 0
+	w.overlooks = w.overlooks || u.isReadTwice() || len(w.last(u.reads, u, w.net.mayWrite, nil)) > 0
 }
 
 // isPlaceholder reports whether the model only ever gives the variable one constant, for
@@ -357,6 +362,9 @@ func (w *writers) untested(u *usage) map[vertex]bool {
 }
 
 func (w *writers) firstReads(u *usage) []vertex {
+	if !u.isReadTwice() {
+		return u.reads
+	}
 	untested := w.untested(u)
 	return slices.DeleteFunc(slices.Clone(u.reads), func(v vertex) bool { return !untested[v] })
 }
@@ -392,12 +400,13 @@ func (w *writers) last(reads []vertex, u *usage, kind func(*bpmn.Node) bool, wit
 // saveLoops finds the cycles on which nothing writes the variable although it has
 // a say in leaving them, and lets the last nodes of a kind before its tests write it.
 func (w *writers) saveLoops(name string, u *usage, kind func(*bpmn.Node) bool) {
-	if !slices.ContainsFunc(u.reads, func(v vertex) bool { return w.cyclic()[v] }) {
+	unwritten := w.before(u.reads, u, nobody, nil)
+	if !slices.ContainsFunc(u.reads, func(v vertex) bool { return unwritten[v] }) {
 		return
 	}
 	var loops [][]vertex
 	for members := range scc.Components(len(w.succ), func(v vertex) []vertex {
-		if u.writes[v] {
+		if !unwritten[v] {
 			return nil
 		}
 		return w.succ[v]
@@ -418,17 +427,7 @@ func (w *writers) saveLoops(name string, u *usage, kind func(*bpmn.Node) bool) {
 	}
 }
 
-func (g *graph) cyclic() []bool {
-	if g.onCycle == nil {
-		g.onCycle = make([]bool, len(g.succ))
-		for members := range scc.Components(len(g.succ), func(v vertex) []vertex { return g.succ[v] }, func(v vertex) int { return v }) {
-			for _, v := range members {
-				g.onCycle[v] = len(members) > 1
-			}
-		}
-	}
-	return g.onCycle
-}
+func nobody(*bpmn.Node) bool { return false }
 
 // decidesExit reports whether the read at v is at an exit of the loop, can lead past one, or feeds another variable.
 func (w *writers) decidesExit(v vertex, loop map[vertex]bool) bool {
