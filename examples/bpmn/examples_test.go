@@ -14,8 +14,9 @@ import (
 func TestVerdicts(t *testing.T) {
 	// Each property that does not hold has a culprit with the given text.
 	for file, violated := range map[string]map[string]string{
-		"order.bpmn": {},
-		"stuck.bpmn": {"terminates": `on the branch which the exclusive gateway "Express?" did not take`},
+		"order.bpmn":    {},
+		"expenses.bpmn": {"no-condition-gaps": `exclusive gateway "Amount?" can find no flow to take`},
+		"stuck.bpmn":    {"terminates": `on the branch which the exclusive gateway "Express?" did not take`},
 		"unbounded.bpmn": {
 			"safe":              `the loop through "Next item", "Pick item", "Picked" and "More items?"`,
 			"proper-completion": `end event "Stock reordered" is reached twice`,
@@ -25,8 +26,8 @@ func TestVerdicts(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		results, err := check.Properties(t.Context(), model, check.Defaults(model), check.Options{})
-		if err != nil || len(results) != 4 {
+		results, err := check.Properties(t.Context(), model, append(check.Defaults(model), check.ProperCompletion, check.Safe), check.Options{})
+		if err != nil || len(results) != 8 {
 			t.Fatal(file, len(results), err)
 		}
 		for _, r := range results {

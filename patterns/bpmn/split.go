@@ -25,10 +25,40 @@ func Split(f Frame, branches []Branch, otherwise *Option, deciding *Group) Arcs 
 	} else {
 		f = f.Collecting(deciding)
 	}
-	// none and some lead on, depending on whether a branch has been taken.
-	none, some := Arcs{}, end
+	return Join(begin, decide(f, branches, fallBack(f, otherwise, end), end))
+}
+
+// HeldSplit is a [Split] that sends no token on, not even those of always, before it has decided
+// all branches. Otherwise one could run ahead and change what the next condition reads.
+// The group testing is marked only between its tests, which wait for nothing.
+func HeldSplit(f Frame, always Arcs, branches []Branch, otherwise *Option, deciding, testing *Group) Arcs {
+	f = f.Holding(AtMost(1))
+	splitting := f.Collecting(deciding).Place("splitting")
+	end := Join(Take(splitting), always)
+	release := end
+	branches = slices.Clone(branches)
+	for i, b := range slices.Backward(branches) {
+		role := "branch" + strconv.Itoa(i+1)
+		chosen, turn := f.Place(role+"-chosen"), f.Place(role+"-turn")
+		f.Step(role+"-release", Take(turn, chosen), b.Arcs, release)
+		f.Step(role+"-pass-over", Take(turn), Empty(chosen), release)
+		branches[i].Arcs, release = Put(chosen), Put(turn)
+	}
+	return Join(Put(splitting), decide(f.Collecting(testing), branches, fallBack(f, otherwise, end), release))
+}
+
+// fallBack returns the arcs that lead to otherwise and end, or nil if there is no such option.
+func fallBack(f Frame, otherwise *Option, end Arcs) *Arcs {
+	if otherwise == nil {
+		return nil
+	}
+	return new(Choose(f, "none-holds", Option{otherwise.Label, Join(otherwise.Arcs, end)}))
+}
+
+// decide draws the tests of a split. They lead to some if a branch has been taken, and else to otherwise.
+func decide(f Frame, branches []Branch, otherwise *Arcs, some Arcs) (none Arcs) {
 	if otherwise != nil {
-		none = Choose(f, "none-holds", Option{otherwise.Label, Join(otherwise.Arcs, end)})
+		none = *otherwise
 	}
 	for i, b := range slices.Backward(branches) {
 		role := "branch" + strconv.Itoa(i+1)
@@ -44,5 +74,5 @@ func Split(f Frame, branches []Branch, otherwise *Option, deciding *Group) Arcs 
 			some = Put(further)
 		}
 	}
-	return Join(begin, none)
+	return none
 }

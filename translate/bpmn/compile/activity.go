@@ -26,7 +26,7 @@ func (s *scope) drawActivity(n *bpmn.Node, inputs []*pattern.Place, received boo
 	case s.isAtomic(n):
 		a.atomic, l.Step = true, "runs"
 		l = s.inscribe(l, s.performance(s.context, n))
-		ways = []arcs{pattern.Join(final, s.sends(n), s.ledger.record(n))}
+		ways = []arcs{pattern.Join(final, s.sends(n), s.ledger.record(n), s.writing(n))}
 	case isTask(n) && n.Loop == nil && len(armed(n)) == 0 && n.Type != bpmn.Transaction:
 		ways = []arcs{s.drawHost(inside, n, received, s.gate.Leave, final)} // its instances are tokens on one place
 	default:
@@ -172,6 +172,7 @@ func (s *scope) task(ctx context, n *bpmn.Node, waits, tooDeep bool) pattern.Pat
 				options = s.replies(ctx, f, n, running)
 			}
 			for k := range options {
+				options[k].Arcs = pattern.Join(options[k].Arcs, s.writing(n))
 				if n.Type != bpmn.ReceiveTask {
 					options[k].Label = s.inscribe(options[k].Label, i)
 				}

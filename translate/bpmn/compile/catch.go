@@ -76,9 +76,14 @@ func (c *compiler) catch(f pattern.Frame, site Site, n *bpmn.Node, anchor *patte
 		triggers, outside := c.triggers(site, n, e, anchor)
 		if outside != nil {
 			if restrict != nil {
-				outside.Arcs = restrict(e)
+				outside.Arcs = pattern.Join(outside.Arcs, restrict(e))
 			}
 			triggers = append(triggers, *outside)
+		}
+		for k := range triggers {
+			if e.Trigger == bpmn.Message {
+				triggers[k].Arcs = pattern.Join(triggers[k].Arcs, c.writing(n))
+			}
 		}
 		lists = append(lists, triggers)
 	}
@@ -129,7 +134,7 @@ func (c *compiler) triggers(site Site, n *bpmn.Node, e *bpmn.Event, anchor *patt
 	if !external {
 		return inside, nil
 	}
-	return inside, &pattern.Trigger{Label: c.inscribe(l, i)}
+	return inside, &pattern.Trigger{Label: c.inscribe(l, i), Arcs: c.elapsing(e)}
 }
 
 // standsIn reports whether the environment may stand in for a thrower that the

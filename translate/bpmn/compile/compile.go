@@ -60,6 +60,9 @@ type compiler struct {
 
 	forbidden        []*forbiddenStep
 	receivers, users []presence
+	testers, writers groups
+	// arming holds the tokens that are about to await a signal of the net.
+	arming pattern.Group
 }
 
 // An activity collects the steps and places of all copies of an activity.
@@ -110,6 +113,7 @@ func (c *compiler) compile() (*Program, error) {
 		c.process(p)
 	}
 	c.net.Draft.Outcome(nil, "completed", petri.Not{Operand: pattern.Marked(c.abnormalEnds...)})
+	c.keepWritersOut()
 	c.forbidConflicts()
 	c.forbidRaces()
 	if c.err != nil {

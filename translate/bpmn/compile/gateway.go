@@ -133,7 +133,11 @@ func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs
 	if len(branches) == 0 && otherwise.Label == (label{}) {
 		return pattern.Join(append(always, otherwise.Arcs)...)
 	}
-	return pattern.Join(append(always, pattern.Split(s.nodes[n.Vertex].frame, branches, otherwise, &s.nodes[n.Vertex].deciding))...)
+	drawn := &s.nodes[n.Vertex]
+	if len(branches) > 0 && len(branches)+len(always) > 1 && !sketched && (s.tracksData() || s.env.observesAll()) {
+		return pattern.HeldSplit(drawn.frame, pattern.Join(always...), branches, otherwise, &drawn.deciding, s.testers.add(n))
+	}
+	return pattern.Join(append(always, pattern.Split(drawn.frame, branches, otherwise, &drawn.deciding))...)
 }
 
 // drawNonLocalJoin draws an inclusive or complex gateway with several inputs.

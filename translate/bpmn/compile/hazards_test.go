@@ -259,3 +259,16 @@ func TestLoopsThatAlwaysEnd(t *testing.T) {
 		}
 	}
 }
+
+func TestTimersLetListenersGetReady(t *testing.T) {
+	signal := bt.Event(bpmn.Signal, "s")
+	file := func(delay, way string) string {
+		return bt.Single("start>and>wait>call; and>"+way, bt.Catch("wait", bt.Timer(delay)), bt.Throw("call", signal), bt.Catch("hear", signal))
+	}
+	expectCulprits(t, check.Terminates, []hazardCase{
+		{"at once", file("PT5S", "hear"), nil},
+		{"behind gateways", file("PT5S", "xor>race>hear; xor>end"), nil},
+		{"behind a task", file("PT5S", "a>hear"), blames("threw too early")},
+		{"no delay", file("PT0S", "hear"), blames("threw too early")},
+	})
+}

@@ -131,7 +131,12 @@ func (c *compiler) instance(p *bpmn.Process, f pattern.Frame, release arcs) *sco
 	c.program.Instances, c.occupancies = append(c.program.Instances, ctx.Instance), append(c.occupancies, occupied)
 	region, inside := f.NewRegion()
 	failures := map[petri.Remark]arcs{}
+	// With data every split can fail, and each interruption has an arc for every place. The first wins, so one will do.
+	shared := sync.OnceValue(func() arcs { return region.Interrupt("failed", release) })
 	ctx.fail = func(culprit *petri.Element, why string) arcs {
+		if c.tracksData() {
+			return pattern.Join(shared(), c.endAbnormally(p, culprit, why), pattern.Tagged(&c.track(p.Element).faults))
+		}
 		key := petri.Remark{Element: culprit, Text: why}
 		if _, known := failures[key]; !known {
 			stop := region.Interrupt("failed", pattern.Join(release, c.endAbnormally(p, culprit, why)))

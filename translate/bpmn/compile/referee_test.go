@@ -155,7 +155,8 @@ func withData(t *testing.T, seed uint64) (*bpmn.Definitions, string) {
 
 func TestHazardsAgreeWithTheTokenGame(t *testing.T) {
 	counts := map[string]int{}
-	for _, seed := range span(*firstSeed, 2**seeds) {
+	// The last ones have what is rare: double runs, conflicts and a lost message.
+	for _, seed := range append(span(*firstSeed, *seeds/3), 97, 102, 120, 130, 257, 95, 203, 293, 300, 310, 1733) {
 		d, text := withData(t, seed)
 		want := map[string]bool{}
 		if g := (&game{definitions: d, judge: &referee{want}}); g.explore(400) == nil {

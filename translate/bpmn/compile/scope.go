@@ -106,6 +106,7 @@ func (c *compiler) drawScope(ctx context, model *bpmn.Scope, f pattern.Frame) *s
 	s.explain()
 	describeReruns()
 	s.noteUsers()
+	s.noteArming()
 	return s
 }
 

@@ -125,3 +125,55 @@ func (s *scope) broadcast(f pattern.Frame, then arcs, l label, i Inscription) []
 	}
 	return options
 }
+
+// elapsing returns the arcs by which a timer that takes time lets listeners get ready first. A
+// signal behind a timer would otherwise be lost on a token that only has a gateway to pass.
+func (c *compiler) elapsing(e *bpmn.Event) arcs {
+	if e.Trigger != bpmn.Timer || e.Value.Blank() || len(c.throwers) == 0 {
+		return arcs{}
+	}
+	if schedule, err := bpmn.ParseSchedule(e.Timing, e.Value.Text); err != nil || schedule.Start != nil || schedule.Period.Sign() <= 0 {
+		return arcs{}
+	}
+	return pattern.Clear(&c.arming)
+}
+
+// noteArming collects the places from which a token comes to await a signal of the net without waiting on its way.
+func (s *scope) noteArming() {
+	if !s.tracksData() || len(s.throwers) == 0 || s.isAdHoc() {
+		return
+	}
+	queue := slices.DeleteFunc(slices.Clone(s.model.Nodes), func(n *bpmn.Node) bool { return n.Type == bpmn.StartEvent || !s.arms(n) })
+	for seen := map[*bpmn.Node]bool{}; len(queue) > 0; queue = queue[1:] {
+		n := queue[0]
+		if seen[n] || s.Load(n.Vertex) > 1 || n.StartQuantity > 1 {
+			continue // it may have to wait for room
+		}
+		seen[n], s.arming.Places = true, append(s.arming.Places, s.inputs(n)...)
+		if isInstant(n) {
+			s.arming.Places = append(s.arming.Places, s.nodes[n.Vertex].tokens.Places...)
+		}
+		for _, f := range n.In {
+			crowded := slices.ContainsFunc(f.Source.Out, func(out *bpmn.Flow) bool { return s.Load(out.Vertex) > 1 })
+			if defers(f) || isInstant(f.Source) && !crowded {
+				queue = append(queue, f.Source)
+			}
+		}
+	}
+}
+
+// arms reports whether a listener for a signal of the net is n, on n or in n.
+func (c *analysis) arms(n *bpmn.Node) bool {
+	listens := func(n *bpmn.Node) bool {
+		return n.Type.Catches() && slices.ContainsFunc(n.Events, func(e *bpmn.Event) bool {
+			return e.Trigger == bpmn.Signal && len(meeting(c.throwers, e.Subject)) > 0
+		})
+	}
+	return listens(n) || slices.ContainsFunc(n.Boundaries, listens) || content(n) != nil && slices.ContainsFunc(slices.Collect(content(n).All()), listens)
+}
+
+// isInstant reports whether a token passes n without waiting for anything.
+func isInstant(n *bpmn.Node) bool {
+	return n.Type == bpmn.StartEvent || n.Type == bpmn.ExclusiveGateway || n.Type == bpmn.ThrowEvent && len(n.Events)+len(n.Sends) == 0 ||
+		n.Type.IsGateway() && n.Type != bpmn.EventBasedGateway && len(n.In) == 1
+}
