@@ -15,6 +15,7 @@ import (
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpmn"
 	"github.com/petrel/petrel/translate/bpmn/compile"
+	"github.com/petrel/petrel/translate/bpmn/rules"
 )
 
 // A symptom is one way in which a tester can see a violation.
@@ -29,6 +30,10 @@ func replayBPMN(ctx context.Context, o *oracle.Oracle, v Violation) Replay {
 	if len(v.Translation.BPMN.Instances) == 0 {
 		return Replay{Doubt: errNothingStarts.Error()}
 	}
+	if err := rules.Undeployable(v.Translation.BPMN.Instances[0].Process.Definitions); err != nil {
+		inputs := newBPMNRun(v.Translation, v.Path, v.Cycle, v.Inputs).inputs
+		return Replay{Inputs: inputs, Doubt: "whether an engine runs the file, which is invalid: " + err.Error()}
+	}
 	v.Path = withFailure(v)
 	r := newBPMNRun(v.Translation, v.Path, v.Cycle, v.Inputs)
 	symptoms, err := r.symptoms(v)
@@ -37,9 +42,20 @@ func replayBPMN(ctx context.Context, o *oracle.Oracle, v Violation) Replay {
 	}
 	var doubt error
 	var racy *suite.Case
-	for level := lean; level <= stepwise && ctx.Err() == nil; level++ {
+	type attempt struct {
+		*bpmnRun
+		level control
+	}
+	attempts := []attempt{{r, lean}, {r, parked}, {r, stepwise}}
+	if path, inputs := r.hastened(v.Inputs); !slices.Equal(path, v.Path) {
+		attempts = append(attempts, attempt{newBPMNRun(v.Translation, path, v.Cycle, inputs), stepwise})
+	}
+	for _, a := range attempts {
 		for _, s := range symptoms {
-			c := r.script(level, s.stops)
+			if ctx.Err() != nil || racy != nil && a.level == stepwise {
+				break
+			}
+			c := a.script(a.level, s.stops)
 			c.Steps = append(c.Steps, &suite.Step{Kind: suite.Observe, Expect: &s.Expectation})
 			verdict, err := r.try(ctx, o, v, c)
 			if verdict == oracle.Confirmed {
@@ -60,14 +76,51 @@ func replayBPMN(ctx context.Context, o *oracle.Oracle, v Violation) Replay {
 }
 
 func (r *bpmnRun) replayed(ctx context.Context, o *oracle.Oracle, v Violation, c *suite.Case) Replay {
+	r.dropOverwritten(ctx, o, c)
 	replayed, _ := replay(ctx, o, v, &suite.Test{Cases: []*suite.Case{c}}, r.inputs)
 	return replayed
+}
+
+// dropOverwritten leaves out the start variables that something else sets too, if the case does as well without.
+func (r *bpmnRun) dropOverwritten(ctx context.Context, o *oracle.Oracle, c *suite.Case) {
+	i := slices.IndexFunc(r.acts, func(a *act) bool { return a.starts != nil })
+	if i != 0 || len(c.Steps) == 0 {
+		return
+	}
+	first := c.Steps[0]
+	all := first.Variables
+	needed := slices.DeleteFunc(slices.Clone(all), func(given suite.Variable) bool {
+		return r.acts[0].values[given.Name] == nil && slices.ContainsFunc(r.inputs, func(input Input) bool {
+			return input.Name == given.Name || strings.HasPrefix(input.Name, given.Name+".")
+		})
+	})
+	if len(needed) == len(all) {
+		return
+	}
+	first.Variables = needed
+	if result, err := r.explore(ctx, o, c, nil); err != nil || result.Incomplete != nil || slices.ContainsFunc(result.Outcomes, func(seen *explore.Outcome) bool {
+		return c.FirstUnmet(seen.Observations) >= 0
+	}) {
+		first.Variables = all
+	}
+}
+
+// A case that needs more than this has failed to keep to its run.
+const (
+	attemptStates    = 20_000
+	attemptInstances = 8
+)
+
+func (r *bpmnRun) explore(ctx context.Context, o *oracle.Oracle, c *suite.Case, use bpmndata.Use) (*explore.Result, error) {
+	options := o.Exploration()
+	options.MaxStates, options.MaxGuess = attemptStates, attemptInstances
+	return explore.Case(ctx, bpmndata.Recording(r.definitions, use), &suite.Suite{}, &suite.Test{}, c, options)
 }
 
 // try judges a case, and trims it to what its runs need. The error says why the verdict is unknown.
 func (r *bpmnRun) try(ctx context.Context, o *oracle.Oracle, v Violation, c *suite.Case) (oracle.Verdict, error) {
 	use := bpmndata.Use{}
-	result, err := explore.Case(ctx, bpmndata.Recording(r.definitions, use), &suite.Suite{}, &suite.Test{}, c, o.Exploration())
+	result, err := r.explore(ctx, o, c, use)
 	if err != nil {
 		return oracle.Unknown, err
 	}
@@ -131,7 +184,7 @@ func (r *bpmnRun) symptoms(v Violation) ([]symptom, error) {
 				break
 			}
 		}
-	case "terminates", "deadlock-free", "loops-exit":
+	case "terminates", "deadlock-free", "loops-exit", "sound":
 		r.addEndless(v, node, add)
 	case "no-double-runs":
 		add(suite.Expectation{Completed: twice})
@@ -143,8 +196,12 @@ func (r *bpmnRun) symptoms(v Violation) ([]symptom, error) {
 		add(suite.Expectation{Completed: twice})
 	case "safe":
 		for _, n := range r.nodes {
-			if slices.ContainsFunc(n.In, func(f *bpmn.Flow) bool { return f.Element == culprit }) && n.Type.IsGateway() && len(n.In) > 1 && n.Type != bpmn.ExclusiveGateway {
+			switch target := r.name(n.Element); {
+			case !slices.ContainsFunc(n.In, func(f *bpmn.Flow) bool { return f.Element == culprit }):
+			case n.Type.IsGateway() && len(n.In) > 1 && n.Type != bpmn.ExclusiveGateway:
 				add(suite.Expectation{Active: twice})
+			case n.Loop == nil && (n.Type.IsActivity() || n.Type == bpmn.CatchEvent):
+				add(suite.Expectation{Completed: twice, Active: []string{target, target}}, n)
 			}
 		}
 		// An engine does not leave the tokens there.

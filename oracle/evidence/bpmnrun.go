@@ -229,6 +229,50 @@ func (r *bpmnRun) failHandler(handler *bpmn.Node, e *bpmn.Event, cyclic bool) {
 	}
 }
 
+// hastened returns the path with each event from outside as early as the net allows, and its
+// inputs. An engine does not leave a message unread until a timer beside it has fired.
+func (r *bpmnRun) hastened(inputs []classes.Choice) ([]petri.Transition, []classes.Choice) {
+	net, path := r.Model.Net, slices.Clone(r.transitions[:r.cycle])
+	isEvent := func(t petri.Transition) bool {
+		ins := r.inscription(t)
+		return ins.Op == compile.Hear && !r.isBroadcast(t) || slices.Contains([]compile.Op{compile.Start, compile.Receive, compile.Occur, compile.StandIn}, ins.Op)
+	}
+	inputs = slices.Clone(inputs)
+	m := net.Initial()
+	move := func(t petri.Transition, direction int) {
+		for _, arc := range net.Effect(t) {
+			m[arc.Place] += direction * arc.Weight
+		}
+	}
+	for k := range path {
+		at, t := k, path[k]
+		for ; isEvent(t) && at > 0 && !isEvent(path[at-1]); at-- {
+			before := path[at-1]
+			move(before, -1)
+			commutes := net.Enabled(m, t)
+			move(t, 1)
+			commutes = commutes && net.Enabled(m, before)
+			if move(t, -1); !commutes {
+				move(before, 1)
+				break
+			}
+			path[at-1], path[at] = t, before
+		}
+		for _, moved := range path[at : k+1] {
+			move(moved, 1)
+		}
+		for i, input := range inputs {
+			if input.Step == k {
+				inputs[i].Step = at
+			} else if at <= input.Step && input.Step < k {
+				inputs[i].Step++
+			}
+		}
+	}
+	slices.SortStableFunc(inputs, func(a, b classes.Choice) int { return a.Step - b.Step })
+	return path, inputs
+}
+
 // recurs reports whether the cycle has a step of n.
 func (r *bpmnRun) recurs(n *bpmn.Node) bool {
 	return slices.ContainsFunc(r.transitions[r.cycle:], func(t petri.Transition) bool { return r.inscription(t).Node == n })

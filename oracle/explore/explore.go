@@ -34,6 +34,8 @@ type Options struct {
 	// MaxStates limits the states visited, and MaxMemory the bytes of the net and
 	// the states stored.
 	MaxStates, MaxMemory int64
+	// MaxGuess, if not 0, is as far as a bound is raised when the number that a run needs is not known.
+	MaxGuess int
 	// Progress is as in [budget.Limits].
 	Progress func(states, bytes int64)
 }
@@ -91,7 +93,8 @@ func Case(ctx context.Context, p Process, s *suite.Suite, t *suite.Test, c *suit
 		}
 		result.Bounds = bounds
 		short, ok := errors.AsType[*BoundError](result.Incomplete)
-		if !ok || short.Has >= MaxInstances || short.Has < bounds.Of[short.Element.Position] || ctx.Err() != nil {
+		if !ok || short.Has >= MaxInstances || short.Has < bounds.Of[short.Element.Position] || ctx.Err() != nil ||
+			short.Needs == 0 && options.MaxGuess > 0 && short.Has >= options.MaxGuess {
 			return result, nil
 		}
 		needed := min(max(short.Needs, short.Has+1), MaxInstances)
