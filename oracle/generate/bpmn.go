@@ -1,212 +1,202 @@
 package generate
 
 import (
-	"cmp"
-	"maps"
-	"path"
+	"context"
 	"slices"
-	"strings"
 
-	"github.com/petrel/petrel/internal/expr"
+	"github.com/petrel/petrel/oracle/bpmndata"
+	"github.com/petrel/petrel/oracle/evidence"
+	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/patterns"
+	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpmn"
+	"github.com/petrel/petrel/translate/bpmn/rules"
+	"github.com/petrel/petrel/translate/bpmn/values"
 )
 
-// A bpmnSpace has a move for each process, message, signal and pause, and a
-// knob for each variable, or property of one, that an expression reads.
-type bpmnSpace struct {
-	steps     []stepMove
-	variables []knob
-	// values has the typed values of each variable's knob.
-	values [][]suite.Value
+// maxAttempts is the number of tours that are tried for one target. A tour may
+// fail since the net knows neither the clock nor what is computed.
+const maxAttempts = 4
+
+// A tourSearch makes the cases of a BPMN file from runs of the nets that a check uses.
+type tourSearch struct {
+	*search
+	definitions *bpmn.Definitions
+	// nodes include those of called files.
+	nodes []*bpmn.Node
+	// guides has the net of a check, and then the one that decides which activities are dead.
+	guides []*guide
+	// unguided says why there is none.
+	unguided error
+	// use has what the runs of the latest case have looked at.
+	use bpmndata.Use
+	// guessed has the list that a decision needs, or nil if none was found.
+	guessed map[goal]*guess
+	empties []guess
 }
 
-// pathSeparator joins a variable and its properties into the name of a knob. No name contains it.
-const pathSeparator = "\x00"
-
-type stepMove struct {
-	step *suite.Step
-	move
-}
-
-func newBPMNSpace(d *bpmn.Definitions) *bpmnSpace {
-	s := &bpmnSpace{}
-	for _, p := range d.Processes {
-		if len(p.Nodes) > 0 {
-			s.addMove(suite.Step{Kind: suite.Start, Name: p.ID}, move{opens: true, continues: len(d.Processes) > 1})
-		}
+func newTourSearch(ctx context.Context, base *search, d *bpmn.Definitions) *tourSearch {
+	s := &tourSearch{search: base, definitions: d, unguided: rules.Fatal(d), use: bpmndata.Use{}, guessed: map[goal]*guess{}}
+	s.process = bpmndata.Recording(d, s.use)
+	s.nodes = slices.Collect(d.Nodes())
+	for _, called := range d.Called {
+		s.nodes = slices.AppendSeq(s.nodes, called.Nodes())
 	}
-	var timers []string
-	candidates := map[string][]suite.Value{}
-	for _, n := range allNodes(d) {
-		s.addTriggers(n)
-		addCandidates(candidates, n)
-		for _, e := range n.Events {
-			if e.Trigger == bpmn.Timer && e.Value != nil {
-				timers = append(timers, path.Base(e.Value.Text)) // the period, if it is a cycle
-			}
-		}
+	if s.suite.Scripts, s.empties = loggingScripts(s.nodes), emptyLists(s.nodes); s.unguided != nil {
+		return s
 	}
-	for _, wait := range waitsFor(timers) {
-		s.addMove(suite.Step{Kind: suite.Wait, Duration: wait}, move{continues: true, waits: true})
+	result, err := values.Compile(d, patterns.Options{Faults: patterns.DeclaredFaults, Budget: explore.Options{MaxMemory: s.options.MaxMemory}.Budget(ctx)}, nil)
+	if s.unguided = err; err != nil {
+		return s
 	}
-	names := slices.Sorted(maps.Keys(candidates))
-	for i, name := range names {
-		// What has properties is an object, and they follow it in this order.
-		if i+1 == len(names) || !strings.HasPrefix(names[i+1], name+pathSeparator) {
-			s.addVariable(name, candidates[name])
-		}
+	if s.guides = append(s.guides, newGuide(result.Program, result.Classes)); result.Relaxed != nil {
+		s.guides = append(s.guides, newGuide(result.Program, result.Relaxed))
 	}
+	s.branches = s.guides[0].branches()
 	return s
 }
 
-func allNodes(d *bpmn.Definitions) []*bpmn.Node {
-	nodes := slices.Collect(d.Nodes())
-	for _, called := range d.Called {
-		nodes = slices.AppendSeq(nodes, called.Nodes())
-	}
-	return nodes
-}
-
-func (s *bpmnSpace) addMove(step suite.Step, m move) {
-	if !slices.ContainsFunc(s.steps, func(known stepMove) bool { return known.step.String() == step.String() }) {
-		s.steps = append(s.steps, stepMove{&step, m})
-	}
-}
-
-// addTriggers adds the messages and signals that n awaits.
-func (s *bpmnSpace) addTriggers(n *bpmn.Node) {
-	add := func(kind suite.StepKind, name string) {
-		opens := n.Type == bpmn.StartEvent && n.Scope.Owner == nil
-		s.addMove(suite.Step{Kind: kind, Name: name}, move{opens: opens, continues: true})
-	}
-	messageName := func(m *bpmn.Subject) string {
-		m = cmp.Or(m, &bpmn.Subject{})
-		return cmp.Or(m.Name, m.ID, n.ID)
-	}
-	if n.Type == bpmn.ReceiveTask {
-		add(suite.Message, messageName(n.Message))
-	}
-	for _, e := range n.Events {
-		switch {
-		case !n.Type.Catches():
-		case e.Trigger == bpmn.Message:
-			add(suite.Message, messageName(e.Subject))
-		case e.Trigger == bpmn.Signal && e.Subject != nil:
-			add(suite.Signal, e.Subject.Key())
-		}
-	}
-}
-
-// addCandidates adds values worth trying for the variables that n reads.
-func addCandidates(candidates map[string][]suite.Value, n *bpmn.Node) {
-	for _, e := range n.Expressions() {
-		parsed, err := e.Parse()
-		if err != nil {
-			continue
-		}
-		for _, name := range parsed.Variables() {
-			candidates[name] = append(candidates[name], nil...)
-			if n.Loop != nil && e == n.Loop.Cardinality {
-				candidates[name] = append(candidates[name], typed(suite.Number, "2", "0")...)
-			}
-		}
-		for _, c := range parsed.Comparisons() {
-			name := strings.Join(append([]string{c.Variable}, c.Path...), pathSeparator)
-			candidates[name] = append(candidates[name], near(c.Constant)...)
-		}
-	}
-	if n.Loop != nil && n.Loop.Collection != "" {
-		name := strings.ReplaceAll(strings.Trim(n.Loop.Collection, "=$#{} "), ".", pathSeparator)
-		candidates[name] = append(candidates[name], suite.Value{Kind: suite.List, Items: typed(suite.Number, "1", "2")}, suite.Value{Kind: suite.List})
-	}
-}
-
-// near returns values that make a comparison with a constant come out either way.
-func near(constant expr.Value) []suite.Value {
-	switch constant.(type) {
-	case expr.String:
-		return typed(suite.String, constant.String(), "")
-	case expr.Null:
-		return append(typed(suite.String, "x"), typed(suite.Null, "null")...)
-	}
-	if numbers := around(constant.String()); numbers != nil {
-		return typed(suite.Number, numbers...)
-	}
-	return typed(suite.Boolean, "true", "false")
-}
-
-func typed(kind suite.ValueKind, texts ...string) []suite.Value {
-	values := make([]suite.Value, len(texts))
-	for i, text := range texts {
-		values[i] = suite.Value{Kind: kind, Text: text}
-	}
-	return values
-}
-
-// addVariable passes over the attributes that loops and gateways define themselves.
-func (s *bpmnSpace) addVariable(name string, candidates []suite.Value) {
-	if name == "loopCounter" || name == "activationCount" || name == "waitingForStart" ||
-		strings.HasSuffix(name, "Instances") && (strings.HasPrefix(name, "nrOf") || strings.HasPrefix(name, "numberOf")) {
-		return
-	}
-	if len(candidates) == 0 {
-		candidates = slices.Concat(typed(suite.Boolean, "true", "false"), typed(suite.Number, "1", "2"))
-	}
-	k, values := knob{name: name}, []suite.Value{}
-	for _, v := range candidates {
-		if text := v.Text + strings.Repeat("[]", len(v.Items)); !slices.Contains(k.values, text) && len(values) < maxValues {
-			k.values, values = append(k.values, text), append(values, v)
-		}
-	}
-	s.variables, s.values = append(s.variables, k), append(s.values, values)
-}
-
-func (s *bpmnSpace) knobs() []knob { return s.variables }
-
-func (s *bpmnSpace) moves() []move {
-	moves := make([]move, len(s.steps))
-	for i, step := range s.steps {
-		moves[i] = step.move
-	}
-	return moves
-}
-
-func (s *bpmnSpace) script(p plan) script {
-	var steps []*suite.Step
-	for i, m := range p.moves {
-		step := *s.steps[m].step
-		for k, variable := range s.variables {
-			if i == 0 || step.Kind == suite.Start {
-				step.Variables = withValue(step.Variables, variable.name, s.values[k][p.settings[k]])
-			}
-		}
-		steps = append(steps, &step)
-	}
-	return script{steps: append(steps, &suite.Step{Kind: suite.Observe})}
-}
-
-// withValue adds a variable or a property of one. Those of one object must come in a row.
-func withValue(variables []suite.Variable, path string, v suite.Value) []suite.Variable {
-	name, rest, nested := strings.Cut(path, pathSeparator)
-	if !nested {
-		return append(variables, suite.Variable{Name: name, Value: v})
-	}
-	if len(variables) == 0 || variables[len(variables)-1].Name != name {
-		variables = append(variables, suite.Variable{Name: name, Value: suite.Value{Kind: suite.Object}})
-	}
-	object := &variables[len(variables)-1].Value
-	object.Fields = withValue(object.Fields, rest, v)
-	return variables
-}
-
-// loggingScripts makes every task log its id, which is what a case can see of it.
-func loggingScripts(d *bpmn.Definitions) map[string]*suite.Script {
+// loggingScripts makes every task log its id, so that a case sees exactly which have run, and how often.
+func loggingScripts(nodes []*bpmn.Node) map[string]*suite.Script {
 	scripts := map[string]*suite.Script{}
-	for _, n := range allNodes(d) {
+	for _, n := range nodes {
 		if n.ID != "" && (n.Type == bpmn.Task || n.Type == bpmn.SendTask || n.Script != "") {
 			scripts[n.ID] = &suite.Script{Log: n.ID}
 		}
 	}
 	return scripts
+}
+
+// run returns the trials that make up the suite.
+func (s *tourSearch) run(ctx context.Context) []*trial {
+	s.note(ctx, s.unguided)
+	for i, g := range s.guides {
+		passed := map[petri.Transition]bool{}
+		for _, t := range g.targets() {
+			done := !t.required && (i > 0 || slices.ContainsFunc(t.transitions, func(t petri.Transition) bool { return passed[g.Classes.Original(t)] }))
+			if !done && !s.reached[t.goal] {
+				s.pursue(ctx, g, t, passed)
+			}
+		}
+	}
+	if len(s.kept) == 0 {
+		s.startPlainly(ctx)
+	}
+	trials := mainFirst(s.kept)
+	if len(trials) == 0 {
+		return nil
+	}
+	trials[0].reason = "the main run"
+	trials = needed(trials)
+	// Cases may have differed only in what their runs do not look at.
+	written := map[string]bool{}
+	return slices.DeleteFunc(slices.Concat(trials, s.samples(ctx, trials), s.lateMessages(ctx, trials)), func(t *trial) bool {
+		text := t.text()
+		repeated := written[text]
+		written[text] = true
+		return repeated
+	})
+}
+
+// pursue tries tours until one reaches the target, and adds the steps of those that it keeps to passed.
+func (s *tourSearch) pursue(ctx context.Context, g *guide, to *target, passed map[petri.Transition]bool) {
+	used := map[petri.Transition]int{}
+	reaches := func(t *trial) bool { return t != nil && (!to.required || t.goals[to.goal]) }
+	for attempt := 1; attempt <= maxAttempts && s.hasEffort(ctx); attempt++ {
+		r := g.router(used)
+		run := r.route(ctx, to.transitions)
+		if run == nil {
+			// The net runs some handlers out of turn, when an engine would not be at rest.
+			r.urgent = nil
+			if run = r.route(ctx, to.transitions); run == nil {
+				return
+			}
+		}
+		if attempt < maxAttempts {
+			run = g.finish(ctx, run, used, s.reached)
+		}
+		for _, t := range run {
+			used[t]++
+		}
+		way := g.solve(run)
+		if way == nil {
+			continue
+		}
+		t := s.followGuessing(ctx, way)
+		if !reaches(t) || len(t.outcomes) > 1 {
+			closer := *way
+			closer.stepwise = true
+			if other := s.followGuessing(ctx, &closer); reaches(other) && (!reaches(t) || len(other.outcomes) < len(t.outcomes)) {
+				t = other
+			}
+		}
+		if s.wants(t) {
+			s.keep(t)
+		}
+		if reaches(t) {
+			for _, step := range t.tour.steps {
+				passed[step] = true
+			}
+			return
+		}
+	}
+}
+
+// follow returns the trial of a tour, or nil if the oracle cannot decide it.
+func (s *tourSearch) follow(ctx context.Context, way *tour) *trial {
+	write := evidence.Script
+	if way.stepwise {
+		write = evidence.Stepwise
+	}
+	c, err := write(way.Translation, way.steps, way.inputs)
+	if s.note(ctx, err); err != nil {
+		return nil
+	}
+	for _, g := range way.guesses {
+		g.apply(c, s.nodes)
+	}
+	if way.pause != nil {
+		c.Steps = slices.Insert(c.Steps, way.pauseAt, way.pause)
+	}
+	clear(s.use)
+	t := s.perform(ctx, c)
+	if t == nil || t.tour != nil {
+		return t
+	}
+	if evidence.Trim(way.Translation, c, s.use); way.invents(c) {
+		s.tried[t.key] = nil
+		return nil
+	}
+	t.tour, t.tasks, t.choices = way, c.Tasks, c.Choices
+	// A case is named after its first new goal, which should be where it parts from the others.
+	var early []goal
+	for _, step := range way.steps {
+		if g := way.goalOf(step); t.goals[g] {
+			early = append(early, g)
+		}
+	}
+	t.ordered = distinct(append(early, t.ordered...), len(t.goals))
+	return t
+}
+
+// perform has the oracle run the steps and then look at the instances.
+func (s *tourSearch) perform(ctx context.Context, c *suite.Case) *trial {
+	// The oracle tells whether the instances have ended only if a case asks.
+	look := &suite.Step{Kind: suite.Observe, Expect: &suite.Expectation{Ended: new(true)}}
+	sc := script{steps: append(slices.Clip(c.Steps), look), tasks: c.Tasks, choices: c.Choices}
+	key := sc.text()
+	return s.decide(ctx, key, func() *trial { return &trial{script: sc, key: key} })
+}
+
+// startPlainly serves a file that has no tour, such as one that does not deploy.
+func (s *tourSearch) startPlainly(ctx context.Context) {
+	for _, p := range s.definitions.Processes {
+		if len(p.Nodes) == 0 {
+			continue
+		}
+		if t := s.perform(ctx, &suite.Case{Steps: []*suite.Step{{Kind: suite.Start, Name: p.ID}}}); s.wants(t) {
+			s.keep(t)
+		}
+	}
 }

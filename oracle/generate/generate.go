@@ -1,8 +1,8 @@
 // Package generate writes test suites whose expectations come from the semantics.
 //
-// A language describes what a tester can do to a process as a [space] of moves
-// and knobs. A search guided by coverage picks plans from it, and the oracle
-// supplies what each plan observes.
+// A case for BPMN follows a run of the net with value classes, a [tour]. For BPEL,
+// a search guided by coverage picks plans from a [space] of moves and knobs. The
+// oracle supplies what each case observes, and what it reaches.
 package generate
 
 import (
@@ -10,6 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/petrel/petrel/internal/budget"
@@ -49,19 +51,17 @@ func Suite(ctx context.Context, o *oracle.Oracle, options oracle.Options, path s
 		return nil, err
 	}
 	s := newSearch(runnable, options.Exploration(), &suite.Suite{Name: stem(path)})
-	if process.BPEL != nil {
-		s.space, err = bpelSpaceOf(ctx, process.BPEL, options, path)
-	} else {
-		s.space, s.suite.Scripts = newBPMNSpace(process.BPMN), loggingScripts(process.BPMN)
-	}
-	if err != nil {
+	run := s.varyPlans
+	if process.BPEL == nil {
+		run = newTourSearch(ctx, s, process.BPMN).run
+	} else if s.space, err = bpelSpaceOf(ctx, process.BPEL, options, path); err != nil {
 		return nil, err
 	}
-	trials := s.run(ctx)
+	trials := run(ctx)
 	if len(trials) == 0 && options.MaxStates == 0 && s.states >= defaultStates {
 		// Even the plainest run is large.
 		s.restart(maxStates)
-		trials = s.run(ctx)
+		trials = run(ctx)
 	}
 	if err := s.exceeded(ctx); err != nil {
 		s.obstacles = append(s.obstacles, err.Error())
@@ -70,7 +70,7 @@ func Suite(ctx context.Context, o *oracle.Oracle, options oracle.Options, path s
 		return nil, fmt.Errorf("%s: %w: %s", path, ErrNoCase, strings.Join(s.obstacles, "; "))
 	}
 	s.suite.Tests = tests(path, trials)
-	result := coverage(s.model, trials)
+	result := s.coverage(trials)
 	if result.Suite, result.Crash = s.suite, trials[0].crash; len(result.Unreached) > 0 {
 		result.Obstacles = s.obstacles
 	}
@@ -110,20 +110,34 @@ func tests(path string, trials []*trial) []*suite.Test {
 		for k, step := range t.steps {
 			step.Expect = suite.Expecting(t.observed(k)...)
 		}
-		test.Cases = append(test.Cases, &suite.Case{Name: t.purpose(seen), Steps: t.steps})
+		c := t.toCase()
+		c.Tasks = hoist(c.Tasks, test)
+		c.Name, test.Cases = t.purpose(seen), append(test.Cases, c)
 		seen.add(t.goals)
 	}
 	return all
 }
 
+// hoist moves the entries of tasks that do nothing to the test, so that each is written once, and returns the others.
+func hoist(tasks []*suite.Task, test *suite.Test) (rest []*suite.Task) {
+	for _, task := range tasks {
+		if !reflect.DeepEqual(task.Runs, []suite.Run{{}}) {
+			rest = append(rest, task)
+		} else if !slices.ContainsFunc(test.Tasks, func(known *suite.Task) bool { return known.Name == task.Name }) {
+			test.Tasks = append(test.Tasks, task)
+		}
+	}
+	return rest
+}
+
 // coverage compares what the trials reach with what the net offers.
-func coverage(model *petri.Model, trials []*trial) *Result {
+func (s *search) coverage(trials []*trial) *Result {
 	reached := goals{}
 	for _, t := range trials {
 		reached.add(t.goals)
 	}
 	result, listed := &Result{}, map[*petri.Element]bool{}
-	for _, a := range model.Process.Activities {
+	for _, a := range s.model.Process.Activities {
 		if a.Element.Parent == nil {
 			continue
 		}
@@ -134,7 +148,7 @@ func coverage(model *petri.Model, trials []*trial) *Result {
 			result.Unreached = append(result.Unreached, petri.Remark{Element: a.Element, Text: a.Element.String()})
 		}
 	}
-	for _, branch := range branches(model) {
+	for _, branch := range s.branches {
 		if !reached[branch] && !listed[branch.element] {
 			listed[branch.element] = true
 			result.Unreached = append(result.Unreached, petri.Remark{Element: branch.element, Text: branch.String()})

@@ -14,6 +14,7 @@ import (
 	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/generate"
 	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/translate/bpmn/bpmntest"
 )
 
 func newJudge(t *testing.T, importPaths ...string) *oracle.Oracle {
@@ -116,10 +117,8 @@ func TestVariesTheFieldsOfAnObject(t *testing.T) {
 }
 
 func TestSaysWhyNoCaseIsDecided(t *testing.T) {
-	original := testenv.Path(t, "examples/bpmn/order.bpmn")
-	path := rewrite(t, original, strings.NewReplacer("total &gt; 1000", "rating.of(customer)").Replace)
-	_, err := generate.Suite(t.Context(), newJudge(t), oracle.Options{}, path)
-	if !errors.Is(err, generate.ErrNoCase) || !strings.Contains(err.Error(), "rating.of") {
+	_, err := generate.Suite(t.Context(), newJudge(t), oracle.Options{}, saveModel(t, bpmntest.Single("start>xor1>xor2>xor1")))
+	if !errors.Is(err, generate.ErrNoCase) || !strings.Contains(err.Error(), "can repeat for ever") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -52,12 +52,12 @@ func reachedBy(runs *explore.Result) []goal {
 }
 
 // branches returns the choices that data makes, apart from those to fail.
-func branches(m *petri.Model) []goal {
+func branches(n *petri.Net, fails func(petri.Transition) bool) []goal {
 	var all []goal
 	listed := goals{}
-	for t := range petri.Transition(m.Net.NumTransitions()) {
-		origin := m.Net.TransitionOrigin(t)
-		if g := (goal{origin.Element, origin.Step}); origin.Decision && origin.Role != "fail" && g.element != nil && g.step != "" && !listed[g] {
+	for t := range petri.Transition(n.NumTransitions()) {
+		origin := n.TransitionOrigin(t)
+		if g := (goal{origin.Element, origin.Step}); origin.Decision && !fails(t) && g.element != nil && g.step != "" && !listed[g] {
 			all, listed[g] = append(all, g), true
 		}
 	}

@@ -1,13 +1,14 @@
 package generate
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 
 	"github.com/petrel/petrel/oracle/suite"
 )
 
-// A space is all that a tester can do to one process.
+// A space is all that a tester can do to one BPEL process.
 type space interface {
 	// moves are the steps to choose from.
 	moves() []move
@@ -60,18 +61,34 @@ func (p plan) set(knob, value int) plan {
 	return p
 }
 
-// A script is a plan in the terms of a suite.
+// A script is what a tester does, in the terms of a suite.
 type script struct {
 	steps    []*suite.Step
+	tasks    []*suite.Task
+	choices  []*suite.Choice
 	partners []*suite.Partner
 	// partnersKey is equal for scripts whose partners behave alike.
 	partnersKey string
 }
 
-// A trial is a plan with all the runs that it has.
+func (s script) toCase() *suite.Case {
+	return &suite.Case{Tasks: s.tasks, Choices: s.choices, Steps: s.steps}
+}
+
+// text is equal for scripts with the same case.
+func (s script) text() string {
+	text, _ := json.Marshal(s.toCase()) // strings and numbers always marshal
+	return string(text)
+}
+
+// A trial is a script with all the runs that it has.
 type trial struct {
-	plan
 	script
+	// The script comes from the plan in BPEL, and from the tour in BPMN.
+	plan
+	tour *tour
+	// key is that of the search's table.
+	key string
 	// outcomes has what each step observes, for each way the runs can go.
 	outcomes [][]suite.Observation
 	// crash tells how some run crashes, or is empty.

@@ -3,7 +3,11 @@ package generate
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"time"
+
+	"github.com/petrel/petrel/oracle/suite"
 )
 
 // races returns trials in which the timers expire just before, and just after,
@@ -30,6 +34,50 @@ func (s *search) races(ctx context.Context, trials []*trial) []*trial {
 				race.reason = fmt.Sprintf("race %d: the timers expire %s the last message", len(done), []string{"before", "after"}[i])
 				races = append(races, race)
 			}
+		}
+	}
+	return races
+}
+
+// lateMessages does the same for BPMN, with the shortest of the trials' pauses that makes the message come too late.
+func (s *tourSearch) lateMessages(ctx context.Context, trials []*trial) (races []*trial) {
+	var pauses []time.Duration
+	for _, t := range trials {
+		for _, step := range t.steps {
+			if step.Kind == suite.Wait {
+				pauses = append(pauses, step.Duration)
+			}
+		}
+	}
+	pauses = distinct(slices.Sorted(slices.Values(pauses)), maxWaits)
+	done := map[string]bool{}
+	for _, t := range trials {
+		steps := t.steps[:len(t.steps)-1]
+		last := len(steps) - 1
+		for last > 0 && steps[last].Kind != suite.Message && steps[last].Kind != suite.Signal {
+			last--
+		}
+		if last <= 0 || t.tour == nil || done[steps[last].String()] {
+			continue
+		}
+		done[steps[last].String()] = true
+		paused := func(at int, pause time.Duration) *trial {
+			way := *t.tour
+			way.pause, way.pauseAt = &suite.Step{Kind: suite.Wait, Duration: pause}, at
+			return s.follow(ctx, &way)
+		}
+		for _, pause := range pauses {
+			before := paused(last, pause)
+			if before == nil || maps.Equal(before.goals, t.goals) {
+				continue
+			}
+			for i, race := range []*trial{before, paused(last+1, pause)} {
+				if race != nil && !slices.Contains(trials, race) && !slices.Contains(races, race) {
+					race.reason = fmt.Sprintf("the timers expire %s the %s", []string{"before", "after"}[i], steps[last])
+					races = append(races, race)
+				}
+			}
+			break
 		}
 	}
 	return races

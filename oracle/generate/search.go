@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/petrel/petrel/internal/budget"
@@ -26,8 +26,8 @@ const (
 	maxObstacles  = 3
 )
 
-// Estimates of the bytes that a trial keeps for a goal and a knob.
-const goalBytes, knobBytes = 96, 16
+// Estimates of the bytes that a trial keeps for a goal, and for each byte of its key.
+const goalBytes, keyBytes = 96, 8
 
 const progressInterval = 200 * time.Millisecond
 
@@ -46,6 +46,8 @@ type search struct {
 	obstacles  []string
 	// model is the net of the first plan that was decided.
 	model *petri.Model
+	// branches are those that the cases should reach.
+	branches []goal
 	// bytes estimates what the trials hold. They may take half of the memory.
 	bytes    int64
 	reported time.Time
@@ -65,10 +67,10 @@ func (s *search) restart(states int64) {
 	clear(s.tried)
 }
 
-// run returns the trials that make up the suite. It varies each trial that
+// varyPlans returns the trials that make up the suite. It varies each trial that
 // reached something new in one way at a time, and then in random ways, which
 // meet conditions on several values.
-func (s *search) run(ctx context.Context) []*trial {
+func (s *search) varyPlans(ctx context.Context) []*trial {
 	var roots []plan
 	for i, m := range s.space.moves() {
 		if m.opens {
@@ -86,7 +88,7 @@ func (s *search) run(ctx context.Context) []*trial {
 		for ; varied < len(s.kept) && s.hasEffort(ctx); varied++ {
 			s.vary(ctx, s.kept[varied].plan)
 		}
-		if !s.hasEffort(ctx) || len(roots) == 0 || slices.ContainsFunc(s.kept, (*trial).survives) && len(coverage(s.model, s.kept).Unreached) == 0 {
+		if !s.hasEffort(ctx) || len(roots) == 0 || slices.ContainsFunc(s.kept, (*trial).survives) && len(s.coverage(s.kept).Unreached) == 0 {
 			break
 		}
 		base := roots[random.IntN(len(roots))]
@@ -95,11 +97,16 @@ func (s *search) run(ctx context.Context) []*trial {
 		}
 		s.offer(ctx, s.try(ctx, s.shuffled(base, random)))
 	}
-	trials := s.tidy(ctx)
-	if main := slices.IndexFunc(trials, (*trial).survives); main > 0 {
-		trials = slices.Concat(trials[main:main+1], trials[:main], trials[main+1:])
-	}
+	trials := mainFirst(s.tidy(ctx))
 	return append(trials, s.races(ctx, trials)...)
+}
+
+// mainFirst moves the first trial that does not crash to the front.
+func mainFirst(trials []*trial) []*trial {
+	if main := slices.IndexFunc(trials, (*trial).survives); main > 0 {
+		return slices.Concat(trials[main:main+1], trials[:main], trials[main+1:])
+	}
+	return trials
 }
 
 func (s *search) hasEffort(ctx context.Context) bool {
@@ -124,28 +131,36 @@ func (s *search) report(states, bytes int64) {
 
 // try returns nil if the oracle cannot give all outcomes of p.
 func (s *search) try(ctx context.Context, p plan) *trial {
+	return s.decide(ctx, p.key(), func() *trial { return &trial{plan: p, script: s.space.script(p)} })
+}
+
+// decide has the oracle run the trial with the given key, unless it has done so before.
+func (s *search) decide(ctx context.Context, key string, draft func() *trial) *trial {
 	if s.exceeded(ctx) != nil {
 		return nil
 	}
-	key := p.key()
 	if t, known := s.tried[key]; known {
 		return t
 	}
-	t, err := s.explore(ctx, p)
-	if err != nil && s.exceeded(ctx) == nil && len(s.obstacles) < maxObstacles && !slices.Contains(s.obstacles, err.Error()) {
-		s.obstacles = append(s.obstacles, err.Error())
-	}
+	t, err := s.explore(ctx, draft())
+	s.note(ctx, err)
 	s.tried[key] = t
-	s.bytes += int64(len(p.settings)) * knobBytes
+	s.bytes += int64(len(key)) * keyBytes
 	s.report(0, 0)
 	return t
 }
 
-func (s *search) explore(ctx context.Context, p plan) (*trial, error) {
-	t := &trial{plan: p, script: s.space.script(p), goals: goals{}}
+// note records an obstacle, which may be nil.
+func (s *search) note(ctx context.Context, err error) {
+	if err != nil && s.exceeded(ctx) == nil && len(s.obstacles) < maxObstacles && !slices.Contains(s.obstacles, err.Error()) {
+		s.obstacles = append(s.obstacles, err.Error())
+	}
+}
+
+func (s *search) explore(ctx context.Context, t *trial) (*trial, error) {
 	options := s.options
 	options.MaxMemory, options.Progress = options.MaxMemory-s.bytes, s.report
-	runs, err := explore.Case(ctx, s.process, s.suite, &suite.Test{Partners: t.partners}, &suite.Case{Steps: t.steps}, options)
+	runs, err := explore.Case(ctx, s.process, s.suite, &suite.Test{Partners: t.partners}, t.toCase(), options)
 	if _, limit := errors.AsType[*budget.Exceeded](err); limit {
 		s.untranslatable = err
 	}
@@ -158,7 +173,10 @@ func (s *search) explore(ctx context.Context, p plan) (*trial, error) {
 	if len(runs.Outcomes) == 0 {
 		return nil, errors.New("no run comes to rest")
 	}
-	s.model, t.ordered, t.crash = cmp.Or(s.model, runs.Model), reachedBy(runs), runs.Crash
+	if n := runs.Model.Net; s.model == nil && s.space != nil {
+		s.branches = branches(n, func(t petri.Transition) bool { return n.TransitionOrigin(t).Role == "fail" })
+	}
+	s.model, t.ordered, t.goals, t.crash = cmp.Or(s.model, runs.Model), reachedBy(runs), goals{}, runs.Crash
 	for _, g := range t.ordered {
 		t.goals[g] = true
 	}
@@ -176,10 +194,14 @@ func (s *search) explore(ctx context.Context, p plan) (*trial, error) {
 	return t, nil
 }
 
-// offer keeps t, which may be nil, if it reaches something new or is the first
+// wants reports whether t, which may be nil, reaches something new or is the first
 // that does not crash.
+func (s *search) wants(t *trial) bool {
+	return t != nil && (t.goals.beyond(s.reached) > 0 || t.survives() && !slices.ContainsFunc(s.kept, (*trial).survives))
+}
+
 func (s *search) offer(ctx context.Context, t *trial) {
-	if t != nil && (t.goals.beyond(s.reached) > 0 || t.survives() && !slices.ContainsFunc(s.kept, (*trial).survives)) {
+	if s.wants(t) {
 		s.keep(t)
 		if longer := s.finish(ctx, t); longer != t {
 			s.keep(longer)
@@ -256,12 +278,12 @@ func (s *search) keepBoundaries(ctx context.Context, k knob, trials map[string]*
 	for _, value := range k.values {
 		next, isInteger := successor(value)
 		below, above := trials[value], trials[next]
-		if !isInteger || below == nil || above == nil || s.boundaries[value] || below.goals.beyond(above.goals)+above.goals.beyond(below.goals) == 0 {
+		if !isInteger || below == nil || above == nil || s.boundaries[value] || maps.Equal(below.goals, above.goals) {
 			continue
 		}
 		s.boundaries[value] = true
 		below, above = s.finish(ctx, below), s.finish(ctx, above)
-		at := "at the boundary " + strings.ReplaceAll(k.name, pathSeparator, ".") + " = "
+		at := "at the boundary " + k.name + " = "
 		below.reason, above.reason = at+value, at+next
 		s.keep(below)
 		s.keep(above)

@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// tidy drops the kept trials that add nothing, and simplifies the others.
-func (s *search) tidy(ctx context.Context) []*trial {
-	trials := slices.Clone(s.kept)
+// needed returns the trials without those that add nothing.
+func needed(trials []*trial) []*trial {
+	trials = slices.Clone(trials)
 	reachers := map[goal]int{}
 	for _, t := range trials {
 		for g := range t.goals {
@@ -19,9 +19,9 @@ func (s *search) tidy(ctx context.Context) []*trial {
 	for _, onlyFlawed := range []bool{true, false} {
 		for i := len(trials) - 1; i >= 0; i-- {
 			t := trials[i]
-			needed := t.reason != "" || slices.ContainsFunc(t.ordered, func(g goal) bool { return reachers[g] == 1 }) ||
+			adds := t.reason != "" || slices.ContainsFunc(t.ordered, func(g goal) bool { return reachers[g] == 1 }) ||
 				t.survives() && !slices.ContainsFunc(trials, func(other *trial) bool { return other != t && other.survives() })
-			if needed || onlyFlawed && t.survives() && t.unanswered() == 0 {
+			if adds || onlyFlawed && t.survives() && t.unanswered() == 0 {
 				continue
 			}
 			for g := range t.goals {
@@ -30,8 +30,13 @@ func (s *search) tidy(ctx context.Context) []*trial {
 			trials = slices.Delete(trials, i, i+1)
 		}
 	}
+	return trials
+}
+
+// tidy returns the kept trials that are needed, simplified.
+func (s *search) tidy(ctx context.Context) []*trial {
 	var tidied []*trial
-	for _, t := range trials {
+	for _, t := range needed(s.kept) {
 		if t = s.simplify(ctx, t); !slices.Contains(tidied, t) {
 			tidied = append(tidied, t)
 		}
