@@ -93,6 +93,9 @@ func (h *host) lacks(p *engine.Package) error {
 		if p.BPEL != nil {
 			return slices.ContainsFunc(p.Case.Steps, looks)
 		}
+		if key == "stuck" { // which follows from these
+			return slices.Contains(known, "active") && slices.Contains(known, "ended")
+		}
 		return slices.Contains(known, key)
 	})
 	if len(lacking) == 0 {
@@ -113,6 +116,7 @@ func (r *Runner) deployAndDrive(ctx context.Context, a *attempt) (engine.Deploym
 		return nil, err
 	}
 	d := &driver{referee: a.referee, timeouts: a.timeouts, open: map[string]chan answer{}}
+	d.skipsTime = h.File.Adapter.SkipsTime && a.duration() >= r.options.Timeout
 	if a.process == nil && slices.Contains(h.File.Adapter.Languages, petri.BPEL) || p.BPEL != nil {
 		var err error
 		d.partners, err = partner.Serve(partner.Options{Package: p, Listen: h.File.PartnerListen, Host: h.File.PartnerHost, Transcript: h.Transcript, Closed: a.closed})

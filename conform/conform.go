@@ -244,11 +244,7 @@ func (r *Runner) obstacle(referee *referee) string {
 	if referee.Case.Unsupported != nil {
 		return referee.Case.Unsupported.Error()
 	}
-	var total time.Duration
-	for _, d := range referee.durations() {
-		total = explore.Later(total, d)
-	}
-	if total >= r.options.Timeout {
+	if total := referee.duration(); total >= r.options.Timeout && !r.host.File.Adapter.SkipsTime {
 		return fmt.Sprintf("the case takes %s on a real clock, and --timeout is %s", total, r.options.Timeout)
 	}
 	return ""

@@ -21,6 +21,8 @@ type driver struct {
 	// partners is nil for BPMN.
 	partners *partner.Server
 	timeouts engine.Timeouts
+	// skipsTime leaves waits to the deployment.
+	skipsTime bool
 
 	seen []suite.Observation
 	// open holds the answers to come to the sends with a label.
@@ -61,6 +63,9 @@ func (d *driver) run(ctx context.Context, durations []time.Duration) error {
 func (d *driver) step(ctx context.Context, step *suite.Step, timeout time.Duration) (suite.Observation, error) {
 	if step.Kind == suite.Wait {
 		defer d.noteStimulus() // timers may have become due
+		if d.skipsTime {
+			return d.deployment.Perform(ctx, step)
+		}
 		return suite.Observation{}, engine.Sleep(ctx, step.Duration)
 	}
 	if err := d.settle(ctx); err != nil {
@@ -79,7 +84,13 @@ func (d *driver) step(ctx context.Context, step *suite.Step, timeout time.Durati
 			}
 			return suite.Observation{}, dataerr.Unsupportedf("%s on a BPEL engine, which shows only its answers", quoted(keys))
 		}
-		return d.watch(ctx, func(ctx context.Context) (suite.Observation, error) { return d.perform(ctx, step, d.timeouts.Answer) })
+		return d.watch(ctx, func(ctx context.Context) (suite.Observation, error) {
+			raw, err := d.perform(ctx, step, d.timeouts.Answer)
+			if err != nil {
+				return raw, err
+			}
+			return narrow(d.process.BPMN, step, raw)
+		})
 	}
 	defer d.noteStimulus()
 	switch {

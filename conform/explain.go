@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/petrel/petrel/conform/engine"
 	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/suite"
 )
@@ -22,12 +23,14 @@ type explanation struct {
 
 func (x explanation) complete(seen []suite.Observation) bool { return x.steps == len(seen) }
 
-func explain(runs *explore.Result, seen []suite.Observation) explanation {
+func (r *referee) explain(runs *explore.Result, seen []suite.Observation) explanation {
 	left := runs.Outcomes
 	for k, observed := range seen {
 		// Only a fault that nothing has replied with can turn into an exit.
 		uncaught := slices.ContainsFunc(left, func(o *explore.Outcome) bool { return o.Observations[k].Kind == suite.Exit })
-		agreeing := slices.DeleteFunc(slices.Clone(left), func(o *explore.Outcome) bool { return !agrees(o.Observations[k], observed, uncaught) })
+		agreeing := slices.DeleteFunc(slices.Clone(left), func(o *explore.Outcome) bool {
+			return !agrees(r.Case.Steps[k], o.Observations[k], observed, uncaught)
+		})
 		if len(agreeing) == 0 {
 			var allowed []string
 			for _, o := range left {
@@ -50,7 +53,7 @@ func meets(expect *suite.Expectation, seen suite.Observation) bool {
 
 // agrees reports whether what an engine shows is an allowed observation. Of a
 // fault that may be uncaught, the engine need not pass on the data.
-func agrees(allowed, seen suite.Observation, uncaught bool) bool {
+func agrees(step *suite.Step, allowed, seen suite.Observation, uncaught bool) bool {
 	switch {
 	case allowed.Kind == suite.Nothing:
 		return true
@@ -62,10 +65,12 @@ func agrees(allowed, seen suite.Observation, uncaught bool) bool {
 		return false
 	case allowed.Kind == suite.Counter:
 		return allowed.Count == seen.Count
+	case allowed.Endless || seen.Endless: // which is seen at no particular moment
+		return allowed.Endless && (seen.Endless || !slices.Contains(engine.Asked(step), "endless"))
 	case allowed.Kind == suite.History:
 		allowed, seen = allowed.Canonical(), seen.Canonical()
 		return slices.Equal(allowed.Trace, seen.Trace) && slices.Equal(allowed.Errors, seen.Errors) &&
-			slices.Equal(allowed.Overlaps, seen.Overlaps) && maps.Equal(allowed.Marks, seen.Marks)
+			slices.Equal(allowed.Overlaps, seen.Overlaps) && maps.Equal(allowed.Marks, seen.Marks) && sameState(step.Expect, allowed, seen)
 	case allowed.Kind == suite.Fault && !sameFault(allowed.Fault, seen.Fault):
 		return false
 	case allowed.Kind == suite.Fault && uncaught && len(seen.Parts) == 0:

@@ -53,11 +53,19 @@ func (r *referee) durations() []time.Duration {
 	return longest
 }
 
+// duration returns how long the case takes on a real clock.
+func (r *referee) duration() (total time.Duration) {
+	for _, d := range r.durations() {
+		total = explore.Later(total, d)
+	}
+	return total
+}
+
 // plausible reports whether the last of the observations so far is expected or
 // allowed, so that there is no reason to wait for another.
 func (r *referee) plausible(seen []suite.Observation) bool {
 	last := len(seen) - 1
-	if r.Runs != nil && explain(r.Runs, seen).complete(seen) {
+	if r.Runs != nil && r.explain(r.Runs, seen).complete(seen) {
 		return true
 	}
 	expect := r.Case.Steps[last].Expect
@@ -174,6 +182,10 @@ func (r *referee) decideRun(ctx context.Context, c *results.Case) {
 	}
 	c.Met = c.Step == 0
 	x, without, doubt := r.account(ctx, seen)
+	if doubt == "" && !x.complete(seen) && seen[x.steps].Endless {
+		c.Outcome, c.Reason = results.Unknown, `"endless" cannot be told: the engine was stopped in a loop that the oracle leaves`
+		return
+	}
 	switch {
 	case doubt == "" && !x.complete(seen):
 		k := x.steps
@@ -201,7 +213,7 @@ func (r *referee) account(ctx context.Context, seen []suite.Observation) (x expl
 	if r.Runs == nil {
 		return x, nil, r.Reason
 	}
-	if x = explain(r.Runs, seen); x.complete(seen) {
+	if x = r.explain(r.Runs, seen); x.complete(seen) {
 		return x, nil, ""
 	}
 	runs := r.Runs
@@ -218,7 +230,7 @@ func (r *referee) account(ctx context.Context, seen []suite.Observation) (x expl
 		if runs, err = r.explore(ctx, without); err != nil {
 			return x, nil, err.Error()
 		}
-		x = explain(runs, seen)
+		x = r.explain(runs, seen)
 	}
 	if !x.complete(seen) {
 		if runs.Incomplete != nil {
@@ -240,7 +252,7 @@ func (r *referee) account(ctx context.Context, seen []suite.Observation) (x expl
 
 func (r *referee) explains(ctx context.Context, without []string, seen []suite.Observation) bool {
 	runs, err := r.explore(ctx, without)
-	return err == nil && explain(runs, seen).complete(seen)
+	return err == nil && r.explain(runs, seen).complete(seen)
 }
 
 func (r *referee) explore(ctx context.Context, without []string) (*explore.Result, error) {

@@ -26,6 +26,9 @@ type Adapter struct {
 	// Name is the value of "adapter" in an engine file.
 	Name      string
 	Languages []petri.Language
+	// SkipsTime is set if deployments can perform a Wait without waiting. They are
+	// asked to only in a case that would take too long on a real clock.
+	SkipsTime bool
 	// Options are the keys that an engine file may have under "options", and
 	// Required those that it must have. Required may also name "url" and "command".
 	Options, Required []string
@@ -64,7 +67,8 @@ type Engine interface {
 
 // A Deployment is a process on an engine, fresh for one case.
 type Deployment interface {
-	// Perform does a Send, Start, Message, Signal or Observe step.
+	// Perform does a Send, Start, Message, Signal or Observe step, and those
+	// that a [Capable] engine lists.
 	//
 	// A Send returns the answer, or nothing for a one-way message that was taken.
 	// It may be called while an earlier one still waits. If ctx ends first, its
@@ -72,7 +76,8 @@ type Deployment interface {
 	//
 	// Start, Message and Signal observe nothing: an error of the process, such as
 	// a failed start, is kept for Observe. Observe returns the [suite.History] so
-	// far and changes nothing, as it is polled.
+	// far and changes nothing, as it is polled. Of the state it needs only what is
+	// [Asked], but for "stuck" Active and Ended. Completed and Active hold ids.
 	//
 	// A step that the adapter cannot do gives a [*dataerr.Unsupported].
 	Perform(ctx context.Context, step *suite.Step) (suite.Observation, error)

@@ -31,7 +31,8 @@ func write(t *testing.T, dir, name, content string) string {
 
 // BPMN returns a package, and the steps of its one case. Each model is the
 // content of a definitions element, and those after the first may be called by
-// it. The scripts table and the list of steps are YAML on one line.
+// it. The scripts table and the list of steps are YAML on one line, and
+// other keys of the case may follow the steps.
 func BPMN(t *testing.T, scripts, steps string, models ...string) (*engine.Package, []*suite.Step) {
 	t.Helper()
 	dir := t.TempDir()

@@ -6,9 +6,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/petrel/petrel/conform/engine"
 	"github.com/petrel/petrel/conform/internal/instrument"
+	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/internal/expr"
 	"github.com/petrel/petrel/oracle/wire"
 	"github.com/petrel/petrel/petri"
@@ -28,6 +30,7 @@ func Adapter() engine.Adapter {
 type program struct {
 	*dialogue
 	expressions expr.Target
+	keys        []string
 }
 
 func open(env engine.Env) (engine.Engine, error) {
@@ -39,15 +42,26 @@ func open(env engine.Env) (engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return program{d, target}, nil
+	return &program{dialogue: d, expressions: target}, nil
 }
 
-func (p program) Ready(ctx context.Context) error {
-	_, err := p.ask(ctx, request{Op: "ready", Version: version})
+func (p *program) Ready(ctx context.Context) error {
+	answer, err := p.ask(ctx, request{Op: "ready", Version: version})
+	if err == nil {
+		p.keys = slices.DeleteFunc(answer.Keys, func(key string) bool { return !slices.Contains(offered, key) })
+	}
 	return err
 }
 
-func (p program) Deploy(ctx context.Context, pack *engine.Package) (engine.Deployment, error) {
+// Keys implements [engine.Capable]. Choices become conditions, which needs a language to write them in.
+func (p *program) Keys() []string {
+	if p.expressions == "" {
+		return p.keys
+	}
+	return append(slices.Clip(p.keys), "choices")
+}
+
+func (p *program) Deploy(ctx context.Context, pack *engine.Package) (engine.Deployment, error) {
 	r, describe := request{Op: "deploy", Name: pack.Name}, describeBPEL
 	if pack.BPMN != nil {
 		describe = p.describeBPMN
@@ -68,7 +82,7 @@ func (p program) Deploy(ctx context.Context, pack *engine.Package) (engine.Deplo
 	}
 }
 
-func (p program) describeBPMN(r *request, pack *engine.Package) (err error) {
+func (p *program) describeBPMN(r *request, pack *engine.Package) (err error) {
 	r.Language, r.Scripts = petri.BPMN, map[string]script{}
 	r.Files, err = instrument.Files(pack, instrument.Options{
 		Conditions: p.expressions, Scripts: p.expressions, ScriptFormat: "petrel",
@@ -76,8 +90,31 @@ func (p program) describeBPMN(r *request, pack *engine.Package) (err error) {
 			r.Scripts[key] = script{s.Duration.Milliseconds(), s.Set, s.Mark, s.Log, s.Throw}
 			return key
 		},
+		Finish: func(m *instrument.Model) error { return p.describeTasks(r, m) },
 	})
 	return err
+}
+
+func (p *program) describeTasks(r *request, m *instrument.Model) error {
+	switch {
+	case len(m.Turns) > 0:
+		return dataerr.Unsupportedf(`"choices" that vary between visits, with the adapter command`)
+	case len(m.Returns) > 0:
+		return dataerr.Unsupportedf(`"tasks" for a process or flow, with the adapter command`)
+	case len(m.Tasks) > 0 && !slices.Contains(p.keys, "tasks"):
+		return dataerr.Unsupportedf(`the result of %s, with a command that does not know "tasks"`, m.Tasks[0].Element)
+	}
+	r.Tasks = map[string][]run{}
+	for i, task := range m.Tasks {
+		key, e := strconv.Itoa(i+1), m.XML[task.Element]
+		e.Tag = "scriptTask"
+		e.CreateAttr("scriptFormat", "petrel-task")
+		instrument.Add(e, "script").SetText(key)
+		for _, each := range task.Runs {
+			r.Tasks[key] = append(r.Tasks[key], run{each.Waits, each.Returns, script{Millis: each.Duration.Milliseconds(), Set: each.Set, Throw: each.Throw}})
+		}
+	}
+	return nil
 }
 
 func describeBPEL(r *request, pack *engine.Package) error {

@@ -182,3 +182,23 @@ func TestNothingInAResponseIsPassedOver(t *testing.T) {
 		}
 	}
 }
+
+func TestTasksGoToACommandThatKnowsThem(t *testing.T) {
+	p, steps := adaptertest.BPMN(t, "{}", `[complete: {task: Approve, variables: {ok: true}}, expect: {stuck: true, completed: a}], tasks: {a: [{waits: true, returns: {n: 1}}, {throw: E, duration: 2s}]}`,
+		`<process id="p"><userTask id="a" name="Approve"/></process>`)
+	silent, _ := openFake(t)
+	if err := silent.Ready(t.Context()); err != nil || strings.Join(silent.(engine.Capable).Keys(), " ") != "choices" {
+		t.Errorf("a command that says nothing knows %q (%v)", silent.(engine.Capable).Keys(), err)
+	}
+	e, env := openFake(t, `ready="keys":["tasks","endless"],`, `observe="observed":{"kind":"history"},`)
+	if err := e.Ready(t.Context()); err != nil || strings.Join(e.(engine.Capable).Keys(), " ") != "tasks choices" {
+		t.Errorf("the command knows %q (%v)", e.(engine.Capable).Keys(), err)
+	}
+	d := adaptertest.Must(e.Deploy(t.Context(), p))
+	adaptertest.Perform(t, d, steps[0])
+	if _, err := d.Perform(t.Context(), steps[1]); err == nil || !strings.Contains(err.Error(), `lacks "ended"`) {
+		t.Errorf("got %v", err)
+	}
+	wantSent(t, env, `scriptFormat=\"petrel-task\"><script>1</script>`, `"tasks":{"1":[{"waits":true,"returns":{"n":1}},{"millis":2000,"throw":"E"}]}`,
+		`"op":"complete","elements":["a"],"variables":{"ok":true}`, `"keys":["active","completed","ended"]`)
+}

@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/petrel/petrel/oracle/bpmndata"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/oracle/wire"
+	"github.com/petrel/petrel/translate/bpmn"
 )
 
 type deployment struct {
@@ -39,7 +41,7 @@ func (d deployment) Perform(ctx context.Context, step *suite.Step) (suite.Observ
 	case isBPEL:
 		return d.send(ctx, step)
 	case step.Kind == suite.Observe:
-		return d.observe(ctx)
+		return d.observe(ctx, step)
 	}
 	return suite.Observation{}, d.trigger(ctx, step)
 }
@@ -55,6 +57,14 @@ func (d deployment) trigger(ctx context.Context, step *suite.Step) error {
 			return err
 		}
 		r.Process = process.ID
+	} else if step.Kind == suite.Complete {
+		tasks, err := instrument.Completes(d.BPMN, step)
+		if err != nil {
+			return err
+		}
+		for _, task := range tasks {
+			r.Elements = append(r.Elements, task.ID)
+		}
 	} else {
 		trigger, err := instrument.Triggered(d.BPMN, step)
 		if err != nil {
@@ -68,8 +78,27 @@ func (d deployment) trigger(ctx context.Context, step *suite.Step) error {
 	return err
 }
 
-func (d deployment) observe(ctx context.Context) (suite.Observation, error) {
-	seen, err := d.observation(ctx, request{Op: "observe"}, suite.History)
+func (d deployment) observe(ctx context.Context, step *suite.Step) (suite.Observation, error) {
+	keys := engine.Asked(step)
+	if i := slices.Index(keys, "stuck"); i >= 0 {
+		keys = slices.Compact(slices.Sorted(slices.Values(slices.Replace(keys, i, i+1, "active", "ended"))))
+	}
+	for _, e := range step.Expect.Alternatives() {
+		for _, name := range e.Completed {
+			named, _ := instrument.Named(d.BPMN, name, step) // the runner reports that
+			for _, element := range named {
+				if !slices.ContainsFunc(instrument.Nodes(d.BPMN), func(n *bpmn.Node) bool {
+					return n.Element == element && n.Type != bpmn.EventBasedGateway && !(n.Type.Throws() && (n.Has(bpmn.Error) || n.Has(bpmn.Cancel)))
+				}) {
+					return suite.Observation{}, dataerr.Unsupportedf(`"completed" for %s, with the adapter command`, element)
+				}
+			}
+		}
+	}
+	seen, err := d.observation(ctx, request{Op: "observe", Keys: keys}, suite.History)
+	if err == nil && slices.Contains(keys, "ended") && seen.Ended == nil {
+		err = errors.New(`the response to "observe" lacks "ended"`)
+	}
 	for _, kind := range seen.Errors {
 		if kind != suite.RuntimeError && kind != suite.UncaughtError {
 			err = fmt.Errorf("the response to \"observe\" has the error %q, and not runtime or uncaught", kind)

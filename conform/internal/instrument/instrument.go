@@ -1,5 +1,5 @@
 // Package instrument prepares a BPMN model for a real engine. Like the oracle,
-// it takes what tasks do from the suite's scripts table, and it leaves the
+// it takes what tasks do from the suite's tasks and scripts, and it leaves the
 // control flow as it is.
 package instrument
 
@@ -19,6 +19,7 @@ import (
 	"github.com/petrel/petrel/internal/xml/xmltree"
 	"github.com/petrel/petrel/oracle/bpmndata"
 	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpmn"
 )
 
@@ -33,6 +34,8 @@ type Options struct {
 	Script       func(key string, s Script) string
 	// Process, if not nil, adds a vendor's attributes to a process element.
 	Process func(*etree.Element)
+	// Finish, if not nil, does what is left.
+	Finish func(*Model) error
 }
 
 // A File is a model as it goes to the engine.
@@ -49,6 +52,11 @@ func Files(p *engine.Package, options Options) ([]File, error) {
 		return nil, dataerr.Unsupportedf("deploying a model that cannot be read")
 	}
 	t := &translation{Options: options, Package: p, domain: expr.Domain{}}
+	t.model = &Model{XML: map[*petri.Element]*etree.Element{}, Returns: map[*petri.Element][]suite.Variable{}}
+	var err error
+	if t.given, err = t.entries(); err != nil {
+		return nil, err
+	}
 	var files []File
 	var roots []*etree.Element
 	for _, d := range append([]*bpmn.Definitions{p.BPMN}, p.BPMN.Called...) {
@@ -56,7 +64,12 @@ func Files(p *engine.Package, options Options) ([]File, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := (rewriter{t, d, source}).rewrite(source.Root); err != nil {
+		r := rewriter{t, d, source}
+		r.index()
+		if err := r.enter(); err != nil {
+			return nil, err
+		}
+		if err := r.rewrite(source.Root); err != nil {
 			return nil, err
 		}
 		t.allowForeign(d)
@@ -64,6 +77,11 @@ func Files(p *engine.Package, options Options) ([]File, error) {
 	}
 	if err := t.finish(); err != nil {
 		return nil, err
+	}
+	if options.Finish != nil {
+		if err := options.Finish(t.model); err != nil {
+			return nil, err
+		}
 	}
 	for i, root := range roots {
 		files[i].XML = engine.Serialize(root)
@@ -76,6 +94,25 @@ type rewriter struct {
 	*translation
 	definitions *bpmn.Definitions
 	source      *xmltree.Document
+}
+
+// index finds the XML of the file's processes, nodes and flows.
+func (r rewriter) index() {
+	byID := map[string]*etree.Element{}
+	for _, e := range r.source.Root.FindElements(".//*[@id]") {
+		if xmltree.Name(e).Space == xmltree.Name(r.source.Root).Space {
+			byID[xmltree.Attr(e, "id")] = e
+		}
+	}
+	for _, p := range r.definitions.Processes {
+		r.model.XML[p.Element] = byID[p.ID]
+	}
+	for n := range r.definitions.Nodes() {
+		r.model.XML[n.Element] = byID[n.ID]
+		for _, f := range n.Out {
+			r.model.XML[f.Element] = byID[f.ID]
+		}
+	}
 }
 
 func (r rewriter) rewrite(e *etree.Element) error {
@@ -149,15 +186,7 @@ func (r rewriter) task(e, script *etree.Element) error {
 		}
 		return nil
 	}
-	for _, child := range e.ChildElements() {
-		if child == script || child.Tag == "rendering" {
-			e.RemoveChild(child)
-		}
-	}
-	for _, name := range []string{"implementation", "operationRef", "messageRef", "scriptFormat"} {
-		e.RemoveAttr(name)
-	}
-	if key == "" {
+	if strip(e); key == "" {
 		e.Tag = "task"
 		return nil
 	}
@@ -168,12 +197,24 @@ func (r rewriter) task(e, script *etree.Element) error {
 		e.CreateAttr("scriptFormat", r.ScriptFormat)
 	}
 	// The suite says what the task yields, which the value of the script must not replace.
-	e.Attr = slices.DeleteFunc(e.Attr, func(a etree.Attr) bool { return strings.HasPrefix(a.Key, "resultVariable") })
-	script = e.CreateElement("script")
-	script.Space = e.Space
-	r.scripts = append(r.scripts, scriptSite{script, key, r.definitions, xmltree.Attr(e, "id")})
+	e.Attr = slices.DeleteFunc(e.Attr, isResult)
+	r.scripts = append(r.scripts, scriptSite{Add(e, "script"), key, r.definitions, xmltree.Attr(e, "id")})
 	return nil
 }
+
+// strip removes what only some kinds of task may have.
+func strip(e *etree.Element) {
+	for _, child := range e.ChildElements() {
+		if child.Tag == "script" || child.Tag == "rendering" {
+			e.RemoveChild(child)
+		}
+	}
+	for _, name := range []string{"implementation", "operationRef", "messageRef", "scriptFormat"} {
+		e.RemoveAttr(name)
+	}
+}
+
+func isResult(a etree.Attr) bool { return strings.HasPrefix(a.Key, "resultVariable") }
 
 var word = regexp.MustCompile(`[\pL\pN_]+`)
 

@@ -130,3 +130,29 @@ func TestStepsNameTriggersInAnyWay(t *testing.T) {
 		t.Errorf("a receive task without a message: %v", err)
 	}
 }
+
+func TestChoicesBecomeConditions(t *testing.T) {
+	const model = `<process id="p"><exclusiveGateway id="g" default="else"/><task id="t"/><sequenceFlow id="else" sourceRef="g" targetRef="t"/>
+		<sequenceFlow id="bare" sourceRef="g" targetRef="t"/>
+		<sequenceFlow id="bean" sourceRef="g" targetRef="t"><conditionExpression>${stock.full}</conditionExpression></sequenceFlow>
+		<sequenceFlow id="known" sourceRef="g" targetRef="t"><conditionExpression>${n == 1}</conditionExpression></sequenceFlow></process>`
+	p, _ := adaptertest.BPMN(t, "{}", "[start: {variables: {n: 1}}], choices: {g: [bare, bean]}", model)
+	got := adaptertest.Must(instrument.Files(p, options(expr.ToJUEL)))[0].XML
+	for _, want := range []string{"${petrelTurn == 0 ? true : (false)}", "${petrelTurn == 0 ? false : (true)}", "${n == 1}"} {
+		if !strings.Contains(got, want) || strings.Count(got, "<conditionExpression") != 3 {
+			t.Errorf("%s\nlacks %s", got, want)
+		}
+	}
+}
+
+func TestWhatNoEngineWouldDoAsTheOracleDoesIsRefused(t *testing.T) {
+	const model = `<process id="p" xmlns:c="http://camunda.org/schema/1.0/bpmn"><task id="approve"/><receiveTask id="r"/><task id="loop"><standardLoopCharacteristics/></task>
+		<task id="mapped"><extensionElements><c:inputOutput><c:outputParameter name="x">${y}</c:outputParameter></c:inputOutput></extensionElements></task></process>`
+	for _, given := range []string{"tasks: {approve: {}}", "tasks: {r: {returns: {n: 1}}}", "tasks: {mapped: {}}", "choices: {loop: false}"} {
+		p, _ := adaptertest.BPMN(t, table, "[start: p], "+given, model)
+		key, _, _ := strings.Cut(given, ":")
+		if _, err := instrument.Files(p, options(expr.ToJUEL)); !dataerr.IsUnsupported(err) || !strings.Contains(err.Error(), `"`+key+`"`) {
+			t.Errorf("%s: got %v", given, err)
+		}
+	}
+}

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/internal/dataerr"
+	"github.com/petrel/petrel/oracle/bpmndata"
 	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpmn"
 )
 
@@ -83,4 +85,32 @@ func JSON(v suite.Value) json.RawMessage {
 		text = []byte(v.Text)
 	}
 	return text
+}
+
+// Equivalent returns the message or signal step that does what a trigger step does.
+func Equivalent(d *bpmn.Definitions, step *suite.Step) (*suite.Step, error) {
+	named, err := Named(d, step.Name, step)
+	if err != nil {
+		return nil, err
+	}
+	for kind, trigger := range map[suite.StepKind]bpmn.Trigger{suite.Message: bpmn.Message, suite.Signal: bpmn.Signal} {
+		for n, subject := range awaited(d, trigger) {
+			if len(named) != 1 || n.Element != named[0] || subject == nil || len(n.Events) > 1 {
+				continue
+			}
+			sole := true
+			for other, its := range awaited(d, trigger) {
+				sole = sole && (other == n || its.Key() != subject.Key())
+			}
+			if sole {
+				return &suite.Step{Position: step.Position, Kind: kind, Name: n.ID, Variables: step.Variables}, nil
+			}
+		}
+	}
+	return nil, unsupported(step.Position, `"trigger" on an engine for %s, which is not the only one to await a message or signal`, named[0])
+}
+
+// Completes returns the tasks that a complete step may mean.
+func Completes(d *bpmn.Definitions, step *suite.Step) ([]*petri.Element, error) {
+	return bpmndata.Meant(d, &suite.Task{Position: step.Position, Name: step.Name})
 }

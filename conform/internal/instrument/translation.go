@@ -2,6 +2,7 @@ package instrument
 
 import (
 	"encoding/json"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/internal/expr"
 	"github.com/petrel/petrel/oracle/suite"
+	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpmn"
 )
 
@@ -35,6 +37,9 @@ type translation struct {
 	domain      expr.Domain
 	expressions []expressionSite
 	scripts     []scriptSite
+	// given has the entries under tasks.
+	given map[*petri.Element]*suite.Task
+	model *Model
 }
 
 type expressionSite struct {
@@ -60,7 +65,7 @@ func (t *translation) allowForeign(d *bpmn.Definitions) {
 		extensions = append(extensions, p.Extensions...)
 	}
 	for n := range d.Nodes() {
-		scripted := slices.ContainsFunc(t.scripts, func(s scriptSite) bool { return s.file == d && s.task == n.ID })
+		scripted := t.isTask(n.Element) || slices.ContainsFunc(t.scripts, func(s scriptSite) bool { return s.file == d && s.task == n.ID })
 		for _, x := range n.Extensions {
 			if x.Kind != bpmn.Result || !scripted {
 				extensions = append(extensions, x)
@@ -100,8 +105,28 @@ func (t *translation) finish() error {
 			}
 		}
 	}
+	var runs []*Run
+	for _, task := range t.model.Tasks {
+		for i := range task.Runs {
+			runs = append(runs, &task.Runs[i])
+			for _, a := range task.Runs[i].computes {
+				value, _ := parse(a) // only those that parse are listed
+				assignments = append(assignments, expr.Assignment{Name: a.Name, Value: value})
+			}
+		}
+	}
 	if t.Scripts != "" {
 		t.domain.Close(assignments, t.Scripts)
+	}
+	for _, run := range runs {
+		var err error
+		known := slices.DeleteFunc(run.computes, func(a suite.Assignment) bool {
+			value, _ := parse(a)
+			return t.isOpaque(value, expr.Detect(a.Expression, ""))
+		})
+		if run.Set, err = t.assignments(known, (*expr.Expr).Translate); err != nil {
+			return err
+		}
 	}
 	for _, site := range t.scripts {
 		s := Script{Script: t.Suite.Scripts[site.key]}
@@ -114,7 +139,19 @@ func (t *translation) finish() error {
 		}
 		site.element.SetText(t.Script(site.key, s))
 	}
+	choices, err := t.choiceSites()
+	if err != nil {
+		return err
+	}
+	for _, flow := range slices.SortedFunc(maps.Keys(choices), func(a, b *etree.Element) int { return choices[a].Vertex - choices[b].Vertex }) {
+		if err := t.choose(flow, choices[flow]); err != nil {
+			return err
+		}
+	}
 	for _, site := range t.expressions {
+		if site.element.Parent() == nil { // a choice has taken its place
+			continue
+		}
 		text, err := t.expression(&site.Expression)
 		if err != nil {
 			return dataerr.At(site.Position, err)

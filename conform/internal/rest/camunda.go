@@ -17,6 +17,8 @@ func Camunda() engine.Adapter {
 	return adapter("camunda", "org.camunda.bpm.engine.delegate.BpmnError", func(c client) api { return camunda{c} })
 }
 
+const camundaSpace = "http://camunda.org/schema/1.0/bpmn"
+
 type camunda struct{ client }
 
 type camundaRequest struct {
@@ -47,7 +49,7 @@ func (c camunda) ready(ctx context.Context) error {
 // prepare gives the process the time to live without which Camunda refuses it since 7.20.
 func (camunda) prepare(process *etree.Element) {
 	if !slices.ContainsFunc(process.Attr, func(a etree.Attr) bool { return a.Key == "historyTimeToLive" }) {
-		process.CreateAttr("xmlns:camunda", "http://camunda.org/schema/1.0/bpmn")
+		process.CreateAttr("xmlns:camunda", camundaSpace)
 		process.CreateAttr("camunda:historyTimeToLive", "1")
 	}
 }
@@ -93,3 +95,43 @@ func (c camunda) dueJobs(ctx context.Context, definition string) (int, error) {
 func (c camunda) failedJobs(ctx context.Context, definition string) ([]entity, error) {
 	return c.list(ctx, "/job", url.Values{"processDefinitionId": {definition}, "withException": {"true"}})
 }
+
+func (camunda) listener(listener, script *etree.Element) {
+	listener.CreateAttr("xmlns:"+listener.Space, camundaSpace)
+	script.CreateAttr("scriptFormat", "groovy")
+}
+
+func (c camunda) tasks(ctx context.Context, definition string) ([]entity, error) {
+	return c.list(ctx, "/task", url.Values{"processDefinitionId": {definition}, "sortBy": {"created"}, "sortOrder": {"asc"}})
+}
+
+func (c camunda) complete(ctx context.Context, task string, variables []suite.Variable) error {
+	return c.send(ctx, http.MethodPost, "/task/"+url.PathEscape(task)+"/complete", camundaRequest{Variables: camundaVariables(variables)})
+}
+
+func (c camunda) instances(ctx context.Context, definition string) ([]entity, error) {
+	return c.list(ctx, "/history/process-instance", url.Values{"processDefinitionId": {definition}})
+}
+
+func (c camunda) variables(ctx context.Context, instance string) (found []variable, err error) {
+	err = c.get(ctx, "/history/variable-instance?"+url.Values{"activityInstanceIdIn": {instance}}.Encode(), &found)
+	return found, err
+}
+
+func (c camunda) active(ctx context.Context, definition string, _ func(string) bool) (ids []string, err error) {
+	open, err := c.list(ctx, "/history/activity-instance", url.Values{"processDefinitionId": {definition}, "unfinished": {"true"}})
+	for _, e := range open {
+		ids = append(ids, e.ActivityID)
+	}
+	return ids, err
+}
+
+func (c camunda) timers(ctx context.Context, definition string) ([]entity, error) {
+	return c.list(ctx, "/job", url.Values{"processDefinitionId": {definition}, "timers": {"true"}})
+}
+
+func (c camunda) fire(ctx context.Context, job string) error {
+	return c.send(ctx, http.MethodPost, "/job/"+url.PathEscape(job)+"/execute", camundaRequest{})
+}
+
+func (camunda) dateLayout() string { return "2006-01-02T15:04:05.000-0700" }

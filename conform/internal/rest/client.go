@@ -95,10 +95,19 @@ func (c client) do(ctx context.Context, method, path, contentType string, body [
 	return &failure{response.StatusCode, strings.Join(strings.Fields(cmp.Or(said.Exception, said.Message)), " ")}
 }
 
-// An entity has those fields of a deployment, definition, execution or job that
-// are read. Both APIs give them the same names.
+// An entity has those fields of a deployment, definition, instance, execution, task or job
+// that are read. Both APIs give them the same names.
 type entity struct {
 	ID               string `json:"id"`
 	Key              string `json:"key"`
 	ExceptionMessage string `json:"exceptionMessage"`
+	TaskKey          string `json:"taskDefinitionKey"`
+	ActivityID       string `json:"activityId"`
+	StartTime        string `json:"startTime"`
+	DueDate          string `json:"dueDate"`
+	EndTime          string `json:"endTime"`
+	Caller           string `json:"superProcessInstanceId"`
+	// Variable is set in Flowable's history of variables, and ExecutionID with it.
+	Variable    variable `json:"variable"`
+	ExecutionID string   `json:"executionId"`
 }

@@ -8,7 +8,9 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/petrel/petrel/conform/engine"
 	"github.com/petrel/petrel/conform/internal/instrument"
@@ -24,12 +26,18 @@ var uncaught = regexp.MustCompile(`throws an error event with errorCode|No catch
 
 type deployment struct {
 	*server
+	pack    *engine.Package
 	model   *bpmn.Definitions
 	journal *journal
 	logMark int64
 	// ids has a deployment for each file.
 	ids         []string
 	definitions []entity
+	// waiters go by their ids, and gateways counts those that count their turns.
+	waiters    map[string]waiter
+	gateways   int
+	hasStarted bool
+	clock      clock
 
 	// The engine runs a process inside the request that triggers it, so a request
 	// may outlast its step. Such requests end with abandon.
@@ -38,12 +46,14 @@ type deployment struct {
 
 	mu      sync.Mutex
 	pending int
-	errors  []suite.ErrorKind
-	broken  error
+	// failures are the engine's messages.
+	failures []string
+	broken   error
 }
 
 func newDeployment(s *server, p *engine.Package) *deployment {
-	d := &deployment{server: s, model: p.BPMN, journal: s.probe.newJournal(p.Suite), logMark: s.Log.Mark()}
+	d := &deployment{server: s, pack: p, waiters: map[string]waiter{}, model: p.BPMN, journal: s.probe.newJournal(p.Suite), logMark: s.Log.Mark()}
+	d.clock.due = map[string]time.Time{}
 	d.lifetime, d.abandon = context.WithCancel(context.Background())
 	return d
 }
@@ -53,15 +63,32 @@ func (d *deployment) Perform(ctx context.Context, step *suite.Step) (suite.Obser
 	var err error
 	switch step.Kind {
 	case suite.Observe:
-		return d.observe(ctx)
+		return d.observe(ctx, step)
+	case suite.Wait:
+		err = d.skip(ctx, step.Duration)
 	case suite.Start:
 		request, err = d.starting(step)
+		d.hasStarted = true
+	case suite.Complete:
+		request, err = d.completing(ctx, step)
+	case suite.Trigger:
+		var equivalent *suite.Step
+		if equivalent, err = instrument.Equivalent(d.model, step); err == nil {
+			request, err = d.triggering(ctx, equivalent)
+		}
 	case suite.Message, suite.Signal:
 		request, err = d.triggering(ctx, step)
 	default:
 		err = dataerr.Unsupportedf("the step %q on a BPMN engine", step.Kind)
 	}
+	if request == nil && (step.Kind == suite.Complete || step.Kind == suite.Trigger) {
+		request = func(context.Context) error {
+			fmt.Fprintf(d.Log, "petrel: %s fails, since nothing there is waiting\n", step)
+			return &failure{status: http.StatusNotFound}
+		}
+	}
 	if err == nil && request != nil {
+		d.journal.step()
 		err = d.launch(ctx, request)
 	}
 	return suite.Observation{}, err
@@ -119,7 +146,7 @@ func (d *deployment) launch(ctx context.Context, request func(context.Context) e
 		defer d.mu.Unlock()
 		d.pending--
 		if failed, ok := errors.AsType[*failure](err); ok {
-			d.errors = append(d.errors, classify(failed.text))
+			d.failures = append(d.failures, failed.text)
 		} else {
 			d.broken = cmp.Or(d.broken, err)
 		}
@@ -155,24 +182,38 @@ func (d *deployment) Busy(ctx context.Context) (bool, error) {
 	return work > d.journal.holding() || d.journal.length() != before, err
 }
 
-func (d *deployment) observe(ctx context.Context) (suite.Observation, error) {
+func (d *deployment) observe(ctx context.Context, step *suite.Step) (suite.Observation, error) {
 	seen := d.journal.history(d.definitions)
+	if seen.Endless { // the errors that follow are Petrel's doing
+		seen.Completed = d.journal.noted(completed, d.definitions)
+		return seen.Canonical(), nil
+	}
+	var messages []string
 	for _, definition := range d.definitions {
 		jobs, err := d.api.failedJobs(ctx, definition.ID)
 		if err != nil {
 			return seen, err
 		}
 		for _, job := range jobs {
-			seen.Errors = append(seen.Errors, classify(job.ExceptionMessage))
+			messages = append(messages, job.ExceptionMessage)
 		}
 	}
-	if uncaught.MatchString(d.Log.Since(d.logMark)) {
-		seen.Errors = append(seen.Errors, suite.UncaughtError)
+	for line := range strings.Lines(d.Log.Since(d.logMark)) {
+		if uncaught.MatchString(line) {
+			messages = append(messages, line)
+		}
 	}
 	d.mu.Lock()
-	defer d.mu.Unlock()
-	seen.Errors = append(seen.Errors, d.errors...)
-	return seen.Canonical(), d.broken
+	messages, broken := append(messages, d.failures...), d.broken
+	d.mu.Unlock()
+	for _, message := range messages {
+		seen.Errors = append(seen.Errors, classify(message))
+	}
+	if broken != nil {
+		return seen, broken
+	}
+	err := d.addState(ctx, step, &seen, messages)
+	return seen.Canonical(), err
 }
 
 func (d *deployment) Undeploy(ctx context.Context) error {

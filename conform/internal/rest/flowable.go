@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/beevik/etree"
 
@@ -105,3 +106,59 @@ func (f flowable) failedJobs(ctx context.Context, definition string) ([]entity, 
 	dead, other := f.list(ctx, "/management/deadletter-jobs", query)
 	return append(retried, dead...), cmp.Or(err, other)
 }
+
+// listener needs Flowable 6.8 or later.
+func (flowable) listener(listener, script *etree.Element) {
+	listener.CreateAttr("xmlns:"+listener.Space, "http://flowable.org/bpmn")
+	listener.CreateAttr("type", "script")
+	script.CreateAttr("language", "groovy")
+}
+
+func (f flowable) tasks(ctx context.Context, definition string) ([]entity, error) {
+	return f.list(ctx, "/runtime/tasks", url.Values{"processDefinitionId": {definition}, "sort": {"createTime"}})
+}
+
+func (f flowable) complete(ctx context.Context, task string, variables []suite.Variable) error {
+	return f.send(ctx, http.MethodPost, "/runtime/tasks/"+url.PathEscape(task), flowableRequest{Action: "complete", Variables: flowableVariables(variables)})
+}
+
+func (f flowable) instances(ctx context.Context, definition string) ([]entity, error) {
+	return f.list(ctx, "/history/historic-process-instances", url.Values{"processDefinitionId": {definition}})
+}
+
+func (f flowable) variables(ctx context.Context, instance string) (found []variable, err error) {
+	all, err := f.list(ctx, "/history/historic-variable-instances", url.Values{"processInstanceId": {instance}})
+	for _, e := range all {
+		if e.ExecutionID == instance {
+			found = append(found, e.Variable)
+		}
+	}
+	return found, err
+}
+
+// active takes gateways from the executions, since the history ends a join as soon as a token arrives.
+func (f flowable) active(ctx context.Context, definition string, isGateway func(string) bool) (ids []string, err error) {
+	open, err := f.list(ctx, "/history/historic-activity-instances", url.Values{"processDefinitionId": {definition}, "finished": {"false"}})
+	for _, e := range open {
+		if !isGateway(e.ActivityID) {
+			ids = append(ids, e.ActivityID)
+		}
+	}
+	executions, other := f.list(ctx, "/runtime/executions", url.Values{"processDefinitionId": {definition}})
+	for _, e := range executions {
+		if isGateway(e.ActivityID) {
+			ids = append(ids, e.ActivityID)
+		}
+	}
+	return ids, cmp.Or(err, other)
+}
+
+func (f flowable) timers(ctx context.Context, definition string) ([]entity, error) {
+	return f.list(ctx, "/management/timer-jobs", url.Values{"processDefinitionId": {definition}})
+}
+
+func (f flowable) fire(ctx context.Context, job string) error {
+	return f.send(ctx, http.MethodPost, "/management/timer-jobs/"+url.PathEscape(job), flowableRequest{Action: "move"})
+}
+
+func (flowable) dateLayout() string { return time.RFC3339 }

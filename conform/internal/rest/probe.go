@@ -28,6 +28,9 @@ type probe struct {
 	journal    atomic.Pointer[journal]
 }
 
+// mostTold is how often the transcript gets the same note.
+const mostTold = 10
+
 func listen(env engine.Env, errorClass string) (*probe, error) {
 	listener, err := net.Listen("tcp", net.JoinHostPort(env.File.PartnerListen.String(), "0"))
 	if err != nil {
@@ -43,7 +46,7 @@ func listen(env engine.Env, errorClass string) (*probe, error) {
 }
 
 func (p *probe) newJournal(s *suite.Suite) *journal {
-	j := &journal{scripts: s.Scripts, closed: make(chan struct{})}
+	j := &journal{scripts: s.Scripts, closed: make(chan struct{}), counts: map[note]int{}}
 	p.journal.Store(j)
 	return j
 }
@@ -51,18 +54,13 @@ func (p *probe) newJournal(s *suite.Suite) *journal {
 // script returns the Groovy for an entry of the scripts table. The text is the
 // same in every case, so that the engine compiles it once.
 func (p *probe) script(key string, s instrument.Script) string {
-	quote := expr.ToGroovy.Quote
-	encoded := func(value string) string { return "URLEncoder.encode(" + value + ", 'UTF-8')" }
-	report := func(phase, more string) string {
-		address := p.url + "?" + url.Values{"phase": {phase}, "script": {key}}.Encode() + "&definition="
-		return fmt.Sprintf("new URL(%s + %s%s).getText()", quote(address), encoded("execution.getProcessDefinitionId()"), more)
-	}
+	report := func(phase, more string) string { return p.call(url.Values{"phase": {phase}, "script": {key}}, more) }
 	var lines []string
 	if s.Duration > 0 {
 		lines = append(lines, report("begin", ""))
 	}
 	for _, a := range s.Set {
-		lines = append(lines, fmt.Sprintf("execution.setVariable(%s, %s)", quote(a.Name), a.Expression))
+		lines = append(lines, assignment(a.Name, a.Expression))
 	}
 	values := ""
 	for _, a := range s.Mark {
@@ -72,14 +70,43 @@ func (p *probe) script(key string, s instrument.Script) string {
 	}
 	lines = append(lines, report("end", values))
 	if s.Throw != "" {
-		lines = append(lines, fmt.Sprintf("throw new %s(%s)", p.errorClass, quote(s.Throw)))
+		lines = append(lines, p.throw(s.Throw))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// note returns a Groovy expression that reports something, and gives the number of such reports before it.
+func (p *probe) note(kind noteKind, text string) string {
+	return p.call(url.Values{"note": {string(kind)}, "of": {text}}, "")
+}
+
+func (p *probe) call(query url.Values, more string) string {
+	address := expr.ToGroovy.Quote(p.url + "?" + query.Encode() + "&definition=")
+	return fmt.Sprintf("new URL(%s + %s%s).getText()", address, encoded("execution.getProcessDefinitionId()"), more)
+}
+
+func encoded(value string) string { return "URLEncoder.encode(" + value + ", 'UTF-8')" }
+
+func (p *probe) throw(code string) string {
+	return fmt.Sprintf("throw new %s(%s)", p.errorClass, expr.ToGroovy.Quote(code))
 }
 
 func (p *probe) serve(w http.ResponseWriter, r *http.Request) {
 	query, j := r.URL.Query(), p.journal.Load()
 	e := entry{definition: query.Get("definition"), script: query.Get("script"), marks: query["mark"]}
+	if j != nil && query.Has("note") {
+		n := note{e.definition, noteKind(query.Get("note")), query.Get("of")}
+		before, goesOn := j.note(n)
+		if !goesOn {
+			http.Error(w, "stopped by Petrel", http.StatusGone)
+			return
+		}
+		if (n.kind == completed || n.kind == raised) && before < mostTold {
+			p.transcript.Add(results.Engine, results.Tester, string(n.kind)+" "+n.text, "")
+		}
+		fmt.Fprint(w, before)
+		return
+	}
 	if j == nil || j.scripts[e.script] == nil {
 		http.NotFound(w, r)
 		return

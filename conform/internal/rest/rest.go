@@ -23,6 +23,8 @@ type api interface {
 	ready(ctx context.Context) error
 	// prepare adds to a process element what the engine insists on.
 	prepare(process *etree.Element)
+	// listener makes the vendor's execution listener of an element with a Groovy script in it.
+	listener(listener, script *etree.Element)
 	deploy(ctx context.Context, name, model string) (deployment string, err error)
 	undeploy(ctx context.Context, deployment string) error
 	definitions(ctx context.Context, deployment string) ([]entity, error)
@@ -33,16 +35,30 @@ type api interface {
 	receivers(ctx context.Context, definition, message string) ([]entity, error)
 	deliver(ctx context.Context, execution, message string, variables []suite.Variable) error
 	signal(ctx context.Context, signal string, variables []suite.Variable) error
+	// tasks returns the open user tasks, the oldest first.
+	tasks(ctx context.Context, definition string) ([]entity, error)
+	complete(ctx context.Context, task string, variables []suite.Variable) error
+
+	// instances includes those that have ended, and variables only those of the instance itself.
+	instances(ctx context.Context, definition string) ([]entity, error)
+	variables(ctx context.Context, instance string) ([]variable, error)
+	// active returns the id of a node for each token that it holds.
+	active(ctx context.Context, definition string, isGateway func(id string) bool) ([]string, error)
 
 	// dueJobs counts the timers and continuations that run or should.
 	dueJobs(ctx context.Context, definition string) (int, error)
 	failedJobs(ctx context.Context, definition string) ([]entity, error)
+	timers(ctx context.Context, definition string) ([]entity, error)
+	// fire runs a timer job before it is due.
+	fire(ctx context.Context, job string) error
+	dateLayout() string
 }
 
 func adapter(name, errorClass string, newAPI func(client) api) engine.Adapter {
 	return engine.Adapter{
 		Name:      name,
 		Languages: []petri.Language{petri.BPMN},
+		SkipsTime: true,
 		Options:   []string{"user", "password", "error-class"},
 		Required:  []string{"url"},
 		Open: func(env engine.Env) (engine.Engine, error) {
@@ -69,13 +85,13 @@ func (s *server) Ready(ctx context.Context) error { return s.api.ready(ctx) }
 func (s *server) Close() error { return s.probe.server.Close() }
 
 func (s *server) Deploy(ctx context.Context, p *engine.Package) (engine.Deployment, error) {
+	d := newDeployment(s, p)
 	files, err := instrument.Files(p, instrument.Options{
-		Conditions: expr.ToJUEL, Scripts: expr.ToGroovy, Process: s.api.prepare, ScriptFormat: "groovy", Script: s.probe.script,
+		Conditions: expr.ToJUEL, Scripts: expr.ToGroovy, Process: s.api.prepare, ScriptFormat: "groovy", Script: s.probe.script, Finish: d.finish,
 	})
 	if err != nil {
 		return nil, err
 	}
-	d := newDeployment(s, p)
 	// The model comes last, as its timers may start it at once.
 	for i, file := range slices.Backward(files) {
 		// The engines tell a model by the extension, which a user's file may lack.

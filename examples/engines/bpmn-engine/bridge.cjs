@@ -31,24 +31,41 @@ class Deployment {
   performed = 0;
   paused = 0;
   stopped = false;
-  // running lists the scripts whose time is passing.
+  // running lists the scripts and tasks whose time is passing.
   running = [];
   observed = { kind: 'history', trace: [], marks: {}, overlaps: [], errors: [] };
+  // visits counts the runs of each entry of tasks, and waiting lists those that await a complete request.
+  visits = {};
+  waiting = [];
+  completed = [];
+  // variables are those of the instance that started last.
+  variables = {};
 
-  constructor({ files, scripts = {} }) {
+  constructor({ files, scripts = {}, tasks = {} }) {
     this.source = files[0].xml;
     this.scripts = scripts;
+    this.tasks = tasks;
   }
 
   async load() {
     const scripts = {
       register() {},
-      getScript: (format, { behaviour }) => format === 'petrel' && { execute: (scope, next) => this.perform(behaviour.script, scope, next) },
+      getScript: (format, { behaviour: { script: key } }) =>
+        ({
+          petrel: { execute: (scope, next) => this.perform(this.scripts[key], key, scope, next) },
+          'petrel-task': { execute: (scope, next) => this.perform(this.nextRun(key), null, scope, next) },
+        })[format],
     };
     const engine = new Engine({ source: this.source, scripts, expressions });
     const [definition] = await engine.getDefinitions();
     definition.on('error', (error) => this.fail(error));
+    definition.on('activity.end', ({ id }) => this.completed.push(id));
     return definition;
+  }
+
+  nextRun(key) {
+    this.visits[key] = Math.min((this.visits[key] ?? -1) + 1, this.tasks[key].length - 1);
+    return this.tasks[key][this.visits[key]];
   }
 
   fail(error) {
@@ -57,9 +74,10 @@ class Deployment {
     this.observed.errors.push(uncaught ? 'uncaught' : 'runtime');
   }
 
-  perform(key, scope, next) {
-    const { millis, set = [], mark = [], log, throw: errorCode } = this.scripts[key];
-    const finish = () => {
+  // Only a script has a key, by which it may overlap another.
+  perform({ waits, millis, returns, set = [], mark = [], log, throw: errorCode }, key, scope, next) {
+    const finish = (given) => {
+      Object.assign(variablesOf(scope), returns, given);
       try {
         for (const { name, expression } of set) variablesOf(scope)[name] = evaluate(expression, scope);
         for (const { name, expression } of mark) this.observed.marks[name] = show(evaluate(expression, scope));
@@ -67,29 +85,44 @@ class Deployment {
         return next(error);
       }
       if (log) this.observed.trace.push(log);
-      next(errorCode && new scope.BpmnError(key, { errorCode }));
+      next(errorCode && new scope.BpmnError(errorCode, { errorCode }));
     };
-    if (!millis && ++this.performed % BURST !== 0) return finish();
-    if (!millis) {
+    if (!waits && !millis && ++this.performed % BURST !== 0) return finish();
+    if (!waits && !millis) {
       this.paused++;
       return setTimeout(() => (this.paused--, this.stopped || finish()), PAUSE_MILLIS);
     }
 
-    for (const other of this.running) this.observed.overlaps.push([key, other]);
-    this.running.push(key);
     const { environment, content } = scope;
-    const timer = environment.timers.setTimeout(() => (end(), finish()), millis);
+    const work = { id: content.id, key, finish: (given) => (end(), finish(given)) };
+    for (const other of key ? this.running : []) if (other.key) this.observed.overlaps.push([key, other.key]);
+    const list = waits ? this.waiting : this.running;
+    list.push(work);
+    const timer = waits ? null : environment.timers.setTimeout(() => work.finish(), millis);
     // A task that the engine interrupts has no effect.
-    const task = this.runs.flatMap((run) => run.getRunningProcesses()).find((p) => p.getActivityById(content.id));
-    const watch = task?.broker.subscribeTmp('event', 'activity.leave', (_, left) => left.content.id === content.id && end(), { noAck: true });
-    let ended = false;
+    const owner = this.processes.find((p) => variablesOf(p) === variablesOf(scope) && p.getActivityById(content.id));
+    const watch = owner?.broker.subscribeTmp('event', 'activity.leave', (_, left) => left.content.id === content.id && end(), { noAck: true });
     const end = () => {
-      if (ended) return;
-      ended = true;
-      environment.timers.clearTimeout(timer);
+      if (!list.includes(work)) return;
+      if (timer) environment.timers.clearTimeout(timer);
       watch?.cancel();
-      this.running.splice(this.running.indexOf(key), 1);
+      list.splice(list.indexOf(work), 1);
     };
+  }
+
+  get processes() {
+    return this.runs.flatMap((run) => run.getRunningProcesses());
+  }
+
+  async complete({ elements, variables }) {
+    const work = this.waiting.find(({ id }) => elements.includes(id));
+    if (!work) throw new Error(`${elements} is not waiting`);
+    work.finish(variables);
+  }
+
+  observe({ keys = [] }) {
+    const state = { variables: this.variables, completed: this.completed, ended: !this.processes.some((p) => p.isRunning) };
+    return { ...this.observed, ...Object.fromEntries(keys.map((key) => [key, state[key]])) };
   }
 
   // The engine routes messages and signals only within one run of a file, and a
@@ -103,7 +136,7 @@ class Deployment {
       p.environment.variables.instance = {};
     }
     const started = definition.getProcessById(id);
-    started.environment.variables.instance = variables;
+    started.environment.variables.instance = this.variables = variables;
     if (run) {
       run.execution._onMessageOutbound('', { fields: {}, properties: {}, content: { source: {}, target: { processId: id } } });
     } else {
@@ -150,8 +183,10 @@ let deployment;
 const guarded = (action) => (request) => action(request).then(() => {}, (error) => deployment.fail(error));
 process.on('uncaughtException', (error) => deployment?.fail(error));
 
+const KEYS = ['tasks', 'waits', 'complete', 'variables', 'completed', 'ended'];
+
 const operations = {
-  ready: ({ version }) => (version === 1 ? {} : { error: `this bridge speaks version 1, not ${version}` }),
+  ready: ({ version }) => (version === 1 ? { keys: KEYS } : { error: `this bridge speaks version 1, not ${version}` }),
   async deploy(request) {
     if (request.language !== 'BPMN') return { unsupported: 'anything but a readable BPMN file on bpmn-engine' };
     if (request.files.length > 1) return { unsupported: 'a call into another file on bpmn-engine' };
@@ -166,8 +201,9 @@ const operations = {
   start: guarded((request) => deployment.start(request.process, request.variables)),
   message: guarded((request) => deployment.trigger(request)),
   signal: guarded((request) => deployment.trigger(request)),
+  complete: guarded((request) => deployment.complete(request)),
   busy: () => ({ busy: deployment.busy }),
-  observe: () => ({ observed: deployment.observed }),
+  observe: (request) => ({ observed: deployment.observe(request) }),
   undeploy: () => deployment.stop(),
 };
 
