@@ -55,11 +55,11 @@ func (d *data) observe(w *explore.World, step *suite.Step) error {
 	return nil
 }
 
-// isStuck reports whether an instance has not ended, and none awaits what a step or the clock could bring.
+// isStuck reports whether an instance has not ended, and none awaits what a step or the clock could bring to move it on.
 func (d *data) isStuck(i *explore.Instance) bool {
 	for _, t := range i.Ready {
 		switch ins := d.inscription(t); {
-		case ins.Instance == nil:
+		case ins.Instance == nil, ins.Node == nil, isAside(ins.Node):
 		case ins.Op == compile.Receive, ins.Op == compile.StandIn, ins.Op == compile.Occur && d.next(ins.Watch) >= 0,
 			(ins.Op == compile.Perform || ins.Op == compile.Opaque) && ins.Event == nil:
 			return false
@@ -69,11 +69,16 @@ func (d *data) isStuck(i *explore.Instance) bool {
 		thrown := func(other compile.Inscription) bool {
 			return other.Op == compile.Signal && (other.Event.Subject.Key() == ins.Event.Subject.Key() || other.Event.Subject.Computed != nil || ins.Watch != nil)
 		}
-		if ins.Op == compile.Hear && ins.Instance != nil && d.waiting(ins.Node)(i.Marking) > 0 && !slices.ContainsFunc(d.Inscriptions, thrown) {
+		if ins.Op == compile.Hear && ins.Instance != nil && !isAside(ins.Node) && d.waiting(ins.Node)(i.Marking) > 0 && !slices.ContainsFunc(d.Inscriptions, thrown) {
 			return false
 		}
 	}
 	return !d.Model().Process.Ended.Holds(d.Model().Net, i.Marking)
+}
+
+// isAside reports whether n is an event that starts something and moves no token on, such as a reminder.
+func isAside(n *bpmn.Node) bool {
+	return (n.Host != nil || n.Type == bpmn.StartEvent) && !n.Interrupting
 }
 
 // noteRaised records the error or the missing flow of a step.

@@ -184,7 +184,14 @@ func (r *bpmnRun) symptoms(v Violation) ([]symptom, error) {
 				break
 			}
 		}
-	case "terminates", "deadlock-free", "loops-exit", "sound":
+	case "sound":
+		for _, h := range r.Model.Process.Hazards {
+			if end := r.name(h.Element); h.Property == "proper-completion" && h.When.Holds(r.Model.Net, r.marking) {
+				add(suite.Expectation{Completed: []string{end, end}})
+			}
+		}
+		r.addEndless(v, node, add)
+	case "terminates", "deadlock-free", "loops-exit":
 		r.addEndless(v, node, add)
 	case "no-double-runs":
 		add(suite.Expectation{Completed: twice})

@@ -31,10 +31,11 @@ type bpmnRun struct {
 	acts   []*act
 	visits map[*petri.Element][]*act
 	// held are the tasks that must not end by themselves, or an event would come too late.
-	held      map[*bpmn.Node]bool
-	decisions map[*bpmn.Node]*decisions
-	inputs    []Input
-	items     map[*bpmn.Node][]record
+	// lingers has the nodes of the scopes that must still be running then.
+	held, lingers map[*bpmn.Node]bool
+	decisions     map[*bpmn.Node]*decisions
+	inputs        []Input
+	items         map[*bpmn.Node][]record
 
 	// armed has, for each watch, an act for each token on its anchor.
 	armed map[*compile.Watch][]*act
@@ -71,7 +72,7 @@ type decisions struct {
 func newBPMNRun(t *translate.Translation, path, cycle []petri.Transition, inputs []classes.Choice) *bpmnRun {
 	r := &bpmnRun{
 		Program: t.BPMN, classes: t.Classes, transitions: slices.Concat(path, cycle), cycle: len(path), marking: t.BPMN.Model.Net.Initial(),
-		visits: map[*petri.Element][]*act{}, held: map[*bpmn.Node]bool{}, decisions: map[*bpmn.Node]*decisions{},
+		visits: map[*petri.Element][]*act{}, held: map[*bpmn.Node]bool{}, lingers: map[*bpmn.Node]bool{}, decisions: map[*bpmn.Node]*decisions{},
 		items: map[*bpmn.Node][]record{}, armed: map[*compile.Watch][]*act{},
 	}
 	r.definitions = r.Instances[0].Process.Definitions
@@ -330,7 +331,7 @@ func (r *bpmnRun) hold(within func(*bpmn.Node) bool) {
 	var enter func(n *bpmn.Node)
 	enter = func(n *bpmn.Node) {
 		if !inside[n] {
-			inside[n] = true
+			inside[n], r.lingers[n] = true, true
 			for _, inner := range contentOf(n) {
 				enter(inner)
 			}

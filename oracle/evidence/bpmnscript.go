@@ -151,7 +151,7 @@ func shortest[T any](items []T) []T {
 	return items
 }
 
-// choice returns the decisions of the run at n, followed by one that leads towards an end.
+// choice returns the decisions of the run at n, followed by one that leads towards an end, or to a task that is held.
 func (r *bpmnRun) choice(n *bpmn.Node) *suite.Choice {
 	d, c := r.at(n), &suite.Choice{Name: r.name(n.Element)}
 	name := func(f *bpmn.Flow) string {
@@ -178,7 +178,13 @@ func (r *bpmnRun) choice(n *bpmn.Node) *suite.Choice {
 	splits := n.Type != bpmn.ParallelGateway && n.Type != bpmn.EventBasedGateway &&
 		(n.Type.IsGateway() && len(n.Out) > 1 || slices.ContainsFunc(n.Out, func(f *bpmn.Flow) bool { return f.Condition != nil }))
 	if splits && !d.flowsRepeat {
-		c.Flows = append(c.Flows, []string{name(wayOut(n))})
+		way := wayOut(n)
+		if i := slices.IndexFunc(n.Out, func(f *bpmn.Flow) bool {
+			return slices.ContainsFunc(firstTasks([]*bpmn.Node{f.Target}, false), func(task *bpmn.Node) bool { return r.held[task] })
+		}); i >= 0 && r.lingers[n] {
+			way = n.Out[i]
+		}
+		c.Flows = append(c.Flows, []string{name(way)})
 	}
 	c.Holds, c.Instances = slices.Clone(d.holds), slices.Clone(d.sizes)
 	if n.Loop != nil && n.Loop.Multi {
