@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/petrel/petrel/check"
 	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/bpmndata"
 	"github.com/petrel/petrel/oracle/explore"
@@ -233,7 +234,7 @@ func (r *bpmnRun) symptoms(v Violation) ([]symptom, error) {
 			}
 		}
 	default:
-		if culprit != nil {
+		if _, err := check.ParseProperty(v.Property); err == nil {
 			return nil, fmt.Errorf("a tester cannot see %s", v.Property)
 		}
 		r.addTelling(v, add)
@@ -294,7 +295,7 @@ func (r *bpmnRun) addEndless(v Violation, culprit *bpmn.Node, add func(suite.Exp
 	add(e)
 }
 
-// addTelling describes the run by what it does with the activities that a formula mentions.
+// addTelling describes the run by its decisions, and by what it does with the elements that a formula mentions.
 func (r *bpmnRun) addTelling(v Violation, add func(suite.Expectation, ...*bpmn.Node)) {
 	var e suite.Expectation
 	var stops []*bpmn.Node
@@ -302,6 +303,10 @@ func (r *bpmnRun) addTelling(v Violation, add func(suite.Expectation, ...*bpmn.N
 		return r.node(a.Element) == nil || !slices.Contains(v.Mentions, a.Element.Name) && !slices.Contains(v.Mentions, a.Element.ID)
 	})
 	for _, t := range r.transitions {
+		// What the run leaves out shows in the flows that it takes instead.
+		if ins := r.inscription(t); ins.Flow != nil && (ins.Op == compile.Route || ins.Value) && !slices.Contains(e.Completed, r.name(ins.Flow.Element)) {
+			e.Completed = append(e.Completed, r.name(ins.Flow.Element))
+		}
 		for _, a := range mentioned {
 			if slices.Contains(a.Completions, t) {
 				e.Completed = append(e.Completed, r.name(a.Element))

@@ -71,11 +71,11 @@ func TestBPMNCasesShowTheViolation(t *testing.T) {
 		{"terminates", file("start>xor>a>j>end; xor>b>j", join("j")), join("j"), gateway("j"), "stuck: true"},
 		{"terminates", file("start>and>a>j>end; and>b>j; late>end2", join("j"), bt.Boundary("late", "b", true, bt.Timer("PT2H"))), `cancelActivity="true"`, `cancelActivity="false"`, "wait: 2h"},
 		{"terminates", file("start>s>xor>[${n < 3}]s; xor>[${n >= 3}]end", bt.Element("scriptTask", "s", "", bt.Text("script", "n = 1"))), "n = 1", "n = 3", "endless: true"},
-		{"loops-exit", file("start>m>xor>[${again}]m; xor>[${!again}]end", message("m", "paid")), "${again}", "${false}", "m: [false, true]"},
+		{"terminates", file("start>m>xor>[${true}]m; xor>end", message("m", "paid")), "${true}", "${false}", "endless: true"},
 		{"no-conflicting-receive", file("start>and>m1; and>m2", message("m1", "paid"), message("m2", "paid")), message("m2", "paid"), bt.Element("task", "m2", ""), "active: [m1, m2]"},
 		{"no-data-races", file("start>g>a; g>b", join("g"), writer("a"), writer("b")), join("g"), gateway("g"), "active: [a, b]"},
 		{"no-lost-messages", bt.File(bt.Messages("a>m"), bt.Process("p", "start>a"), bt.Process("q", "start2>b>m", message("m", ""))), `sourceRef="a" targetRef="m"`, `sourceRef="a" targetRef="start2"`, "lost: [message0]"},
-		{"G (done(ship) -> O done(check))", file("start>xor>[${rush}]ship; xor>[${!rush}]check>ship"), "${rush}", "${false}", "completed: [ship]"},
+		{"G (done(ship) -> done(check))", file("start>xor>[${rush}]ship; xor>[${!rush}]check>ship"), "${rush}", "${false}", "completed: [xor_ship, ship"},
 	} {
 		report, err := verifyBPMN(t, c.file, c.question)
 		if err != nil {
