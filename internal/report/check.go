@@ -18,6 +18,9 @@ type Check struct {
 	Properties   []Property     `json:"properties"`
 	Warnings     []Remark       `json:"warnings"`
 	Abstractions []Remark       `json:"abstractions"`
+
+	// assumptions are those of the whole translation, which text shows only once.
+	assumptions []Remark
 }
 
 // NetSize is the number of nodes in a net.
@@ -68,6 +71,9 @@ func NewCheck(file string, found *verify.Report) *Check {
 	c := &Check{
 		File: file, Language: m.Language, Net: NetSize{m.Net.NumPlaces(), m.Net.NumTransitions()},
 		Properties: []Property{}, Warnings: newRemarks(m.Warnings), Abstractions: newRemarks(m.Abstractions),
+	}
+	if m.Process != nil {
+		c.assumptions = newRemarks(m.Process.Assumptions)
 	}
 	for _, r := range found.Results {
 		c.Properties = append(c.Properties, newProperty(r))
@@ -206,8 +212,10 @@ func (c *Check) WriteText(t *Terminal) {
 	}
 	t.Line(0, "%s: %s %s", Bold(c.File), Paint(status, headline), Faint(size))
 	for _, p := range c.Properties {
+		p.Assumptions = slices.DeleteFunc(slices.Clone(p.Assumptions), func(r Remark) bool { return slices.Contains(c.assumptions, r) })
 		p.writeText(t, c.File)
 	}
+	list(t, 1, c.assumptions, func(r Remark) { t.Line(1, "%s", Faint("assumes: "+r.Message)) })
 	t.caveats(c.File, c.Warnings, c.Abstractions)
 }
 

@@ -73,7 +73,7 @@ func (e Evidence) note() string {
 	case confirmed:
 		return "confirmed: the oracle has replayed it"
 	case possible:
-		return "possible, not confirmed: could not decide " + e.Undecided
+		return "possible, not confirmed: " + e.Undecided
 	}
 	return ""
 }

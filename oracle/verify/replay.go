@@ -26,6 +26,8 @@ type Evidence struct {
 	Undecided string
 }
 
+const notFollowed = "the classes do not follow "
+
 // replayStates bounds the replay of one run. A case fixes all inputs, so one that
 // needs more is one whose loop never ends.
 const replayStates = 100_000
@@ -72,7 +74,7 @@ func (r *Result) replay(ctx context.Context, o *oracle.Oracle, v evidence.Violat
 			v.Culprit = r.Culprits[i]
 		}
 		if e, ruledOut := r.examine(ctx, o, v, run); ruledOut {
-			doubt = fmt.Sprintf("the data rule out the run that was found for %s, and the classes cannot tell whether there is another: they do not follow %s",
+			doubt = fmt.Sprintf("the data rule out the run that was found for %s, but there may be another: %s",
 				cmp.Or(v.Culprit.Text, r.Name), e.Undecided)
 		} else {
 			kept = append(kept, finding{v.Culprit, run, e})
@@ -105,7 +107,7 @@ func (r *Result) examine(ctx context.Context, o *oracle.Oracle, v evidence.Viola
 		for _, l := range solution.Conflicts {
 			names = append(names, l.String())
 		}
-		return Evidence{Undecided: strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", ")}, true
+		return Evidence{Undecided: notFollowed + strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", ")}, true
 	}
 	for _, t := range run.Path {
 		v.Path = append(v.Path, r.classes.Original(t))
@@ -118,7 +120,10 @@ func (r *Result) examine(ctx context.Context, o *oracle.Oracle, v evidence.Viola
 	if replay.Doubt == "" {
 		return Evidence{Test: replay.Test, Inputs: replay.Inputs}, false
 	}
-	e = Evidence{Inputs: replay.Inputs, Undecided: cmp.Or(strings.Join(solution.Doubts, "; "), replay.Doubt)}
+	e = Evidence{Inputs: replay.Inputs, Undecided: replay.Doubt}
+	if len(solution.Doubts) > 0 {
+		e.Undecided = notFollowed + strings.Join(solution.Doubts, "; ")
+	}
 	return e, replay.Refuted && len(solution.Doubts) > 0 && !solution.Open
 }
 

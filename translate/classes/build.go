@@ -139,7 +139,7 @@ func (a *analysis) predicate(condition Condition, places map[cellState]petri.Pla
 	if c == nil {
 		return petri.Const(v == True)
 	}
-	classes, marked := c.partition.satisfying(relation, v), petri.AtMost{Bound: -1}
+	classes, marked := c.partition.compare(relation, v).classes, petri.AtMost{Bound: -1}
 	if _, stored := places[cellState{c, c.idle}]; !stored {
 		return petri.Const(classes.has(c.idle))
 	}

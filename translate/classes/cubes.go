@@ -85,11 +85,11 @@ func (n *normaliser) cubes(c Condition, truth bool) []cube {
 		return nil
 	case cell == nil:
 		return []cube{nil}
-	case cell.partition.find(cell.partition.canonical(v)) < 0 && !cell.partition.separates(v):
+	case !cell.partition.compare(relation, v).exact:
 		n.weakened = true
 		return []cube{nil}
 	}
-	classes := cell.partition.satisfying(relation, v)
+	classes := cell.partition.compare(relation, v).classes
 	if !truth {
 		classes = cell.partition.all.and(classes.not())
 	}

@@ -19,6 +19,8 @@ type partition struct {
 	// all has every class, and natural those of the kinds that conditions expect.
 	all, natural set
 	numeric      bool
+	// comparisons remembers [partition.compare], since each flow of a gateway repeats the conditions before it.
+	comparisons map[Compare]comparison
 }
 
 // A class is one value, the numbers between two, or all that is left.
@@ -55,6 +57,7 @@ func (u *usage) merge(other usage) {
 // divide works out the classes. With anyKind, a value from outside may be of a kind that no condition expects.
 func (p *partition) divide(u usage, anyKind bool) {
 	p.numeric = u.ordered || len(u.addends) > 0 || slices.ContainsFunc(u.compared, func(v Value) bool { return v.Kind == NumberKind })
+	p.comparisons = map[Compare]comparison{}
 	words := false
 	var cuts []*big.Rat
 	for _, v := range u.compared {
@@ -223,16 +226,24 @@ func (p *partition) classOf(v Value) set {
 	return found
 }
 
-// separates reports whether a number lies between the classes, as a fraction does among integers.
-func (p *partition) separates(v Value) bool {
-	v = p.canonical(v)
-	return v.Kind == NumberKind && p.where(class{v, v.Rat(), v.Rat(), true}.meets).empty()
+// A comparison has the classes for which one holds. It is exact unless its
+// constant was one too many to get a class.
+type comparison struct {
+	classes set
+	exact   bool
 }
 
-// satisfying returns the classes for which a comparison holds.
-func (p *partition) satisfying(r Relation, v Value) set {
-	v = p.canonical(v)
-	return p.where(func(c class) bool { return r.holds(c.sample, v) })
+func (p *partition) compare(r Relation, v Value) comparison {
+	key := Compare{Relation: r, Value: v}
+	found, known := p.comparisons[key]
+	if !known {
+		v = p.canonical(v)
+		// A fraction has no class among integers, and needs none.
+		between := v.Kind == NumberKind && p.where(class{v, v.Rat(), v.Rat(), true}.meets).empty()
+		found = comparison{p.where(func(c class) bool { return r.holds(c.sample, v) }), between || p.find(v) >= 0}
+		p.comparisons[key] = found
+	}
+	return found
 }
 
 // ofType returns the classes in which an input of the type can be.

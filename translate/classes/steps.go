@@ -129,7 +129,7 @@ func (s *cells) newStep(t petri.Transition, action Action) (result *step, weaken
 	atoms(action.Guard, func(atom Condition) {
 		if c, relation, v := s.test(atom); c != nil {
 			u := result.use(c)
-			u.mentions = u.mentions.or(c.partition.satisfying(relation, v))
+			u.mentions = u.mentions.or(c.partition.compare(relation, v).classes)
 			u.exhaustive = c.kind == valueCell && slices.Contains(action.Exhaustive, c.reads[0])
 		}
 	})
