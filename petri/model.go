@@ -70,8 +70,13 @@ type Process struct {
 	// Activities has one entry for each activity of the source, even if
 	// pruning left it no transition.
 	Activities []Activity
+	// Events has the events and gateways that formulas name. Unlike an activity, one
+	// that never starts is no defect.
+	Events []Activity
 	// Hazards are what the language's safety properties forbid.
 	Hazards []Hazard
+	// Omitted names the properties whose hazards the translation has left out.
+	Omitted []string
 	// Limits lists where the net cuts off what the standard leaves unbounded.
 	Limits []Limit
 	// Assumptions lists the choices, among behaviours in which engines differ,
@@ -133,6 +138,9 @@ type Loop struct {
 	Exits []Transition
 	// Repeats are transitions of which each round fires one.
 	Repeats []Transition
+	// Entries are transitions that begin it anew and are part of no later round. They
+	// show that it has been left, even if a fault has done so and none of the exits.
+	Entries []Transition
 	// Proved is set if a counter shows that it exits, so that nothing has to assume it.
 	Proved bool
 }

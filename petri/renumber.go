@@ -10,11 +10,12 @@ func (p *Process) Renumbered(copies func(Transition) []Transition) *Process {
 	q.Outcomes, q.Waits = each(p.Outcomes, r.condition), each(p.Waits, r.condition)
 	q.Hazards = each(p.Hazards, func(h *Hazard) { r.condition(&h.Condition) })
 	q.Limits = each(p.Limits, func(l *Limit) { l.Reached = r.predicate(l.Reached) })
-	q.Loops = each(p.Loops, func(l *Loop) { r.lists(&l.Exits, &l.Repeats) })
-	q.Activities = each(p.Activities, func(a *Activity) {
+	q.Loops = each(p.Loops, func(l *Loop) { r.lists(&l.Exits, &l.Repeats, &l.Entries) })
+	activity := func(a *Activity) {
 		r.lists(&a.Starts, &a.Completions, &a.Faults)
 		a.Running = r.predicate(a.Running)
-	})
+	}
+	q.Activities, q.Events = each(p.Activities, activity), each(p.Events, activity)
 	return &q
 }
 

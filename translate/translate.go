@@ -133,7 +133,7 @@ func (o Options) translate(ctx context.Context, open func(fs.FS) (*Source, error
 		return nil, err
 	}
 	options.Budget = o.budget(ctx)
-	return input.Within(options.Budget, o.FS, func(fsys fs.FS) (*Translation, error) {
+	t, err := input.Within(options.Budget, o.FS, func(fsys fs.FS) (*Translation, error) {
 		source, err := open(fsys)
 		switch {
 		case err != nil:
@@ -146,4 +146,20 @@ func (o Options) translate(ctx context.Context, open func(fs.FS) (*Source, error
 		model, err := source.Net()
 		return &Translation{Model: model}, err
 	})
+	if err == nil && t.Model.Process != nil {
+		t.Model.Process.Omitted = o.omitted()
+	}
+	return t, err
+}
+
+// omitted names the properties that the model is not prepared for.
+func (o Options) omitted() []string {
+	omitted := slices.DeleteFunc([]string{"no-data-races", "no-lost-messages"}, func(p string) bool { return slices.Contains(o.Properties, p) })
+	if o.Data == IgnoreData {
+		omitted = append(omitted, "no-unset-reads")
+		if o.Faults != AllFaults {
+			omitted = append(omitted, "no-condition-gaps")
+		}
+	}
+	return omitted
 }
