@@ -41,16 +41,27 @@ func (c *checker) explain(end *ask.End, w *Witness) Result {
 	}
 	result = c.cut(result, cmp.Or(c.overflowed(answers[2:]), limitOf(answers), budget.Expired(causes.ctx)))
 	positions := map[*petri.Element]int{}
+	var unshown []int
 	for i, cause := range distinct(slices.Concat(shown, all)) {
 		r := causes.remarks[cause]
 		if at, named := positions[r.Element]; !named {
 			positions[r.Element], result.Culprits = len(result.Culprits), append(result.Culprits, r)
+			if i < len(shown) {
+				result.Runs = append(result.Runs, w)
+			} else {
+				unshown = append(unshown, cause)
+			}
 		} else if i < len(shown) && result.Culprits[at].Text != r.Text {
 			result.Culprits[at].Text += "; " + r.Text
 		}
 	}
 	if len(result.Culprits) == 1 && result.Culprits[0].Element == nil && slices.Contains(all, len(causes.all)) {
-		result.Culprits = nil // The verdict says as much.
+		result.Culprits, result.Runs = nil, nil // The verdict says as much.
+	} else if unshown != nil {
+		runs := c.runsInto(blamed, unshown)
+		for _, cause := range unshown {
+			result.Runs = append(result.Runs, runs[cause])
+		}
 	}
 	return result
 }

@@ -147,8 +147,10 @@ func (c *checker) resultOf(a ask.Answer) Result {
 // conclude replays the witnesses, and adds to the verdicts on a process what its translation takes for granted.
 func (c *checker) conclude(results []Result) ([]Result, error) {
 	for i, r := range results {
-		if r.Witness != nil {
-			if err := c.validate(r.Witness); err != nil {
+		for _, w := range distinct(append(slices.Clone(r.Runs), r.Witness)) {
+			if w == nil {
+				continue
+			} else if err := c.validate(w); err != nil {
 				return nil, fmt.Errorf("internal error: the witness for %s %w", r.Name, err)
 			}
 		}

@@ -150,8 +150,29 @@ func TestEveryWayNamesTheCulpritsOfTheFullGraph(t *testing.T) {
 	}
 }
 
+// eachRunShowsItsCause checks that every culprit of terminates has a run which cannot
+// end, and in which it waits or repeats.
+func eachRunShowsItsCause(m *petri.Model, r check.Result) error {
+	if len(r.Runs) != len(r.Culprits) {
+		return fmt.Errorf("%d runs for %v", len(r.Runs), r.Culprits)
+	}
+	for i, run := range r.Runs {
+		culprit := r.Culprits[i].Element
+		if run == nil {
+			return fmt.Errorf("no run for %v", r.Culprits[i])
+		}
+		end := nettest.Replay(m.Net, m.Net.Initial(), run.Path)
+		waits := slices.ContainsFunc(m.Process.Waits, func(w petri.Condition) bool { return w.Element == culprit && w.When.Holds(m.Net, end) })
+		repeats := slices.ContainsFunc(run.Cycle, func(t petri.Transition) bool { return m.Net.TransitionOrigin(t).Element == culprit })
+		if m.Process.Ended.Holds(m.Net, end) || (petri.Deadlock{}).Holds(m.Net, end) != (len(run.Cycle) == 0) || culprit != nil && !waits && !repeats {
+			return fmt.Errorf("the run %v does not show that %s", run, r.Culprits[i].Text)
+		}
+	}
+	return nil
+}
+
 func readBPMN(t *testing.T, text string) (*petri.Model, error) {
-	return translate.Read(t.Context(), "model.bpmn", translate.Options{FS: fstest.MapFS{"model.bpmn": {Data: []byte(text)}}})
+	return translate.Read(t.Context(), "model.bpmn", translate.Options{Properties: petri.OnRequest(), FS: fstest.MapFS{"model.bpmn": {Data: []byte(text)}}})
 }
 
 func TestEveryWayNamesTheSameCulpritsOfAProcess(t *testing.T) {
@@ -173,6 +194,11 @@ func TestEveryWayNamesTheSameCulpritsOfAProcess(t *testing.T) {
 				if got, want := results[p], full[p]; got.Verdict != want.Verdict || want.CulpritsCut == "" && (got.CulpritsCut != "" || !slices.Equal(named(got), named(want))) {
 					t.Fatalf("seed %d, %s, %s: got %+v, want %+v", seed, way, p, got, want)
 				}
+			}
+		}
+		for way, results := range ways {
+			if err := eachRunShowsItsCause(m, results[check.Terminates]); err != nil {
+				t.Fatalf("seed %d, %s: %v", seed, way, err)
 			}
 		}
 		for p, r := range full {
@@ -243,6 +269,9 @@ func TestCausesAreNamedAndNotWhatWaitsForThem(t *testing.T) {
 			t.Fatal(name, err)
 		}
 		r := decideOne(t, m, check.Terminates, check.Auto)
+		if err := eachRunShowsItsCause(m, r); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
 		var got []string
 		for _, culprit := range r.Culprits {
 			got = append(got, culprit.Element.Label())

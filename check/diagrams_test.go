@@ -109,12 +109,17 @@ func TestDiagramsAgreeWithTheFullGraphOfANet(t *testing.T) {
 	}
 }
 
+// controlProperties returns the defaults of a BPEL process that need no data.
+func controlProperties() []check.Property {
+	return []check.Property{check.Terminates, check.NoDeadActivities, check.Replies, check.NoConflictingReceive}
+}
+
 func TestDiagramsAgreeWithTheFullGraphOfAProcess(t *testing.T) {
 	verdicts := map[string]int{}
-	properties := check.Defaults(&petri.Model{Language: petri.BPEL, Process: &petri.Process{}})
+	properties := controlProperties()
 	for seed := range *diagramSeeds {
 		generate := []func(uint64, int) string{bpeltest.Random, bpeltest.Conversation}[seed%2]
-		m, err := translateBPEL(t, generate(seed, 3+int(seed%7)), translate.Options{})
+		m, err := translateBPEL(t, generate(seed, 3+int(seed%7)), translate.Options{Data: translate.IgnoreData})
 		if err != nil {
 			continue
 		}
@@ -187,12 +192,12 @@ func TestAFaultMayStopTwentyBranches(t *testing.T) {
 		"no reply":     {catchAll("<empty/>") + serve(flow(20, branch)), check.Replies},
 		"livelock":     {catchAll(reply+endless) + serve(flow(20, branch)), check.Terminates},
 	} {
-		m, err := translateBPEL(t, bpeltest.Process(c.content), translate.Options{})
+		m, err := translateBPEL(t, bpeltest.Process(c.content), translate.Options{Data: translate.IgnoreData})
 		if err != nil {
 			t.Fatal(name, err)
 		}
 		opts := check.Options{MaxStates: 2_000_000}
-		planned, err := check.Properties(t.Context(), m, check.Defaults(m), opts)
+		planned, err := check.Properties(t.Context(), m, controlProperties(), opts)
 		forced := slices.Collect(maps.Values(check.ByDiagrams(t.Context(), m, []check.Property{check.Terminates}, opts)))
 		if err != nil || len(forced) != 1 {
 			t.Fatal(name, err, forced)

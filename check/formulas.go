@@ -30,13 +30,14 @@ func Formulas(ctx context.Context, m *petri.Model, formulas []*ltl.Formula, opts
 	c := newChecker(ctx, m, opts)
 	results := make([]Result, len(formulas))
 	reached := sync.OnceValue(c.reachedLimits)
+	escapable := sync.OnceValue(c.escapable)
 	// Many groups run at once however few the threads, lest one use up the time of all.
 	const atOnce = 16
 	running := pool.New().WithMaxGoroutines(max(atOnce, c.Threads))
 	for _, g := range groups {
 		own := *c
 		own.Threads = max(1, c.Threads/len(groups))
-		g.checker, g.fair, g.reached = &own, opts.Fair, reached
+		g.checker, g.fair, g.reached, g.escapable = &own, opts.Fair, reached, escapable
 		running.Go(func() {
 			for i, result := range g.decide() {
 				result.Name = g.queries[i].Name
@@ -57,9 +58,10 @@ type formulaGroup struct {
 	observed *bind.Observed
 	queries  []*bind.Query
 	// indices has the position of each query among all formulas.
-	indices []int
-	fair    bool
-	reached func() []petri.Limit
+	indices   []int
+	fair      bool
+	reached   func() []petri.Limit
+	escapable func() []petri.Loop
 }
 
 func bindFormulas(m *petri.Model, formulas []*ltl.Formula, opts Options) ([]*formulaGroup, error) {
@@ -100,6 +102,14 @@ func (g *formulaGroup) decide() []Result {
 			q.Formula = q.Pool.WhenDead(q.Formula, q.Pool.Predicate(g.model.Process.Ended))
 		}
 		formulas[i] = q.Formula
+	}
+	loops := g.loops(true)
+	if g.fair && slices.ContainsFunc(formulas, func(f *logic.Formula) bool { return f != nil && f.DependsOnFairness() }) {
+		// Fairness to the exits is not enough where data have to change before one is enabled.
+		loops = append(loops, g.escapable()...)
+	}
+	for _, p := range exiting(loops) {
+		g.Pairs = append(g.Pairs, ask.Pair{Requests: g.observed.Copies(p.Requests), Responses: g.observed.Copies(p.Responses)})
 	}
 	results, bounds := g.ask(formulas, true)
 	for i, q := range g.queries {
@@ -168,6 +178,9 @@ func (g *formulaGroup) boundOf(term bind.Term, a ask.Answer) Result {
 	case ask.Yes:
 		result.Value = new(a.Value + term.Constant)
 	case ask.No:
+		if proved := exiting(g.loops(true)); proved != nil && (result.Witness == nil || len(ask.Broken(proved, result.Witness.Cycle)) > 0) {
+			return Result{Verdict: Unknown, States: a.States, Reason: "the term has no bound in the net, which does not count the rounds of a loop that is proved to exit"}
+		}
 		result.Culprits = []petri.Remark{{Text: "the term grows beyond every bound"}}
 	}
 	return result

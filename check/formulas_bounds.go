@@ -96,7 +96,7 @@ func (g *formulaGroup) qualify(results []Result) {
 			}
 		}
 		if g.fair && r.Verdict == Holds && q.Formula != nil && !isShownByRun(q, *r) && q.Formula.DependsOnFairness() {
-			r.Assumptions = append(r.Assumptions, g.loopsExit()...)
+			r.Assumptions = append(r.Assumptions, g.assumedExits()...)
 		}
 	}
 }

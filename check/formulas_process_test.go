@@ -107,6 +107,9 @@ func (s *subject) formula(branching bool) (_ *ltltest.Expr, histories [][]petri.
 			atom = fired("faulted", a.Faults)
 		case kind < 7:
 			atom = ltltest.NamedAtom(fmt.Sprintf("running(%q)", name), a.Running)
+		case kind == 8:
+			histories = append(histories, a.Starts)
+			atom = ltltest.NamedAtom(fmt.Sprintf("(count(%q) > 0)", name), petri.Marked(petri.Place(s.Net.NumPlaces()+len(histories)-1)))
 		case kind == 7:
 			atom = ltltest.NamedAtom("DEADLOCK", petri.And{petri.Deadlock{}, petri.Not{Operand: bind.AtLimit(s.Model)}})
 		}
@@ -150,6 +153,19 @@ func (s *subject) remembering(histories [][]petri.Transition, fair bool) *nettes
 	return g
 }
 
+// traps reports whether a run can get into the loop and never out.
+func traps(g *nettest.Graph, l petri.Loop) bool {
+	return slices.ContainsFunc(terminalComponents(g), func(members []int) bool {
+		var fired []petri.Transition
+		for _, s := range members {
+			for _, e := range g.Edges[s] {
+				fired = append(fired, e.Transition)
+			}
+		}
+		return staysIn(l, fired)
+	})
+}
+
 func (s *subject) meetsBound() bool {
 	return slices.ContainsFunc(s.Process.Limits, func(l petri.Limit) bool { return s.graph.Where(l.Reached) != nil })
 }
@@ -159,7 +175,13 @@ func (s *subject) compareWithNaive(t *testing.T, verdicts map[check.Verdict]int)
 	for i := range 8 {
 		e, histories := s.formula(i%2 == 0)
 		fair := i%4 < 2
-		want := ltltest.NewNaive(s.remembering(histories, fair)).Holds(e)
+		naive := ltltest.NewNaive(s.remembering(histories, fair))
+		for _, l := range s.Process.Loops {
+			if l.Proved || fair && !traps(s.graph, l) {
+				naive.Demand(l.Repeats, slices.Concat(l.Exits, l.Entries))
+			}
+		}
+		want := naive.Holds(e)
 		for _, reduce := range []check.Reductions{check.Auto, check.NoReduction, check.Stubborn} {
 			got, err := tryFormula(t.Context(), s.Model, e.String(), check.Options{Reduce: reduce, Fair: fair})
 			verdicts[got.Verdict]++

@@ -12,6 +12,11 @@ import (
 // declared returns the inquiry into the hazards that a process declares under p.
 func declared(p Property) func(*checker) inquiry {
 	return func(c *checker) inquiry {
+		if slices.Contains(c.model.Process.Omitted, string(p)) {
+			return inquiry{read: func([]ask.Answer) Result {
+				return Result{Verdict: Unknown, Reason: "the translation has left out what this property needs: data must be tracked, and a program must name it in translate.Options.Properties"}
+			}}
+		}
 		var hazards []petri.Condition
 		for _, h := range c.model.Process.Hazards {
 			if h.Property == string(p) {
@@ -40,11 +45,15 @@ func atLeast(p petri.Place, tokens int) petri.AtMost {
 }
 
 // avoid asks for each hazard whether it can be reached. With pumps, the witness may end in
-// a loop that makes it worse for ever.
+// a loop that makes it worse for ever. Each culprit of a process gets a run of its own.
 func (c *checker) avoid(hazards []petri.Condition, pumps bool) inquiry {
 	var questions []ask.Question
+	runs := ask.WithRun
+	if c.model.Process == nil {
+		runs = ask.OneRun
+	}
 	for _, h := range hazards {
-		questions = append(questions, ask.Question{Kind: ask.Reach, Goal: h.When, Runs: ask.OneRun, Decisive: ask.Yes})
+		questions = append(questions, ask.Question{Kind: ask.Reach, Goal: h.When, Runs: runs, Decisive: ask.Yes})
 	}
 	if hazards != nil {
 		questions = append(questions, c.watchOverflow()...)
@@ -70,10 +79,24 @@ func (c *checker) avoid(hazards []petri.Condition, pumps bool) inquiry {
 		if !c.takeStep(result.Witness, hazards[shown].When) && pumps {
 			c.addPump(result.Witness, hazards[shown].When)
 		}
+		named := map[petri.Remark]bool{}
 		for _, i := range append([]int{shown}, reached...) {
-			result.Culprits = append(result.Culprits, hazards[i].Remark)
+			run := result.Witness
+			if named[hazards[i].Remark] {
+				continue
+			} else if i != shown {
+				if run = (*Witness)(answers[i].Run); run != nil {
+					run = &Witness{Path: run.Path}
+					c.takeStep(run, hazards[i].When)
+				}
+			}
+			named[hazards[i].Remark] = true
+			result.Culprits, result.Runs = append(result.Culprits, hazards[i].Remark), append(result.Runs, run)
 		}
-		if result.Culprits = distinct(result.Culprits); len(reached) < len(hazards) {
+		if c.model.Process == nil {
+			result.Runs = nil
+		}
+		if len(reached) < len(hazards) {
 			return c.cut(result, limit)
 		}
 		return result

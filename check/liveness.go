@@ -12,7 +12,7 @@ func (c *checker) live() inquiry {
 		questions[t] = ask.Question{Kind: ask.Recur, Goal: petri.Fireable(t), Runs: ask.OneRun, Decisive: ask.No}
 	}
 	return inquiry{questions, func(answers []ask.Answer) Result {
-		result := Result{Verdict: Violated, CulpritsCut: c.reason(limitOf(answers))}
+		result := c.cut(Result{Verdict: Violated}, limitOf(answers))
 		var others []petri.Remark
 		for t, a := range answers {
 			if who := c.transitionElement(petri.Transition(t)); a.Run != nil {

@@ -94,6 +94,7 @@ func propertyTable() []propertyRow {
 		{NoDataRaces, declares, all, declared(NoDataRaces)},
 		{NoLostMessages, declares, all, declared(NoLostMessages)},
 		{ProperCompletion, declares, all, declared(ProperCompletion)},
+		{LoopsExit, process, Stubborn, (*checker).loopsExit},
 		{Safe, anyNet, all, (*checker).safe},
 		{DeadlockFree, anyNet, all, (*checker).deadlockFree},
 		{NoDeadTransitions, anyNet, all, (*checker).noDeadTransitions},
@@ -151,9 +152,11 @@ func All(m *petri.Model) []Property {
 	case m.Process != nil:
 		all := []Property{Terminates, NoDeadActivities}
 		for _, name := range m.Language.Safety() {
-			all = append(all, Property(name))
+			if !slices.Contains(m.Process.Omitted, name) {
+				all = append(all, Property(name))
+			}
 		}
-		return append(all, Sound)
+		return append(all, LoopsExit, Sound)
 	case !isWorkflowNet(m.Net):
 		return []Property{Safe, DeadlockFree, NoDeadTransitions, NoDeadPlaces, Bounded, Live, Reversible}
 	case slices.Contains(m.Net.Initial(), 1):

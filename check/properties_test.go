@@ -153,6 +153,12 @@ func (d definition) judge(g *nettest.Graph, r check.Result) error {
 	return nil
 }
 
+// passes reports whether p holds at the end of a run, or before its last step.
+func passes(n *petri.Net, run *check.Witness, p petri.Predicate) bool {
+	return run != nil && (p.Holds(n, nettest.Replay(n, n.Initial(), run.Path)) ||
+		len(run.Path) > 0 && p.Holds(n, nettest.Replay(n, n.Initial(), run.Path[:len(run.Path)-1])))
+}
+
 func TestEveryReductionAgreesWithTheFullGraph(t *testing.T) {
 	verdicts := map[string]int{}
 	for seed := range uint64(1500) {
@@ -183,6 +189,15 @@ func TestEveryReductionAgreesWithTheFullGraph(t *testing.T) {
 					}
 					if properties[i] == check.Terminates && r.Verdict == check.Holds && !reflect.DeepEqual(r.Endings, full.Endings) {
 						t.Fatalf("seed %d, %v: got endings %v, want %v", seed, reduce, r.Endings, full.Endings)
+					}
+					for k, run := range r.Runs {
+						at := slices.IndexFunc(m.Process.Hazards, func(h petri.Hazard) bool { return h.Remark == r.Culprits[k] })
+						if at >= 0 && !passes(m.Net, run, m.Process.Hazards[at].When) {
+							t.Fatalf("seed %d, %v: the run %v does not show %v", seed, reduce, run, r.Culprits[k])
+						}
+					}
+					if properties[i] == check.Replies && len(r.Runs) != len(r.Culprits) {
+						t.Fatalf("seed %d, %v: %d runs for %v", seed, reduce, len(r.Runs), r.Culprits)
 					}
 					verdicts[r.Name+" "+string(r.Verdict)]++
 				}

@@ -203,8 +203,12 @@ func conjunction(results []Result) Result {
 		return results[max(0, slices.IndexFunc(results, func(r Result) bool { return r.Verdict == Unknown }))]
 	}
 	result := results[first]
-	result.Culprits = nil
+	hasRuns := slices.ContainsFunc(results, func(r Result) bool { return r.Runs != nil })
+	result.Culprits, result.Runs = nil, nil
 	for _, r := range results {
+		if hasRuns {
+			result.Runs = slices.Concat(result.Runs, r.Runs, make([]*Witness, len(r.Culprits)-len(r.Runs)))
+		}
 		result.Culprits, result.CulpritsCut = append(result.Culprits, r.Culprits...), cmp.Or(result.CulpritsCut, r.CulpritsCut, r.Reason)
 		result.Exhausted = result.Exhausted || r.Exhausted
 	}

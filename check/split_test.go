@@ -80,14 +80,14 @@ func TestTheSplitAgreesWithTheFullGraphOfAProcess(t *testing.T) {
 		if generate := []func(uint64, int) string{nil, bpeltest.Random, bpeltest.Random, bpeltest.Conversation}[seed%4]; generate != nil {
 			text = generate(seed, 4+int(seed%5))
 		}
-		m, err := translateBPEL(t, text, translate.Options{})
+		m, err := translateBPEL(t, text, translate.Options{Data: translate.IgnoreData})
 		if err != nil {
 			continue
 		}
 		if seed%3 == 0 {
 			damage(m, seed)
 		}
-		results := check.BySplit(t.Context(), m, check.Defaults(m), check.Options{})
+		results := check.BySplit(t.Context(), m, controlProperties(), check.Options{})
 		if len(results) == 0 {
 			continue
 		}
@@ -124,11 +124,11 @@ func TestTheSplitIsNotMisledInCornersThatRandomNetsMiss(t *testing.T) {
 }
 
 func TestAFaultMayStopTwentyLinkedBranches(t *testing.T) {
-	m, err := translateBPEL(t, bpeltest.Large(2, bpeltest.Shape{Activities: 400, Escapes: 20}), translate.Options{})
+	m, err := translateBPEL(t, bpeltest.Large(2, bpeltest.Shape{Activities: 400, Escapes: 20}), translate.Options{Data: translate.IgnoreData})
 	if err != nil {
 		t.Fatal(err)
 	}
-	results, err := check.Properties(t.Context(), m, check.Defaults(m), check.Options{MaxStates: 2_000_000})
+	results, err := check.Properties(t.Context(), m, controlProperties(), check.Options{MaxStates: 2_000_000})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -49,7 +49,7 @@ func (c *checker) terminates() inquiry {
 	return inquiry{[]ask.Question{{Kind: ask.Terminate, End: end}}, func(answers []ask.Answer) Result {
 		switch a := answers[0]; {
 		case a.Verdict == ask.Yes:
-			return Result{Verdict: Holds, Endings: endings(a.Classes, outcomes), Assumptions: append(c.loopsExit(), c.withinLimits()...)}
+			return Result{Verdict: Holds, Endings: endings(a.Classes, outcomes), Assumptions: append(c.assumedExits(), c.withinLimits()...)}
 		case a.Verdict == ask.No:
 			return c.stuck(end, (*Witness)(a.Run))
 		case a.Limit == ask.ErrOverflow:
@@ -84,12 +84,4 @@ func (c *checker) stuck(end *ask.End, w *Witness) Result {
 	result := c.explain(end, w)
 	result.Assumptions = c.withinLimits() // one more instance might break the cycle
 	return result
-}
-
-func (c *checker) loopsExit() []petri.Remark {
-	var remarks []petri.Remark
-	for _, loop := range c.model.Process.Loops {
-		remarks = append(remarks, remark(loop.Element, "%v does not repeat for ever"))
-	}
-	return distinct(remarks)
 }

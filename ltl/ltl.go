@@ -94,16 +94,22 @@ func (f *Formula) Tree(isPlace func(name string) bool) (*Node, error) {
 	return tree, p.err
 }
 
-// Activities lists the activities that f names. A process has to be translated
-// with these in its Observe option.
-func (f *Formula) Activities() []string {
+// Activities lists the activities, events and gateways that f names. A process has
+// to be translated with these in its Observe option.
+func (f *Formula) Activities() []string { return f.names(Started, Done, Running, Faulted, Count) }
+
+// Tests lists the conditions on data in f. A process has to be translated with
+// these in its Tests option.
+func (f *Formula) Tests() []string { return f.names(Data) }
+
+func (f *Formula) names(kinds ...Kind) []string {
 	tree, err := f.Tree(noPlace)
 	if err != nil {
 		tree, _ = f.Tree(anyPlace) // one of the two readings has been checked
 	}
 	var names []string
 	for work := []*Node{tree}; len(work) > 0; work = work[1:] {
-		if n := work[0]; n.Kind >= Started && n.Kind <= Faulted {
+		if n := work[0]; slices.Contains(kinds, n.Kind) {
 			names = append(names, n.Name)
 		}
 		work = append(work, work[0].Operands...)

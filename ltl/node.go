@@ -29,6 +29,7 @@ const (
 	Done
 	Running
 	Faulted
+	Data // whose name is a condition on the data of a process
 
 	// These compare two terms.
 	Less
@@ -57,6 +58,7 @@ const (
 	Max
 
 	Place
+	Count // of the starts of Node.Name
 	Number
 	Omega
 	Sum // of any number of operands

@@ -223,7 +223,7 @@ func (p *parser) formula(n *Node) *Node {
 		}
 	}
 	if p.token.is("(") {
-		return p.fail(n.Position, "%q is no operator; a name in parentheses can follow FIREABLE, started, done, running and faulted", name)
+		return p.fail(n.Position, "%q is no operator; a name in parentheses can follow FIREABLE, started, done, running, faulted, count and data", name)
 	}
 	return p.fail(n.Position, "%q alone is no formula; compare a place, as in %s > 0, or ask about an activity, as in done(%[2]s)", name, name)
 }
@@ -273,6 +273,10 @@ func (p *parser) operand(inTerm bool) *Node {
 		return p.parenthesised(inTerm)
 	case p.accept("-"):
 		return newNode(Minus, t.at, p.term(p.expression(signLevel, true)))
+	case t.is("count") && p.callFollows():
+		return p.call(Count)
+	case t.is("data") && p.callFollows():
+		return p.call(Data)
 	case t.is("!"), t.kind == word && !inTerm && !p.startsTerm():
 		if n := p.keyword(); n != nil {
 			return n
@@ -285,6 +289,13 @@ func (p *parser) operand(inTerm bool) *Node {
 	}
 	p.advance()
 	return p.leaf(t)
+}
+
+// callFollows reports whether a parenthesis opens on the line of the current word.
+// Anywhere else, count and data are names of places.
+func (p *parser) callFollows() bool {
+	next := p.peek()
+	return next.is("(") && next.at.Line == p.token.at.Line
 }
 
 // startsTerm reports whether arithmetic follows the current word, which makes
@@ -342,6 +353,12 @@ func (p *parser) keyword() *Node {
 		p.advance()
 		return newNode(kind, t.at)
 	}
+	return p.call(kind)
+}
+
+// call reads the current word and the name in parentheses after it.
+func (p *parser) call(kind Kind) *Node {
+	t := p.token
 	if p.advance(); !p.token.is("(") {
 		return p.fail(t.at, "%s needs a name in parentheses", t.text)
 	}
@@ -351,7 +368,10 @@ func (p *parser) keyword() *Node {
 	if name.kind != quoted {
 		return p.fail(name.at, "expected a name, found %s", name)
 	}
-	if p.advance(); p.token.is("(") {
+	braces := strings.HasPrefix(p.lexer.rest(), "{") // which would be read as a comment
+	if p.advance(); kind == Data && (braces || p.token.is("(")) {
+		return p.fail(name.at, "a condition with parentheses or braces in it needs quotes")
+	} else if p.token.is("(") {
 		return p.fail(name.at, "a name with parentheses in it needs quotes")
 	}
 	p.close(open)

@@ -12,8 +12,8 @@ import (
 
 // show writes a tree in prefix form.
 func show(n *Node) string {
-	name := strings.Fields("true false deadlock initial ended fireable started done running faulted < <= = != >= > " +
-		"not and or xor -> <-> A E X F G U R max place number oo + * -")[n.Kind]
+	name := strings.Fields("true false deadlock initial ended fireable started done running faulted data < <= = != >= > " +
+		"not and or xor -> <-> A E X F G U R max place count number oo + * -")[n.Kind]
 	switch {
 	case n.Kind == Place:
 		return "'" + n.Name + "'"
@@ -56,6 +56,9 @@ func TestFormulas(t *testing.T) {
 		{"A(a # 1 UNTIL (b <> 1 RELEASE ended))", "", "(A (U (!= 'a' 1) (R (!= 'b' 1) ended)))"},
 		{"AG!(a==1&&b!=2||2*c-d>=-1)", "", "(A (G (not (or (and (= 'a' 1) (!= 'b' 2)) (>= (+ (* 2 'c') (- 'd')) (- 1))))))"},
 		{"((a) + (b)) < oo", "", "(< (+ 'a' 'b') oo)"},
+		{`G count(pay) + 2*count("a (b)") <= 1`, "", "(G (<= (+ count[pay] (* 2 count[a (b)])) 1))"},
+		{`data(kind = "gold") && data("not(x)")`, "", `(and data[kind = "gold"] data[not(x)])`},
+		{"(data) < count\n(TRUE U ended)", "", "(< 'data' 'count'); (U true ended)"},
 		{"MAX(a + 3)", "", "(max (+ 'a' 3))"},
 		{`G(done("Check \"stock\"")->F started( ship goods ))`, "", `(G (-> done[Check "stock"] (F started[ship goods])))`},
 		{"FIREABLE(a+complete)", "", "fireable[a+complete]"},
@@ -76,6 +79,13 @@ func TestFormulas(t *testing.T) {
 	}
 }
 
+func TestWhatATranslationMustPrepare(t *testing.T) {
+	f, err := Parse(`G (count(pay) > 1 && data(a > 1) -> done(ask) || data(a > 1))`)
+	if err != nil || !slices.Equal(f.Activities(), []string{"ask", "pay"}) || !slices.Equal(f.Tests(), []string{"a > 1"}) {
+		t.Errorf("got %v and %v, %v", f.Activities(), f.Tests(), err)
+	}
+}
+
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                  "f: there is no formula",
@@ -89,6 +99,8 @@ func TestErrors(t *testing.T) {
 		"E a > 0 U b > 0":                   "f:1:9: U needs parentheses",
 		"a > 0 & b > 0":                     "f:1:7: write &&",
 		"1 < a < 3":                         "f:1:1: expected a number or a place, found a formula",
+		"F data(${a > 1})":                  "f:1:8: a condition with parentheses or braces in it needs quotes",
+		"G count(a)":                        "f:1:9: expected a formula, found a term",
 		"AG MAX(a)":                         "f:1:4: MAX asks for a number",
 		"done()":                            `f:1:6: expected a name, found ")"`,
 		"done(“a”)":                         "f:1:6: these are typographic quotes",

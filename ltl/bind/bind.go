@@ -55,7 +55,7 @@ func (b *Binder) Bind(f *ltl.Formula) (*Query, error) {
 	w := &walk{Binder: b, pool: logic.NewPool()}
 	query := &Query{Name: f.Name(), Pool: w.pool}
 	if tree.Kind == ltl.Max {
-		query.Max = w.term(tree.Operands[0])
+		query.Max = w.exactTerm(tree.Operands[0])
 		return query, w.err
 	}
 	query.Formula = w.quantify(logic.All, tree, w.formula(tree))
@@ -186,13 +186,25 @@ func AtLimit(model *petri.Model) petri.Predicate {
 	return petri.And{reached, petri.Not{Operand: model.Process.Ended}}
 }
 
-func (w *walk) processAtom(n *ltl.Node) *logic.Formula {
+// needsProcess reports whether the model is a process, and fails otherwise.
+func (w *walk) needsProcess(n *ltl.Node) bool {
 	if w.model.Process == nil {
-		return w.fail(n, "started, done, running, faulted and ended speak of a process, and this input is a net; "+
+		w.fail(n, "started, done, running, faulted, count, data and ended speak of a process, and this input is a net; "+
 			"compare its places, as in p > 0")
 	}
-	if n.Kind == ltl.Ended {
+	return w.model.Process != nil
+}
+
+func (w *walk) processAtom(n *ltl.Node) *logic.Formula {
+	switch {
+	case !w.needsProcess(n):
+		return w.pool.Constant(false)
+	case n.Kind == ltl.Ended:
 		return w.pool.Predicate(w.model.Process.Ended)
+	case n.Kind == ltl.Data && w.model.Process.Tests[n.Name] == nil:
+		return w.fail(n, "this net does not track the condition %q: it needs --data track, or in a program translate.Options.Tests", ltl.Abbreviate(n.Name))
+	case n.Kind == ltl.Data:
+		return w.pool.Predicate(w.model.Process.Tests[n.Name])
 	}
 	var running petri.Or
 	var events []petri.Transition
@@ -206,7 +218,9 @@ func (w *walk) processAtom(n *ltl.Node) *logic.Formula {
 		case ltl.Faulted:
 			events = append(events, a.Faults...)
 		case ltl.Running:
-			if a.Running == nil {
+			if a.Running == nil && slices.ContainsFunc(w.model.Process.Events, func(e petri.Activity) bool { return e.Element == a.Element }) {
+				return w.fail(n, "%s takes no time, so it is never running; ask about done(%s)", a.Element, ltl.Abbreviate(n.Name))
+			} else if a.Running == nil {
 				return w.fail(n, "%s starts and ends in one step of this net; to see it running, name it in translate.Options.Observe", a.Element)
 			}
 			running = append(running, a.Running)
@@ -217,7 +231,24 @@ func (w *walk) processAtom(n *ltl.Node) *logic.Formula {
 		f = w.pool.Predicate(petri.Marked(w.observe(n, events)))
 	}
 	if len(activities) == 1 {
-		w.mention(mention{activities[0].Element, n.Kind, f})
+		w.mention(mention{element: activities[0].Element, kind: n.Kind, formula: f})
 	}
 	return f
+}
+
+// count returns the number of times that what n names has started.
+func (w *walk) count(n *ltl.Node) Term {
+	if !w.needsProcess(n) {
+		return Term{}
+	}
+	var starts []petri.Transition
+	activities := lookUp(w, n, w.activities)
+	for _, a := range activities {
+		starts = append(starts, a.Starts...)
+	}
+	counter := w.observe(n, starts)
+	if len(activities) == 1 {
+		w.mention(mention{element: activities[0].Element, kind: n.Kind, counter: counter})
+	}
+	return Term{Sum: []petri.Arc{{Place: counter, Weight: 1}}}
 }

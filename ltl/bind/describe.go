@@ -4,16 +4,19 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/petrel/petrel/ltl"
 	"github.com/petrel/petrel/ltl/logic"
 	"github.com/petrel/petrel/petri"
 )
 
-// A mention is an atom about one activity.
+// A mention is an atom or a count about one activity.
 type mention struct {
 	element *petri.Element
 	kind    ltl.Kind
 	formula *logic.Formula
+	counter petri.Place
 }
 
 func (w *walk) mention(m mention) {
@@ -32,12 +35,19 @@ func (o *Observed) Describe(q *Query, m petri.Marking, endless bool) []petri.Rem
 	}
 	var remarks []petri.Remark
 	for _, atom := range q.mentions {
-		if endless && atom.kind == ltl.Running {
+		var phrase string
+		switch {
+		case endless && (atom.kind == ltl.Running || atom.kind == ltl.Count):
 			continue // it may change along the cycle
-		}
-		phrase := phrases[atom.kind-ltl.Started][1]
-		if atom.formula.Predicate().Holds(o.Net, m) {
+		case atom.kind == ltl.Count:
+			if phrase = "has started "; m[atom.counter] > 0 && m[atom.counter] == o.Net.Initial()[atom.counter+1] {
+				phrase += "at least "
+			}
+			phrase += english.Plural(m[atom.counter], "time", "")
+		case atom.formula.Predicate().Holds(o.Net, m):
 			phrase = phrases[atom.kind-ltl.Started][0]
+		default:
+			phrase = phrases[atom.kind-ltl.Started][1]
 		}
 		remarks = append(remarks, petri.Remark{Element: atom.element, Text: fmt.Sprintf("by the end of the run, %v %s", atom.element, phrase)})
 	}

@@ -36,6 +36,11 @@ func (o *Observed) LoLA(q *Query) (text, caveat string, err error) {
 	if has(logic.Next, logic.Linear) {
 		caveat = "LoLA does not let X in an LTL formula look past a dead marking"
 	}
+	if process := o.binder.model.Process; process != nil && f.DependsOnFairness() {
+		if i := slices.IndexFunc(process.Loops, func(l petri.Loop) bool { return l.Proved }); i >= 0 {
+			caveat = strings.TrimPrefix(fmt.Sprintf("%s, and LoLA does not know that %v is proved to exit", caveat, process.Loops[i].Element), ", and ")
+		}
+	}
 	// Inside LTL, LoLA refuses DEADLOCK and crashes on FIREABLE, so both are spelt out.
 	p := printer{names: names, pool: q.Pool, dead: q.Pool.Predicate(linear.Dead(o.Net))}
 	p.print(q.Pool.Substitute(f, func(atom petri.Predicate) petri.Predicate {

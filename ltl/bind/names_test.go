@@ -97,6 +97,8 @@ func TestMistakesAreExplainedWhereTheyStand(t *testing.T) {
 		{door(), "AG t > 0", 4, "ask about FIREABLE(t)"},
 		{door(), "FIREABLE(closed)", 10, "it is a place"},
 		{door(), "spare > 0", 1, `2 places have the label "spare"`},
+		{door(), "G count(t) < 2", 9, "this input is a net"},
+		{payment(), "F data(a > 1)", 8, "it needs --data track"},
 		{door(), "F ended", 3, "this input is a net"},
 		{door(), "p * q > 0", 1, "cannot be multiplied"},
 		{door(), "p + oo > 0", 5, "oo can only stand alone"},

@@ -13,12 +13,23 @@ import (
 // Each doubles the transition.
 const MaxObserversOfTransition = 12
 
-// An observer remembers whether one of its events has fired, in two places of
-// which exactly one is marked. To stay within plain place/transition nets each
-// event is split: one copy moves the token, the other reads it where it ends up.
+// An observer counts how often its events have fired, up to a limit, in two places
+// that share so many tokens. To stay within plain place/transition nets each event
+// is split: one copy moves a token, the other reads them all where they end up.
 type observer struct {
 	name   string
 	events []petri.Transition // sorted
+	limit  int
+}
+
+// unlimited is the limit of an observer that counts on. It needs no copies.
+const unlimited = MaxWeight
+
+// countUpTo raises the limit of the observer that p belongs to, if any.
+func (b *Binder) countUpTo(p petri.Place, limit int) {
+	if i := int(p) - b.model.Net.NumPlaces(); i >= 0 {
+		b.observers[i/2].limit = max(b.observers[i/2].limit, min(limit, unlimited))
+	}
 }
 
 // observerPlaces returns the places of the i-th observer.
@@ -27,7 +38,7 @@ func (b *Binder) observerPlaces(i int) (seen, unseen petri.Place) {
 	return seen, seen + 1
 }
 
-// observe returns the place that is marked once one of the events has fired.
+// observe returns the place that gets a token when one of the events fires.
 func (w *walk) observe(n *ltl.Node, events []petri.Transition) petri.Place {
 	slices.Sort(events)
 	events = slices.Compact(events)
@@ -38,8 +49,8 @@ func (w *walk) observe(n *ltl.Node, events []petri.Transition) petri.Place {
 				w.fail(n, "more than %d of the atoms change in the same step, which is the limit", MaxObserversOfTransition)
 			}
 		}
-		verb := [...]string{"started", "done", "running", "faulted"}[n.Kind-ltl.Started]
-		i, w.observers = len(w.observers), append(w.observers, observer{verb + "." + n.Name, events})
+		verb := map[ltl.Kind]string{ltl.Started: "started", ltl.Done: "done", ltl.Faulted: "faulted", ltl.Count: "count"}[n.Kind]
+		i, w.observers = len(w.observers), append(w.observers, observer{verb + "." + n.Name, events, 1})
 	}
 	seen, _ := w.observerPlaces(i)
 	return seen
@@ -60,7 +71,7 @@ func (b *Binder) watching(t petri.Transition) []int {
 func (b *Binder) Key() string {
 	key := ""
 	for _, o := range b.observers {
-		key += fmt.Sprint(o.events)
+		key += fmt.Sprint(o.events, o.limit)
 	}
 	return key
 }
@@ -73,13 +84,25 @@ type Observed struct {
 	Original []petri.Transition
 
 	copies map[petri.Transition]petri.Or // the fireability of split transitions
+	binder *Binder
+}
+
+// Copies returns the transitions that copy some of the model's.
+func (o *Observed) Copies(transitions []petri.Transition) []petri.Transition {
+	all := slices.Clone(transitions)
+	for t := o.binder.model.Net.NumTransitions(); t < len(o.Original); t++ {
+		if slices.Contains(transitions, o.Original[t]) {
+			all = append(all, petri.Transition(t))
+		}
+	}
+	return all
 }
 
 // Observed builds the net for the formulas bound so far. With fair set, all
 // transitions of a process are weakly fair and the exits of its loops strongly fair.
 func (b *Binder) Observed(fair bool) *Observed {
 	net := b.model.Net
-	o := &Observed{Net: net, copies: map[petri.Transition]petri.Or{}}
+	o := &Observed{Net: net, copies: map[petri.Transition]petri.Or{}, binder: b}
 	for t := range petri.Transition(net.NumTransitions()) {
 		o.Original = append(o.Original, t)
 	}
@@ -89,12 +112,21 @@ func (b *Binder) Observed(fair bool) *Observed {
 	builder := net.Edit()
 	for _, observer := range b.observers {
 		builder.AddPlace(observer.name, petri.Origin{Role: "observer"})
-		builder.Mark(builder.AddPlace("not_"+observer.name, petri.Origin{Role: "observer"}), 1)
+		if unseen := builder.AddPlace("not_"+observer.name, petri.Origin{Role: "observer"}); observer.limit != unlimited {
+			builder.Mark(unseen, observer.limit)
+		}
 	}
 	fairness := b.fairness(fair)
 	for t := range petri.Transition(net.NumTransitions()) {
-		watching := b.watching(t)
-		// Bit k of before tells whether observer watching[k] has already seen an event.
+		var watching, counting []int
+		for _, i := range b.watching(t) {
+			if b.observers[i].limit == unlimited {
+				counting = append(counting, i)
+			} else {
+				watching = append(watching, i)
+			}
+		}
+		// Bit k of before tells whether observer watching[k] has already reached its limit.
 		for before := range 1 << len(watching) {
 			variant := t
 			if before > 0 {
@@ -104,10 +136,15 @@ func (b *Binder) Observed(fair bool) *Observed {
 			builder.SetFairness(variant, fairness[t])
 			for k, i := range watching {
 				seen, from := b.observerPlaces(i)
+				tokens := 1
 				if before>>k&1 == 1 {
-					from = seen
+					from, tokens = seen, b.observers[i].limit
 				}
-				builder.Consume(variant, from, 1)
+				builder.Consume(variant, from, tokens)
+				builder.Produce(variant, seen, tokens)
+			}
+			for _, i := range counting {
+				seen, _ := b.observerPlaces(i)
 				builder.Produce(variant, seen, 1)
 			}
 			if len(watching) > 0 {

@@ -68,10 +68,15 @@ func NewScope(model *petri.Model) *Scope {
 		s.transitions.add(t, net.TransitionName(t), labelled(net.TransitionOrigin(t)))
 	}
 	if model.Process != nil {
-		for i := range model.Process.Activities {
-			a := &model.Process.Activities[i]
-			s.activities.add(a, a.Element.ID, a.Element)
+		for _, a := range model.Process.Activities {
+			s.activities.add(&a, a.Element.ID, a.Element)
 		}
+		// An event that shares the label of an activity is only found by its id.
+		labels := maps.Clone(s.activities.labels)
+		for _, e := range model.Process.Events {
+			s.activities.add(&e, e.Element.ID, e.Element)
+		}
+		maps.Copy(s.activities.labels, labels)
 	}
 	return s
 }

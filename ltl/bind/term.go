@@ -60,6 +60,8 @@ func (w *walk) term(n *ltl.Node) Term {
 	switch n.Kind {
 	case ltl.Number:
 		t.Constant = n.Value
+	case ltl.Count:
+		t = w.count(n)
 	case ltl.Omega:
 		w.fail(n, "oo can only stand alone on one side of a comparison")
 	case ltl.Minus:
@@ -86,6 +88,32 @@ func (w *walk) term(n *ltl.Node) Term {
 	return t
 }
 
+// exactTerm returns a term whose counters never saturate.
+func (w *walk) exactTerm(n *ltl.Node) Term {
+	t := w.term(n)
+	for _, a := range t.Sum {
+		w.countUpTo(a.Place, unlimited)
+	}
+	return t
+}
+
+// countFarEnough lets the counters in t saturate where more can no longer change
+// its sign. If one weighs against another part of t, there is no such point.
+func (w *walk) countFarEnough(t Term) {
+	isNegative := func(a petri.Arc) bool { return a.Weight < 0 }
+	if slices.ContainsFunc(t.Sum, isNegative) {
+		t = t.times(-1)
+	}
+	mixed := slices.ContainsFunc(t.Sum, isNegative)
+	for _, a := range t.Sum {
+		if mixed {
+			w.countUpTo(a.Place, unlimited)
+		} else if a.Weight > 0 {
+			w.countUpTo(a.Place, -t.Constant/a.Weight+1)
+		}
+	}
+}
+
 func (w *walk) product(n *ltl.Node) Term {
 	factor, t := w.term(n.Operands[0]), w.term(n.Operands[1])
 	if len(factor.Sum) > 0 {
@@ -109,12 +137,13 @@ func (w *walk) comparison(n *ltl.Node) *logic.Formula {
 	var difference Term
 	switch {
 	case right.Kind == ltl.Omega:
-		w.omega, difference.Constant = append(w.omega, w.term(left)), -1
+		w.omega, difference.Constant = append(w.omega, w.exactTerm(left)), -1
 	case left.Kind == ltl.Omega:
-		w.omega, difference.Constant = append(w.omega, w.term(right)), 1
+		w.omega, difference.Constant = append(w.omega, w.exactTerm(right)), 1
 	default:
 		l, r := w.term(left), w.term(right).times(-1)
 		difference = Term{append(l.Sum, r.Sum...), l.Constant + r.Constant}
+		w.countFarEnough(Term{linear.Collect(slices.Clone(difference.Sum)), difference.Constant})
 	}
 	return w.pool.Predicate(difference.compare(n.Kind))
 }

@@ -13,10 +13,17 @@ import (
 type Naive struct {
 	graph *nettest.Graph
 	memo  map[*Expr][]bool
+	pairs [][2][]petri.Transition
 }
 
 // NewNaive returns a checker for the runs of g that are fair to its net.
-func NewNaive(g *nettest.Graph) *Naive { return &Naive{g, map[*Expr][]bool{}} }
+func NewNaive(g *nettest.Graph) *Naive { return &Naive{g, map[*Expr][]bool{}, nil} }
+
+// Demand leaves out the runs that fire requests infinitely often, and responses not.
+func (n *Naive) Demand(requests, responses []petri.Transition) *Naive {
+	n.pairs = append(n.pairs, [2][]petri.Transition{requests, responses})
+	return n
+}
 
 // Holds evaluates a state formula in the first state.
 func (n *Naive) Holds(e *Expr) bool { return n.eval(e, 0, nil, 0) }
@@ -116,6 +123,12 @@ func (n *Naive) someRun(e *Expr, wanted bool) []bool {
 		case petri.StrongFair:
 			duties = append(duties, duty{enabled, func(s step) bool { return s.transition == t }})
 		}
+	}
+	for _, pair := range n.pairs {
+		duties = append(duties, duty{
+			func(s step) bool { return slices.Contains(pair[0], s.transition) },
+			func(s step) bool { return slices.Contains(pair[1], s.transition) },
+		})
 	}
 	fair := slices.Clone(all)
 	for size := -1; size != len(fair); {

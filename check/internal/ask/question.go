@@ -78,6 +78,9 @@ type Options struct {
 	// Blocks says that the net was built block by block, as that of a process is,
 	// so that the numbering of its nodes is a good order for them.
 	Blocks bool
+	// Pairs restrict the runs that a Formula ranges over, beside the fairness of transitions.
+	// With Auto, every finite run must have a continuation that keeps them.
+	Pairs []Pair
 	// Budget limits time, states and memory. It must not be nil.
 	Budget *budget.Budget
 	// Threads limits the goroutines; 0 means one for each core.

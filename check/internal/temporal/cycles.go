@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/internal/scc"
 	"github.com/petrel/petrel/ltl/buchi"
@@ -133,11 +134,11 @@ func (sub *subgraph) enabled(n node) []edge { return sub.graph.edgesIn(sub.graph
 // A part that enables a strongly fair transition and never fires it may still
 // hold a fair cycle among its other nodes (Emerson and Lei, "Modalities for
 // model checking").
-func (sub *subgraph) cores(marks buchi.Marks, fair fairness) iter.Seq[*subgraph] {
+func (sub *subgraph) cores(marks buchi.Marks, fair *fairness) iter.Seq[*subgraph] {
 	return func(yield func(*subgraph) bool) { sub.refine(marks, fair, yield) }
 }
 
-func (sub *subgraph) refine(marks buchi.Marks, fair fairness, yield func(*subgraph) bool) bool {
+func (sub *subgraph) refine(marks buchi.Marks, fair *fairness, yield func(*subgraph) bool) bool {
 	for members := range scc.Components(len(sub.arcs), func(n int) []arc { return sub.arcs[n] }, func(a arc) int { return int(a.to) }) {
 		if len(members) == 1 && !slices.ContainsFunc(sub.arcs[members[0]], func(a arc) bool { return int(a.to) == members[0] }) {
 			continue
@@ -165,7 +166,7 @@ func (sub *subgraph) within(nodes []node, do func(*subgraph) bool) bool {
 	return proceed
 }
 
-func (sub *subgraph) refineComponent(marks buchi.Marks, fair fairness, yield func(*subgraph) bool) bool {
+func (sub *subgraph) refineComponent(marks buchi.Marks, fair *fairness, yield func(*subgraph) bool) bool {
 	t := newTally(sub, fair)
 	for n, arcs := range sub.arcs {
 		t.visit(node(n))
@@ -173,6 +174,13 @@ func (sub *subgraph) refineComponent(marks buchi.Marks, fair fairness, yield fun
 	}
 	if t.marks != marks {
 		return true
+	}
+	if broken := t.broken(); broken != nil {
+		// No cycle here has a response, so a fair one has no request.
+		for n, arcs := range sub.arcs {
+			sub.arcs[n] = slices.DeleteFunc(arcs, func(a arc) bool { return broken.Always || slices.Contains(broken.Requests, a.transition) })
+		}
+		return sub.refine(marks, fair, yield)
 	}
 	if _, owed := t.owed(); !owed {
 		return yield(sub)
@@ -189,14 +197,14 @@ func (sub *subgraph) refineComponent(marks buchi.Marks, fair fairness, yield fun
 // A tally records what a cycle passes.
 type tally struct {
 	sub     *subgraph
-	fair    fairness
+	fair    *fairness
 	marks   buchi.Marks
 	visits  int
 	enabled map[petri.Transition]int
 	fired   map[petri.Transition]bool
 }
 
-func newTally(sub *subgraph, fair fairness) *tally {
+func newTally(sub *subgraph, fair *fairness) *tally {
 	return &tally{sub: sub, fair: fair, enabled: map[petri.Transition]int{}, fired: map[petri.Transition]bool{}}
 }
 
@@ -213,7 +221,7 @@ func (t *tally) visit(n node) {
 
 func (t *tally) take(arcs ...arc) {
 	for _, a := range arcs {
-		if t.marks |= a.marks; t.fair.of(a.transition) != petri.Unfair {
+		if t.marks |= a.marks; t.fair != nil {
 			t.fired[a.transition] = true
 		}
 	}
@@ -222,7 +230,7 @@ func (t *tally) take(arcs ...arc) {
 // owes reports whether the cycle is unfair to a transition.
 func (t *tally) owes(transition petri.Transition) bool {
 	times := t.enabled[transition]
-	return times > 0 && !t.fired[transition] && (times == t.visits || t.fair[transition] == petri.StrongFair)
+	return times > 0 && !t.fired[transition] && (times == t.visits || t.fair.of(transition) == petri.StrongFair)
 }
 
 // owed returns the first transition to which the cycle is unfair.
@@ -235,20 +243,32 @@ func (t *tally) owed() (first petri.Transition, found bool) {
 	return first, found
 }
 
+// broken returns a pair that the cycle breaks, or nil.
+func (t *tally) broken() *ask.Pair {
+	for i := 0; t.fair != nil && i < len(t.fair.pairs); i++ {
+		if t.fair.pairs[i].BrokenBy(t.fired) {
+			return &t.fair.pairs[i]
+		}
+	}
+	return nil
+}
+
 // cycle returns a short cycle through an outside node of a core that has all
 // the marks and is fair. It adds detours until nothing is missing.
-func (sub *subgraph) cycle(through node, marks buchi.Marks, fair fairness) []arc {
+func (sub *subgraph) cycle(through node, marks buchi.Marks, fair *fairness) []arc {
 	start := node(sub.index(through))
 	var cycle []arc
 	for t, at := newTally(sub, fair), start; ; {
 		var wanted func(arc) bool
 		owed, unfair := t.owed()
-		switch {
+		switch broken := t.broken(); {
+		case broken != nil:
+			wanted = func(a arc) bool { return slices.Contains(broken.Responses, a.transition) }
 		case t.marks != marks:
 			wanted = func(a arc) bool { return a.marks&^t.marks != 0 }
 		case unfair:
 			wanted = func(a arc) bool {
-				return a.transition == owed || fair[owed] == petri.WeakFair && !sub.enables(a.to, owed)
+				return a.transition == owed || fair.of(owed) == petri.WeakFair && !sub.enables(a.to, owed)
 			}
 		case at != start || cycle == nil:
 			wanted = func(a arc) bool { return a.to == start }

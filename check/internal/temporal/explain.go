@@ -21,13 +21,13 @@ type explanation struct {
 	valuation
 	graph *graph
 	meter *budget.Meter
-	fair  fairness
+	fair  *fairness
 	path  []arc
 	cycle []arc
 }
 
 // explain returns a run for f, which is known to hold in a state, or nil if no run can show it.
-func explain(v valuation, g *graph, meter *budget.Meter, f *logic.Formula, from state, fair fairness) *search.Run {
+func explain(v valuation, g *graph, meter *budget.Meter, f *logic.Formula, from state, fair *fairness) *search.Run {
 	e := &explanation{valuation: v, graph: g, meter: meter, fair: fair}
 	if !f.IsPredicate() && !e.extend(f, from) {
 		return nil

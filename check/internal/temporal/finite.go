@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/ltl/logic"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/simplex"
@@ -64,22 +65,26 @@ func (r *repetition) bar(transitions []petri.Transition) {
 
 // endsEveryRun reports whether the structure of a net shows that all its fair
 // runs reach a dead marking, as those of a process do if its loops must exit.
-// If a strongly fair transition cannot repeat, then neither can its rivals.
-func (f fairness) endsEveryRun(ctx context.Context, net *petri.Net) bool {
+// If a strongly fair transition cannot repeat, then neither can its rivals,
+// and likewise for the responses and requests of a pair.
+func (f *fairness) endsEveryRun(ctx context.Context, net *petri.Net) bool {
 	const effort = 1 << 27
 	r := newRepetition(net, func(petri.Transition) bool { return false })
-	var open []petri.Transition
-	for t, kind := range f {
-		if kind == petri.StrongFair {
-			open = append(open, petri.Transition(t))
+	var open []ask.Pair
+	if f != nil {
+		open = slices.Clone(f.pairs)
+	}
+	for t := range petri.Transition(net.NumTransitions()) {
+		if f.of(t) == petri.StrongFair {
+			open = append(open, ask.Pair{Requests: rivals(net, t), Responses: []petri.Transition{t}})
 		}
 	}
 	for before := -1; len(open) != before; {
 		before = len(open)
-		open = slices.DeleteFunc(open, func(t petri.Transition) bool {
-			finite := r.excludes(ctx, r.counts[t], effort)
+		open = slices.DeleteFunc(open, func(p ask.Pair) bool {
+			finite := !slices.ContainsFunc(p.Responses, func(t petri.Transition) bool { return !r.excludes(ctx, r.counts[t], effort) })
 			if finite {
-				r.bar(rivals(net, t))
+				r.bar(p.Requests)
 			}
 			return finite
 		})

@@ -29,7 +29,7 @@ type goal struct {
 	// ending is set if only runs to a dead marking can satisfy the formula.
 	ending bool
 	// fair is nil if fairness has no bearing on the formula.
-	fair       fairness
+	fair       *fairness
 	refinement refinement
 	// watched is set once the net has been examined for infinitely many states.
 	watched bool

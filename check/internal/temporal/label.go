@@ -51,12 +51,12 @@ func exploreWhole(g *graph, maxEdges int64) (*wholeGraph, error) {
 type labelling struct {
 	*wholeGraph
 	meter *budget.Meter
-	fair  fairness
+	fair  *fairness
 	sets  map[*logic.Formula]*bitset.BitSet
 	err   error
 }
 
-func (w *wholeGraph) label(f *logic.Formula, fair fairness, meter *budget.Meter) (*labelling, error) {
+func (w *wholeGraph) label(f *logic.Formula, fair *fairness, meter *budget.Meter) (*labelling, error) {
 	l := &labelling{wholeGraph: w, meter: meter, fair: fair, sets: map[*logic.Formula]*bitset.BitSet{}}
 	parts := f.Subformulas()
 	var predicates []*logic.Formula

@@ -27,12 +27,7 @@ func (t *Task) searchRun(g *goal, formula *logic.Formula, graph *graph) ask.Answ
 	if errors.Is(r.Limit, errFuel) {
 		t.exhaust(g, p, &r)
 	}
-	for r.Run != nil {
-		wronged := g.fair.wronged(g.net.Net, r.Run)
-		if len(wronged) == 0 {
-			break
-		}
-		g.refinement.add(g.fair, wronged)
+	for r.Run != nil && g.refinement.add(g.fair, g.net.Net, r.Run) {
 		t.exhaust(g, p, &r)
 	}
 	r.States = max(r.States, int64(graph.size()))

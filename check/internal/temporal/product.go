@@ -84,7 +84,7 @@ type product struct {
 	agenda    *agenda
 	meter     *budget.Meter
 	style     style
-	fair      fairness
+	fair      *fairness
 	fuel      int64
 	// stored is the number of nodes at the end.
 	stored int64

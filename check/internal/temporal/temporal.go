@@ -20,7 +20,7 @@ type Solver struct {
 	ask.Options
 	endless Endless
 	net     *packed.Net
-	fair    fairness
+	fair    *fairness
 	// fairRunsEnd reports whether every fair run is known to reach a dead marking.
 	fairRunsEnd func() bool
 	// sharing is set if there are several formulas, for which one graph may pay.
@@ -38,7 +38,7 @@ type Endless func(n *packed.Net, states int64, b *budget.Budget) error
 
 // NewSolver returns a solver, which must be closed. Sharing says that it will get several formulas.
 func NewSolver(net *packed.Net, o ask.Options, sharing bool, endless Endless) *Solver {
-	s := &Solver{Options: o, net: net, fair: fairnessOf(net.Net), sharing: sharing, endless: endless}
+	s := &Solver{Options: o, net: net, fair: fairnessOf(net.Net, o.Pairs...), sharing: sharing, endless: endless}
 	s.fairRunsEnd = sync.OnceValue(func() bool { return s.Auto && s.fair.endsEveryRun(s.Budget.Context(), net.Net) })
 	s.home = sync.OnceValue(func() *homeSpace { return findHome(s.Budget.Capped(tuning.HomeStates), net) })
 	s.thoroughHome = sync.OnceValue(func() *homeSpace {

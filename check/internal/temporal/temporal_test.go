@@ -121,6 +121,61 @@ func TestFairCTLAgreesWithNaiveChecker(t *testing.T) {
 	differential(t, true, true, "CTL labelling", "fair components")
 }
 
+func TestPairsAgreeWithNaiveChecker(t *testing.T) {
+	changed := 0
+	for seed := range *seeds {
+		r, net := rand.New(rand.NewPCG(seed, 11)), nettest.Varied(seed)
+		if seed%2 == 0 {
+			net = withFairness(net, func() petri.Fairness { return petri.Fairness(r.IntN(3)) })
+		}
+		graph := nettest.Explore(net, 60)
+		if graph == nil {
+			continue
+		}
+		some := func() []petri.Transition {
+			return []petri.Transition{petri.Transition(r.IntN(net.NumTransitions())), petri.Transition(r.IntN(net.NumTransitions()))}
+		}
+		pairs, naive := []ask.Pair{{Requests: some(), Responses: some()}, {Requests: some(), Responses: some()}}, ltltest.NewNaive(graph)
+		for _, p := range pairs {
+			naive.Demand(p.Requests, p.Responses)
+		}
+		if !everyRunGoesOn(graph, pairs) {
+			continue
+		}
+		for i := range 6 {
+			e := randomFormula(r, net, i%2 == 0)
+			want := naive.Holds(e)
+			if want != ltltest.NewNaive(graph).Holds(e) {
+				changed++
+			}
+			for k, p := range stages() {
+				p.Pairs = pairs
+				got := p.decide(t, net, e.Build(logic.NewPool()))
+				if got.Verdict != ask.VerdictOf(want) || got.Run != nil && (!replays(net, got.Run) || len(ask.Broken(pairs, got.Run.Cycle)) > 0) {
+					t.Fatalf("seed %d, stage %d, %v: got %+v, want %v", seed, k, e, got, want)
+				}
+			}
+		}
+	}
+	if changed == 0 {
+		t.Error("the pairs changed no verdict")
+	}
+}
+
+// everyRunGoesOn reports whether a response can be reached wherever a request can.
+func everyRunGoesOn(g *nettest.Graph, pairs []ask.Pair) bool {
+	for _, p := range pairs {
+		canRequest := g.CanReach(petri.Or{petri.Fireable(p.Requests[0]), petri.Fireable(p.Requests[1])})
+		canRespond := g.CanReach(petri.Or{petri.Fireable(p.Responses[0]), petri.Fireable(p.Responses[1])})
+		for s := range g.Markings {
+			if canRequest[s] && !canRespond[s] {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // A limit may strike at any point of any search. A counter makes half of the nets
 // unbounded, and leaves their formulas as they are.
 func TestLimitsYieldNoWrongAnswer(t *testing.T) {
