@@ -109,6 +109,9 @@ func (e *export) prepare(ctx context.Context, input string) (*exported, error) {
 	}
 	options, net := e.options, new(exported)
 	options.Observe = activities
+	for _, f := range formulas {
+		options.Tests = append(options.Tests, f.Tests()...)
+	}
 	if net.model, err = translate.Read(ctx, input, options); err != nil {
 		return nil, err
 	}

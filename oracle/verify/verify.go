@@ -57,6 +57,7 @@ func File(ctx context.Context, path string, options Options) (*Report, error) {
 	}
 	for _, f := range options.Formulas {
 		prepared.Observe = append(slices.Clip(prepared.Observe), f.Activities()...)
+		prepared.Tests = append(slices.Clip(prepared.Tests), f.Tests()...)
 	}
 	t, err := translate.Translate(ctx, path, prepared)
 	if err != nil {
