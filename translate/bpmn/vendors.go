@@ -209,7 +209,7 @@ func (r *reader) vendorElement(e *etree.Element) []Extension {
 		}
 		return nil
 	case "value":
-		return one(InitialValue, nil, xmltree.Attr(e.Parent().Parent(), "name"))
+		return mapping(InitialValue, xmltree.Text(e), xmltree.Attr(e.Parent().Parent(), "name"))
 	case "executionListener", "taskListener", "eventListener":
 		if attr("throwEvent") != "" {
 			return one(Unknown, nil)

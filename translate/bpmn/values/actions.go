@@ -179,6 +179,8 @@ func (tr *translation) open(c *compile.Copy) {
 			switch {
 			case e != nil && e.allIn:
 				tr.write(t, inner.variable(name), "", classes.Copy{From: classes.Location{Variable: caller.variable(name)}})
+			case tr.declared && tr.counters[name] && firstCount(c.Model.Process, name) != nil:
+				tr.write(t, inner.variable(name), "", *firstCount(c.Model.Process, name))
 			case e != nil || !tr.observed[name] || !tr.declared || tr.writersOf(c.Model.Process).needs[name]:
 				tr.write(t, inner.variable(name), "", classes.Input{})
 			default:
@@ -191,6 +193,19 @@ func (tr *translation) open(c *compile.Copy) {
 			tr.satisfy(t, i.Event, c)
 		}
 	}
+}
+
+// firstCount returns the number that a data object of p starts with, or nil. A start
+// may override any such value, but that of a counter is taken to be the process's own.
+func firstCount(p *bpmn.Process, name string) *classes.Value {
+	for _, x := range p.Extensions {
+		if x.Kind == bpmn.InitialValue && x.Constant != nil && slices.Contains(x.Writes, name) {
+			if v, ok := classes.Number(*x.Constant); ok {
+				return &v
+			}
+		}
+	}
+	return nil
 }
 
 // end applies the effect of a node.
@@ -234,6 +249,11 @@ func (tr *translation) end(n *bpmn.Node, at ending) {
 		}
 	}
 	tr.assign(t, e.mappings, outer, inner)
+	for _, name := range tr.writersOf(n.Scope.Process).implied[n].sorted() {
+		if sets(e.mappings, name) { // which only hands it on
+			tr.write(t, outer.variable(name), "", classes.Input{})
+		}
+	}
 }
 
 // undeclared returns the variables that n writes without saying so. It does that before what it declares.
@@ -307,7 +327,7 @@ func (tr *translation) observations() (all []classes.Condition, err error) {
 				continue
 			}
 			f := tr.in(c).formula(test.term)
-			if !onlyCompares(f.yes, func(classes.Compare) bool { return true }, true) {
+			if has[classes.Relate](f.yes) || has[*classes.Opaque](f.yes) {
 				return nil, fmt.Errorf("a formula can only compare variables with constants, and %q does more", test.text)
 			}
 			holds = append(holds, f.yes)
@@ -346,30 +366,26 @@ func (tr *translation) mayDifferFromRelaxed() bool {
 	}
 	differs, bounds := false, map[classes.Location]classes.Value{}
 	for _, a := range tr.result {
-		onlyCompares(a.Guard, func(c classes.Compare) bool {
+		comparisons(a.Guard, false, func(c classes.Compare, _ bool) {
 			if other, seen := bounds[c.Location]; c.Value.Kind == classes.NumberKind {
 				differs, bounds[c.Location] = differs || seen && other != c.Value, c.Value
 			}
-			return true
-		}, true)
-		differs = differs || !onlyCompares(a.Guard, func(classes.Compare) bool { return true }, true) && len(tr.tracked) > 1
+		})
+		differs = differs || has[classes.Relate](a.Guard)
 	}
 	return differs
 }
 
-// onlyCompares reports whether c, which may be nil, combines nothing but comparisons that fit.
-func onlyCompares(c classes.Condition, fits func(classes.Compare) bool, negations bool) bool {
+// has reports whether c, which may be nil, has an atom of the type.
+func has[Atom classes.Condition](c classes.Condition) bool {
 	switch c := c.(type) {
-	case nil:
-		return true
 	case classes.And:
-		return !slices.ContainsFunc(c, func(operand classes.Condition) bool { return !onlyCompares(operand, fits, negations) })
+		return slices.ContainsFunc(c, has[Atom])
 	case classes.Or:
-		return onlyCompares(classes.And(c), fits, negations)
+		return slices.ContainsFunc(c, has[Atom])
 	case classes.Not:
-		return negations && onlyCompares(c.Operand, fits, negations)
-	case classes.Compare:
-		return fits(c)
+		return has[Atom](c.Operand)
 	}
-	return false
+	_, is := c.(Atom)
+	return is
 }

@@ -102,8 +102,9 @@ type split struct {
 	choices []choice
 	// forced is the flow to take where the split would find none and is assumed to, or -1.
 	forced int
-	// mayFail is set if the split may find no flow.
+	// mayFail is set if the split may find no flow. It takes the last one instead for the data that are excused.
 	mayFail    bool
+	excused    classes.Or
 	exhaustive []classes.Location
 	ordered    bool
 }
@@ -152,7 +153,9 @@ func (tr *translation) split(i *compile.Inscription) *split {
 	if tr.options.Faults == patterns.AllFaults {
 		s.forced = -1
 	}
-	s.mayFail = s.forced < 0
+	if s.mayFail = s.forced < 0; s.mayFail && !tr.anyInput && tr.options.Faults != patterns.AllFaults {
+		s.excused = tr.unexpectedNulls(s, r)
+	}
 	if tr.known {
 		s.exhaustive = s.enumerated()
 	}
@@ -164,33 +167,82 @@ func isAlways(c choice) bool {
 	return ok && len(operands) == 0 && c.understood
 }
 
-// enumerated returns the locations between whose values the split chooses by equality alone.
-func (s *split) enumerated() (all []classes.Location) {
-	first := map[classes.Location]classes.Value{}
-	for _, c := range s.choices {
-		if !c.understood || !onlyCompares(c.holds, func(c classes.Compare) bool {
-			if v, seen := first[c.Location]; !seen {
-				first[c.Location] = c.Value
-			} else if v != c.Value && !slices.Contains(all, c.Location) {
-				all = append(all, c.Location)
-			}
-			return c.Relation == classes.Equal
-		}, false) {
-			return nil
+// comparisons visits those in c, and tells whether each is negated.
+func comparisons(c classes.Condition, negated bool, visit func(c classes.Compare, negated bool)) {
+	switch c := c.(type) {
+	case classes.And:
+		for _, operand := range c {
+			comparisons(operand, negated, visit)
 		}
+	case classes.Or:
+		comparisons(classes.And(c), negated, visit)
+	case classes.Not:
+		comparisons(c.Operand, !negated, visit)
+	case classes.Compare:
+		visit(c, negated)
 	}
-	return all
 }
 
-// isBeyondClasses reports whether a gap would only come from the classes' ignorance of what is computed.
+// enumerated returns the locations between whose values the split chooses by equality alone.
+func (s *split) enumerated() (all []classes.Location) {
+	type first struct {
+		flow  int
+		value classes.Value
+	}
+	seen, otherwise := map[classes.Location]first{}, map[classes.Location]bool{}
+	for k, choice := range s.choices {
+		if !choice.understood {
+			return nil
+		}
+		comparisons(choice.holds, false, func(c classes.Compare, negated bool) {
+			switch f, known := seen[c.Location]; {
+			case c.Value == classes.Null && negated, c.Value.Kind == classes.BooleanKind:
+			case negated || c.Relation != classes.Equal:
+				otherwise[c.Location] = true
+			case !known:
+				seen[c.Location] = first{k, c.Value}
+			case f.flow != k && f.value != c.Value && !slices.Contains(all, c.Location):
+				all = append(all, c.Location)
+			}
+		})
+	}
+	return slices.DeleteFunc(all, func(l classes.Location) bool { return otherwise[l] })
+}
+
+// isBeyondClasses reports whether a gap would only come from what the classes do not
+// know: how a value is computed, or that a task has replaced one which the split does not name.
 func (tr *translation) isBeyondClasses(s *split) bool {
 	for _, t := range tr.flowConditions(s.node) {
 		if slices.ContainsFunc(t.Paths(), func(p *expr.Term) bool { return tr.uncounted[p.Name] }) {
 			return true
 		}
 	}
-	return tr.known && slices.ContainsFunc(s.enumerated(), func(l classes.Location) bool { return tr.computed[l.Variable.Name] })
+	return tr.known && slices.ContainsFunc(s.enumerated(), func(l classes.Location) bool {
+		return tr.computed[l.Variable.Name] || tr.declared && tr.writersOf(s.node.Scope.Process).mayBeReplaced(l.Variable.Name, s.node)
+	})
 }
+
+// unexpectedNulls returns the cases in which the split reads a null that only other
+// parts of the model reckon with. By [ValidMessages], it has been replaced by then.
+func (tr *translation) unexpectedNulls(s *split, r reader) (nulls classes.Or) {
+	expected := map[classes.Location]bool{}
+	for _, choice := range s.choices {
+		comparisons(choice.holds, false, func(c classes.Compare, _ bool) {
+			expected[c.Location] = expected[c.Location] || c.Value == classes.Null
+		})
+	}
+	for _, t := range tr.flowConditions(s.node) {
+		for _, path := range t.Paths() {
+			if l, ok := r.locate(path); ok && r.mayBeNull(path) && !expected[l] {
+				nulls, expected[l] = append(nulls, equal(l, classes.Null)), true
+			}
+		}
+	}
+	return nulls
+}
+
+// gap returns when a split that may fail does.
+func (s *split) gap() classes.Condition { return append(noneOf(s.choices), not(s.excused)) }
 
 func noneOf(choices []choice) classes.And {
 	none := classes.And{}
@@ -217,9 +269,12 @@ func (s *split) route(f *bpmn.Flow) classes.Condition {
 	case f == nil && !s.mayFail && slices.ContainsFunc(s.flows, func(f *bpmn.Flow) bool { return f.Condition != nil }):
 		return never // a flow without a condition takes what is left
 	case k < 0:
-		return noneOf(s.choices)
+		return s.gap()
 	}
 	holds := s.choices[k].holds
+	if _, last := s.decided(); k == last && len(s.excused) > 0 {
+		holds = or(holds, and(noneOf(s.choices), s.excused))
+	}
 	earlier := noneOf(slices.DeleteFunc(slices.Clone(s.choices[:k]), func(c choice) bool { return k != s.forced && excludes(holds, c.holds) }))
 	if !s.ordered && k == s.forced {
 		return or(holds, noneOf(s.choices))
@@ -261,10 +316,12 @@ func (tr *translation) branch(t petri.Transition, i *compile.Inscription) {
 		// An engine sees all conditions at one moment, so a write between two steps must not make a gap.
 		gap := classes.Location{Variable: tr.variable(s, "the gap at "+s.node.Label())}
 		if k == first && !i.Value {
-			tr.result[t].Writes = append([]classes.Write{{To: gap, From: classes.Truth{Of: noneOf(s.choices)}}}, a.Writes...)
+			tr.result[t].Writes = append([]classes.Write{{To: gap, From: classes.Truth{Of: s.gap()}}}, a.Writes...)
 		} else if k == last {
 			insist(equal(gap, classes.True))
 		}
+	case k == last && len(s.excused) > 0:
+		insist(not(s.excused))
 	}
 }
 

@@ -121,8 +121,9 @@ func (m *model) readConditions() {
 			if t == nil || !isCode(e) && parse(e) == nil {
 				continue
 			}
-			if _, err := t.Condition(nil); err != nil && len(t.Paths()) == 0 && !isCode(e) {
-				continue // a number, such as a probability
+			_, err := t.Condition(nil)
+			if !isCode(e) && (err != nil && len(t.Paths()) == 0 || t.Form == expr.Binary && !isLogical(t)) {
+				continue // a probability, or words such as "non-standard"
 			}
 			m.terms[e] = t
 			scripted := t.Dialect == expr.Java && e.Language != "" && !strings.Contains(strings.ToLower(e.Language), "xpath") && n.Scope.Process.Executable

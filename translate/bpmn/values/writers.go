@@ -2,118 +2,14 @@ package values
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/petrel/petrel/internal/expr"
 	"github.com/petrel/petrel/internal/scc"
 	"github.com/petrel/petrel/translate/bpmn"
-	"github.com/petrel/petrel/translate/bpmn/structure"
+	"github.com/petrel/petrel/translate/classes"
 )
-
-// A phase is a point in the life of a node.
-type phase int
-
-const (
-	reached   phase = iota
-	begun           // an instance of it has its locals
-	done            // an instance has had its effect
-	repeating       // its loop condition is tested
-	leaving         // the conditions of its flows are tested
-	phases
-)
-
-// A vertex is a phase of a node. Vertex 0 is the start of the process.
-type vertex = int
-
-// A graph is the control flow of a process with all its sub-processes.
-type graph struct {
-	nodes      []*bpmn.Node
-	first      map[*bpmn.Node]vertex
-	succ, pred [][]vertex
-}
-
-func newGraph(p *bpmn.Process) *graph {
-	g := &graph{nodes: slices.Collect(p.All()), first: map[*bpmn.Node]vertex{}}
-	for i, n := range g.nodes {
-		g.first[n] = 1 + i*int(phases)
-	}
-	size := 1 + len(g.nodes)*int(phases)
-	g.succ, g.pred = make([][]vertex, size), make([][]vertex, size)
-	g.enter(0, &p.Scope)
-	for _, n := range g.nodes {
-		at := func(ph phase) vertex { return g.at(n, ph) }
-		if n.Loop != nil && n.Loop.TestBefore {
-			g.connect(at(reached), at(repeating))
-		} else {
-			g.connect(at(reached), at(begun))
-		}
-		if n.Content != nil && len(n.Content.Nodes) > 0 {
-			g.enter(at(begun), n.Content)
-		} else {
-			g.connect(at(begun), at(done))
-		}
-		g.connect(at(done), at(repeating))
-		g.connect(at(repeating), at(leaving))
-		if n.Loop != nil && (!isParallel(n) || n.Loop.Condition != nil) || n.Type == bpmn.AdHocSubProcess && !n.Condition.Blank() {
-			g.connect(at(repeating), at(begun))
-		}
-		for _, next := range successors(n) {
-			g.connect(at(leaving), g.at(next, reached))
-		}
-		for _, b := range n.Boundaries {
-			g.connect(at(begun), g.at(b, reached))
-		}
-		if n.Handler != nil {
-			g.connect(at(leaving), g.at(n.Handler, reached))
-		}
-		if owner := n.Scope.Owner; owner != nil && len(successors(n)) == 0 && !n.ForCompensation && !(n.Host != nil && n.Has(bpmn.Compensate)) {
-			g.leave(n, owner)
-		}
-	}
-	return g
-}
-
-func (g *graph) at(n *bpmn.Node, ph phase) vertex { return g.first[n] + int(ph) }
-
-// node returns nil for the start.
-func (g *graph) node(v vertex) (*bpmn.Node, phase) {
-	if v == 0 {
-		return nil, reached
-	}
-	return g.nodes[(v-1)/int(phases)], phase(v-1) % phases
-}
-
-func (g *graph) connect(from, to vertex) {
-	g.succ[from], g.pred[to] = append(g.succ[from], to), append(g.pred[to], from)
-}
-
-func (g *graph) enter(from vertex, s *bpmn.Scope) {
-	entries, _ := structure.Entries(s)
-	for _, n := range slices.Concat(entries, structure.Strays(s)) {
-		g.connect(from, g.at(n, reached))
-	}
-	for _, n := range s.Nodes {
-		if n.Type == bpmn.EventSubProcess {
-			g.connect(from, g.at(n, reached))
-		}
-	}
-}
-
-// leave connects a last node of a sub-process to what follows.
-func (g *graph) leave(n, owner *bpmn.Node) {
-	for _, trigger := range []bpmn.Trigger{bpmn.Error, bpmn.Escalation, bpmn.Cancel} {
-		for host := owner; host != nil && n.Type.Throws() && n.Has(trigger); host = host.Scope.Owner {
-			for _, b := range host.Boundaries {
-				if b.Has(trigger) {
-					g.connect(g.at(n, leaving), g.at(b, reached))
-				}
-			}
-		}
-	}
-	if n.Type != bpmn.EventSubProcess && !n.Has(bpmn.Error) {
-		g.connect(g.at(n, leaving), g.at(owner, done))
-	}
-}
 
 // A usage is what a process does with one variable.
 type usage struct {
@@ -122,8 +18,10 @@ type usage struct {
 	writes map[vertex]bool
 	// declared is set if the model names a writer.
 	declared bool
-	// bounds is set if it is compared with a counter, which is what its loop changes.
-	bounds bool
+	// fixed has the constant of each write that gives one.
+	fixed map[vertex]classes.Value
+	// bounds has the vertices that compare it with a counter. That is what their loop changes, so they imply no write.
+	bounds []vertex
 }
 
 func (u *usage) isReadTwice() bool {
@@ -178,7 +76,7 @@ func (n *net) isPassed(p *bpmn.Process, name string) bool {
 
 func (w *writers) usage(name string) *usage {
 	if w.usages[name] == nil {
-		w.usages[name] = &usage{writes: map[vertex]bool{}}
+		w.usages[name] = &usage{writes: map[vertex]bool{}, fixed: map[vertex]classes.Value{}}
 	}
 	return w.usages[name]
 }
@@ -192,36 +90,53 @@ func (w *writers) read(name string, v vertex) {
 	}
 }
 
-func (w *writers) declare(name string, v vertex) {
-	if w.net.relevant[name] {
-		w.usage(name).writes[v], w.usage(name).declared = true, true
+func (w *writers) declare(a assignment, v vertex) {
+	if !w.net.relevant[a.name] {
+		return
+	}
+	u := w.usage(a.name)
+	if u.writes[v], u.declared = true, true; a.value != nil && len(a.properties) == 0 {
+		u.fixed[v] = *a.value
+	} else {
+		delete(u.fixed, v)
 	}
 }
 
-func (w *writers) test(t *expr.Term, v vertex) {
-	paths := t.Paths()
-	if t.Form == expr.Binary && t.Operator.IsComparison() && slices.ContainsFunc(paths, func(p *expr.Term) bool { return w.net.counters[p.Name] || p.Name == loopCounter }) {
-		for _, p := range paths {
-			if w.net.relevant[p.Name] {
-				w.usage(p.Name).bounds = true
-			}
-		}
-	}
-	if t.Form == expr.Path {
+// test records the reads of t. Counting is set within a comparison with a counter.
+func (w *writers) test(t *expr.Term, v vertex, counting bool) {
+	counts := func(p *expr.Term) bool { return w.net.counters[p.Name] || p.Name == loopCounter }
+	counting = counting || t.Form == expr.Binary && t.Operator.IsComparison() && slices.ContainsFunc(t.Paths(), counts)
+	switch {
+	case t.Form != expr.Path || !w.net.relevant[t.Name]:
+	case counting && !counts(t):
+		w.usage(t.Name).bounds = append(w.usage(t.Name).bounds, v)
+	default:
 		w.read(t.Name, v)
 	}
 	for _, operand := range t.Operands {
-		w.test(operand, v)
+		w.test(operand, v, counting)
 	}
+}
+
+// handsOn reports whether a mapping of n gives nothing but a value that the process had before.
+func (w *writers) handsOn(n *bpmn.Node, a assignment) bool {
+	e := w.net.effects[n]
+	if a.from == nil || a.from.Form != expr.Path || slices.Contains(e.returned, a.from.Name) || sets(e.results, a.from.Name) {
+		return false
+	}
+	if n.Call != nil && content(n) != nil {
+		return !w.net.writersOf(n.Call.Process).writes[a.from.Name]
+	}
+	return a.from.Name == a.name && slices.Equal(a.from.Properties, a.properties)
 }
 
 func (w *writers) note(n *bpmn.Node) {
 	e, inner := w.net.effects[n], content(n)
 	for _, t := range w.net.flowConditions(n) {
-		w.test(t, w.at(n, leaving))
+		w.test(t, w.at(n, leaving), false)
 	}
 	for _, t := range w.net.loopConditions(n) {
-		w.test(t, w.at(n, repeating))
+		w.test(t, w.at(n, repeating), false)
 	}
 	passes := func(assignments []assignment, ph phase) {
 		for _, a := range assignments {
@@ -234,7 +149,9 @@ func (w *writers) note(n *bpmn.Node) {
 	}
 	declares := func(assignments []assignment, v vertex) {
 		for _, a := range assignments {
-			w.declare(a.name, v)
+			if !w.handsOn(n, a) {
+				w.declare(a, v)
+			}
 		}
 	}
 	if inner != nil || slices.ContainsFunc(slices.Concat(e.results, e.mappings), func(a assignment) bool { return a.from != nil }) {
@@ -289,17 +206,60 @@ func (n *net) delivers(node *bpmn.Node) bool {
 
 // complete adds the writers that the model leaves unsaid.
 func (w *writers) complete(name string, u *usage) {
-	if (!u.declared || w.isPlaceholder(name, u)) && !u.bounds && !w.isObservedFromStart(name, u) {
+	if (!u.declared || w.isPlaceholder(name, u)) && !w.isObservedFromStart(name, u) {
 		w.imply(name, u, w.last(w.firstReads(u), u, w.net.delivers, nil))
 	}
-	if !u.bounds {
-		w.saveLoops(name, u, w.net.delivers)
-		w.saveLoops(name, u, w.net.mayWrite)
+	resets := []*classes.Value{nil}
+	for _, v := range slices.Sorted(maps.Keys(u.fixed)) {
+		if value := u.fixed[v]; !slices.ContainsFunc(resets[1:], func(other *classes.Value) bool { return *other == value }) {
+			resets = append(resets, &value)
+		}
 	}
-	if w.before(u.reads, u, nobody, nil)[0] || w.net.observed[name] && len(u.writes) == 0 {
+	for _, reset := range resets {
+		w.saveLoops(name, u, w.net.delivers, reset)
+		w.saveLoops(name, u, w.net.mayWrite, reset)
+	}
+	if w.before(slices.Concat(u.reads, u.bounds), u, nobody, nil)[0] || w.net.observed[name] && len(u.writes) == 0 {
 		w.needs[name] = true
 	}
-	w.overlooks = w.overlooks || u.isReadTwice() || len(w.last(u.reads, u, w.net.mayWrite, nil)) > 0
+	w.overlooks = w.overlooks || len(u.bounds) > 0 || u.isReadTwice() || len(w.last(u.reads, u, w.net.mayWrite, nil)) > 0
+}
+
+// mayBeReplaced reports whether a value from outside passes a task, which is not taken to write it, on its way to the split n.
+func (w *writers) mayBeReplaced(name string, n *bpmn.Node) bool {
+	u := w.usages[name]
+	return u != nil && len(u.fixed) == 0 && len(w.last([]vertex{w.at(n, leaving)}, u, w.net.delivers, nil)) > 0
+}
+
+// outcome evaluates the condition of f for one value of a variable. It is not sure if that reads more.
+func (w *writers) outcome(f *bpmn.Flow, name string, value classes.Value) (holds, sure bool) {
+	t := w.net.terms[f.Condition]
+	if t == nil || t.IsVolatile() || slices.ContainsFunc(t.Paths(), func(p *expr.Term) bool { return p.Name != name }) {
+		return false, false
+	}
+	holds, _ = t.Condition(func(string) (expr.Value, bool) { return Value(value), true })
+	return holds, true
+}
+
+// leavesWith reports whether the test at v is sure to take a flow out of the loop if the variable has the value.
+func (w *writers) leavesWith(v vertex, loop map[vertex]bool, name string, value classes.Value) bool {
+	n, ph := w.node(v)
+	if ph != leaving {
+		return false
+	}
+	taken := n.Default
+	for _, f := range n.Out {
+		if f == n.Default {
+			continue
+		}
+		if holds, sure := w.outcome(f, name, value); !sure {
+			return false
+		} else if holds {
+			taken = f
+			break
+		}
+	}
+	return taken != nil && !loop[w.at(taken.Target, reached)]
 }
 
 // isPlaceholder reports whether the model only ever gives the variable one constant, for
@@ -309,16 +269,11 @@ func (w *writers) isPlaceholder(name string, u *usage) bool {
 	if value == nil {
 		return false
 	}
-	lookup := func(other string) (expr.Value, bool) { return Value(*value), other == name }
 	return slices.ContainsFunc(u.reads, func(v vertex) bool {
 		n, ph := w.node(v)
 		return ph == leaving && n.Default == nil && !slices.ContainsFunc(n.Out, func(f *bpmn.Flow) bool {
-			t := w.net.terms[f.Condition]
-			if t == nil || slices.ContainsFunc(t.Paths(), func(p *expr.Term) bool { return p.Name != name }) {
-				return true
-			}
-			holds, _ := t.Condition(lookup)
-			return holds
+			holds, sure := w.outcome(f, name, *value)
+			return holds || !sure
 		})
 	})
 }
@@ -399,8 +354,13 @@ func (w *writers) last(reads []vertex, u *usage, kind func(*bpmn.Node) bool, wit
 
 // saveLoops finds the cycles on which nothing writes the variable although it has
 // a say in leaving them, and lets the last nodes of a kind before its tests write it.
-func (w *writers) saveLoops(name string, u *usage, kind func(*bpmn.Node) bool) {
-	unwritten := w.before(u.reads, u, nobody, nil)
+// Giving it the constant reset, unless that is nil, counts only if that leads out of the loop.
+func (w *writers) saveLoops(name string, u *usage, kind func(*bpmn.Node) bool, reset *classes.Value) {
+	others := &usage{writes: maps.Clone(u.writes)}
+	for v, value := range u.fixed {
+		others.writes[v] = reset == nil || value != *reset
+	}
+	unwritten := w.before(u.reads, others, nobody, nil)
 	if !slices.ContainsFunc(u.reads, func(v vertex) bool { return unwritten[v] }) {
 		return
 	}
@@ -421,7 +381,8 @@ func (w *writers) saveLoops(name string, u *usage, kind func(*bpmn.Node) bool) {
 			loop[v] = true
 		}
 		tests := slices.DeleteFunc(slices.Clone(u.reads), func(v vertex) bool { return !loop[v] || !w.decidesExit(v, loop) })
-		if len(tests) > 0 && !w.branchesToWrite(loop, u) {
+		leaves := reset != nil && slices.ContainsFunc(tests, func(v vertex) bool { return w.leavesWith(v, loop, name, *reset) })
+		if len(tests) > 0 && !leaves && !w.branchesToWrite(loop, u) {
 			w.imply(name, u, w.last(tests, u, kind, loop))
 		}
 	}
