@@ -85,18 +85,9 @@ type Expr struct {
 	Text    string
 	Dialect Dialect
 
-	root        *term
-	xpath       *xpath.Expr
-	variables   []string
-	comparisons []Comparison
-}
-
-// A Comparison is a constant that a variable is compared with or searched for.
-type Comparison struct {
-	Variable string
-	// Path lists the properties that lead from the variable to the value, if any.
-	Path     []string
-	Constant Value
+	root      *term
+	xpath     *xpath.Expr
+	variables []string
 }
 
 // A Lookup returns the value of a variable, and whether there is one. A nil
@@ -138,9 +129,6 @@ func Parse(text string, dialect Dialect) (*Expr, error) {
 
 // Variables returns the names that e may read, sorted.
 func (e *Expr) Variables() []string { return slices.Clone(e.variables) }
-
-// Comparisons returns the constants that e holds its variables against.
-func (e *Expr) Comparisons() []Comparison { return slices.Clone(e.comparisons) }
 
 // Eval evaluates e.
 func (e *Expr) Eval(lookup Lookup) (Value, error) {

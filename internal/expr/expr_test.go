@@ -82,18 +82,18 @@ func TestStructuredValues(t *testing.T) {
 
 func TestQueries(t *testing.T) {
 	for text, want := range map[string]string{
-		`${-1 < b && a.contains("x") && b != c}`:       "[a b c] [{b [] -1} {a [] x}] <nil> false",
-		"getDataObject('a') = 'y' or 2 > $b":           "[a b] [{a [] y} {b [] 2}] <nil> false",
-		"= a in [1..2.5]":                              "[a] [{a [] 1} {a [] 2.5}] <nil> false",
-		"= some x in a.b satisfies x = 1 or c.d.e > 2": "[a c] [{c [d e] 2}] <nil> false",
-		"1 > 2 && a": "[a] [] false true",
+		`${-1 < b && a.contains("x") && b != c}`:       "[a b c] <nil> false",
+		"getDataObject('a') = 'y' or 2 > $b":           "[a b] <nil> false",
+		"= a in [1..2.5]":                              "[a] <nil> false",
+		"= some x in a.b satisfies x = 1 or c.d.e > 2": "[a c] <nil> false",
+		"1 > 2 && a": "[a] false true",
 	} {
 		e, err := Parse(text, Detect(text, ""))
 		if err != nil {
 			t.Fatal(err)
 		}
 		v, constant := e.Constant()
-		if got := fmt.Sprint(e.Variables(), e.Comparisons(), v, constant); got != want {
+		if got := fmt.Sprint(e.Variables(), v, constant); got != want {
 			t.Errorf("%s: got %s, want %s", text, got, want)
 		}
 	}

@@ -18,7 +18,7 @@ func (p *parser) membership(x *term) *term {
 	}
 	endpoint := func() *term { return p.binary(xpath.Add.Precedence()) }
 	between := func(lower xpath.Operator, low *term, upper xpath.Operator, high *term) *term {
-		return p.combine(xpath.And, p.combine(lower, x, low), p.combine(upper, x, high))
+		return combine(xpath.And, combine(lower, x, low), combine(upper, x, high))
 	}
 	if p.next() == "between" {
 		low := endpoint()
@@ -40,9 +40,9 @@ func (p *parser) membership(x *term) *term {
 		}
 		return between(lower, first, xpath.Less, high)
 	}
-	found := p.combine(xpath.Equal, x, first)
+	found := combine(xpath.Equal, x, first)
 	for p.accept(",") {
-		found = p.combine(xpath.Or, found, p.combine(xpath.Equal, x, endpoint()))
+		found = combine(xpath.Or, found, combine(xpath.Equal, x, endpoint()))
 	}
 	p.expect(closing)
 	return found

@@ -181,22 +181,12 @@ func (p *parser) binary(lowest int) *term {
 			return left
 		}
 		p.next()
-		left = p.combine(op, left, p.binary(op.Precedence()+1))
+		left = combine(op, left, p.binary(op.Precedence()+1))
 	}
 }
 
-func (p *parser) combine(op xpath.Operator, left, right *term) *term {
-	if op.IsComparison() {
-		p.noteComparison(left, right)
-		p.noteComparison(right, left)
-	}
+func combine(op xpath.Operator, left, right *term) *term {
 	return &term{operation: binary, operator: op, operands: []*term{left, right}}
-}
-
-func (p *parser) noteComparison(v, c *term) {
-	if name, path := v.path(); name != "" && c.operation == constant && !slices.Contains(p.bound, name) {
-		p.comparisons = append(p.comparisons, Comparison{name, path, c.value})
-	}
 }
 
 func (p *parser) unary() *term {
@@ -268,9 +258,6 @@ func (p *parser) call(name string, args ...*term) *term {
 			return &term{operation: unknownCall, name: name, operands: args}
 		}
 		p.unsupported("this call of " + name + "()")
-	}
-	if len(args) == 2 && name != "list contains" {
-		p.noteComparison(args[0], args[1])
 	}
 	return &term{operation: call, name: name, operands: args}
 }

@@ -27,24 +27,9 @@ func (e *Expr) parseXPath() (err error) {
 			if !t.IsCore() || t.Name.Local == "count" || t.Name.Local == "sum" {
 				return dataerr.Unsupportedf("this call of %s() in %.80q", t.Name, e.Text)
 			}
-			if len(t.Args) == 2 {
-				e.noteXPathComparison(t.Args[0], t.Args[1])
-			}
-		case *xpath.Binary:
-			if t.Operator.IsComparison() {
-				e.noteXPathComparison(t.Left, t.Right)
-				e.noteXPathComparison(t.Right, t.Left)
-			}
 		}
 	}
 	return nil
-}
-
-func (e *Expr) noteXPathComparison(variable, constant xpath.Term) {
-	name, isVariable := xpathVariable(variable)
-	if literal, ok := constant.(xpath.Literal); ok && isVariable {
-		e.comparisons = append(e.comparisons, Comparison{Variable: name, Constant: fromXPath(literal.Value)})
-	}
 }
 
 func xpathVariable(t xpath.Term) (name string, ok bool) {

@@ -16,8 +16,8 @@ import (
 type rules struct {
 	// known is for [KnownValues], and declared for [DeclaredWrites].
 	known, declared bool
-	// fractions lets a number lie between two whole numbers that it is compared with.
-	fractions bool
+	// fractions has the leaves whose number may lie between two whole ones that it is compared with.
+	fractions names
 }
 
 // A translation makes the actions of a net.
@@ -47,8 +47,11 @@ func (tr *translation) variable(owner any, name string) *classes.Variable {
 		if tr.observed[name] {
 			v.Initial = &classes.Null
 		}
-		if tr.fractions {
-			v.TypeOf = func(string) classes.Type { return classes.Type{Numbers: classes.Reals} }
+		v.TypeOf = func(path string) (t classes.Type) {
+			if tr.fractions[leaf(name+path)] {
+				t.Numbers = classes.Reals
+			}
+			return t
 		}
 		tr.variables[k] = v
 	}
@@ -304,7 +307,7 @@ func (tr *translation) narrow(t *classes.Type, l classes.Location, c classes.Con
 			return
 		}
 		bound := c.Value.Rat()
-		if step := map[classes.Relation]int64{classes.Less: -1, classes.Greater: 1}[c.Relation]; step != 0 && bound.IsInt() && !tr.fractions {
+		if step := map[classes.Relation]int64{classes.Less: -1, classes.Greater: 1}[c.Relation]; step != 0 && bound.IsInt() && tr.fractions == nil {
 			bound.Add(bound, big.NewRat(step, 1))
 		}
 		switch c.Relation {

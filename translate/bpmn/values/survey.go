@@ -200,9 +200,11 @@ func (m *model) noteKinds(t *expr.Term, logical bool) {
 		m.kinds[t.Operands[0].String()] |= 1 << classes.NullKind
 	}
 	for i, operand := range t.Operands {
-		if t.Form == expr.Binary && t.Operator.IsComparison() && operand.Form == expr.Path {
+		if path, _ := linear(operand); t.Form == expr.Binary && t.Operator.IsComparison() && path != nil {
 			if v, ok := constantOf(t.Operands[1-i]); ok {
-				m.kinds[operand.String()] |= 1 << v.Kind
+				m.kinds[path.String()] |= 1 << v.Kind
+			} else if t.Operator >= xpath.Less {
+				m.kinds[path.String()] |= 1 << classes.NumberKind
 			}
 		}
 		m.noteKinds(operand, t.Form == expr.Not || t.Form == expr.Binary && t.Operator <= xpath.And || t.Form == expr.Choice && (i == 0 || logical))
@@ -266,6 +268,34 @@ func (m *model) findRelevant() {
 		}
 		return sources
 	})
+}
+
+// leaf returns the last name in a path, which a copy of the record around it keeps.
+func leaf(path string) string { return path[strings.LastIndexAny(path, "./")+1:] }
+
+// numbers returns the leaves that hold nothing but numbers.
+func (m *model) numbers() names {
+	sources := map[string][]string{}
+	for _, e := range m.effects {
+		for _, a := range e.all() {
+			if path, _ := linear(a.from); path != nil {
+				target := leaf(a.name + pathOf(a.properties))
+				sources[target] = append(sources[target], leaf(path.String()))
+			}
+		}
+	}
+	holding := func(wanted kinds) names {
+		var seeds []string
+		for path, k := range m.kinds {
+			if k&wanted != 0 {
+				seeds = append(seeds, leaf(path))
+			}
+		}
+		return closure(seeds, func(name string) []string { return sources[name] })
+	}
+	numbers, others := holding(1<<classes.NumberKind), holding(1<<classes.WordKind|1<<classes.BooleanKind)
+	maps.DeleteFunc(numbers, func(name string, _ bool) bool { return others[name] })
+	return numbers
 }
 
 // closure returns the seeds and all that next leads to from them.

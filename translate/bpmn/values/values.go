@@ -88,7 +88,7 @@ func Compile(d *bpmn.Definitions, options patterns.Options, tests []string, othe
 	}
 	var relaxed *classes.Net
 	if result.AssumesKnownValues() || strict.mayDifferFromRelaxed() {
-		relaxed, err = classes.Compile(program.Model, net.translation(rules{fractions: true}).actions(), classes.Options{AnyInput: m.anyInput, Budget: options.Budget})
+		relaxed, err = classes.Compile(program.Model, net.translation(rules{fractions: m.numbers()}).actions(), classes.Options{AnyInput: m.anyInput, Budget: options.Budget})
 		if err != nil {
 			return nil, err
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/petrel/petrel/translate/bpmn"
 	bt "github.com/petrel/petrel/translate/bpmn/bpmntest"
 	"github.com/petrel/petrel/translate/bpmn/compile"
+	bpmnrules "github.com/petrel/petrel/translate/bpmn/rules"
 )
 
 func compiled(t *testing.T, text string, options patterns.Options, tests ...string) (*Result, error) {
@@ -241,9 +242,11 @@ func TestProcesses(t *testing.T) {
 
 		"local": {camunda8(bt.Single("start>set>sub>xor>[=x = 1]a", output("set", "=1", "x"),
 			extended("subProcess", "sub", "", mapping("input", "=x + 1", "x"), bt.Graph("start1>xor1>[=x = 2]b", output("b", "=7", "x"))))), "", ""},
-		"call shares":     {calling(""), "dead a, dead b, gap xor", ""},
-		"call withholds":  {camunda7(calling("")), "gap xor2", ""},
-		"call maps":       {camunda7(calling(`<c:in source="x" target="x"/><c:out source="x" target="y"/>`)), "dead b", ""},
+		"call shares":    {calling(""), "dead a, dead b, gap xor", ""},
+		"call withholds": {camunda7(calling("")), "gap xor2", ""},
+		"call maps":      {camunda7(calling(`<c:in source="x" target="x"/><c:out source="x" target="y"/>`)), "", ""},
+		"call copies": {camunda7(bt.File(bt.Process("q", "start1>xor>[${p}]c; xor>[${!p}]d"), bt.Process("p", "start>call>"+twice("${x}", "${y}"), defaults,
+			extended("callActivity", "call", `calledElement="q"`, `<c:in source="x" target="p"/><c:out source="p" target="y"/>`)))), "", ""},
 		"call propagates": {camunda8(calling(`<z:calledElement processId="q"/>`)), "dead a, dead b, gap xor", ""},
 		"call keeps":      {camunda8(calling(`<z:calledElement processId="q" propagateAllChildVariables="false"/>`)), "", ""},
 
@@ -327,6 +330,58 @@ func TestInputsOfAGap(t *testing.T) {
 	variable, properties := Path(inputs[0].Location)
 	if got := fmt.Sprint(g.Net.TransitionOrigin(run[inputs[0].Step]).Element.ID, " ", variable, properties, Value(inputs[0].Value)); got != "t reply[sum] 1000" {
 		t.Errorf("the input is %s", got)
+	}
+}
+
+func TestTheRelaxedNetHasInputsOfEachKind(t *testing.T) {
+	r, err := compiled(t, camunda8(bt.Single(`start>t>xor>[=o.ok and o.s = "a" and o.n > 5 and o.n < 6]a; xor>end`, otherwise("xor", "end"), output("t", "=reply", "o"))), patterns.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	g, _ := explore(t, r.Relaxed.Model)
+	var run []petri.Transition
+	for state := 0; len(g.Edges[state]) > 0; state = g.Edges[state][0].To {
+		run = append(run, g.Edges[state][0].Transition)
+	}
+	var got []string
+	for _, input := range r.Relaxed.Solve(run).Inputs {
+		got = append(got, fmt.Sprint(input.Location, "=", input.Value))
+	}
+	if slices.Sort(got); strings.Join(got, " ") != `reply.n=5.5 reply.ok=true reply.s="a"` {
+		t.Errorf("the inputs are %v", got)
+	}
+}
+
+// TestGuardsAreTotal checks that the classes stop a process only where its net without them stops too.
+func TestGuardsAreTotal(t *testing.T) {
+	explored := 0
+	for seed := range uint64(150) {
+		d, err := bt.Read([]func(uint64) string{bt.Random, bt.Arbitrary}[seed%2](seed))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if bpmnrules.Fatal(d) != nil {
+			continue
+		}
+		r, err := Compile(d, patterns.Options{Without: Assumptions()[:seed/2%4]}, nil)
+		if err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		plain, g := r.Program.Model.Net, nettest.Explore(r.Classes.Model.Net, 500)
+		if g == nil {
+			continue
+		}
+		explored++
+		for state, marking := range g.Markings {
+			for step := range petri.Transition(plain.NumTransitions()) {
+				if len(g.Edges[state]) == 0 && plain.Enabled(marking, step) {
+					t.Fatalf("seed %d: the classes keep %s from firing, and nothing else can", seed, plain.TransitionName(step))
+				}
+			}
+		}
+	}
+	if explored < 60 {
+		t.Errorf("only %d models were explored", explored)
 	}
 }
 

@@ -151,6 +151,9 @@ func (w *writers) note(n *bpmn.Node) {
 		for _, a := range assignments {
 			if !w.handsOn(n, a) {
 				w.declare(a, v)
+			} else if w.net.relevant[a.name] {
+				w.overlooks = true
+				w.usage(a.name).declared = w.usage(a.name).declared || a.name != a.from.Name
 			}
 		}
 	}
