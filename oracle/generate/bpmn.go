@@ -104,7 +104,7 @@ func (s *tourSearch) pursue(ctx context.Context, g *guide, to *target, passed ma
 	used := map[petri.Transition]int{}
 	reaches := func(t *trial) bool { return t != nil && (!to.required || t.goals[to.goal]) }
 	for attempt := 1; attempt <= maxAttempts && s.hasEffort(ctx); attempt++ {
-		r := g.router(used)
+		r := g.router(used, s.reached)
 		run := r.route(ctx, to.transitions)
 		if run == nil {
 			// The net runs some handlers out of turn, when an engine would not be at rest.

@@ -35,7 +35,7 @@ func TestReachesAllOfABPMNModel(t *testing.T) {
 		},
 		"timers": {
 			Single("start>a>end; soon>b>end; late>c>end", Boundary("soon", "a", false, Timer("PT1H")), Boundary("late", "a", true, Timer("P2D"))),
-			[]string{"wait: "},
+			[]string{"wait: ", "ended: true"},
 		},
 		"results": {
 			Single("start>a>xor1; xor1>[${n < 10}]b>end; xor1>[${n >= 10}]c>xor2; xor2>[${n <= 20}]d>end; xor2>[${n > 20}]e>end"),
@@ -56,8 +56,9 @@ func TestReachesAllOfABPMNModel(t *testing.T) {
 			Single(`start>rate>xor; xor>[= count(risks) > 0]a>end; xor>b>end`, Element("serviceTask", "rate", Flowable+` flowable:class="Rate" flowable:resultVariableName="risks"`)),
 			[]string{"returns: {risks: [0]}"},
 		},
-		"a handler":   {Single("start>a>end", Handler("h", true, Event(bpmn.Message, ""), "b>hend", End("hend"))), nil},
-		"sixty tasks": {Parallel(60), nil},
+		"an undeclared write": {Single("start>a>xor1; xor1>[${ok}]end; xor1>[${!ok}]b>xor2; xor2>[${ok}]c>end; xor2>[${!ok}]end"), []string{"b: {returns: {ok: true}}"}},
+		"a handler":           {Single("start>a>end", Handler("h", true, Event(bpmn.Message, ""), "b>hend", End("hend"))), nil},
+		"sixty tasks":         {Parallel(60), nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := generated(t, saveModel(t, c.model))

@@ -17,8 +17,8 @@ import (
 // planning", 2004), so that concurrency costs it nothing.
 type router struct {
 	net *petri.Net
-	// cost is positive for each transition.
-	cost func(petri.Transition) int64
+	// costs has a positive number for each transition.
+	costs []int64
 	// urgent transitions go before all others.
 	urgent []petri.Transition
 }
@@ -71,7 +71,7 @@ func (r router) route(ctx context.Context, targets []petri.Transition) []petri.T
 			if slices.Contains(plan, t) {
 				open.add(&waypoint{before: w, fired: []petri.Transition{t}}, estimate)
 			} else {
-				open.add(&waypoint{before: w, fired: []petri.Transition{t}}, estimate+r.cost(t))
+				open.add(&waypoint{before: w, fired: []petri.Transition{t}}, estimate+r.costs[t])
 			}
 		}
 		open.add(&waypoint{before: w, fired: r.follow(w.marking, plan)}, 0)
@@ -142,7 +142,7 @@ func (r router) relax(m petri.Marking) relaxation {
 				missing[t]++
 			}
 		}
-		if total[t] = r.cost(t); missing[t] == 0 {
+		if total[t] = r.costs[t]; missing[t] == 0 {
 			ready.add(t, total[t])
 		}
 	}
@@ -179,7 +179,7 @@ func (x relaxation) plan(targets []petri.Transition) (plan []petri.Transition, c
 	plan = append(plan, slices.MinFunc(targets, byRank))
 	planned := map[petri.Transition]bool{}
 	for i := 0; i < len(plan); i++ {
-		cost += x.cost(plan[i])
+		cost += x.costs[plan[i]]
 		for _, a := range x.net.Pre(plan[i]) {
 			if t := x.supplier[a.Place]; x.marking[a.Place] < a.Weight && !planned[t] {
 				plan, planned[t] = append(plan, t), true

@@ -16,7 +16,7 @@ func TestRoutesExistExactlyToTransitionsThatCanFire(t *testing.T) {
 		if graph == nil {
 			continue
 		}
-		r := router{net: n, cost: func(t petri.Transition) int64 { return 1 + int64(t)%3 }}
+		r := router{net: n, costs: slices.Repeat([]int64{1, 5, 2}, n.NumTransitions())}
 		for target := range petri.Transition(n.NumTransitions()) {
 			fires := slices.ContainsFunc(graph.Markings, func(m petri.Marking) bool { return n.Enabled(m, target) })
 			switch run := r.route(t.Context(), []petri.Transition{target}); {

@@ -50,6 +50,8 @@ const (
 	internal = 1
 	message  = 3
 	timer    = 9
+	// beaten is added for a branch that another case takes.
+	beaten = 32
 	// A tour starts another instance, or takes an exception, only if it has to.
 	start     = 1 << 12
 	exception = 1 << 16
@@ -148,7 +150,7 @@ func (g *guide) targets() []*target {
 		}
 		byKey[key].transitions = append(byKey[key].transitions, t)
 	}
-	ways, costs, lengths := g.router(nil).relax(g.net.Initial()), map[*target]int64{}, map[*target]int{}
+	ways, costs, lengths := g.router(nil, nil).relax(g.net.Initial()), map[*target]int64{}, map[*target]int{}
 	for _, t := range all {
 		plan, cost := ways.plan(t.transitions)
 		costs[t], lengths[t] = cost, len(plan)
@@ -160,15 +162,23 @@ func (g *guide) targets() []*target {
 	return all
 }
 
-// router shuns the transitions that earlier tours to the same target have used.
-func (g *guide) router(used map[petri.Transition]int) router {
-	return router{g.net, func(t petri.Transition) int64 { return g.costs[t] << (4 * min(used[t], maxAttempts)) }, g.own}
+// router shuns the transitions that earlier tours to the same target have used. It
+// also prefers branches that have not been reached, which makes for fewer cases.
+func (g *guide) router(used map[petri.Transition]int, reached goals) router {
+	costs := slices.Clone(g.costs)
+	for t := range petri.Transition(len(costs)) {
+		if g.net.TransitionOrigin(t).Decision && reached[g.goalOf(g.Classes.Original(t))] {
+			costs[t] += beaten
+		}
+		costs[t] <<= 4 * min(used[t], maxAttempts)
+	}
+	return router{g.net, costs, g.own}
 }
 
 // finish extends a run until its instances have ended or nothing more is to be done. It
 // leaves loops by taking what it has taken least, and prefers steps that have not been reached.
 func (g *guide) finish(ctx context.Context, run []petri.Transition, used map[petri.Transition]int, reached goals) []petri.Transition {
-	m, rounds := g.net.Initial(), map[petri.Transition]int{}
+	r, m, rounds := g.router(nil, nil), g.net.Initial(), map[petri.Transition]int{}
 	for _, t := range run {
 		m = g.net.Fire(m, t)
 		rounds[g.Classes.Original(t)]++
@@ -182,7 +192,7 @@ func (g *guide) finish(ctx context.Context, run []petri.Transition, used map[pet
 		return key
 	}
 	for ctx.Err() == nil {
-		enabled := g.router(used).moves(m)
+		enabled := r.moves(m)
 		if len(enabled) == 0 {
 			break
 		}
