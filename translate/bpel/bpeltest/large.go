@@ -12,6 +12,8 @@ type Shape struct {
 	Escapes int
 	// Undo makes the handler of that fault compensate what the branches have completed.
 	Undo bool
+	// Private gives each branch variables of its own. Otherwise all read and write the same two.
+	Private bool
 }
 
 // Large returns a process that takes a request, runs long concurrent branches
@@ -45,8 +47,12 @@ func Large(seed uint64, shape Shape) string {
 	for _, branch := range flow.children[:min(shape.Escapes, shape.Branches)] {
 		branch.children = append(branch.children, g.mayThrow("t:fatal"))
 	}
+	for i := 0; shape.Private && i < len(flow.children); i++ {
+		flow.children[i].children = append([]*node{g.activity("receive", g.message()+` variable="x"`)}, flow.children[i].children...)
+		flow.children[i] = g.activity("scope", "", flow.children[i]).with(variables)
+	}
 	const request = ` partnerLink="p" operation="start"`
-	main := g.activity("sequence", "", g.activity("receive", request+` createInstance="yes"`), flow, g.activity("reply", request))
+	main := g.activity("sequence", "", g.activity("receive", request+` variable="x" createInstance="yes"`), flow, g.activity("reply", request))
 	if shape.Escapes == 0 {
 		return process(main)
 	}
@@ -80,7 +86,7 @@ func (g *generator) block(depth int) *node {
 	case n < 7:
 		return g.activity("if", "", g.call(), part("else", "", g.assign())).with(condition)
 	case n < 8:
-		return g.activity("while", "", g.activity("sequence", "", g.call(), g.assign())).with(condition)
+		return g.activity("while", "", g.activity("sequence", "", g.call(), g.activity("assign", "").with(`<copy><from>$y</from><to variable="x"/></copy>`))).with(condition)
 	case n < 9 || depth == 0:
 		alarm := part("onAlarm", "", g.assign()).with("<for>" + duration + "</for>")
 		return g.activity("pick", "", part("onMessage", g.message(), g.call()), alarm)

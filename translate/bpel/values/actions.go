@@ -72,7 +72,7 @@ func newNet(p *process, program *compile.Program) *net {
 }
 
 func (n *net) needs(v *bpel.Variable) {
-	if !n.relevant[v] {
+	if !n.relevant[v] && !n.external[v] {
 		n.relevant[v] = true
 		for _, source := range n.sources[v] {
 			n.needs(source)
@@ -176,6 +176,9 @@ func (n *net) action(ins compile.Inscription) (a classes.Action) {
 	}
 	if len(guard) > 0 {
 		a.Guard = guard
+	}
+	if s != nil {
+		a.Writes = append(a.Writes, n.keys(s, ins.Frame)...)
 	}
 	if s != nil && len(n.watched) > 0 {
 		a.Writes = append(a.Writes, n.flags(s, ins.Frame)...)

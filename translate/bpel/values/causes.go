@@ -2,6 +2,7 @@ package values
 
 import (
 	"fmt"
+	"maps"
 	"math/big"
 	"slices"
 
@@ -33,6 +34,7 @@ type doubts struct {
 	partial map[*bpel.Variable]bool
 	// vague variables may be written by a step of unknown meaning.
 	vague      map[*bpel.Variable]bool
+	writers    map[*bpel.Variable][]*site
 	initiators map[*bpel.CorrelationSet]int
 	// leniency, if set, says why no variable has to be written before it is read.
 	leniency string
@@ -45,6 +47,9 @@ func (d *doubts) survey() {
 		for _, a := range v.accesses {
 			d.assembled[a.variable] = d.assembled[a.variable] || a.mode >= writes && v.op != compile.Receive && v.op != compile.Response
 			d.vague[a.variable] = d.vague[a.variable] || a.mode == mayWrite
+			if a.mode >= writes {
+				d.writers[a.variable] = append(d.writers[a.variable], v.site)
+			}
 		}
 		for _, c := range v.correlations {
 			if c.Initiate != bpel.InitiateNo {
@@ -64,6 +69,30 @@ func (d *doubts) survey() {
 	}
 	if d.source.Abstract {
 		d.leniency = "an abstract process may leave out the steps that write its variables and initiate its correlation sets"
+	}
+}
+
+// A variable is contended if so many branches of one flow write it so often. Its classes would
+// tie all the branches together, and hardly one would last from a write to a test.
+const contendingBranches, contendingWrites = 8, 64
+
+func (d *doubts) findContended() {
+	for _, v := range d.source.Variables {
+		if len(d.writers[v]) < contendingWrites || !slices.Contains(d.decisive, v) {
+			continue
+		}
+		branches, seen := map[bpel.Activity]int{}, map[bpel.Activity]bool{}
+		for _, s := range d.writers[v] {
+			for at := s.activity; at != v.Scope && at != nil && !seen[at] && s.op != compile.Opaque; at = at.Base().Parent {
+				if _, branch := at.Base().Parent.(*bpel.Flow); branch {
+					branches[at.Base().Parent]++
+				}
+				seen[at] = true
+			}
+		}
+		if slices.ContainsFunc(slices.Collect(maps.Values(branches)), func(n int) bool { return n >= contendingBranches }) {
+			d.contended = append(d.contended, v)
+		}
 	}
 }
 

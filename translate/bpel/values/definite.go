@@ -34,8 +34,13 @@ type process struct {
 	// decisive lists the variables that conditions read, and sources those that are copied to each.
 	decisive []*bpel.Variable
 	sources  map[*bpel.Variable][]*bpel.Variable
+	// keyed has a variable of the messages that use each correlation set, and keepers
+	// one that holds the initiating message for as long as the set lives.
+	keyed, keepers map[*bpel.CorrelationSet]*bpel.Variable
 	// external variables are kept outside the process, and may change at any time.
 	external map[*bpel.Variable]bool
+	// contended lists the variables that are treated as external because too many branches write them.
+	contended []*bpel.Variable
 	// doubtful variables may be read before they are written.
 	doubtful map[*bpel.Variable]bool
 	// assembled variables are written by copies, and so need not fit their schemas.
@@ -98,11 +103,16 @@ func analyse(source *bpel.Process, options patterns.Options) *process {
 		p.external[v] = !v.Implicit && source.UnknownOf(v.Node) != nil
 	}
 	p.run(source.Scope, new(big.Int))
-	d := doubts{process: p, partial: map[*bpel.Variable]bool{}, vague: map[*bpel.Variable]bool{}, initiators: map[*bpel.CorrelationSet]int{}}
+	d := doubts{process: p, writers: map[*bpel.Variable][]*site{}, partial: map[*bpel.Variable]bool{}, vague: map[*bpel.Variable]bool{}, initiators: map[*bpel.CorrelationSet]int{}}
 	d.survey()
+	d.shareKeys()
+	d.findContended()
 	for _, v := range p.visits {
 		d.reads(v.site, v.set)
 		d.correlations(v.site, v.set)
+	}
+	for _, v := range p.contended {
+		p.external[v] = true
 	}
 	return p
 }

@@ -38,6 +38,8 @@ func (p *process) rulesOut(s *site, fault xml.Name) bool {
 	case !bpel.IsStandardFault(fault):
 		// A handler for what the process throws itself is no sign that a partner sends it, against its WSDL.
 		return invoke != nil && invoke.Operation != nil && p.thrown[fault]
+	case fault.Local == "uninitializedPartnerRole": // the deployment gives the address
+		return invoke != nil && invoke.PartnerLink.InitializePartnerRole == ""
 	case fault.Local == "correlationViolation":
 		// A message whose values differ from those of a set is not routed to the instance.
 		return !s.unsure && !slices.ContainsFunc(s.correlations, func(c bpel.Correlation) bool { return c.Initiate != bpel.InitiateYes && s.op != compile.Receive })

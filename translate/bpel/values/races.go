@@ -34,8 +34,8 @@ func (p *process) races(program *compile.Program) error {
 				continue
 			}
 			home, _ := p.home(u.frame, &a.variable.Declaration, a.variable.Catch)
-			key := address{home, a.variable}
-			for _, other := range uses[key] {
+			at := address{home, a.variable}
+			for _, other := range uses[at] {
 				if pairs++; pairs%pollInterval == 0 {
 					if err := p.options.Afford(0); err != nil {
 						return err
@@ -62,8 +62,8 @@ func (p *process) races(program *compile.Program) error {
 					*when = both
 				}
 			}
-			if next := (use{u, access{mode: a.mode, part: a.part}}); !slices.Contains(uses[key][max(len(uses[key])-len(u.accesses), 0):], next) {
-				uses[key] = append(uses[key], next)
+			if next := (use{u, access{mode: a.mode, part: a.part}}); !slices.Contains(uses[at][max(len(uses[at])-len(u.accesses), 0):], next) {
+				uses[at] = append(uses[at], next)
 			}
 		}
 	}

@@ -38,21 +38,29 @@ type timing struct {
 // maxOrdered is the number of timers of one construct up to which they are ordered.
 const maxOrdered = 32
 
-// timings returns the timers of an activity whose delays are constant and positive.
+// presentYear is one that has surely begun. The clock is not asked, so that a verdict does not change with it.
+const presentYear = 2025
+
+// timings returns the timers of an activity whose delays are constant, or whose deadlines are past.
 func (n *net) timings(a bpel.Activity) (all []timing) {
 	for _, timer := range timers(a) {
-		delay := cmp.Or(timer.For, timer.RepeatEvery)
-		if timer.Until != nil || syntaxOf(delay) == nil {
+		e := cmp.Or(timer.For, timer.Until, timer.RepeatEvery)
+		if syntaxOf(e) == nil {
 			continue
 		}
-		text := n.evaluator(delay, n.program.Frames[0]).constant(syntaxOf(delay).Root)
-		if text == nil {
+		constant := n.evaluator(e, n.program.Frames[0]).constant(syntaxOf(e).Root)
+		if constant == nil {
 			continue
 		}
-		if d, err := xsd.ParseDuration(strings.TrimSpace(text.String())); err == nil && d.Sign() > 0 {
+		text := strings.TrimSpace(constant.String())
+		if e == timer.Until {
+			if deadline, err := xsd.ParseDeadline(text); err == nil && deadline.Time.Year() < presentYear {
+				all = append(all, timing{timer, a, 0, 0})
+			}
+		} else if d, err := xsd.ParseDuration(text); err == nil {
 			const day = 24 * 60 * 60
 			seconds := float64(d.Seconds) + float64(d.Nanoseconds)/1e9
-			all = append(all, timing{timer, a, seconds + float64(d.Months)*28*day, seconds + float64(d.Months)*31*day})
+			all = append(all, timing{timer, a, max(seconds+float64(d.Months)*28*day, 0), max(seconds+float64(d.Months)*31*day, 0)})
 		}
 	}
 	return all[:min(len(all), maxOrdered)]
@@ -94,7 +102,7 @@ func (n *net) orderAmong(t timing, own []timing) {
 	if n.relaxed {
 		return
 	}
-	if isScope {
+	if isScope && t.least > 0 {
 		if last, ok := prompt(steps(scope.Body), true); ok {
 			n.await(t, last, scope)
 			n.prompt = true
@@ -198,7 +206,7 @@ func (n *net) orderBranches(flow *bpel.Flow) {
 			if n.prompt = true; !goesOn {
 				last = first.expiry()
 			}
-			if n.await(second.timing, last, flow.Enclosing); !second.shielded {
+			if n.await(second.timing, last, flow.Enclosing); !second.shielded && first.least > 0 {
 				n.await(first.timing, action{op: compile.Arm, activity: second.activity}, flow.Enclosing)
 			}
 		}

@@ -8,6 +8,7 @@
 package values
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/petrel/petrel/patterns"
@@ -90,6 +91,10 @@ func (p *process) translate(tests []string) (*compile.Program, *classes.Net, err
 	}
 	if err != nil {
 		return nil, nil, err
+	}
+	for _, v := range p.contended {
+		text := fmt.Sprintf("too many parallel branches write %q for its classes to be kept: each test of it is decided afresh", v.Name)
+		program.Model.Abstractions = append(program.Model.Abstractions, petri.Remark{Text: text})
 	}
 	net, err := p.classes(program, tests)
 	return program, net, err
