@@ -17,10 +17,9 @@ func Process(content string) string {
 	return `<process name="test" targetNamespace="urn:test" xmlns="` + bpel.Namespace20 + `" xmlns:bpel="` + bpel.Namespace20 + `"
  xmlns:xsd="http://www.w3.org/2001/XMLSchema" xmlns:t="urn:test">
 <partnerLinks>` + partnerLink + `</partnerLinks>
-` + variables + "\n" + content + "\n</process>\n"
+<variables><variable name="x" type="xsd:int"/><variable name="y" type="xsd:int"/></variables>
+` + content + "\n</process>\n"
 }
-
-const variables = `<variables><variable name="x" type="xsd:int"/><variable name="y" type="xsd:int"/></variables>`
 
 const partnerLink = `<partnerLink name="p" partnerLinkType="t:p" myRole="me" partnerRole="you"/>`
 

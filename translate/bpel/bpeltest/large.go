@@ -12,8 +12,6 @@ type Shape struct {
 	Escapes int
 	// Undo makes the handler of that fault compensate what the branches have completed.
 	Undo bool
-	// Private gives each branch variables of its own. Otherwise all read and write the same two.
-	Private bool
 }
 
 // Large returns a process that takes a request, runs long concurrent branches
@@ -46,10 +44,6 @@ func Large(seed uint64, shape Shape) string {
 	}
 	for _, branch := range flow.children[:min(shape.Escapes, shape.Branches)] {
 		branch.children = append(branch.children, g.mayThrow("t:fatal"))
-	}
-	for i := 0; shape.Private && i < len(flow.children); i++ {
-		flow.children[i].children = append([]*node{g.activity("receive", g.message()+` variable="x"`)}, flow.children[i].children...)
-		flow.children[i] = g.activity("scope", "", flow.children[i]).with(variables)
 	}
 	const request = ` partnerLink="p" operation="start"`
 	main := g.activity("sequence", "", g.activity("receive", request+` variable="x" createInstance="yes"`), flow, g.activity("reply", request))

@@ -54,7 +54,8 @@ func Track(source *bpel.Process, options patterns.Options, tests []string) (*com
 // relax returns the net in which an activity must be dead to be called so, or nil if that is the same. What
 // only follows a fault that is reported anyway is not dead, nor a precaution against what is assumed away.
 func (p *process) relax(program *compile.Program, net *classes.Net) (_ *petri.Model, err error) {
-	if !net.AssumesKnownValues() && len(p.causes) == 0 && !program.Spared && !p.narrows && !p.timed {
+	spared := program.Spared && slices.ContainsFunc(net.Model.Process.Activities, func(a petri.Activity) bool { return len(a.Starts) == 0 })
+	if !net.AssumesKnownValues() && len(p.causes) == 0 && !spared && !p.narrows && !p.timed {
 		return nil, nil
 	}
 	if p.relaxed = true; len(p.causes) > 0 || program.Spared {
