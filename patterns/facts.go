@@ -35,8 +35,8 @@ const (
 
 // A Loop is one instance of a loop. See [petri.Loop].
 type Loop struct {
-	Repeats []*Transition
-	Proved  bool
+	Repeats, Entries []*Transition
+	Proved           bool
 
 	element *petri.Element
 	exits   []*Transition
@@ -201,8 +201,9 @@ func (r *Result) process() *petri.Process {
 		for _, l := range same {
 			merged.Exits = append(merged.Exits, r.Transitions(l.exits...)...)
 			merged.Repeats = append(merged.Repeats, r.Transitions(l.Repeats...)...)
+			merged.Entries = append(merged.Entries, r.Transitions(l.Entries...)...)
 		}
-		if endless || len(merged.Exits) > 0 {
+		if endless || len(merged.Exits)+len(merged.Repeats) > 0 {
 			p.Loops = append(p.Loops, merged)
 		}
 	}

@@ -35,6 +35,7 @@ func TestTheManualHasTheFigures(t *testing.T) {
 	for i, options := range []translate.Options{
 		{Faults: translate.AllFaults, NoPrune: true}, {Faults: translate.AllFaults}, {Faults: translate.DeclaredFaults}, {Faults: translate.NoFaults},
 	} {
+		options.Data = translate.IgnoreData
 		model, err := translate.File("purchase-order.bpel", options)
 		if err != nil {
 			t.Fatal(err)

@@ -17,7 +17,7 @@ func decide(t *testing.T, file string, faults translate.Faults, reduce check.Red
 	if err != nil || len(formulas) != 6 {
 		t.Fatal(len(formulas), err)
 	}
-	options := translate.Options{Faults: faults}
+	options := translate.Options{Faults: faults, Data: translate.IgnoreData}
 	for _, f := range formulas {
 		options.Observe = append(options.Observe, f.Activities()...)
 	}

@@ -86,15 +86,16 @@ func Handle(f patterns.Fragment, e Events, activity patterns.Pattern) {
 	activity(f.Branch(fork).Between(start, done).StoppedAt(f.Alias(done)))
 	disable := f.Transition("disable").From(done, listening).To(closing)
 	e.release(disable)
+	var entries []*patterns.Transition
 	if e.After == nil {
 		e.listen(f.Between(f.Initial, start), func(t *patterns.Transition) {
 			if !t.Stopping() {
-				t.To(listening)
+				entries = append(entries, t.To(listening))
 			}
 		})
 	} else {
 		pending, deaf := f.Place("pending"), f.Place("deaf")
-		patterns.Empty(f.Between(f.Initial, start), "begin", patterns.Label{}).To(pending)
+		entries = append(entries, patterns.Empty(f.Between(f.Initial, start), "begin", patterns.Label{}).To(pending))
 		e.listen(f.Branch(fork).Between(pending, listening).StoppedAt(deaf), func(t *patterns.Transition) { t.Reads(e.After.set) })
 		f.Transition("disable").From(done, pending).To(closing)
 		f.Transition("disable").From(done, deaf).To(closing)
@@ -111,7 +112,8 @@ func Handle(f patterns.Fragment, e Events, activity patterns.Pattern) {
 			}
 		}
 		if h.Repeats && !h.Unrolled {
-			f.Draft().Loop(h.Element, disable).Repeats = starts
+			loop := f.Draft().Loop(h.Element, disable)
+			loop.Repeats, loop.Entries = starts, entries
 		}
 	}
 	end := f.Branch(fork)

@@ -45,11 +45,11 @@ func Repeat(f patterns.Fragment, l Loop) {
 		// Without a count, every test but the first may go either way.
 		l.Max = Unbounded
 		start, test := f.Place("round"), f.Place("test")
-		_, first := l.test(f, f.Initial, start, 0)
+		entries, first := l.test(f, f.Initial, start, 0)
 		l.Body(f.Between(start, test))
 		again, later := l.test(f, test, start, max(l.Min, 1))
 		loop := f.Draft().Loop(f.Element(), append(first, later...)...)
-		loop.Repeats, loop.Proved = again, l.Finite
+		loop.Repeats, loop.Entries, loop.Proved = again, entries, l.Finite
 	}
 }
 

@@ -51,7 +51,9 @@ func TestBetsyProcessesTerminate(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if result := verdicts(t, model, check.Terminates)[0]; result.Verdict != check.Holds {
+			// This one counts up from 1 until it equals its input, which may be 0.
+			endless := filepath.Base(path) == "RepeatUntilEquality.bpel"
+			if result := verdicts(t, model, check.Terminates)[0]; result.Verdict == check.Unknown || (result.Verdict == check.Violated) != endless {
 				t.Errorf("%s with faults %s: %v %s", path, faults, result.Verdict, result.Reason)
 			}
 		}

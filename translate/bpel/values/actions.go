@@ -321,6 +321,9 @@ func (n *net) holds(c *cause, ins compile.Inscription) classes.Condition {
 	return append(all, cases)
 }
 
+// maxEarlier bounds the conditions before its own that a branch needs to be false.
+const maxEarlier = 256
+
 // decision returns when conditions have the result that ins stands for.
 func (n *net) decision(a *classes.Action, ins compile.Inscription) classes.Condition {
 	var own *bpel.Expression
@@ -347,11 +350,11 @@ func (n *net) decision(a *classes.Action, ins compile.Inscription) classes.Condi
 		return not(n.condition(own, ins.Frame))
 	}
 	choice := ins.Activity.(*bpel.If)
-	for _, b := range choice.Branches[:min(ins.Choice+1, len(choice.Branches))] {
+	for _, b := range choice.Branches[max(ins.Choice-maxEarlier, 0):min(ins.Choice+1, len(choice.Branches))] {
 		rivals = append(rivals, n.condition(b.Condition, ins.Frame))
 	}
-	if ins.Choice < len(rivals) {
-		return classes.And{not(classes.Or(rivals[:ins.Choice])), rivals[ins.Choice]}
+	if last := len(rivals) - 1; ins.Choice < len(choice.Branches) {
+		return classes.And{not(classes.Or(rivals[:last])), rivals[last]}
 	}
 	if choice.Else == nil && assumes {
 		a.Exhaustive = exhaustive(rivals)

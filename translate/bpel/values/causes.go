@@ -169,9 +169,16 @@ func (d *doubts) writtenEarlier(s *site, read access) bool {
 	})
 }
 
+// maxCases bounds the conditional reads of one variable in one step that are followed.
+const maxCases = 32
+
 func (d *doubts) unset(s *site, a access, slots []slot) {
 	if i := slices.IndexFunc(s.causes, func(c *cause) bool { return slices.Equal(c.slots, slots) }); i >= 0 {
-		s.causes[i].cases = append(s.causes[i].cases, a.when)
+		if c := s.causes[i]; len(c.cases) < maxCases || a.when == nil {
+			c.cases = append(c.cases, a.when)
+		} else if !slices.Contains(c.cases, nil) {
+			s.unsure = true
+		}
 		return
 	}
 	what := fmt.Sprintf("%q", a.variable.Name)

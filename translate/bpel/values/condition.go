@@ -145,7 +145,7 @@ func (e evaluator) operand(term xpath.Term) operand {
 		}
 	case *xpath.Binary:
 		if term.Operator == xpath.Add || term.Operator == xpath.Subtract {
-			o = e.sum(term)
+			return e.sum(term)
 		}
 	}
 	if !o.located() {
@@ -178,15 +178,17 @@ func counted(s selection) operand {
 
 // sum returns a value with a constant added or taken away.
 func (e evaluator) sum(b *xpath.Binary) operand {
-	left, right := b.Left, b.Right
-	if _, literal := bare(left).(xpath.Literal); literal && b.Operator == xpath.Add {
+	left, right := e.operand(b.Left), e.operand(b.Right)
+	if left.constant != nil && right.constant != nil {
+		return operand{constant: xpath.Number(xpath.Calculate(b.Operator, left.constant.Number(), right.constant.Number()))}
+	}
+	if left.constant != nil && b.Operator == xpath.Add {
 		left, right = right, left
 	}
-	add := number(e.operand(right).constant)
-	if add == nil {
+	o, add := converted(left, true), number(right.constant)
+	if add == nil || !o.located() {
 		return operand{}
 	}
-	o := converted(e.operand(left), true)
 	if b.Operator == xpath.Subtract {
 		add.Neg(add)
 	}
@@ -357,6 +359,9 @@ func (e evaluator) relate(left operand, op xpath.Operator, right operand) classe
 	return classes.Relate{Left: e.location(left.selection), Relation: relation(op), Right: e.location(right.selection), Offset: offset}
 }
 
+// maxExhaustive keeps the values of a split within what classes tell apart.
+const maxExhaustive = 64
+
 // exhaustive returns the location, if any, between two or more values of which the
 // conditions choose by equality alone.
 func exhaustive(conditions []classes.Condition) []classes.Location {
@@ -376,7 +381,7 @@ func exhaustive(conditions []classes.Condition) []classes.Location {
 		}
 		return false
 	}
-	if len(conditions) < 2 || !equality(classes.Or(conditions)) || len(values) < 2 {
+	if len(conditions) < 2 || len(conditions) > maxExhaustive || !equality(classes.Or(conditions)) || len(values) < 2 {
 		return nil
 	}
 	return []classes.Location{at}

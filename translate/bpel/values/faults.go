@@ -52,7 +52,7 @@ func (p *process) rulesOut(s *site, fault xml.Name) bool {
 // infallible reports whether the expressions, queries and copies of a site succeed on variables that are set.
 func (p *process) infallible(s *site) bool {
 	for _, c := range s.correlations {
-		if !p.carries(s.message(), c.Set) {
+		if !p.carries(s, c.Set) {
 			return false
 		}
 	}
@@ -74,8 +74,16 @@ func (s *site) message() *bpel.Variable {
 	return s.accesses[0].variable
 }
 
-func (p *process) carries(v *bpel.Variable, set *bpel.CorrelationSet) bool {
-	return v != nil && !slices.ContainsFunc(set.Properties, func(name xml.Name) bool { return !p.certain(p.property(v, name)) })
+// carries reports whether the message of a site has the properties of a set.
+func (p *process) carries(s *site, set *bpel.CorrelationSet) bool {
+	v, incoming := s.message(), s.op == compile.Receive || s.op == compile.Response
+	if p.trustsSchemas = p.trustsSchemas || incoming; v == nil {
+		return incoming
+	}
+	return !slices.ContainsFunc(set.Properties, func(name xml.Name) bool {
+		at := p.property(v, name)
+		return at.optional || !incoming && !p.certain(at)
+	})
 }
 
 // certain reports whether a selection is exactly one node.
