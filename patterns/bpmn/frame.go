@@ -106,7 +106,7 @@ func (f Frame) Forget(final Arcs, handOn map[*Place]*Place) Arcs {
 		if next := handOn[p]; next != nil {
 			f.Step("hand-on", Read(closing), Take(p), Put(next))
 		} else {
-			f.Step("forget", Read(closing), Take(p), Empty(p.outlasts...))
+			f.Step("forget", Read(closing), Take(p))
 		}
 	}
 	f.Step("close", Take(closing), Clear(f.facts), final)
@@ -116,11 +116,8 @@ func (f Frame) Forget(final Arcs, handOn map[*Place]*Place) Arcs {
 // Counter adds a status place that counts up to keep and drops what comes beyond,
 // so that nobody waits to put a token there. If dropping can matter, cut says
 // so, and counts as reached from then on.
-func (f Frame) Counter(role string, keep int, cut *Cut) *Place { return f.counter(role, keep, 1, cut) }
-
-// counter is a [Frame.Counter] on which one step may put up to burst tokens.
-func (f Frame) counter(role string, keep, burst int, cut *Cut) *Place {
-	p := f.Status(role, AtMost(keep+burst))
+func (f Frame) Counter(role string, keep int, cut *Cut) *Place {
+	p := f.Status(role, AtMost(keep+1))
 	spill := Join(Read(p).Times(keep+1), Take(p))
 	if cut == nil {
 		f.Step(role+"-spill", spill)

@@ -2,49 +2,41 @@ package bpmn
 
 import "github.com/petrel/petrel/petri"
 
-// A Monitor tells whether an activity starts twice out of one firing of a split.
-// Tokens have no identity, so it counts, and holds its peace once a second firing or a
-// token from elsewhere could account for a start. It never disables a step for good.
+// A Monitor tells whether an activity starts twice out of one firing of a split. Tokens have
+// no identity, so it may watch a firing that finds the way to the activity empty, and must stop before
+// another token comes that way. It can stop at any time, so it disables no step for good,
+// and it adds no state to a net in which the split sends one token at a time.
 type Monitor struct {
-	// Start goes with each start of the activity, Fire with each firing of the split, Branch with
-	// each token that this sends towards the activity, and Enter with each other token that comes that way.
-	Start, Fire, Branch, Enter Arcs
+	// Offer goes with a firing that is about to send several tokens. Watch is in its place where the way must be empty.
+	Offer, Watch Arcs
+	// Idle goes with each firing of the split and each other token. A start of the activity has Idle or Count.
+	Idle, Count Arcs
 	// Twice is the predicate, over the draft, that it has happened.
 	Twice petri.Predicate
-
-	frame           Frame
-	effects, causes []*Place
 }
 
-// NewMonitor draws a monitor. One step fires Branch and Enter at most so many times.
-// If branches is 0, the split always takes several.
-func NewMonitor(f Frame, branches, entries int) *Monitor {
-	// Effects come first, since a stopped region drains its places in order.
-	starts := f.counter("starts", 2, 1, nil)
-	m := &Monitor{Start: Put(starts), frame: f, effects: []*Place{starts}}
-	twice := petri.And{starts.AtLeast(2)}
-	if branches > 0 {
-		taken := f.counter("branches-taken", 2, branches, nil)
-		m.Branch, m.effects, twice = Put(taken), append(m.effects, taken), append(twice, taken.AtLeast(2))
+// NewMonitor draws a monitor for the places of way.
+func NewMonitor(f Frame, way *Group) *Monitor {
+	f.facts = nil // it tidies up by itself
+	offered, watching, starts := f.Status("offered", AtMost(1)), f.Status("watching", AtMost(1)), f.Status("starts", AtMost(2))
+	m := &Monitor{
+		Offer: Put(offered), Watch: Join(Put(watching), Empty(starts)),
+		Idle: Empty(watching), Count: Join(Read(watching), Put(starts)), Twice: starts.AtLeast(2),
 	}
-	excuse := func(role string, enough, burst int) Arcs {
-		p := f.counter(role, enough, burst, nil)
-		p.outlasts, m.causes, twice = m.effects, append(m.causes, p), append(twice, petri.Not{Operand: p.AtLeast(enough)})
-		return Put(p)
-	}
-	if m.Fire = excuse("split-fired", 2, 1); entries > 0 {
-		m.Enter = excuse("other-tokens", 1, entries)
-	}
-	m.Twice = twice
+	f.Step("watch", Take(offered), Clear(way), m.Watch)
+	f.Step("decline", Take(offered))
+	f.Step("stop-watching", Take(watching))
+	f.Step("forget-start", Take(starts), m.Idle)
 	return m
 }
 
-// Rearm lets m start afresh whenever no token is on the way, so that it sees later firings of the split too.
-func (m *Monitor) Rearm(way ...*Group) {
-	for _, p := range m.effects {
-		m.frame.Step(p.role+"-rearm", Take(p), Clear(way...))
+// Watched returns the alternatives that a start of an activity has under its monitors. It
+// counts for one at a time, which loses nothing, since each can watch alone.
+func Watched(monitors []*Monitor) []Arcs {
+	alternatives := []Arcs{{}}
+	for _, m := range monitors {
+		alternatives = append(alternatives, m.Count)
+		alternatives[0] = Join(alternatives[0], m.Idle)
 	}
-	for _, p := range m.causes {
-		m.frame.Step(p.role+"-rearm", Take(p), Clear(way...), Empty(m.effects...))
-	}
+	return alternatives
 }

@@ -59,8 +59,6 @@ type Place struct {
 	arms bool
 	// awaited is set if a stopped region waits for the token instead of draining it.
 	awaited bool
-	// outlasts is the fact that must be forgotten before this one.
-	outlasts []*Place
 	// observed places have an inscription on each step that changes them.
 	observed petri.Inscription
 	tested   bool

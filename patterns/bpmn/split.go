@@ -25,18 +25,31 @@ func Split(f Frame, branches []Branch, otherwise *Option, deciding *Group) Arcs 
 	} else {
 		f = f.Collecting(deciding)
 	}
-	return Join(begin, decide(f, branches, fallBack(f, otherwise, end), end))
+	return Join(begin, decide(f, branches, fallBack(f, otherwise, end), end, Arcs{}))
 }
 
-// HeldSplit is a [Split] that sends no token on, not even those of always, before it has decided
-// all branches. Otherwise one could run ahead and change what the next condition reads.
-// The group testing is marked only between its tests, which wait for nothing.
-func HeldSplit(f Frame, always Arcs, branches []Branch, otherwise *Option, deciding, testing *Group) Arcs {
+// A HeldSplit is a [Split] that sends no token on before it has decided all
+// branches. Otherwise one could run ahead and change what the next condition reads.
+type HeldSplit struct {
+	// Always are the flows without a condition.
+	Always    []Arcs
+	Branches  []Branch
+	Otherwise *Option
+	// Several fires before the tokens go, if there may be more than one.
+	Several Arcs
+	// Deciding is as for [Split]. Testing is marked only between the tests, which wait for no token of control.
+	Deciding, Testing *Group
+}
+
+// Draw returns the arcs that begin the split.
+func (s HeldSplit) Draw(f Frame) Arcs {
 	f = f.Holding(AtMost(1))
-	splitting := f.Collecting(deciding).Place("splitting")
-	end := Join(Take(splitting), always)
-	release := end
-	branches = slices.Clone(branches)
+	splitting := f.Collecting(s.Deciding).Place("splitting")
+	begin, end, second := Put(splitting), Join(Take(splitting), Join(s.Always...)), s.Several
+	if len(s.Always) > 0 {
+		begin, second = Join(begin, s.Several), Arcs{}
+	}
+	release, branches := end, slices.Clone(s.Branches)
 	for i, b := range slices.Backward(branches) {
 		role := "branch" + strconv.Itoa(i+1)
 		chosen, turn := f.Place(role+"-chosen"), f.Place(role+"-turn")
@@ -44,7 +57,7 @@ func HeldSplit(f Frame, always Arcs, branches []Branch, otherwise *Option, decid
 		f.Step(role+"-pass-over", Take(turn), Empty(chosen), release)
 		branches[i].Arcs, release = Put(chosen), Put(turn)
 	}
-	return Join(Put(splitting), decide(f.Collecting(testing), branches, fallBack(f, otherwise, end), release))
+	return Join(begin, decide(f.Collecting(s.Testing), branches, fallBack(f, s.Otherwise, end), release, second))
 }
 
 // fallBack returns the arcs that lead to otherwise and end, or nil if there is no such option.
@@ -56,7 +69,8 @@ func fallBack(f Frame, otherwise *Option, end Arcs) *Arcs {
 }
 
 // decide draws the tests of a split. They lead to some if a branch has been taken, and else to otherwise.
-func decide(f Frame, branches []Branch, otherwise *Arcs, some Arcs) (none Arcs) {
+// Each branch that is taken after another also fires further.
+func decide(f Frame, branches []Branch, otherwise *Arcs, some, further Arcs) (none Arcs) {
 	if otherwise != nil {
 		none = *otherwise
 	}
@@ -68,10 +82,10 @@ func decide(f Frame, branches []Branch, otherwise *Arcs, some Arcs) (none Arcs) 
 			f.Step(role+"-skip", Take(first), none).Label(b.Skip)
 		}
 		if none = Put(first); i > 0 {
-			further := f.Place(role + "-further")
-			f.Step(role+"-take-too", Take(further), b.Arcs, some).Label(b.Take)
-			f.Step(role+"-skip-too", Take(further), some).Label(b.Skip)
-			some = Put(further)
+			next := f.Place(role + "-further")
+			f.Step(role+"-take-too", Take(next), b.Arcs, further, some).Label(b.Take)
+			f.Step(role+"-skip-too", Take(next), some).Label(b.Skip)
+			some = Put(next)
 		}
 	}
 	return none

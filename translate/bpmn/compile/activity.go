@@ -43,10 +43,12 @@ func (s *scope) drawActivity(n *bpmn.Node, inputs []*pattern.Place, received boo
 			f.Step("drop", pattern.Take(waiting), pattern.Read(s.gate.Closed))
 		}
 	}
-	starting := pattern.Join(s.starting(s.context, n), s.onStart[n.Vertex])
+	starting := s.starting(s.context, n)
 	for _, in := range inputs {
 		for _, way := range ways {
-			f.Step("start", pattern.Take(in).Times(n.StartQuantity), s.gate.Enter, starting, way).Label(l)
+			for _, watched := range pattern.Watched(s.nodes[n.Vertex].monitors) {
+				f.Step("start", pattern.Take(in).Times(n.StartQuantity), s.gate.Enter, starting, way, watched).Label(l)
+			}
 		}
 		drop(in)
 		// It is a performer who picks the next activity, and not the engine (13.3.5).

@@ -130,12 +130,16 @@ func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs
 	case s.mayFindNoFlow(n) || len(branches) == 0:
 		otherwise = new(s.noFlow(n, Pass))
 	}
-	if len(branches) == 0 && otherwise.Label == (label{}) {
-		return pattern.Join(append(always, otherwise.Arcs)...)
-	}
 	drawn := &s.nodes[n.Vertex]
-	if len(branches) > 0 && len(branches)+len(always) > 1 && !sketched && (s.tracksData() || s.env.observesAll()) {
-		return pattern.HeldSplit(drawn.frame, pattern.Join(always...), branches, otherwise, &drawn.deciding, s.testers.add(n))
+	several, monitored := s.onSeveral[n.Vertex]
+	readsData := len(branches) > 0 && len(branches)+len(always) > 1 && !sketched && (s.tracksData() || s.env.observesAll())
+	switch {
+	case readsData, monitored && !state.Resetting:
+		return pattern.HeldSplit{
+			Always: always, Branches: branches, Otherwise: otherwise, Several: several, Deciding: &drawn.deciding, Testing: s.testers.add(n),
+		}.Draw(drawn.frame)
+	case len(branches) == 0 && otherwise.Label == (label{}):
+		return pattern.Join(append(always, otherwise.Arcs)...)
 	}
 	return pattern.Join(append(always, pattern.Split(drawn.frame, branches, otherwise, &drawn.deciding))...)
 }
@@ -175,7 +179,7 @@ func (s *scope) upstream(join *bpmn.Node) (upstream []pattern.Upstream, separate
 		}
 	}
 	for _, n := range splitting {
-		if n.Type != bpmn.ExclusiveGateway && len(n.Out) > 1 && slices.ContainsFunc(n.Out, structure.Chooses) {
+		if _, held := s.onSeveral[n.Vertex]; held || n.Type != bpmn.ExclusiveGateway && len(n.Out) > 1 && slices.ContainsFunc(n.Out, structure.Chooses) {
 			upstream = append(upstream, pattern.Upstream{Places: &s.nodes[n.Vertex].deciding})
 		}
 	}

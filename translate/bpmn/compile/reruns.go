@@ -17,7 +17,7 @@ func (s *scope) monitorReruns() (finish func()) {
 		return func() {}
 	}
 	reruns := s.reruns()
-	monitors := make([]*pattern.Monitor, len(reruns))
+	ways := make([]pattern.Group, len(reruns))
 	for i, r := range reruns {
 		if s.net.Spend(len(r.Way.Flows) / 16); s.net.TooLarge() {
 			return func() {}
@@ -26,46 +26,29 @@ func (s *scope) monitorReruns() (finish func()) {
 			s.net.Draft.Hazard(noDoubleRuns, r.Activity.Element, s.describeRerun(r), s.meetAround(r))
 			continue
 		}
-		branches := 0
-		if slices.ContainsFunc(r.Branches, structure.Chooses) {
-			branches = len(r.Branches)
+		m := pattern.NewMonitor(s.pattern.Body.For(r.Activity.Element), &ways[i])
+		watched := &s.nodes[r.Activity.Vertex]
+		watched.monitors = append(watched.monitors, m)
+		if s.whenLeft(r.Entries, m.Idle); r.Split == nil || isStartGateway(r.Split) {
+			s.onOpen = pattern.Join(s.onOpen, m.Watch)
+		} else {
+			s.whenLeft(structure.Part{Nodes: []*bpmn.Node{r.Split}}, m.Idle)
+			s.onSeveral[r.Split.Vertex] = pattern.Join(s.onSeveral[r.Split.Vertex], m.Offer)
 		}
-		m := pattern.NewMonitor(s.pattern.Body.For(r.Activity.Element), branches, burst(r.Entries))
-		monitors[i], s.onStart[r.Activity.Vertex] = m, pattern.Join(s.onStart[r.Activity.Vertex], m.Start)
-		if r.Split != nil {
-			s.whenLeft(structure.Part{Nodes: []*bpmn.Node{r.Split}}, m.Fire)
-		}
-		s.whenLeft(structure.Part{Flows: r.Branches}, m.Branch)
-		s.whenLeft(r.Entries, m.Enter)
 		s.net.Draft.Hazard(noDoubleRuns, r.Activity.Element, s.describeRerun(r), m.Twice)
 	}
 	return func() {
 		for i, r := range reruns {
-			if monitors[i] == nil || r.Split == nil || s.Passes(r.Split.Vertex) == 1 {
-				continue
-			}
-			way := slices.Concat(s.placesOf(r.Way), s.placesOf(r.Entries))
+			ways[i].Places = slices.Concat(s.placesOf(r.Way), s.placesOf(r.Entries))
 			if early := s.nodes[r.Activity.Vertex].early; early != nil {
-				way = append(way, early)
+				ways[i].Places = append(ways[i].Places, early)
 			}
-			monitors[i].Rearm(&pattern.Group{Places: way}, &s.nodes[r.Split.Vertex].deciding)
 		}
 	}
 }
 
-// burst bounds how many of the entries one step takes. It leaves at most
-// two nodes: a throw, and the boundary event that catches it.
-func burst(entries structure.Part) int {
-	most, from := 1, map[*bpmn.Node]int{}
-	for _, f := range entries.Flows {
-		from[f.Source]++
-		most = max(most, from[f.Source])
-	}
-	return min(2*most, len(entries.Flows)+len(entries.Nodes))
-}
-
 // meetAround returns the predicate that two branches have both come back to a merge before
-// their own split. The way is never empty then, so a monitor would not see one firing alone.
+// their own split. The activity is behind the next firing then, which a monitor does not watch.
 func (s *scope) meetAround(r structure.Rerun) petri.Predicate {
 	var some petri.Or
 	for _, merge := range r.Merges {

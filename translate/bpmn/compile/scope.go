@@ -61,8 +61,9 @@ type scope struct {
 	handOn map[*pattern.Place]*pattern.Place
 	gate   pattern.Gate
 	// onLeave has, by vertex, what loops and monitors add to the step in which a token takes a flow
-	// or leaves a node, and onStart what they add to the start of an activity.
-	onLeave, onStart map[int]arcs
+	// or leaves a node, and onSeveral what they add to a split that sends several tokens.
+	onLeave, onSeveral map[int]arcs
+	onOpen             arcs
 	// listens is set if it has event sub-processes, and staysOpen if its completion is a step.
 	listens, staysOpen bool
 }
@@ -75,6 +76,7 @@ type node struct {
 	// arrival is an input that is no flow, and early one for a token that has its message already.
 	arrival, early *pattern.Place
 	exit           *arcs
+	monitors       []*pattern.Monitor
 }
 
 // drawScope draws a copy of model, all but its start and completion.
@@ -84,14 +86,14 @@ func (c *compiler) drawScope(ctx context, model *bpmn.Scope, f pattern.Frame) *s
 	s := &scope{
 		compiler: c, context: ctx, layout: c.layout(model), model: model, staysOpen: true,
 		flows: make([]*pattern.Place, len(model.Flows)), nodes: make([]node, len(model.Nodes)),
-		onLeave: map[int]arcs{}, onStart: map[int]arcs{},
+		onLeave: map[int]arcs{}, onSeveral: map[int]arcs{},
 		listens: slices.ContainsFunc(model.Nodes, func(n *bpmn.Node) bool { return n.Type == bpmn.EventSubProcess }),
 	}
 	s.pattern = pattern.NewScope(f, s.listens)
 	s.root = cmp.Or(s.root, s)
 	s.drawPlaces()
 	s.trackLoops()
-	describeReruns := s.monitorReruns()
+	fillWays := s.monitorReruns()
 	s.openLedger()
 	s.around, s.scopes = s.context, append(slices.Clip(s.scopes), s)
 	s.drawTransaction()
@@ -104,7 +106,7 @@ func (c *compiler) drawScope(ctx context, model *bpmn.Scope, f pattern.Frame) *s
 		s.drawNode(n)
 	}
 	s.explain()
-	describeReruns()
+	fillWays()
 	s.noteUsers()
 	s.noteArming()
 	return s
@@ -200,7 +202,7 @@ func (s *scope) opening(tokens arcs) arcs {
 	if p := s.model.Process; s.model.Owner == nil {
 		tokens = pattern.Join(tokens, s.visit(Visit{Element: p.Element, Extensions: p.Extensions, Site: s.Site}))
 	}
-	tokens = pattern.Join(tokens, s.tagForData(&s.Copy.opens))
+	tokens = pattern.Join(tokens, s.tagForData(&s.Copy.opens), s.onOpen)
 	if !s.staysOpen {
 		return tokens
 	}

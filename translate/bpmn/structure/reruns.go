@@ -16,9 +16,8 @@ type Rerun struct {
 	// Around is set if the way from the merges to the activity leads through the split again.
 	// Way then ends at the split.
 	Around bool
-	// Way lies between the split and the activity, and Branches are its first flows.
-	Way      Part
-	Branches []*bpmn.Flow
+	// Way lies between the split and the activity.
+	Way Part
 	// Entries are the flows and link throw events by which other tokens come on the way.
 	Entries Part
 }
@@ -148,11 +147,8 @@ func (g *Graph) rerun(r Rerun) Rerun {
 		}
 	}
 	for member := range way.EachSet() {
-		v := int(member)
-		g.add(&r.Way, v)
-		if enter(v); g.node(v) == nil && g.flow(v).Source == r.Split {
-			r.Branches = append(r.Branches, g.flow(v))
-		}
+		g.add(&r.Way, int(member))
+		enter(int(member))
 	}
 	enter(goal)
 	return r
