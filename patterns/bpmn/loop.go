@@ -13,8 +13,8 @@ type Loop struct {
 	Begin, First Label
 	// Repeat and Leave are nil where the test cannot go that way.
 	Repeat, Leave *Label
-	// Repeats tags the step that starts another iteration, and Exits those that leave it.
-	Repeats, Exits *Tag
+	// Entries tags its first step, Repeats the one that starts another iteration, and Exits those that leave it.
+	Entries, Repeats, Exits *Tag
 }
 
 // Draw is the [Pattern] of the loop. A place holds the iterations that are left.
@@ -32,7 +32,7 @@ func (l Loop) Draw(f Frame, final Arcs) Arcs {
 	if !l.TestBefore && l.Maximum != 0 {
 		first = Choose(f, "first", Option{l.First, Join(Take(left...), iterate)})
 	}
-	f.Step("begin", Take(entered), Put(left...).Times(max(l.Maximum, 0)), first).Label(l.Begin)
+	f.Step("begin", Take(entered), Put(left...).Times(max(l.Maximum, 0)), first, Tagged(l.Entries)).Label(l.Begin)
 	if l.Repeat != nil {
 		f.Step("repeat", Take(testing), Take(left...), iterate, Tagged(l.Repeats)).Label(*l.Repeat)
 	}

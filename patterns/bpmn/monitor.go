@@ -17,7 +17,6 @@ type Monitor struct {
 
 // NewMonitor draws a monitor for the places of way.
 func NewMonitor(f Frame, way *Group) *Monitor {
-	f.facts = nil // it tidies up by itself
 	offered, watching, starts := f.Status("offered", AtMost(1)), f.Status("watching", AtMost(1)), f.Status("starts", AtMost(2))
 	m := &Monitor{
 		Offer: Put(offered), Watch: Join(Put(watching), Empty(starts)),

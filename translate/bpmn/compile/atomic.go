@@ -37,9 +37,7 @@ func (c *compiler) writing(n *bpmn.Node) arcs {
 func (c *compiler) keepWritersOut() {
 	for _, split := range c.testers {
 		reads, _ := uses(split.node)
-		before := sync.OnceValue(func() structure.Set {
-			return c.layout(split.node.Scope).Before(func(n *bpmn.Node) bool { return n == split.node })
-		})
+		precedes := c.precedence(split.node)
 		for _, w := range c.writers {
 			if !c.net.Draft.Spend(1) {
 				return
@@ -49,10 +47,34 @@ func (c *compiler) keepWritersOut() {
 			}
 			// What no task declares is written by one that leads to the test.
 			_, writes := uses(w.node)
-			if slices.ContainsFunc(writes, func(v string) bool { return slices.Contains(reads, v) }) ||
-				w.node.Scope == split.node.Scope && before().Has(w.node.Vertex) {
+			if slices.ContainsFunc(writes, func(v string) bool { return slices.Contains(reads, v) }) || precedes(w.node) {
 				w.places.Places = append(w.places.Places, split.places.Places...)
 			}
 		}
+	}
+}
+
+// precedence returns a test for the nodes from which a token may come to n, if only in a later round of a loop around both.
+func (c *analysis) precedence(n *bpmn.Node) func(*bpmn.Node) bool {
+	before := sync.OnceValue(func() map[*bpmn.Scope]structure.Set {
+		sets := map[*bpmn.Scope]structure.Set{}
+		for around := n; around != nil; around = around.Scope.Owner {
+			// A sub-process precedes its own content only if it runs again.
+			sets[around.Scope] = c.layout(around.Scope).Before(func(m *bpmn.Node) bool {
+				if around == n || c.runs(around) > 1 {
+					return m == around
+				}
+				return slices.ContainsFunc(around.In, func(f *bpmn.Flow) bool { return f.Source == m })
+			})
+		}
+		return sets
+	})
+	return func(m *bpmn.Node) bool {
+		for ; m != nil; m = m.Scope.Owner {
+			if set, around := before()[m.Scope]; around && set.Has(m.Vertex) {
+				return true
+			}
+		}
+		return false
 	}
 }

@@ -81,9 +81,7 @@ func (c *compiler) catch(f pattern.Frame, site Site, n *bpmn.Node, anchor *patte
 			triggers = append(triggers, *outside)
 		}
 		for k := range triggers {
-			if e.Trigger == bpmn.Message {
-				triggers[k].Arcs = pattern.Join(triggers[k].Arcs, c.writing(n))
-			}
+			triggers[k].Arcs = pattern.Join(triggers[k].Arcs, c.writing(n))
 		}
 		lists = append(lists, triggers)
 	}

@@ -103,7 +103,15 @@ func (s *scope) compensation(ctx context, l *ledger, p path) pattern.Compensatio
 	}
 	return pattern.Compensation{
 		Record: l.at(p), Element: handler.Element, Label: says("starts to compensate %s", n.Element),
-		Handler: func(f pattern.Frame, final arcs) arcs { return pattern.Join(draw(f, final), s.starting(ctx, handler)) },
+		Handler: func(f pattern.Frame, final arcs) arcs {
+			entry := pattern.Join(draw(f, final), s.starting(ctx, handler))
+			for _, b := range n.Boundaries {
+				if b.Handler == handler {
+					entry = pattern.Join(entry, s.occurring(b))
+				}
+			}
+			return entry
+		},
 	}
 }
 

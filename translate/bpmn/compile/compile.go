@@ -74,8 +74,8 @@ type activity struct {
 }
 
 type loop struct {
-	element        *petri.Element
-	repeats, exits pattern.Tag
+	element                 *petri.Element
+	entries, repeats, exits pattern.Tag
 	// proved is set if the standard lets it make only finitely many rounds.
 	proved bool
 }
@@ -176,7 +176,7 @@ func (c *compiler) track(e *petri.Element) *activity {
 }
 
 // describeActivities lists every activity of the file. Those of other files
-// count only where a call leads to them, and a process where a formula names it.
+// count only where a call leads to them, and a process, event or gateway where a formula names it.
 func (c *compiler) describeActivities(built *pattern.Result) {
 	list := func(e *petri.Element, evenIfDead bool) {
 		a := c.track(e)
@@ -197,6 +197,9 @@ func (c *compiler) describeActivities(built *pattern.Result) {
 		for n := range d.Nodes() {
 			if n.Type.IsActivity() && (n.Type != bpmn.EventSubProcess || len(n.Content.Nodes) > 0) {
 				list(n.Element, d == c.main)
+			} else if !n.Type.IsActivity() && c.net.Draft.Observes(n.Element) {
+				steps := built.Tagged(&c.track(n.Element).starts)
+				built.Process.Events = append(built.Process.Events, petri.Activity{Element: n.Element, Starts: steps, Completions: steps})
 			}
 		}
 	}
@@ -205,7 +208,9 @@ func (c *compiler) describeActivities(built *pattern.Result) {
 func (c *compiler) describeLoops(built *pattern.Result) {
 	for _, l := range c.loops {
 		if repeats := built.Tagged(&l.repeats); len(repeats) > 0 {
-			built.Process.Loops = append(built.Process.Loops, petri.Loop{Element: l.element, Exits: built.Tagged(&l.exits), Repeats: repeats, Proved: l.proved})
+			built.Process.Loops = append(built.Process.Loops, petri.Loop{
+				Element: l.element, Entries: built.Tagged(&l.entries), Repeats: repeats, Exits: built.Tagged(&l.exits), Proved: l.proved,
+			})
 		}
 	}
 }

@@ -84,6 +84,14 @@ func (c *compiler) completing(ctx context, n *bpmn.Node) arcs {
 	return pattern.Join(pattern.Tagged(&c.track(n.Element).completions), c.leaving(ctx, n))
 }
 
+// occurring tags the one step in which the event n occurs, or the gateway n fires.
+func (c *compiler) occurring(n *bpmn.Node) arcs {
+	if n.Type.IsActivity() || len(c.options.Observe) == 0 {
+		return arcs{}
+	}
+	return pattern.Tagged(&c.track(n.Element).starts)
+}
+
 // extensions adds to those of n what else takes effect once it is reached.
 func (c *analysis) extensions(n *bpmn.Node) []bpmn.Extension {
 	all := slices.Clip(n.Extensions)

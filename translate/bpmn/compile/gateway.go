@@ -51,7 +51,7 @@ func (s *scope) routes(n *bpmn.Node) []option {
 	var options []option
 	route := func(f *bpmn.Flow) {
 		l := s.inscribe(decides("takes %s", f.Describe(n)), Inscription{Op: Route, Site: s.Site, Node: n, Flow: f})
-		options = append(options, option{Label: l, Arcs: s.put(f)})
+		options = append(options, option{Label: l, Arcs: pattern.Join(s.put(f), s.occurring(n))})
 	}
 	for _, f := range n.Out {
 		value, constant := decided(f, GatewayState{})
@@ -89,6 +89,10 @@ func (s *scope) exit(n *bpmn.Node) arcs {
 		drawn.exit = new(pattern.Join(s.split(n, n.Out, GatewayState{Complex: n.Type == bpmn.ComplexGateway}), s.onLeave[n.Vertex]))
 		if !n.Type.IsActivity() {
 			*drawn.exit = pattern.Join(*drawn.exit, s.leaving(s.context, n))
+		}
+		// A throw may never come to its exit, and an interruption does so only once its activity has stopped.
+		if !n.Type.Throws() && !(n.Host != nil && n.Interrupting) {
+			*drawn.exit = pattern.Join(*drawn.exit, s.occurring(n))
 		}
 	}
 	return *drawn.exit
@@ -225,7 +229,7 @@ func (s *scope) drawDeferredChoice(n *bpmn.Node, inputs []*pattern.Place) {
 	pattern.Exclusive(f, inputs, option{Arcs: pattern.Put(waiting)})
 	for _, flow := range n.Out {
 		if !defers(flow) {
-			f.Step("pass", pattern.Take(waiting), s.put(flow)).Label(decides("takes %s", flow.Describe(n)))
+			f.Step("pass", pattern.Take(waiting), s.put(flow), s.occurring(n)).Label(decides("takes %s", flow.Describe(n)))
 			continue
 		}
 		r := pattern.Reaction{Armed: pattern.Take(waiting), Ways: []arcs{s.triggered(flow)}}
@@ -247,6 +251,7 @@ func (s *scope) triggered(f *bpmn.Flow) arcs {
 	default:
 		then = pattern.Join(s.received(f.Target), s.passing(f))
 	}
+	then = pattern.Join(then, s.occurring(f.Source))
 	for _, other := range f.Source.Out {
 		if f.Source.Parallel && other != f {
 			then = pattern.Join(then, s.put(other))

@@ -31,7 +31,7 @@ func (s *scope) drawHost(f pattern.Frame, n *bpmn.Node, received bool, leave, fi
 			if !b.Interrupting {
 				return []arcs{s.exit(b)}
 			}
-			return []arcs{pattern.Join(host.Interrupt("interrupted", pattern.Join(leave, s.exit(b))), s.faulting(n.Element, b))}
+			return []arcs{pattern.Join(host.Interrupt("interrupted", pattern.Join(leave, s.exit(b))), s.faulting(n.Element, b), s.occurring(b))}
 		})
 		ctx.catchers.add(b, ways)
 		s.noteReceiver(inside, s.Copy, b, n, pattern.Read(host.Active))

@@ -2,6 +2,7 @@ package compile_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -271,4 +272,34 @@ func TestTimersLetListenersGetReady(t *testing.T) {
 		{"behind a task", file("PT5S", "a>hear"), blames("threw too early")},
 		{"no delay", file("PT0S", "hear"), blames("threw too early")},
 	})
+}
+
+// TestEventsOccurInOneStep counts, over all runs, the steps that formulas take for each event and gateway.
+func TestEventsOccurInOneStep(t *testing.T) {
+	file := bt.Single("start>and>xor>or; and>xor; or>[x]end; or>[y]end; and>race>wait>a>undo>s; late>stop", bt.Catch("wait", bt.Timer("P1D")),
+		bt.Element("task", "a", ""), bt.Compensation("a", "b"), bt.Throw("undo", bt.Event(bpmn.Compensate, "")),
+		bt.Sub("s", "fail", bt.End("fail", bt.Event(bpmn.Error, ""))), bt.Boundary("late", "s", true, bt.Event(bpmn.Error, "")), bt.End("stop"), bt.Catch("never"))
+	want := map[string]int{"start": 1, "and": 1, "xor": 2, "or": 2, "end": 4, "race": 1, "wait": 1, "bEvent": 1, "undo": 1, "fail": 1, "late": 1, "stop": 1, "never": 0}
+	m := translated(t, file, patterns.Options{Faults: patterns.NoFaults, Observe: slices.Collect(maps.Keys(want))})
+	graph, got := nettest.Explore(m.Net, 50_000), map[string]int{}
+	for _, e := range m.Process.Events {
+		most := map[int]int{}
+		var from func(s int) int
+		from = func(s int) int {
+			if _, known := most[s]; !known {
+				for _, edge := range graph.Edges[s] {
+					steps := from(edge.To)
+					if slices.Contains(e.Starts, edge.Transition) {
+						steps++
+					}
+					most[s] = max(most[s], steps)
+				}
+			}
+			return most[s]
+		}
+		got[e.Element.ID] = from(0)
+	}
+	if !maps.Equal(got, want) {
+		t.Errorf("the most occurrences are %v, want %v", got, want)
+	}
 }

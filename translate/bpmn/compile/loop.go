@@ -62,7 +62,7 @@ func (s *scope) iterate(ctx context, n *bpmn.Node, once func(context) pattern.Pa
 		rounds := &loop{element: n.Element, proved: n.Loop.Multi || n.Loop.Maximum != nil}
 		l := pattern.Loop{
 			Body: s.behaving(ctx, n, once(ctx), &pattern.Flag{}), TestBefore: n.Loop.TestBefore, Maximum: s.maximum(n),
-			Repeats: &rounds.repeats, Exits: &rounds.exits,
+			Entries: &rounds.entries, Repeats: &rounds.repeats, Exits: &rounds.exits,
 			Begin: inscribed(label{}, Begin, false), First: inscribed(label{}, Iterate, false),
 		}
 		if number, _ := s.stated(n, 0); number > 0 && l.Maximum == pattern.Unlimited && !s.oneInstanceSuffices(n) {

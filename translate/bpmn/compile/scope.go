@@ -144,6 +144,7 @@ func (s *scope) trackLoops() {
 		rounds := &loop{element: l.Head.Element}
 		s.compiler.loops = append(s.compiler.loops, rounds)
 		s.whenLeft(structure.Part{Flows: l.Exits}, pattern.Tagged(&rounds.exits))
+		s.whenLeft(l.Entries, pattern.Tagged(&rounds.entries))
 		s.whenLeft(l.Repeats, pattern.Tagged(&rounds.repeats))
 	}
 }

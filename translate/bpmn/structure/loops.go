@@ -1,6 +1,7 @@
 package structure
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/petrel/petrel/internal/scc"
@@ -18,8 +19,8 @@ type Loop struct {
 	Head *bpmn.Node
 	// Exits are the flows by which a token can leave, rather than send another on.
 	Exits []*bpmn.Flow
-	// Repeats are nodes and flows of which each round passes one.
-	Repeats Part
+	// Entries lead into it, and of Repeats each round passes one.
+	Entries, Repeats Part
 	// Endless is set if nothing in the scope's graph takes a token out of it.
 	Endless bool
 }
@@ -84,8 +85,11 @@ func (g *Graph) loop(members []int) Loop {
 		if n == nil {
 			continue
 		}
-		if loop.Head == nil && slices.ContainsFunc(g.pred[v], outside) {
-			loop.Head = n
+		for _, u := range g.pred[v] {
+			if outside(u) {
+				g.add(&loop.Entries, u)
+				loop.Head = cmp.Or(loop.Head, n)
+			}
 		}
 		// Beside a flow that may be skipped, even one that is always taken is a way out.
 		optional := slices.ContainsFunc(n.Out, Chooses)
