@@ -29,8 +29,10 @@ type sketcher struct {
 	*rand.Rand
 	// opaque admits conditions that the classes do not understand, and undeclared tasks that write unannounced.
 	opaque, undeclared bool
-	scripts, called    []string
-	nodes              int
+	// zeebe gives it the mappings of Camunda 8.
+	zeebe           bool
+	scripts, called []string
+	nodes           int
 }
 
 type sketch struct{ paths, elements []string }
@@ -49,14 +51,22 @@ func (k *sketcher) condition() string {
 	return k.among("${n < 2}", "${n >= 2}", "${n == 1}", "=n in (1, 3)", "${b}", "${!b}", "=not(b) and n > 0", "${s == 'a'}", `=s != "b"`, "$n > 2 or $s = 'c'", "${n > m}", "${m == 2}")
 }
 
-func (k *sketcher) task(s *sketch, extra ...string) string {
+func (k *sketcher) mapping(direction string) string {
+	target, source, _ := strings.Cut(k.among("n=0", "n=n + 1", "b=not(b)", "b=n > 1", "s=&quot;b&quot;", "m=n", "n=m", "n=n"), "=")
+	return fmt.Sprintf(`<z:ioMapping><z:%s source="=%s" target="%s"/></z:ioMapping>`, direction, source, target)
+}
+
+func (k *sketcher) task(s *sketch) string {
+	var extra []string
 	id := k.id("task")
 	variable, source, _ := strings.Cut(k.among("n=0", "n=n + 1", "n=n - 1", "b=!b", "b=n > 1", "s='b'", "m=n", "n=m"), "=")
 	effect := fmt.Sprintf(`set: {%s: %q}`, variable, source)
-	switch k.IntN(4) {
-	case 0:
+	switch kind := k.IntN(4); {
+	case kind < 2 && k.zeebe:
+		extra, effect = append(extra, "<extensionElements>"+k.mapping("output")+"</extensionElements>"), ""
+	case kind == 0:
 		extra = append(extra, bt.Text("script", variable+" = "+source))
-	case 1:
+	case kind == 1:
 		extra = append(extra, "<dataOutputAssociation>"+bt.Text("targetRef", variable)+"</dataOutputAssociation>")
 	default:
 		if !k.undeclared {
@@ -103,11 +113,20 @@ func (k *sketcher) block(s *sketch, depth int) (first, last string) {
 		first, last = k.id("xor"), k.id("xor")
 		test := k.id("xor")
 		path("%s>%s; %s>%s>[%s]%[1]s; %[4]s>%[6]s", first, a, b, test, k.condition(), last)
-	case 6:
+	case 6, 8:
 		marker := k.among("", bt.Element("standardLoopCharacteristics", k.id("loop"), k.among("", `testBefore="true"`, `loopMaximum="2"`), bt.Text("loopCondition", k.among(k.condition(), "${loopCounter < 2}"))),
 			bt.Element("multiInstanceLoopCharacteristics", k.id("loop"), k.among("", `isSequential="true"`), bt.Text("loopCardinality", "2"), k.among("", bt.Text("completionCondition", k.condition()))))
 		paths, elements := k.body(depth - 1)
-		if first = k.id("sub"); k.IntN(2) == 0 {
+		first = k.id("sub")
+		embedded := k.IntN(2) == 0
+		if k.zeebe {
+			extensions := k.among("", k.mapping("input")) + k.among("", k.mapping("output"))
+			if !embedded {
+				extensions += fmt.Sprintf(`<z:calledElement processId="%sp" propagateAllChildVariables="%t"/>`, first, k.IntN(2) == 0)
+			}
+			marker = "<extensionElements>" + extensions + "</extensionElements>" + marker
+		}
+		if embedded {
 			s.elements = append(s.elements, bt.Element("subProcess", first, "", marker, bt.Graph(paths, elements...)))
 		} else {
 			k.called = append(k.called, bt.Process(first+"p", paths, elements...))
@@ -129,10 +148,18 @@ func (k *sketcher) block(s *sketch, depth int) (first, last string) {
 	return first, last
 }
 
-// decision spells the steps that data or time decide, which both nets have, and gives "" for the others.
+// decision spells the ends of tasks and the steps that data or time decide, and gives "" for the others.
 func decision(net *petri.Net, t petri.Transition) string {
 	o := net.TransitionOrigin(t)
-	for _, prefix := range []string{"takes ", "does not take ", "finds no flow", "times out", "starts an iteration", "ends its loop", "meets its"} {
+	switch {
+	case o.Element == nil:
+		return ""
+	case strings.HasPrefix(o.Element.ID, "task") && (o.Step == "runs" || o.Step == "completes"):
+		return o.Element.ID + " completes"
+	case strings.HasPrefix(o.Element.ID, "or"): // the nets differ in what may come between the tests of one split
+		return ""
+	}
+	for _, prefix := range []string{"takes ", "finds no flow", "times out", "starts an iteration", "ends its loop", "meets its"} {
 		if strings.HasPrefix(o.Step, prefix) {
 			return o.Element.ID + " " + o.Step
 		}
@@ -228,9 +255,12 @@ func TestNoRunIsMissingFromTheClasses(t *testing.T) {
 	}
 	models, steps := 0, 0
 	for seed := range *dataSeeds {
-		k := &sketcher{Rand: rand.New(rand.NewPCG(seed, 15)), opaque: seed%2 == 0, undeclared: seed%3 == 0}
+		k := &sketcher{Rand: rand.New(rand.NewPCG(seed, 15)), opaque: seed%2 == 0, undeclared: seed%3 == 0, zeebe: seed%5 < 2}
 		paths, elements := k.body(3)
 		text := bt.File(append(k.called, bt.Process("p", paths, elements...))...)
+		if k.zeebe {
+			text = strings.Replace(text, "<definitions", `<definitions xmlns:z="http://camunda.org/schema/zeebe/1.0"`, 1)
+		}
 		d, err := bt.Read(text)
 		if err != nil {
 			t.Fatal(err)
@@ -239,6 +269,10 @@ func TestNoRunIsMissingFromTheClasses(t *testing.T) {
 		// Where it cannot compute a value or a condition, a check assumes that there is no gap.
 		if k.opaque || slices.ContainsFunc(slices.Collect(d.Nodes()), func(n *bpmn.Node) bool { return n.Loop != nil || n.Host != nil }) {
 			options.Faults = patterns.AllFaults
+		}
+		// Unless something is observed, a check merges instances that no property can tell apart.
+		if strings.Count(text, "<multiInstance")+strings.Count(text, "<boundaryEvent")/2 > 1 {
+			options.Observe = []string{"p"}
 		}
 		if k.undeclared {
 			options.Without = append(options.Without, values.DeclaredWrites)

@@ -310,7 +310,7 @@ func closure[T comparable](seeds []T, next func(T) []T) map[T]bool {
 	return found
 }
 
-// multiplied returns the nodes that may run more often than the bound on instances lets the net show.
+// multiplied returns the nodes that may run another number of times than the net shows.
 func multiplied(nodes []*bpmn.Node) map[*bpmn.Node]bool {
 	inside := func(n *bpmn.Node) []*bpmn.Node {
 		if s := content(n); s != nil {
@@ -318,19 +318,30 @@ func multiplied(nodes []*bpmn.Node) map[*bpmn.Node]bool {
 		}
 		return nil
 	}
-	var seeds, parallel []*bpmn.Node
+	var seeds, hosts []*bpmn.Node
 	for _, n := range nodes {
 		if !n.Interrupting && (n.Host != nil || n.Type == bpmn.StartEvent && n.Scope.Owner != nil && n.Scope.Owner.Type == bpmn.EventSubProcess) {
 			seeds = append(seeds, n)
-		} else if isParallel(n) {
-			seeds, parallel = append(seeds, inside(n)...), append(parallel, n)
+		} else if isParallel(n) || isLong(n.Loop) {
+			seeds, hosts = append(seeds, inside(n)...), append(hosts, n)
 		}
 	}
 	many := closure(seeds, func(n *bpmn.Node) []*bpmn.Node { return slices.Concat(successors(n), n.Boundaries, inside(n)) })
-	for _, n := range parallel {
+	for _, n := range hosts {
 		many[n] = true
 	}
 	return many
+}
+
+// maxCounted is the number of stated iterations up to which the net is sure to count them.
+const maxCounted = 16
+
+func isLong(l *bpmn.Loop) bool {
+	if l == nil || !l.Multi {
+		return false
+	}
+	stated, _ := l.Cardinality.Number()
+	return stated > maxCounted
 }
 
 func isParallel(n *bpmn.Node) bool { return n.Loop != nil && n.Loop.Multi && !n.Loop.Sequential }

@@ -233,6 +233,8 @@ func TestProcesses(t *testing.T) {
 		"counts exactly": {bt.Single("start>set>add>xor>[${n < 3}]add; xor>[${n == 3}]end", script("set", "n = 0"), script("add", "n += 1")), "proved", ""},
 		"counts reminders": {bt.Single("start>set>t; tick>add>xor>[${n < 9}]end; xor>[${n == 9}]a",
 			script("set", "n = 0"), script("add", "n += 1"), bt.Boundary("tick", "t", false, bt.Timer("R/P1D"))), "", ""},
+		"counts instances": {bt.Single("start>set>add>xor>[${n == 40}]a", script("set", "n = 0"), bt.Element("scriptTask", "add", "", bt.Text("script", "n += 1"),
+			bt.Element("multiInstanceLoopCharacteristics", "l", `isSequential="true"`, bt.Text("loopCardinality", "40")))), "proved", ""},
 		"loop activity": {bt.Single("start>t", bt.Element("task", "t", "", bt.Element("standardLoopCharacteristics", "l", "", bt.Text("loopCondition", "${more}")))), "", ""},
 		"loop counter":  {bt.Single("start>t", bt.Element("task", "t", "", bt.Element("standardLoopCharacteristics", "l", "", bt.Text("loopCondition", "${loopCounter < 50}")))), "proved", ""},
 		"elements": {bt.Single("start>sub", bt.Element("subProcess", "sub", "", `<multiInstanceLoopCharacteristics collection="items" elementVariable="item"/>`,
