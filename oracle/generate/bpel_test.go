@@ -35,6 +35,7 @@ func TestBPELInputsComeFromTheClasses(t *testing.T) {
 		"boundary through a copy": {assign("$n", "$in.id") + when("$n > 1000", ""), "id: '1001'"},
 		"number of elements": {`<receive partnerLink="client" operation="order" variable="o"/><reply partnerLink="client" operation="order" variable="o"/>` +
 			when("count($o.p/t:item) = 3", ""), "item"},
+		"opaque conditions":       {assign("$n", "$in.id") + when("$n mod 17 = 13", when("starts-with($in.word, 'rush')", "")), "rush"},
 		"successive answers":      {ask + when("$m.p = 'one'", ask+when("$m.p = 'two'", "")), "times: 1"},
 		"retry":                   {`<repeatUntil><scope><faultHandlers><catch faultName="t:refused"><empty/></catch></faultHandlers>` + ask + `</scope><condition>$m.p != 'x'</condition></repeatUntil>`, "refused"},
 		"fault data":              {`<scope><faultHandlers><catch faultName="t:refused" faultVariable="f" faultMessageType="t:problem">` + when("$f.p = 'late'", "") + `</catch></faultHandlers>` + ask + `</scope>`, "late"},

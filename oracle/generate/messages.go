@@ -20,8 +20,7 @@ import (
 // of its type, and each field that conditions test has one for their classes.
 type messages struct {
 	schemas *xsd.Set
-	// classes is nil if data are not tracked.
-	classes *classes.Net
+	samples []samples
 	knobs   []knob
 	// common is the number of knobs for all fields.
 	common int
@@ -34,6 +33,11 @@ const unset = "\x00"
 
 // absent is the value of a knob that leaves its field out.
 const absent = "(absent)"
+
+type samples struct {
+	classes.Location
+	texts []string
+}
 
 // An inlet is the messages of one type that come in by one operation.
 type inlet struct {
@@ -49,12 +53,12 @@ type testedField struct {
 }
 
 func newMessages(p *bpel.Process, values *classes.Net) *messages {
-	m := &messages{schemas: p.Definitions.SchemaSet(), classes: values, knobOf: map[string]int{}}
-	common := []string{unset, "1", "0", "2", "-1"}
+	m := &messages{schemas: p.Definitions.SchemaSet(), samples: samplesOf(values), knobOf: map[string]int{}}
+	common := []string{unset, "1", "0", "2", "-1", "5"}
 	// A field that is tested may also be a key, which other messages must repeat.
 	if slices.ContainsFunc(wire.Inbounds(p), func(in *bpel.Inbound) bool { return len(in.Correlations) > 0 }) {
-		for _, l := range m.locations() {
-			common = append(common, m.samples(l)...)
+		for _, l := range m.samples {
+			common = append(common, l.texts...)
 		}
 	}
 	common = slices.DeleteFunc(common, func(text string) bool { return text == absent })
@@ -66,21 +70,29 @@ func newMessages(p *bpel.Process, values *classes.Net) *messages {
 	return m
 }
 
-func (m *messages) locations() []classes.Location {
-	if m.classes == nil {
+// samplesOf returns, for each location that conditions read, a value of each of
+// its classes and the ends of its ranges, or else values that are worth a try.
+func samplesOf(values *classes.Net) (all []samples) {
+	if values == nil {
 		return nil
 	}
-	return m.classes.Locations()
-}
-
-func (m *messages) samples(l classes.Location) (texts []string) {
-	for _, v := range m.classes.Samples(l) {
-		if v == classes.Null {
-			v.Text = absent
+	add := func(l classes.Location, values []classes.Value) {
+		s := samples{Location: l}
+		for _, v := range values {
+			if v == classes.Null {
+				v.Text = absent
+			}
+			s.texts = append(s.texts, v.Text)
 		}
-		texts = append(texts, v.Text)
+		all = append(all, s)
 	}
-	return texts
+	for _, l := range values.Locations() {
+		add(l, values.Samples(l))
+	}
+	for _, hint := range values.Hints() {
+		add(hint.Location, hint.Values)
+	}
+	return all
 }
 
 // inlet adds the knobs for a message that the process stores in the given ways.
@@ -94,9 +106,9 @@ func (m *messages) inlet(message *wsdl.Message, stores []bpel.Payload, repeats b
 		return nil
 	}}.Sample(message)
 	in := inlet{message: message}
-	for _, l := range m.locations() {
+	for _, l := range m.samples {
 		for _, payload := range stores {
-			field, ok := wire.FieldOf(l, message, payload)
+			field, ok := wire.FieldOf(l.Location, message, payload)
 			if !ok {
 				continue
 			}
@@ -106,7 +118,7 @@ func (m *messages) inlet(message *wsdl.Message, stores []bpel.Payload, repeats b
 				m.knobs = append(m.knobs, knob{name: nameOf(message, field), values: []string{unset}})
 			}
 			own := &m.knobs[in.tested[k].knob]
-			values := slices.Concat(own.values, m.samples(l))
+			values := slices.Concat(own.values, l.texts)
 			own.values = distinct(values, len(values))
 		}
 	}
