@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/oracle"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/oracle/wire"
@@ -62,6 +63,12 @@ func replayBPEL(ctx context.Context, o *oracle.Oracle, v Violation) Replay {
 			continue
 		}
 		replayed, judged := replay(ctx, o, v, test, inputs)
+		if replayed.Doubt == "" && !judged.Complete() {
+			// A racy case is decided early, but whoever runs the suite would wait for all its runs.
+			if _, limit := errors.AsType[*budget.Exceeded](judged.Runs.Incomplete); limit {
+				replayed.Doubt = "the case has too many runs for a test: " + judged.Reason
+			}
+		}
 		if replayed.Doubt == "" {
 			narrow(judged, awaits)
 			return replayed

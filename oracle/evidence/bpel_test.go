@@ -173,8 +173,11 @@ func TestBPELCasesShowTheViolation(t *testing.T) {
 			bpelTold + strings.Replace(bpelTold, `"c"`, `"d"`, 1) + `</flow>`, "flow>", "sequence>", "", "ambiguousReceive"},
 		"busy loop":    {"terminates", `<while><condition>$in.id = 5 and $n = 0</condition>{$n := 0}</while>` + bpelReply, "{$n := 0}", "{$n := 1}", "in.id = 5", "endless: true"},
 		"waiting loop": {"terminates", bpelReply + `<while><condition>$n = 0</condition><sequence>` + bpelWait("PT1M") + `{$n := 0}</sequence></while>`, "{$n := 0}", "{$n := 1}", "", "ended: false"},
-		"race":         {"no-data-races", `<flow>{$n := 1}{$n := 2}</flow>` + bpelReply, "flow>", "sequence>", "", "overlap"},
-		"lost message": {"no-lost-messages", bpelReply + `<invoke partnerLink="client" operation="open" inputVariable="in"/>` + bpelAsk + bpelTold, bpelAsk, "", "", "lost: [tell]"},
+		"partner's loop": {"loops-exit", `<repeatUntil>` + bpelAsk + `<condition>$m.p != 'again'</condition></repeatUntil>` + bpelReply,
+			"$m.p != 'again'", "true()", "m.p = 'again'", "endless: true"},
+		"race of receives": {"no-data-races", bpelReply + `<flow>` + bpelTold + strings.Replace(bpelTold, "tell", "open", 1) + `</flow>`, "flow>", "sequence>", "", "overlap"},
+		"race":             {"no-data-races", `<flow>{$n := 1}{$n := 2}</flow>` + bpelReply, "flow>", "sequence>", "", "overlap"},
+		"lost message":     {"no-lost-messages", bpelReply + `<invoke partnerLink="client" operation="open" inputVariable="in"/>` + bpelAsk + bpelTold, bpelAsk, "", "", "lost: [tell]"},
 		"formula": {`G (done(ship) -> done(approve))`, bpelIf("$in.id > 9", "", `<empty name="approve"/>`) + `<empty name="ship"/>` + bpelReply,
 			"$in.id > 9", "false()", "in.id = 10", "ship"},
 	} {
@@ -204,12 +207,14 @@ func TestBPELRunsThatNoCaseShowsSayWhy(t *testing.T) {
 		return `<scope><faultHandlers><catch ` + fault + `><empty/></catch></faultHandlers><sequence>` + body + bpelReply + `</sequence></scope>`
 	}
 	for want, body := range map[string]string{
-		"no input is known with which assign": caught(`xmlns:b="http://docs.oasis-open.org/wsbpel/2.0/process/executable" faultName="b:selectionFailure"`, `{$n := $in.id}`),
-		"no partner can send":                 caught(`faultName="t:other" faultVariable="f" faultMessageType="t:pair"`, bpelAsk),
-		"while the engine is still busy":      `<scope><faultHandlers><catch faultName="t:x"><empty/></catch></faultHandlers><eventHandlers><onAlarm><for>'PT1M'</for><scope><throw faultName="t:x"/></scope></onAlarm></eventHandlers>` + bpelReply + `</scope>`,
-		"no WSDL that was found":              `<receive partnerLink="client" operation="unknown"/>`,
+		"no input is known with which assign": caught(`xmlns:b="http://docs.oasis-open.org/wsbpel/2.0/process/executable" faultName="b:selectionFailure"`,
+			`<receive partnerLink="client" operation="order" variable="o"/><reply partnerLink="client" operation="order" variable="o"/>{$n := $o.p/t:item[1]}`),
+		"no partner can send": caught(`faultName="t:other" faultVariable="f" faultMessageType="t:pair"`, bpelAsk),
+		"while the engine is still busy": bpelReply + `<scope><eventHandlers><onEvent partnerLink="client" operation="close" messageType="t:pair" variable="v">` + bpelKey +
+			`<scope><sequence>{$n := $unset}<exit/></sequence></scope></onEvent></eventHandlers>{$unset := 1}</scope>`,
+		"no WSDL that was found": `<receive partnerLink="client" operation="unknown"/>`,
 	} {
-		if replays := newBPELFixture(t, body).replays("replies"); len(replays) != 1 || !strings.Contains(replays[0].Doubt, want) || replays[0].Refuted {
+		if replays := newBPELFixture(t, body).replays("replies", "no-unset-reads"); len(replays) != 1 || !strings.Contains(replays[0].Doubt, want) || replays[0].Refuted {
 			t.Errorf("got %+v, want %q", replays, want)
 		}
 	}

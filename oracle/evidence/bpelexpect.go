@@ -174,12 +174,14 @@ func (r *bpelRun) findRivals() {
 			r.rivals = steps(h.When)
 		}
 	}
-	// Two receives become ambiguous, and one misses its message, only when that comes.
+	// Two receives race or become ambiguous, and one misses its message, only when that comes.
 	is := func(t petri.Transition, op compile.Op) bool {
 		return r.program.Inscriptions[net.Inscription(t)].Op == op
 	}
 	switch {
 	case r.Property == noConflictingReceive && len(r.rivals) > 1:
+		r.run = append(r.run, r.rivals[0])
+	case r.Property == noDataRaces && len(r.rivals) > 1 && is(r.rivals[0], compile.Receive) && is(r.rivals[1], compile.Receive):
 		r.run = append(r.run, r.rivals[0])
 	case r.Property == noLostMessages:
 		if len(r.rivals) > 1 && is(r.rivals[0], compile.Request) {
