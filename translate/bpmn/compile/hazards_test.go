@@ -197,6 +197,7 @@ func TestDataRaces(t *testing.T) {
 		{"after the join", bt.Single("start>and>a>or>[${v > 1}]c; and>or>d", write), nil},
 		{"data association", bt.Single("start>and>a; and>b", write, `<dataObject id="o" name="v"/>`,
 			bt.Element("task", "b", "", "<dataInputAssociation><sourceRef>o</sourceRef></dataInputAssociation>")), blames(`"b" reads`)},
+		{"computed name", bt.Single("start>s", bt.Sub("s", "a", multi(""), bt.Element("scriptTask", "a", "", bt.Text("script", `execution.setVariable("v${i}", 1)`)))), nil},
 		{"local", bt.Single("start>and>s; and>b", bt.Sub("s", "a", write, mapping("input", "=0", "v")), read), nil},
 		{"instances", bt.Single("start>s", bt.Sub("s", "a", write, multi(""))), blames(`two instances of task "a"`)},
 	})

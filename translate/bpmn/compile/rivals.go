@@ -3,6 +3,7 @@ package compile
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	pattern "github.com/petrel/petrel/patterns/bpmn"
 	"github.com/petrel/petrel/petri"
@@ -182,8 +183,8 @@ func (s *scope) noteUsers() {
 
 // uses returns the variables around n that it declares to read and to write. A conditional event is meant to await a write.
 func uses(n *bpmn.Node) (reads, writes []string) {
-	shared := func(names ...string) []string {
-		return slices.DeleteFunc(slices.Clone(names), func(v string) bool { return binds(n, v) })
+	shared := func(names ...string) []string { // a name that a script puts together may differ each time
+		return slices.DeleteFunc(slices.Clone(names), func(v string) bool { return binds(n, v) || strings.Contains(v, "${") })
 	}
 	for _, e := range n.Expressions() {
 		if !slices.ContainsFunc(n.Events, func(event *bpmn.Event) bool { return event.Value == e }) {
