@@ -134,6 +134,12 @@ func TestObservedValuesAreKept(t *testing.T) {
 	large := Compare{amount, Greater, integer(100)}
 	n := compileBlock(t, sequence(do(Write{amount, Input{}}), branch(Compare{amount, Less, integer(50)}, do(), do())), Options{Observed: []Condition{large}})
 	g := nettest.Explore(n.Model.Net, 1000)
+	for _, e := range g.Edges[0] {
+		input := n.Solve([]petri.Transition{e.Transition}).Inputs[0].Value
+		if seen := n.Observed[0].Holds(n.Model.Net, g.Markings[e.To]); seen != (plain(input) > 100) {
+			t.Errorf("the input %v is given for a run in which the amount is large: %v", input, seen)
+		}
+	}
 	const cheap, end = 3, 1
 	if reaches := func(p petri.Place) bool { return len(g.Where(petri.And{n.Observed[0], petri.Marked(p)})) > 0 }; reaches(0) || reaches(cheap) || !reaches(end) {
 		t.Errorf("large at first: %v, on the cheap branch: %v, at the end: %v", reaches(0), reaches(cheap), reaches(end))

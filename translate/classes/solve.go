@@ -31,10 +31,18 @@ type Choice struct {
 
 // Solve looks for the inputs of a run of n.
 func (n *Net) Solve(run []petri.Transition) Solution {
+	// The run also fixes the classes that formulas see, although no guard asks for them.
 	var actions []Action
+	var shown And
 	for _, t := range run {
-		actions = append(actions, n.analysis.actions[n.Original(t)])
+		action := n.analysis.actions[n.Original(t)]
+		if action.Guard != nil {
+			shown = append(slices.Clip(shown), action.Guard)
+		}
+		action.Guard, shown = shown, n.shown[t]
+		actions = append(actions, action)
 	}
+	actions = append(actions, Action{Guard: shown})
 	var solution Solution
 	for _, p := range independent(constraintsOf(n.analysis.cells, actions)) {
 		p.solve(&solution)
