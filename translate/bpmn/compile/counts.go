@@ -67,7 +67,7 @@ func (c *analysis) copies(n *bpmn.Node, count structure.Count) (int, *pattern.Cu
 	if c.oneInstanceSuffices(n) {
 		return room(count, &pattern.Cut{Element: n.Element, Kind: pattern.Harmless, Bound: 1})
 	}
-	return room(count, c.cut(n.Element, c.isContained(n)))
+	return room(count, c.cut(n.Element, c.isIndependent(n)))
 }
 
 // merges reports whether the net may merge steps and instances that look the same.
@@ -76,7 +76,25 @@ func (c *analysis) merges() bool { return !c.env.observesAll() && !c.options.NoP
 // oneInstanceSuffices reports whether one instance of n at a time shows all that can be
 // asked. Formulas and races can relate two instances.
 func (c *analysis) oneInstanceSuffices(n *bpmn.Node) bool {
-	return c.merges() && len(c.options.Observe) == 0 && !c.asked(noDataRaces) && c.isContained(n)
+	return c.merges() && len(c.options.Observe) == 0 && !c.asked(noDataRaces) && c.isIndependent(n)
+}
+
+// isIndependent reports whether the instances of n affect nothing outside it, not even by what they write.
+func (c *analysis) isIndependent(n *bpmn.Node) bool {
+	if !c.isContained(n) {
+		return false
+	}
+	free, _ := c.env.(Free)
+	seen := map[*bpmn.Scope]bool{nil: true}
+	for queue := []*bpmn.Node{n}; len(queue) > 0 && len(free.Writers) > 0; queue = queue[1:] {
+		if free.Writers[queue[0]] {
+			return false
+		}
+		if s := content(queue[0]); !seen[s] {
+			seen[s], queue = true, append(queue, s.Nodes...)
+		}
+	}
+	return true
 }
 
 // capacity returns the room for tokens at a node or flow of s, with the given

@@ -304,3 +304,14 @@ func TestEventsOccurInOneStep(t *testing.T) {
 		t.Errorf("the most occurrences are %v, want %v", got, want)
 	}
 }
+
+func TestEachNestedInstanceWrites(t *testing.T) {
+	script := func(id, code string, content ...string) string {
+		return bt.Element("scriptTask", id, "", append(content, bt.Text("script", code))...)
+	}
+	times := func(n string) string { return multi("", bt.Text("loopCardinality", n)) }
+	flipping := func(n string) string {
+		return bt.Single("start>reset>s>xor>[${b}]end", script("reset", "b = false"), bt.Sub("s", "flip", times("1"), script("flip", "b = !b", times(n))))
+	}
+	expectCulprits(t, check.NoConditionGaps, []hazardCase{{"once", flipping("1"), nil}, {"twice", flipping("2"), blames(`"xor"`)}})
+}

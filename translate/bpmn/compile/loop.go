@@ -102,7 +102,7 @@ func (s *scope) parallelInstances(ctx context, n *bpmn.Node, once func(context) 
 		site := Site{ctx.Instance, iteration, ctx.Copy}
 		var m pattern.Multi
 		m.Least, m.Most, m.Cut = s.cardinality(n)
-		if m.Cut != nil && s.isContained(n) && len(n.Loop.Behaviours) == 0 {
+		if m.Cut != nil && s.isIndependent(n) && len(n.Loop.Behaviours) == 0 {
 			m.Cut = s.cut(n.Element, true)
 		} else if number, _ := s.stated(n, 0); number > m.Most {
 			m.Short = true
