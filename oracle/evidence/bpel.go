@@ -18,9 +18,6 @@ import (
 	"github.com/petrel/petrel/translate/bpel/compile"
 )
 
-// maxKeys bounds the values that are tried for a correlation set.
-const maxKeys = 4
-
 // A bpelRun is the run of a violation, with its cycle gone round twice.
 type bpelRun struct {
 	Violation
@@ -89,11 +86,6 @@ func replayBPEL(ctx context.Context, o *oracle.Oracle, v Violation) Replay {
 
 func (r *bpelRun) styles() []style {
 	styles := []style{{}, {brief: true}, {brief: true, slow: true}}
-	if keys := newBPELMessages(r, style{}).keyValues; len(keys) > 1 {
-		for _, key := range keys[:min(len(keys), maxKeys)] {
-			styles = append(styles, style{key: &key})
-		}
-	}
 	for _, text := range wire.Fillers(r.program.Source) {
 		styles = append(styles, style{filler: text}, style{filler: text, brief: true, eager: true})
 	}

@@ -152,7 +152,7 @@ func TestBPELCasesShowTheViolation(t *testing.T) {
 			defect, bpelReply, "in.id = 7, next.word = 'no'", "await"},
 		"key in an attribute": {"replies", `<receive partnerLink="client" operation="order" variable="o">` + bpelKey + `</receive><reply partnerLink="client" operation="order" variable="o"/>` +
 			bpelIf("$in.id = 7 and count($o.p/t:item) = 3", defect, bpelReply), defect, bpelReply, "in.id = 7, o.p.item.count() = 3", `id="7"`},
-		"key with two conditions": {"replies", bpelIf("$in.id != 0", bpelTold+bpelIf("$next.id = 7", defect, bpelReply), bpelReply), defect, bpelReply, "in.id = 7, next.id = 7", "await"},
+		"key with two conditions": {"replies", bpelIf("$in.id != 0", bpelTold+bpelIf("$next.id = 7", defect, bpelReply), bpelReply), defect, bpelReply, "in.id = 7", "await"},
 		"key made up": {"no-unset-reads", `{$next := $in}{$next.id := 42}<invoke partnerLink="a" operation="tell" inputVariable="next"><correlations><correlation set="d" initiate="yes"/></correlations></invoke>` +
 			strings.Replace(bpelTold, `"c"`, `"d"`, 1) + `{$n := $unset}` + bpelReply, "$unset", "1", "", "42"},
 		"two answers": {"replies", bpelAsk + bpelIf("$m.p = 'one'", bpelAsk+bpelIf("$m.p = 'two'", defect, bpelReply), bpelReply), defect, bpelReply, "m.p = 'one', m.p = 'two'", "times: 1"},

@@ -23,9 +23,7 @@ type bpelMessages struct {
 	*bpelRun
 	style
 	// keys has the first value that the run needs for each property of a correlation set.
-	// The classes do not know that later ones must be the same, so keyValues has them all.
-	keys      map[xml.Name]classes.Value
-	keyValues []classes.Value
+	keys map[xml.Name]classes.Value
 }
 
 // A style is one way to write the case for a run.
@@ -40,8 +38,6 @@ type style struct {
 	endless bool
 	// filler, if not empty, is the value of the fields that the run does not depend on.
 	filler string
-	// key, if not nil, replaces the values of all properties of correlation sets.
-	key *classes.Value
 }
 
 func (m *bpelMessages) sample(message *wsdl.Message, settings ...wire.Setting) suite.Content {
@@ -82,11 +78,6 @@ func (m *bpelMessages) settings(position int) (settings []wire.Setting, inputs [
 		if !ok {
 			continue
 		}
-		m.properties(message, func(_ xml.Name, key wire.Field) {
-			if key == field && m.key != nil {
-				choice.Value = *m.key
-			}
-		})
 		settings = append(settings, wire.Setting{Field: field, Value: choice.Value})
 		inputs = append(inputs, Input{choice.Location.String(), inXPath(choice.Value), m.element(position)})
 	}
@@ -126,17 +117,14 @@ func (m *bpelMessages) properties(message *wsdl.Message, visit func(xml.Name, wi
 }
 
 func newBPELMessages(r *bpelRun, style style) *bpelMessages {
-	m := &bpelMessages{r, style, map[xml.Name]classes.Value{}, nil}
+	m := &bpelMessages{r, style, map[xml.Name]classes.Value{}}
 	for position := range slices.Backward(m.run) {
 		message, _ := m.arrival(position)
 		settings, _ := m.settings(position)
 		for _, setting := range settings {
 			m.properties(message, func(property xml.Name, field wire.Field) {
-				if field != setting.Field {
-					return
-				}
-				if m.keys[property] = setting.Value; !slices.Contains(m.keyValues, setting.Value) {
-					m.keyValues = append(m.keyValues, setting.Value)
+				if field == setting.Field {
+					m.keys[property] = setting.Value
 				}
 			})
 		}

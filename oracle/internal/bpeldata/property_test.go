@@ -150,10 +150,10 @@ func checkAssumptions(t *testing.T, r *oracle.Judgement) {
 }
 
 // checkRunsOnExportedNet fires a run for each outcome, by the names of its
-// transitions, on the net that `petrel translate --faults all --to lola` writes.
+// transitions, on the net that `petrel translate --faults all --data ignore --to lola` writes.
 func checkRunsOnExportedNet(t *testing.T, r *oracle.Judgement) {
 	t.Helper()
-	model, err := translate.File(r.Test.Process, translate.Options{Faults: translate.AllFaults, Instances: r.Runs.Bounds.Max})
+	model, err := translate.File(r.Test.Process, translate.Options{Faults: translate.AllFaults, Data: translate.IgnoreData, Instances: r.Runs.Bounds.Max})
 	if err != nil {
 		t.Fatal(err)
 	}
