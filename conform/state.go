@@ -120,6 +120,7 @@ func isStuck(waiting []*bpmn.Node) (bool, error) {
 		switch {
 		case bpmndata.IsTask(n) && n.Type != bpmn.ReceiveTask, n.Type == bpmn.CatchEvent && n.Has(bpmn.Timer):
 			return false, nil
+		case n.Host != nil && !n.Interrupting: // which would leave its activity where it is
 		case handlers, n.Type == bpmn.ReceiveTask, n.Type.Catches() && !n.Has(bpmn.Error) && !n.Has(bpmn.Escalation) && !n.Has(bpmn.Compensate):
 			doubtful = n
 		}

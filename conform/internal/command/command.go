@@ -106,6 +106,9 @@ func (p *program) describeTasks(r *request, m *instrument.Model) error {
 	}
 	r.Tasks = map[string][]run{}
 	for i, task := range m.Tasks {
+		if task.Key != "" {
+			return dataerr.Unsupportedf(`"tasks" for %s, which is in the scripts table too, with the adapter command`, task.Element)
+		}
 		key, e := strconv.Itoa(i+1), m.XML[task.Element]
 		e.Tag = "scriptTask"
 		e.CreateAttr("scriptFormat", "petrel-task")

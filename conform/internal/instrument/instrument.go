@@ -170,6 +170,9 @@ func (r rewriter) process(e *etree.Element) {
 // task makes a script task of one that the scripts table has an entry for, and
 // a task that completes at once of one that would wait for a person or a service.
 func (r rewriter) task(e, script *etree.Element) error {
+	if slices.ContainsFunc(r.model.Tasks, func(t *Task) bool { return r.model.XML[t.Element] == e }) {
+		return nil
+	}
 	var text string
 	if script != nil {
 		text = strings.TrimSpace(xmltree.Text(script))

@@ -107,7 +107,7 @@ func Equivalent(d *bpmn.Definitions, step *suite.Step) (*suite.Step, error) {
 			}
 		}
 	}
-	return nil, unsupported(step.Position, `"trigger" on an engine for %s, which is not the only one to await a message or signal`, named[0])
+	return nil, unsupported(step.Position, `"trigger" on an engine for %s, which awaits no message or signal of its own`, named[0])
 }
 
 // Completes returns the tasks that a complete step may mean.

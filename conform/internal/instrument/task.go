@@ -36,7 +36,14 @@ const Turn = "petrelTurn"
 type Task struct {
 	*bpmn.Node
 	Runs []Run
+	// Key is that of its entry in the scripts table, or empty.
+	Key string
+
+	script *etree.Element
 }
+
+// Script returns the text for Key. Unless a run throws, it comes between Returns and Set.
+func (t *Task) Script() string { return t.script.Text() }
 
 // A Run is what a task does once. Unless it throws, Set applies after Returns.
 type Run struct {
@@ -146,9 +153,12 @@ func (r rewriter) silence(element *petri.Element, extensions []bpmn.Extension, r
 	if entry == nil {
 		return nil
 	}
+	// Other engines pass over the mappings of Camunda 8, which only matters if there is something to map.
+	maps := r.definitions.Engine != bpmn.Camunda8 || slices.ContainsFunc(entry.Runs, func(run suite.Run) bool { return run.Returns != nil }) ||
+		slices.ContainsFunc(r.Case.Steps, func(step *suite.Step) bool { return step.Kind == suite.Complete && step.Variables != nil })
 	for _, x := range extensions {
 		// The oracle applies these around the entry, in a way that no engine would.
-		if x.Kind == bpmn.OutputMapping || x.Kind == bpmn.CallOutput && r.isTask(element) || x.Kind == bpmn.Listener && (x.Code != "" || x.Source != nil || x.Constant != nil) {
+		if x.Kind == bpmn.OutputMapping && maps || x.Kind == bpmn.CallOutput && r.isTask(element) || x.Kind == bpmn.Listener && (x.Code != "" || x.Source != nil || x.Constant != nil) {
 			return unsupported(x.Position, `"tasks" on an engine for %s, which also has %s`, element, x.Name)
 		}
 	}
@@ -172,21 +182,26 @@ func (t *translation) isTask(e *petri.Element) bool {
 
 func (r rewriter) addTask(n *bpmn.Node) error {
 	entry, e := r.given[n.Element], r.model.XML[n.Element]
-	scripted, computes := bpmndata.ScriptKey(r.Suite, n.Script, n.ID, n.Name) != "", computed(n)
+	key, computes := bpmndata.ScriptKey(r.Suite, n.Script, n.ID, n.Name), computed(n)
+	script := cmp.Or(r.Suite.Scripts[key], &suite.Script{})
 	switch {
-	case e == nil, entry == nil && (scripted || n.Script != "" || len(computes) == 0):
+	case e == nil, entry == nil && (key != "" || n.Script != "" || len(computes) == 0):
 		return nil
-	case scripted:
-		return unsupported(entry.Position, `"tasks" on an engine for %s, which is in the scripts table too`, n.Element)
+	case key != "" && (script.Duration > 0 || script.Throw != "" || slices.ContainsFunc(entry.Runs, func(run suite.Run) bool { return run.Duration > 0 })):
+		return unsupported(entry.Position, `"tasks" on an engine for %s, which is in the scripts table too, with a duration or a script that throws`, n.Element)
 	case n.Type == bpmn.SendTask && r.isHeard(n.ID):
 		return unsupported(n.Position, `"tasks" on an engine for %s, whose message the file awaits`, n.Element)
 	case entry == nil:
 		entry = &suite.Task{Runs: []suite.Run{{}}}
 	}
-	task := &Task{Node: n}
+	task := &Task{Node: n, Key: key, script: etree.NewElement("script")}
+	if key != "" {
+		r.scripts = append(r.scripts, scriptSite{task.script, key, r.definitions, n.ID})
+	}
 	for _, run := range entry.Runs {
 		task.Runs = append(task.Runs, Run{Run: run, computes: slices.DeleteFunc(slices.Clone(computes), func(a suite.Assignment) bool {
-			return run.Throw != "" || slices.ContainsFunc(run.Returns, func(v suite.Variable) bool { return v.Name == a.Name })
+			return run.Throw != "" || slices.ContainsFunc(run.Returns, func(v suite.Variable) bool { return v.Name == a.Name }) ||
+				slices.ContainsFunc(script.Set, func(other suite.Assignment) bool { return other.Name == a.Name })
 		})})
 	}
 	r.model.Tasks = append(r.model.Tasks, task)

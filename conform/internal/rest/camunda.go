@@ -135,3 +135,11 @@ func (c camunda) fire(ctx context.Context, job string) error {
 }
 
 func (camunda) dateLayout() string { return "2006-01-02T15:04:05.000-0700" }
+
+func (c camunda) executionsAt(ctx context.Context, definition, node string) ([]entity, error) {
+	return c.list(ctx, "/execution", url.Values{"processDefinitionId": {definition}, "activityId": {node}})
+}
+
+func (c camunda) resume(ctx context.Context, execution string, variables []suite.Variable) error {
+	return c.send(ctx, http.MethodPost, "/execution/"+url.PathEscape(execution)+"/signal", camundaRequest{Variables: camundaVariables(variables)})
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -37,6 +38,7 @@ type deployment struct {
 	waiters    map[string]waiter
 	gateways   int
 	hasStarted bool
+	overlaps   map[[2]string]bool
 	clock      clock
 
 	// The engine runs a process inside the request that triggers it, so a request
@@ -53,7 +55,7 @@ type deployment struct {
 
 func newDeployment(s *server, p *engine.Package) *deployment {
 	d := &deployment{server: s, pack: p, waiters: map[string]waiter{}, model: p.BPMN, journal: s.probe.newJournal(p.Suite), logMark: s.Log.Mark()}
-	d.clock.due = map[string]time.Time{}
+	d.clock.due, d.overlaps = map[string]time.Time{}, map[[2]string]bool{}
 	d.lifetime, d.abandon = context.WithCancel(context.Background())
 	return d
 }
@@ -72,10 +74,7 @@ func (d *deployment) Perform(ctx context.Context, step *suite.Step) (suite.Obser
 	case suite.Complete:
 		request, err = d.completing(ctx, step)
 	case suite.Trigger:
-		var equivalent *suite.Step
-		if equivalent, err = instrument.Equivalent(d.model, step); err == nil {
-			request, err = d.triggering(ctx, equivalent)
-		}
+		request, err = d.resuming(ctx, step)
 	case suite.Message, suite.Signal:
 		request, err = d.triggering(ctx, step)
 	default:
@@ -134,6 +133,34 @@ func (d *deployment) triggering(ctx context.Context, step *suite.Step) (func(con
 	return func(ctx context.Context) error { return d.api.startByMessage(ctx, name, step.Variables) }, nil
 }
 
+// resuming returns the request for a trigger step, or nil if nothing waits there.
+func (d *deployment) resuming(ctx context.Context, step *suite.Step) (func(context.Context) error, error) {
+	named, err := instrument.Named(d.model, step.Name, step)
+	if err != nil {
+		return nil, err
+	}
+	isReceiveTask := func(n *bpmn.Node) bool {
+		return n.Element == named[0] && n.Type == bpmn.ReceiveTask && n.Loop == nil && n.Message == nil
+	}
+	if len(named) > 1 || !slices.ContainsFunc(instrument.Nodes(d.model), isReceiveTask) {
+		equivalent, err := instrument.Equivalent(d.model, step)
+		if err != nil {
+			return nil, err
+		}
+		return d.triggering(ctx, equivalent)
+	}
+	for _, definition := range d.definitions {
+		waiting, err := d.api.executionsAt(ctx, definition.ID, named[0].ID)
+		if err != nil {
+			return nil, err
+		}
+		if len(waiting) > 0 {
+			return func(ctx context.Context) error { return d.api.resume(ctx, waiting[0].ID, step.Variables) }, nil
+		}
+	}
+	return nil, nil
+}
+
 // launch makes a request, and waits until it ends or gets to a script that
 // takes time: for the oracle, time passes only between steps.
 func (d *deployment) launch(ctx context.Context, request func(context.Context) error) error {
@@ -179,7 +206,10 @@ func (d *deployment) Busy(ctx context.Context) (bool, error) {
 		jobs, failed := d.api.dueJobs(ctx, definition.ID)
 		work, err = work+jobs, cmp.Or(err, failed)
 	}
-	return work > d.journal.holding() || d.journal.length() != before, err
+	if busy := work > d.journal.holding() || d.journal.length() != before; busy || err != nil {
+		return busy, err
+	}
+	return false, d.noteOverlaps(ctx)
 }
 
 func (d *deployment) observe(ctx context.Context, step *suite.Step) (suite.Observation, error) {
@@ -188,6 +218,7 @@ func (d *deployment) observe(ctx context.Context, step *suite.Step) (suite.Obser
 		seen.Completed = d.journal.noted(completed, d.definitions)
 		return seen.Canonical(), nil
 	}
+	seen.Overlaps = slices.AppendSeq(seen.Overlaps, maps.Keys(d.overlaps))
 	var messages []string
 	for _, definition := range d.definitions {
 		jobs, err := d.api.failedJobs(ctx, definition.ID)

@@ -162,3 +162,11 @@ func (f flowable) fire(ctx context.Context, job string) error {
 }
 
 func (flowable) dateLayout() string { return time.RFC3339 }
+
+func (f flowable) executionsAt(ctx context.Context, definition, node string) ([]entity, error) {
+	return f.list(ctx, "/runtime/executions", url.Values{"processDefinitionId": {definition}, "activityId": {node}})
+}
+
+func (f flowable) resume(ctx context.Context, execution string, variables []suite.Variable) error {
+	return f.send(ctx, http.MethodPut, "/runtime/executions/"+url.PathEscape(execution), flowableRequest{Action: "trigger", Variables: flowableVariables(variables)})
+}

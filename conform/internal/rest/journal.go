@@ -122,11 +122,14 @@ func (j *journal) close() {
 	}
 }
 
-func (j *journal) holding() int {
+// running returns the scripts whose time is passing.
+func (j *journal) running() []string {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return len(j.held)
+	return slices.Clone(j.held)
 }
+
+func (j *journal) holding() int { return len(j.running()) }
 
 func (j *journal) length() int {
 	j.mu.Lock()

@@ -35,6 +35,9 @@ type api interface {
 	receivers(ctx context.Context, definition, message string) ([]entity, error)
 	deliver(ctx context.Context, execution, message string, variables []suite.Variable) error
 	signal(ctx context.Context, signal string, variables []suite.Variable) error
+	// executionsAt returns those that wait at a node, and resume makes one leave a receive task.
+	executionsAt(ctx context.Context, definition, node string) ([]entity, error)
+	resume(ctx context.Context, execution string, variables []suite.Variable) error
 	// tasks returns the open user tasks, the oldest first.
 	tasks(ctx context.Context, definition string) ([]entity, error)
 	complete(ctx context.Context, task string, variables []suite.Variable) error

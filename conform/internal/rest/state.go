@@ -3,6 +3,7 @@ package rest
 import (
 	"cmp"
 	"context"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -241,4 +242,27 @@ func (d *deployment) completing(ctx context.Context, step *suite.Step) (func(con
 		}
 	}
 	return nil, nil
+}
+
+// noteOverlaps records the scripts whose tasks are waiting together. The engine must be at rest.
+func (d *deployment) noteOverlaps(ctx context.Context) error {
+	if !slices.ContainsFunc(slices.Collect(maps.Values(d.waiters)), func(w waiter) bool { return w.script != "" }) {
+		return nil
+	}
+	waiting := d.journal.running()
+	for _, definition := range d.definitions {
+		tasks, err := d.api.tasks(engine.Quietly(ctx), definition.ID)
+		if err != nil {
+			return err
+		}
+		for _, task := range tasks {
+			if script := d.waiters[task.TaskKey].script; script != "" {
+				for _, other := range waiting {
+					d.overlaps[[2]string{script, other}] = true
+				}
+				waiting = append(waiting, script)
+			}
+		}
+	}
+	return nil
 }

@@ -124,3 +124,26 @@ func TestALongWaitFiresTheTimersThatBecomeDue(t *testing.T) {
 		}
 	})
 }
+
+func TestATriggerResumesAReceiveTask(t *testing.T) {
+	forEachVendor(t, func(t *testing.T, m *mock, e engine.Engine) {
+		p, steps := adaptertest.BPMN(t, "{}", `[trigger: {event: r, variables: {n: 1}}, expect: {trace: []}]`, `<process id="p"><receiveTask id="r"/></process>`)
+		wantSeen(t, adaptertest.Perform(t, adaptertest.Must(e.Deploy(t.Context(), p)), steps...).String(), "trace [], runtime error")
+		m.lists(m.executions, `{"id":"e1"}`)
+		wantSeen(t, adaptertest.Perform(t, adaptertest.Must(e.Deploy(t.Context(), p)), steps...).String(), "trace []")
+		wantIn(t, m.request(m.executions), "activityId=r")
+		wantIn(t, m.request(m.of("POST /execution/e1/signal", m.deliver)), `"value":1`)
+	})
+}
+
+func TestScriptsOverlapWhileTheirTasksWait(t *testing.T) {
+	forEachVendor(t, func(t *testing.T, m *mock, e engine.Engine) {
+		p, steps := adaptertest.BPMN(t, "{a: {log: ran}}", `[expect: {trace: []}], tasks: {a: {waits: true}}`, approval)
+		d := adaptertest.Must(e.Deploy(t.Context(), p))
+		task := fmt.Sprintf(`{"taskDefinitionKey":%q}`, regexp.MustCompile(`<userTask id="([^"]+)"`).FindStringSubmatch(m.request(m.deploy))[1])
+		m.lists(m.of("GET /task", "GET /runtime/tasks"), task+","+task)
+		adaptertest.Must(d.(engine.Settler).Busy(t.Context()))
+		m.run(t, "a", "p:1", "")
+		wantSeen(t, adaptertest.Perform(t, d, steps...).String(), "trace [ran], a overlaps a")
+	})
+}

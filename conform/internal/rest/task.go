@@ -19,6 +19,8 @@ import (
 type waiter struct {
 	task    *petri.Element
 	returns []suite.Variable
+	// script is the task's key in the scripts table, or empty.
+	script string
 }
 
 // finish makes the model do what the case says about tasks and choices, and report what the case expects.
@@ -52,6 +54,9 @@ func (d *deployment) script(e *etree.Element, task *instrument.Task) (end *etree
 		lines := []string{"null"}
 		if !run.Waits { // else they go with the complete step, which may override them
 			lines = append(lines, assigning(run.Returns))
+		}
+		if run.Throw == "" {
+			lines = append(lines, task.Script())
 		}
 		for _, a := range run.Set {
 			lines = append(lines, assignment(a.Name, a.Expression))
@@ -92,7 +97,7 @@ func (d *deployment) script(e *etree.Element, task *instrument.Task) (end *etree
 		first := work
 		if run.Waits {
 			first = node("userTask")
-			d.waiters[first.SelectAttrValue("id", "")] = waiter{task.Element, run.Returns}
+			d.waiters[first.SelectAttrValue("id", "")] = waiter{task.Element, run.Returns, task.Key}
 		} else if run.Duration > 0 {
 			first = node("intermediateCatchEvent")
 			instrument.Add(instrument.Add(first, "timerEventDefinition"), "timeDuration").SetText(fmt.Sprintf("PT%.3fS", run.Duration.Seconds()))
