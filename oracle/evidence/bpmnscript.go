@@ -207,12 +207,15 @@ func (r *bpmnRun) choice(n *bpmn.Node) *suite.Choice {
 	return c
 }
 
-// wayOut returns the flow out of n with the shortest path to a node without any.
+// wayOut returns the flow out of n with the shortest path to an end that does not stop other branches.
 func wayOut(n *bpmn.Node) *bpmn.Flow {
+	var stopping *bpmn.Flow
 	first, queue := map[*bpmn.Node]*bpmn.Flow{n: nil}, []*bpmn.Node{n}
 	for ; len(queue) > 0; queue = queue[1:] {
-		if len(queue[0].Out) == 0 {
-			return first[queue[0]]
+		if end := queue[0]; len(end.Out) == 0 && !end.Has(bpmn.Error) && !end.Has(bpmn.Terminate) && !end.Has(bpmn.Cancel) {
+			return first[end]
+		} else if len(end.Out) == 0 {
+			stopping = cmp.Or(stopping, first[end])
 		}
 		for _, f := range queue[0].Out {
 			if _, seen := first[f.Target]; !seen {
@@ -220,7 +223,7 @@ func wayOut(n *bpmn.Node) *bpmn.Flow {
 			}
 		}
 	}
-	return n.Out[0]
+	return cmp.Or(stopping, n.Out[0])
 }
 
 // Trim removes from a case of [Script] what its runs have not looked at, as [bpmndata.Recording] has noted.
