@@ -60,6 +60,16 @@ func (p *programmer) basic() string {
 		`<wait><for>`+p.oneOf("'PT1S'", "'PT3S'")+`</for></wait>`, `<throw faultName="t:x"/>`)
 }
 
+// probes returns tests that cannot fail. If one is translated wrongly, it contradicts another.
+func (p *programmer) probes(count int) (all string) {
+	for count > 0 {
+		if c := p.condition(0); !strings.Contains(c, "$unset") && !strings.Contains(c, "$e/") {
+			all, count = all+`<if><condition>`+c+`</condition><empty/></if>`, count-1
+		}
+	}
+	return all
+}
+
 func (p *programmer) activity(depth int) string {
 	if depth == 0 {
 		return p.basic()
@@ -108,7 +118,7 @@ func TestEveryRunOnEveryInputIsOneOfTheNetWithClasses(t *testing.T) {
 	complete, unset := 0, 0
 	for seed := range uint64(seeds) {
 		p, guarded := &programmer{Rand: rand.New(rand.NewPCG(seed, 15))}, seed%2 == 0
-		body := p.basic() + p.activity(2) + p.activity(1)
+		body := p.probes(6) + p.basic() + p.activity(2) + p.activity(1)
 		if guarded {
 			body = `<scope><faultHandlers><catchAll><empty/></catchAll></faultHandlers><sequence>` + body + `</sequence></scope>`
 		}
