@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/xml"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -100,6 +101,11 @@ func (r *reader) imports(options Options) {
 	if r.SearchesWSDL() {
 		wanted := map[xml.Name]bool{}
 		wsdlNames(r.Document.Root, wanted)
+		// Another file with the process's own namespace is then that of a variant, whose operations may differ.
+		if err := loader.BrokenTwin(r.Document.File); err != nil {
+			r.Warnings = append(r.Warnings, petri.Remark{Text: "the WSDL of the process is left out: " + err.Error()})
+			maps.DeleteFunc(wanted, func(name xml.Name, _ bool) bool { return name.Space == attr(r.Document.Root, "targetNamespace") })
+		}
 		loader.Discover(r.Document.File, wanted)
 	}
 	r.Definitions = loader.Definitions()

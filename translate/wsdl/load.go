@@ -61,11 +61,6 @@ func (l *Loader) Import(i *Import, kind string) {
 // property and a message of these. BPEL 1.1 has no other way to its WSDL.
 func (l *Loader) Discover(from string, wanted map[xml.Name]bool) {
 	nearby := l.nearby(from, ".wsdl")
-	// Variants of a process often share a folder and a namespace, each with a WSDL of its own name.
-	namesake := strings.TrimSuffix(filepath.Base(from), filepath.Ext(from)) + ".wsdl"
-	if i := slices.IndexFunc(nearby, func(doc *xmltree.Document) bool { return filepath.Base(doc.File) == namesake }); i > 0 {
-		nearby = slices.Concat(nearby[i:i+1], nearby[:i], nearby[i+1:])
-	}
 	for _, doc := range nearby {
 		if slices.ContainsFunc(doc.Root.ChildElements(), func(e *etree.Element) bool {
 			name := definedName(e)
@@ -79,6 +74,16 @@ func (l *Loader) Discover(from string, wanted map[xml.Name]bool) {
 			l.add(doc, "")
 		}
 	}
+}
+
+// BrokenTwin returns why the WSDL file that is named like a process cannot be read, if there is one.
+func (l *Loader) BrokenTwin(process string) error {
+	twin := strings.TrimSuffix(process, filepath.Ext(process)) + ".wsdl"
+	if input.Regular(l.fsys, twin) == nil {
+		return nil
+	}
+	_, err := l.read(twin)
+	return err
 }
 
 func (l *Loader) lacksAlias(e *etree.Element) bool {

@@ -97,13 +97,3 @@ func TestHeaderParts(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
-
-func TestDiscoveryPrefersTheFileNamedLikeTheProcess(t *testing.T) {
-	variant := &fstest.MapFile{Data: []byte(`<definitions xmlns="http://schemas.xmlsoap.org/wsdl/" targetNamespace="urn:t"><message name="m"/></definitions>`)}
-	name := xml.Name{Space: "urn:t", Local: "m"}
-	loader := wsdl.NewLoader(fstest.MapFS{"a.wsdl": variant, "b.wsdl": variant}, nil)
-	loader.Discover("b.bpel", map[xml.Name]bool{name: true})
-	if file := loader.Definitions().Message(name).Document.File; file != "b.wsdl" {
-		t.Errorf("took the message from %s", file)
-	}
-}

@@ -324,3 +324,21 @@ func TestStepsLeadIntoTheMessage(t *testing.T) {
 		}
 	}
 }
+
+func TestTheWSDLOfAVariantDoesNotReplaceABrokenOne(t *testing.T) {
+	wsdl, err := os.ReadFile("testdata/shop.wsdl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	process := `<process name="p" targetNamespace="urn:t" xmlns:t="urn:t" xmlns="` + bpel.Namespace11 + `">
+<partnerLinks><partnerLink name="client" partnerLinkType="t:Link" myRole="shop"/></partnerLinks>
+<receive partnerLink="client" portType="t:Shop" operation="run" createInstance="yes"/></process>`
+	files := fstest.MapFS{"variant.wsdl": {Data: wsdl}, "p.wsdl": {Data: []byte("<definitions>")}, "p.bpel": {Data: []byte(process)}}
+	model, err := translate.File("p.bpel", translate.Options{FS: files})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(model.Process.Hazards) > 0 || !strings.Contains(fmt.Sprint(model.Warnings), "p.wsdl") {
+		t.Errorf("hazards %v, warnings %v", model.Process.Hazards, model.Warnings)
+	}
+}
