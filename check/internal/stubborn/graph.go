@@ -49,11 +49,10 @@ type Sets struct {
 	seeds   []petri.Transition
 
 	firstGoal, firstRole node
-	// edges[starts[n]:starts[n+1]] are the members of a role, or the roles that a
-	// transition brings in when it is enabled. Of the latter, the first
-	// disables[n] hold what it can disable.
-	edges            []node
-	starts, disables []int32
+	// edges[starts[n]:starts[n+1]] are the members of a role, or what a
+	// transition brings in when it is enabled.
+	edges  []node
+	starts []int32
 
 	marking petri.Marking
 	// order numbers the nodes as they are visited, and never starts again, so
@@ -78,7 +77,7 @@ type Sets struct {
 // so in every marking that follows, since nothing can satisfy its scapegoats.
 const dead = ^uint64(0)
 
-// New prepares the stubborn sets of n.
+// New prepares the stubborn sets of the reachable markings of n.
 //
 // Each goal is treated as a transition without effect that is enabled where the
 // goal holds. A search that ignores no transition for ever then reaches every
@@ -87,7 +86,7 @@ func New(n *packed.Net, goals ...*packed.Predicate) *Sets {
 	s := &Sets{net: n, goals: append([]*packed.Predicate(nil), goals...), firstGoal: node(n.NumTransitions())}
 	s.firstRole = s.firstGoal + node(len(goals))
 	nodes := int(s.firstRole) + int(roles)*n.NumPlaces()
-	s.order, s.starts, s.disables = make([]uint64, nodes), make([]int32, 1, nodes+1), make([]int32, s.firstGoal)
+	s.order, s.starts = make([]uint64, nodes), make([]int32, 1, nodes+1)
 	s.edges, s.enabledAt = make([]node, 0, nodes), make([]uint64, s.firstGoal)
 
 	var watchers [][]node // by role
@@ -110,8 +109,9 @@ func New(n *packed.Net, goals ...*packed.Predicate) *Sets {
 		}
 		return s.neighbours(petri.Place(i/int(roles)), role(i%int(roles))), goals
 	}
+	sides := findSides(n)
 	for t := range s.firstGoal {
-		s.addConflicts(t, members)
+		s.addConflicts(t, sides, members)
 	}
 	for range goals {
 		s.starts = append(s.starts, int32(len(s.edges)))
@@ -139,21 +139,23 @@ func (s *Sets) neighbours(p petri.Place, r role) []petri.Transition {
 }
 
 // addConflicts lists the roles that t brings in, except those with no other member.
-func (s *Sets) addConflicts(t petri.Transition, members func(node) (transitions, goals []node)) {
+// Of one whose members it mostly excludes, it lists the rest.
+func (s *Sets) addConflicts(t petri.Transition, sides []sides, members func(node) (transitions, goals []node)) {
 	add := func(p petri.Place, r role) {
 		transitions, goals := members(s.role(p, r))
-		if len(goals) > 0 || len(transitions) > 1 || len(transitions) == 1 && transitions[0] != t {
+		var sifted bool
+		if len(goals) <= maxListed {
+			s.edges, sifted = sift(s.edges, sides, t, transitions)
+		}
+		if sifted {
+			s.edges = append(s.edges, goals...)
+		} else if len(goals) > 0 || len(transitions) > 1 || len(transitions) == 1 && transitions[0] != t {
 			s.edges = append(s.edges, s.role(p, r))
 		}
 	}
 	for _, a := range s.net.Effect(t) {
-		if a.Weight < 0 {
-			add(a.Place, needTokens)
-		} else {
-			add(a.Place, needRoom)
-		}
+		add(a.Place, harmed(a))
 	}
-	s.disables[t] = int32(len(s.edges)) - s.starts[t]
 	for _, g := range s.net.Guards(t) {
 		if g.Inhibitor {
 			add(g.Place, increasers)
@@ -162,6 +164,14 @@ func (s *Sets) addConflicts(t petri.Transition, members func(node) (transitions,
 		}
 	}
 	s.starts = append(s.starts, int32(len(s.edges)))
+}
+
+// harmed returns the role that a change of tokens can disable.
+func harmed(change petri.Arc) role {
+	if change.Weight < 0 {
+		return needTokens
+	}
+	return needRoom
 }
 
 func (s *Sets) static(n node) []node { return s.edges[s.starts[n]:s.starts[n+1]] }

@@ -16,14 +16,39 @@ import (
 
 // graphs calls test with the full graph of each bounded random net.
 func graphs(t *testing.T, test func(g *nettest.Graph, net *packed.Net, r *rand.Rand)) {
-	for seed := range uint64(1500) {
-		if g := nettest.Explore(nettest.Random(seed, nettest.Shape{}), 500); g != nil {
+	for seed := range uint64(2500) {
+		n := nettest.Random(seed, nettest.Shape{})
+		switch seed % 5 {
+		case 0:
+			n = nettest.Stoppable(seed)
+		case 1, 2:
+			n = withSwitch(n, rand.New(rand.NewPCG(seed, 1)))
+		}
+		if g := nettest.Explore(n, 500); g != nil {
 			test(g, packed.Compile(g.Net), rand.New(rand.NewPCG(seed, 0)))
 		}
 		if t.Failed() {
 			t.Fatalf("seed %d", seed)
 		}
 	}
+}
+
+// withSwitch adds two places between which transitions move a token, and now and then spoil that.
+func withSwitch(n *petri.Net, r *rand.Rand) *petri.Net {
+	b := n.Edit()
+	places := []petri.Place{b.AddPlace("on", petri.Origin{}), b.AddPlace("off", petri.Origin{})}
+	b.Mark(places[0], 1)
+	b.Mark(places[1], r.IntN(10)/9)
+	for t := range petri.Transition(n.NumTransitions()) {
+		switch side := r.IntN(2); r.IntN(4) {
+		case 0:
+			b.Consume(t, places[side], 1)
+			b.Produce(t, places[1-side], 1+r.IntN(10)/9)
+		case 1, 2:
+			b.Read(t, places[side], 1)
+		}
+	}
+	return b.Build()
 }
 
 // depths returns the distance of each state that is reached by firing only what choose returns.
@@ -113,6 +138,36 @@ func TestReducedSetsAreInvisibleAndPersistent(t *testing.T) {
 			return chosen
 		})
 	})
+}
+
+// A step and the abort that could take its token once the region is stopped never compete.
+// So the step does not wait for whatever else the abort needs.
+func TestTransitionsThatExcludeEachOtherDoNotConflict(t *testing.T) {
+	var b petri.Builder
+	place := func(tokens int) petri.Place {
+		p := b.AddPlace("p", petri.Origin{})
+		b.Mark(p, tokens)
+		return p
+	}
+	transition := func(from petri.Place, reads ...petri.Place) petri.Transition {
+		u := b.AddTransition("t", petri.Origin{})
+		b.Consume(u, from, 1)
+		for _, p := range reads {
+			b.Read(u, p, 1)
+		}
+		return u
+	}
+	alive, stop, control, choice, never, permit := place(1), place(0), place(1), place(1), place(0), place(0)
+	step, left, right := transition(control, alive), transition(choice), transition(choice)
+	b.Produce(left, permit, 1)
+	transition(control, stop, permit)
+	for range 20 { // So many faults make stop look a worse scapegoat than permit.
+		b.Produce(transition(alive, never), stop, 1)
+	}
+	net := packed.Compile(b.Build())
+	if got := stubborn.New(net).Around(net.Initial(), []petri.Transition{step, left, right}, []petri.Transition{step}); len(got) != 1 {
+		t.Errorf("got %v, want the step alone", got)
+	}
 }
 
 func TestReadersDoNotConflict(t *testing.T) {

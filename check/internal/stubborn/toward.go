@@ -16,19 +16,23 @@ func (s *Sets) Toward(m petri.Marking, enabled []petri.Transition, goal *packed.
 	s.begin(m, enabled)
 	s.upSet(goal)
 	// A member only has to move to the front of a path to the goal, so it does
-	// not matter what can disable it.
-	return s.gather(s.scratch, enabled, func(t node) []node { return s.static(t)[:s.disables[t]] })
+	// not matter what can disable it. What it excludes may therefore lie on that path.
+	return s.gather(s.scratch, enabled, func(t node) {
+		for _, a := range s.net.Effect(t) {
+			s.include(s.role(a.Place, harmed(a)))
+		}
+	})
 }
 
 // Around returns, in ascending order, the enabled transitions of a stubborn set
 // that contains the seeds. The slice is valid until the next call.
 func (s *Sets) Around(m petri.Marking, enabled, seeds []petri.Transition) []petri.Transition {
 	s.begin(m, enabled)
-	return s.gather(seeds, enabled, s.static)
+	return s.gather(seeds, enabled, func(t node) { s.include(s.static(t)...) })
 }
 
 // gather closes the seeds under scapegoats and the conflicts of enabled members.
-func (s *Sets) gather(seeds, enabled []petri.Transition, conflicts func(node) []node) []petri.Transition {
+func (s *Sets) gather(seeds, enabled []petri.Transition, includeConflicts func(node)) []petri.Transition {
 	s.stack = s.stack[:0]
 	s.include(seeds...)
 	for i := 0; i < len(s.stack) && len(s.result) < len(enabled); i++ {
@@ -39,7 +43,7 @@ func (s *Sets) gather(seeds, enabled []petri.Transition, conflicts func(node) []
 			s.include(scapegoat)
 		} else {
 			s.result = append(s.result, n)
-			s.include(conflicts(n)...)
+			includeConflicts(n)
 		}
 	}
 	slices.Sort(s.result)
