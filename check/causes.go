@@ -58,7 +58,7 @@ func (c *checker) explain(end *ask.End, w *Witness) Result {
 	if len(result.Culprits) == 1 && result.Culprits[0].Element == nil && slices.Contains(all, len(causes.all)) {
 		result.Culprits, result.Runs = nil, nil // The verdict says as much.
 	} else if unshown != nil {
-		runs := c.runsInto(blamed, unshown)
+		runs := c.runsInto(blamed, unshown, answers[0].Deadlocks)
 		for _, cause := range unshown {
 			result.Runs = append(result.Runs, runs[cause])
 		}

@@ -20,15 +20,23 @@ func (r *Result) blame(culprit petri.Remark, run *Witness) {
 }
 
 // runsInto returns, for each wanted cause, a run into a deadlock or else a livelock that
-// it explains. A limit may leave some out.
-func (c *checker) runsInto(end *ask.End, wanted []int) map[int]*Witness {
+// it explains, and searches only for those that are not known. A limit may leave some out.
+func (c *checker) runsInto(end *ask.End, wanted []int, known map[int]*search.Run) map[int]*Witness {
 	runs, questions := map[int]*Witness{}, []ask.Question{settled()}
+	var sought []int
 	for _, cause := range wanted {
-		questions = append(questions, ask.Question{Kind: ask.Reach, Goal: deadlockBy(end, cause)})
+		if known[cause] != nil {
+			runs[cause] = (*Witness)(known[cause])
+		} else {
+			sought, questions = append(sought, cause), append(questions, ask.Question{Kind: ask.Reach, Goal: deadlockBy(end, cause)})
+		}
+	}
+	if sought == nil {
+		return runs
 	}
 	for i, a := range c.answers(questions...)[1:] {
 		if a.Verdict == ask.Yes {
-			runs[wanted[i]] = (*Witness)(a.Run)
+			runs[sought[i]] = (*Witness)(a.Run)
 		}
 	}
 	if len(runs) == len(wanted) {

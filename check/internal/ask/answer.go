@@ -37,7 +37,9 @@ type Answer struct {
 	// Classes counts the ended markings by [End.Classifier].
 	Classes map[string]int64
 	// Causes lists positions in [End.Causes] in ascending order, as [Judge.Blame] does.
-	Causes     []int
+	Causes []int
+	// Deadlocks has for some of those a run into a deadlock that it explains.
+	Deadlocks  map[int]*search.Run
 	Techniques Techniques
 	// States is the most that one search has stored.
 	States int64

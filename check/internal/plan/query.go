@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/check/internal/packed"
@@ -132,16 +133,29 @@ func (q *query) blame(e *ask.End) answerer {
 	judge, always := e.Judge(q.net), q.net.Predicate(petri.Const(true))
 	blamed, left := make([]bool, len(e.Causes)+1), len(e.Causes)+1
 	q.Livelock, q.Tolerance, q.Bad = true, &search.Tolerance{Throughout: always, Somewhere: always}, func(petri.Marking) bool { return false }
-	q.Bottom = func(_ func() []petri.Transition, members iter.Seq[petri.Marking], _ bool) bool {
+	deadlocks := map[int]*search.Run{}
+	q.Bottom = func(path func() []petri.Transition, members iter.Seq[petri.Marking], _ bool) bool {
+		run := sync.OnceValue(func() *search.Run {
+			for m := range members {
+				if (petri.Deadlock{}).Holds(q.net.Net, m) {
+					return q.lift(slices.Clone(path()), nil)
+				}
+				break
+			}
+			return nil
+		})
 		for _, c := range judge.Blame(members) {
 			if !blamed[c] {
 				blamed[c], left = true, left-1
+			}
+			if deadlocks[c] == nil {
+				deadlocks[c] = run()
 			}
 		}
 		return left == 0
 	}
 	return func(*search.Findings) (ask.Answer, bool) {
-		a := ask.Answer{Verdict: ask.Yes}
+		a := ask.Answer{Verdict: ask.Yes, Deadlocks: deadlocks}
 		for c, found := range blamed {
 			if found {
 				a.Causes = append(a.Causes, c)
