@@ -157,8 +157,9 @@ func (r rewriter) silence(element *petri.Element, extensions []bpmn.Extension, r
 	maps := r.definitions.Engine != bpmn.Camunda8 || slices.ContainsFunc(entry.Runs, func(run suite.Run) bool { return run.Returns != nil }) ||
 		slices.ContainsFunc(r.Case.Steps, func(step *suite.Step) bool { return step.Kind == suite.Complete && step.Variables != nil })
 	for _, x := range extensions {
-		// The oracle applies these around the entry, in a way that no engine would.
-		if x.Kind == bpmn.OutputMapping && maps || x.Kind == bpmn.CallOutput && r.isTask(element) || x.Kind == bpmn.Listener && (x.Code != "" || x.Source != nil || x.Constant != nil) {
+		// The oracle applies these around the entry, in a way that no engine would, or passes over what an engine would run.
+		if x.Kind == bpmn.OutputMapping && maps || x.Kind == bpmn.CallOutput && r.isTask(element) || x.Kind == bpmn.Unknown && !r.isTask(element) ||
+			x.Kind == bpmn.Listener && (x.Code != "" || x.Source != nil || x.Constant != nil) {
 			return unsupported(x.Position, `"tasks" on an engine for %s, which also has %s`, element, x.Name)
 		}
 	}

@@ -147,3 +147,21 @@ func TestScriptsOverlapWhileTheirTasksWait(t *testing.T) {
 		wantSeen(t, adaptertest.Perform(t, d, steps...).String(), "trace [ran], a overlaps a")
 	})
 }
+
+func TestNoSubProcessStandsInForACompensationHandler(t *testing.T) {
+	forEachVendor(t, func(t *testing.T, _ *mock, e engine.Engine) {
+		p, _ := adaptertest.BPMN(t, "{}", `[start: p], tasks: {undo: {waits: true}}`, `<process id="p"><task id="undo" isForCompensation="true"/></process>`)
+		if _, err := e.Deploy(t.Context(), p); !dataerr.IsUnsupported(err) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestAUserTaskKeepsAHostForItsEscalation(t *testing.T) {
+	forEachVendor(t, func(t *testing.T, m *mock, e engine.Engine) {
+		p, _ := adaptertest.BPMN(t, "{a: {log: ran}}", `[start: p]`,
+			`<process id="p"><userTask id="a"/><boundaryEvent id="b" attachedToRef="a"><escalationEventDefinition/></boundaryEvent></process>`)
+		adaptertest.Must(e.Deploy(t.Context(), p))
+		wantIn(t, m.request(m.deploy), `<subProcess id="a"><startEvent`, `<scriptTask id="petrel_a" scriptFormat="groovy"><script>`)
+	})
+}

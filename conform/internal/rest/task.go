@@ -13,6 +13,7 @@ import (
 	"github.com/petrel/petrel/internal/expr"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate/bpmn"
 )
 
 // A waiter is the user task that stands for a run which waits.
@@ -42,8 +43,35 @@ func (d *deployment) finish(m *instrument.Model) error {
 	ends := map[*petri.Element]*etree.Element{}
 	for _, task := range m.Tasks {
 		ends[task.Element] = d.script(m.XML[task.Element], task)
+		compensated := slices.ContainsFunc(task.Boundaries, func(b *bpmn.Node) bool { return b.Has(bpmn.Compensate) })
+		// The engines compensate a sub-process in other ways than a task.
+		if m.XML[task.Element].Tag == "subProcess" && (compensated || task.ForCompensation) {
+			return dataerr.Unsupportedf(`"tasks" that wait, take time or vary, for %s, which takes part in compensation`, task.Element)
+		}
 	}
-	return d.watch(m, ends)
+	if err := d.watch(m, ends); err != nil {
+		return err
+	}
+	for _, n := range instrument.Nodes(d.model) {
+		escalates := slices.ContainsFunc(n.Boundaries, func(b *bpmn.Node) bool { return b.Has(bpmn.Escalation) })
+		if e := m.XML[n.Element]; escalates && n.Kind == "user task" && e != nil && e.Tag != "subProcess" {
+			enclose(e, "petrel_"+n.ID)
+		}
+	}
+	return nil
+}
+
+// enclose makes a sub-process around the work of a task. Camunda allows an escalation
+// boundary event on that and on a user task, but not on what a user task has become.
+func enclose(e *etree.Element, id string) {
+	script := e.SelectElement("script")
+	instrument.Add(e, "startEvent", "id", id+"_start")
+	work := instrument.Add(e, e.Tag, "id", id)
+	instrument.Add(e, "sequenceFlow", "id", id+"_flow", "sourceRef", id+"_start", "targetRef", id)
+	if e.Tag = "subProcess"; script != nil {
+		work.CreateAttr("scriptFormat", e.RemoveAttr("scriptFormat").Value)
+		work.AddChild(script)
+	}
 }
 
 // script makes a script task of a task with one run that takes no time. Any other
