@@ -17,7 +17,7 @@ import (
 
 const galleryIntro = `# The patterns in pictures
 
-` + "`make docs`" + ` generates this page: each picture is the net of a small process, as ` + "`petrel translate --to svg --instances 1`" + `
+` + "`make docs`" + ` generates this page: each picture is the net of a small process, as ` + "`petrel translate --to svg --instances 1 --data ignore`" + `
 draws it. A frame holds the nodes of one element, and a dashed line is a read arc. The nets are pruned, so a pattern shows
 its stop components only where something can stop it. [BPEL](bpel.md) and [BPMN](bpmn.md) give the semantics.
 `
@@ -79,7 +79,7 @@ func TestGallery(t *testing.T) {
 		if err := os.WriteFile(path, []byte(source), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		model, err := translate.File(path, translate.Options{Instances: 1})
+		model, err := translate.File(path, translate.Options{Instances: 1, Data: translate.IgnoreData})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -291,7 +291,7 @@ func (p Property) writeText(t *Terminal, file string) {
 	switch {
 	case len(p.Trace) > 0:
 		shown := "it"
-		if len(p.Culprits) > 1 {
+		if _, err := check.ParseProperty(p.Name); len(p.Culprits) > 1 && err == nil { // a formula has one run
 			shown = "the first"
 		}
 		t.Line(detail, "A run that shows %s:", shown)

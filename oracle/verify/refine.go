@@ -8,6 +8,7 @@ import (
 	"github.com/petrel/petrel/check"
 	"github.com/petrel/petrel/internal/budget"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate"
 	"github.com/petrel/petrel/translate/classes"
 )
 
@@ -20,7 +21,7 @@ const (
 	shortSearch         = 40_000
 	statesPerTransition = 20
 	// longSearch is how many times more a refined net may take.
-	longSearch     = 25
+	longSearch     = 5
 	maxRefinements = 32
 )
 
@@ -49,21 +50,27 @@ func (v *verifier) properties(ctx context.Context) ([]Result, error) {
 		}
 	}
 	first := stage{t.Model, t.Classes, 0}
-	if t.Classes != nil && (t.Classes.Stores() || t.Model.Relaxed != nil) {
+	if t.Classes != nil && costly(t) {
 		first.effort = 1
 	}
 	open, err := v.try(ctx, first, open, results)
-	for _, i := range open {
-		if err == nil && v.Properties[i] == check.NoDeadActivities && t.Model.Relaxed != nil {
-			// The coarser nets share the assumptions that must not make an activity dead.
-			open = slices.DeleteFunc(slices.Clone(open), func(other int) bool { return other == i })
-			err = v.deadWithoutData(ctx, i, results)
-		}
+	// The coarser nets share the assumptions that must not make an activity dead.
+	var dead []int
+	if i := slices.IndexFunc(open, func(i int) bool { return v.Properties[i] == check.NoDeadActivities }); i >= 0 && t.Model.Relaxed != nil {
+		dead, open = []int{open[i]}, slices.Delete(open, i, i+1)
 	}
-	for _, none := range []bool{false, true} {
-		if err == nil && len(open) > 0 {
-			open, err = v.refine(ctx, none, open, results)
-		}
+	if err == nil && len(open) > 0 {
+		open, err = v.refine(ctx, false, open, results)
+	}
+	if err == nil {
+		open, err = v.withoutData(ctx, slices.Concat(open, dead), results)
+	}
+	if err == nil && len(dead) > 0 && slices.Contains(open, dead[0]) {
+		open = slices.DeleteFunc(open, func(i int) bool { return i == dead[0] })
+		_, err = v.try(ctx, stage{t.Model, t.Classes, longSearch}, dead, results)
+	}
+	if err == nil && len(open) > 0 {
+		_, err = v.refine(ctx, true, open, results)
 	}
 	if _, limit := err.(*budget.Exceeded); limit {
 		err = nil // the results so far say what they have covered
@@ -98,15 +105,46 @@ func (v *verifier) try(ctx context.Context, s stage, positions []int, results []
 	return open, err
 }
 
-// deadWithoutData gives the relaxed net a long search, and then leaves the data out.
-func (v *verifier) deadWithoutData(ctx context.Context, i int, results []Result) error {
-	open, err := v.try(ctx, stage{v.translation.Model, v.translation.Classes, longSearch / 5}, []int{i}, results)
-	if err != nil || len(open) == 0 || results[i].Verdict == check.Violated {
-		return err
+// costly reports whether the data can multiply the states: by classes that are
+// stored, or by faults that stop concurrent branches.
+func costly(t *translate.Translation) bool {
+	control := t.Classes.Control().Net.NumPlaces()
+	return t.Classes.Stores() || t.Model.Relaxed != nil && t.Model.Relaxed.Net.NumPlaces() > control ||
+		slices.ContainsFunc(t.Model.Process.Hazards, func(h petri.Hazard) bool { return h.Property == string(check.NoUnsetReads) })
+}
+
+// withoutData settles the properties that hold if data are ignored and have no
+// violation yet, and says so. It returns the others, since a violation in that net may be none.
+func (v *verifier) withoutData(ctx context.Context, positions []int, results []Result) (open []int, err error) {
+	var asked []int
+	for _, i := range positions {
+		if p := v.Properties[i]; results[i].Verdict == check.Unknown && (p == check.Terminates || p == check.NoDeadActivities || p == check.Replies) {
+			asked = append(asked, i)
+		} else {
+			open = append(open, i)
+		}
 	}
-	_, err = v.try(ctx, stage{model: v.translation.Classes.Control()}, open, results)
-	results[i].Assumptions = append(results[i].Assumptions, petri.Remark{Text: "every decision may go either way, since the search with data met its limit"})
-	return err
+	if len(asked) == 0 {
+		return open, nil
+	}
+	options := v.Translation
+	options.Data, options.Tests = translate.IgnoreData, nil
+	m, err := translate.Read(ctx, v.path, options)
+	found := make([]Result, len(results))
+	if err == nil {
+		_, err = v.try(ctx, stage{model: m}, asked, found)
+	}
+	for _, i := range asked {
+		if found[i].Verdict != check.Holds {
+			open = append(open, i)
+			continue
+		}
+		results[i] = found[i]
+		results[i].Assumptions = append(found[i].Assumptions, petri.Remark{
+			Text: "every decision may go either way and data raise no fault, since even coarser classes made too many states",
+		})
+	}
+	return open, err
 }
 
 // refine starts from coarse classes, and adds those that the witnesses need.
@@ -114,7 +152,7 @@ func (v *verifier) refine(ctx context.Context, none bool, positions []int, resul
 	net, err := v.translation.Classes.Coarse(none)
 	for round := 0; err == nil && net != nil && len(positions) > 0 && round < maxRefinements; round++ {
 		s := stage{net.Model, net, longSearch}
-		if !net.Stores() || none {
+		if none {
 			s.effort = 0
 		}
 		var cut, spurious []int

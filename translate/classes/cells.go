@@ -72,7 +72,7 @@ func findCells(actions []Action, observed []Condition, anyInput bool) *cells {
 				u.merge(member.usage)
 			}
 			u.compared = distinct(u.compared)
-			u.compared = u.compared[:min(len(u.compared), maxConstants)]
+			p.crowded, u.compared = len(u.compared) > maxConstants, u.compared[:min(len(u.compared), maxConstants)]
 			p.divide(u, anyInput && c.kind != truthCell)
 		}
 		c.idle = c.partition.state(c.partition.natural)

@@ -94,28 +94,42 @@ func (c *concurrency) after(t petri.Transition, into *bitset.BitSet) *bitset.Bit
 	return into
 }
 
-// mirror makes a square bit matrix symmetric, in blocks of 64 by 64.
+// mirror makes a square bit matrix symmetric. It goes by tiles whose rows are
+// cache lines, and within those by blocks of 64 by 64.
 func mirror(matrix []uint64, words int) {
-	var block [64]uint64
-	for i := range words {
-		for j := range words {
-			var any uint64
-			for k := range block {
-				block[k] = matrix[(64*i+k)*words+j]
-				any |= block[k]
-			}
-			if any == 0 {
-				continue
-			}
-			for width, mask := 32, uint64(1<<32-1); width > 0; width, mask = width/2, mask^mask<<(width/2) {
-				for k := 0; k < 64; k = (k + width + 1) &^ width {
-					swap := (block[k]>>width ^ block[k+width]) & mask
-					block[k], block[k+width] = block[k]^swap<<width, block[k+width]^swap
+	const tile = 8
+	for top := 0; top < words; top += tile {
+		for left := 0; left <= top; left += tile {
+			for i := top; i < min(top+tile, words); i++ {
+				for j := left; j < min(left+tile, i+1); j++ {
+					unite(matrix[64*i*words+j:], matrix[64*j*words+i:], words)
 				}
 			}
-			for k, word := range block {
-				matrix[(64*j+k)*words+i] |= word
+		}
+	}
+}
+
+// unite adds to each of two blocks the transpose of the other.
+func unite(a, b []uint64, stride int) {
+	var block [64]uint64
+	some, all := uint64(0), ^uint64(0)
+	for k := range block {
+		block[k] = a[k*stride]
+		some, all = some|block[k]|b[k*stride], all&block[k]&b[k*stride]
+	}
+	if some == 0 || ^all == 0 {
+		return
+	}
+	for _, side := range [][]uint64{b, a} {
+		for width, mask := 32, uint64(1<<32-1); width > 0; width, mask = width/2, mask^mask<<(width/2) {
+			for k := 0; k < 64; k = (k + width + 1) &^ width {
+				swap := (block[k]>>width ^ block[k+width]) & mask
+				block[k], block[k+width] = block[k]^swap<<width, block[k+width]^swap
 			}
+		}
+		for k := range block {
+			block[k] |= side[k*stride]
+			side[k*stride] = block[k]
 		}
 	}
 }

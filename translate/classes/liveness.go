@@ -130,7 +130,7 @@ func (a *analysis) restrictInputs(p *partition) (restricted bool) {
 			}
 		}
 	}
-	if !slices.ContainsFunc(p.cells, func(c *cell) bool { return slices.ContainsFunc(c.uses, func(u *use) bool { return u.exhaustive }) }) {
+	if p.crowded || !slices.ContainsFunc(p.cells, func(c *cell) bool { return slices.ContainsFunc(c.uses, func(u *use) bool { return u.exhaustive }) }) {
 		return false
 	}
 	var inputs []*assignment

@@ -19,6 +19,8 @@ type partition struct {
 	// all has every class, and natural those of the kinds that conditions expect.
 	all, natural set
 	numeric      bool
+	// crowded is set if some constants that conditions name have no class.
+	crowded bool
 	// comparisons remembers [partition.compare], since each flow of a gateway repeats the conditions before it.
 	comparisons map[Compare]comparison
 }

@@ -100,7 +100,7 @@ func (p *problem) solve(s *Solution) {
 			continue
 		}
 		for _, u := range p.unknowns {
-			if u.doubt == "" {
+			if u.doubt == "" && slices.ContainsFunc(p.on[u], func(c *constraint) bool { return c.formula.evaluates(u, precision) }) {
 				s.Inputs = append(s.Inputs, Choice{u.step, u.at, *u.value})
 			}
 		}

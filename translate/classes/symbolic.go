@@ -239,6 +239,17 @@ func (f *formula) evaluate(p precision) (holds, decided, evaluable bool) {
 	return holds, ok, ok
 }
 
+// evaluates reports whether f looks at the value of u, rather than guess what becomes of it.
+func (f *formula) evaluates(u *unknown, p precision) bool {
+	if f.guess != nil {
+		if _, _, evaluable := f.evaluate(p); !evaluable {
+			return false
+		}
+	}
+	return slices.ContainsFunc(f.operands, func(operand *formula) bool { return operand.evaluates(u, p) }) ||
+		slices.ContainsFunc(f.terms, func(t term) bool { return t.unknown == u || t.truth != nil && t.truth.evaluates(u, p) })
+}
+
 // doubts returns the expressions in f that were guessed or left open.
 func (f *formula) doubts(p precision) (all []string) {
 	for _, operand := range f.operands {
