@@ -19,9 +19,9 @@ import (
 // abstraction refinement", 2000).
 const (
 	shortSearch         = 40_000
-	statesPerTransition = 20
+	statesPerTransition = 3
 	// longSearch is how many times more a refined net may take.
-	longSearch     = 5
+	longSearch     = 4
 	maxRefinements = 32
 )
 
@@ -205,5 +205,5 @@ func solve(net *classes.Net, w *check.Witness) classes.Solution {
 	if w == nil {
 		return classes.Solution{}
 	}
-	return net.Solve(slices.Concat(w.Path, w.Cycle))
+	return net.Solve(w.Path, w.Cycle...)
 }

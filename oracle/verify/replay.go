@@ -121,6 +121,9 @@ func (r *Result) examine(ctx context.Context, o *oracle.Oracle, v evidence.Viola
 		return Evidence{Test: replay.Test, Inputs: replay.Inputs}, false
 	}
 	e = Evidence{Inputs: replay.Inputs, Undecided: replay.Doubt}
+	if replay.Refuted {
+		e.Inputs = nil
+	}
 	if len(solution.Doubts) > 0 {
 		e.Undecided = notFollowed + strings.Join(solution.Doubts, "; ")
 	}

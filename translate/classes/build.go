@@ -86,11 +86,8 @@ func (n *Net) draw(moves [][][]move) {
 		for _, copied := range copies {
 			t := copyTransition(b, a.net, petri.Transition(original))
 			n.originals, n.copies[original] = append(n.originals, petri.Transition(original)), append(n.copies[original], t)
-			n.shown = append(n.shown, nil)
+			n.moves = append(n.moves, copied)
 			for _, m := range copied {
-				if m.cell.observed {
-					n.shown[t] = append(n.shown[t], m.cell.partition.condition(m.cell.reads[0], m.to))
-				}
 				if changing[m.cell] {
 					b.Consume(t, place(m.cell, m.from), 1)
 					b.Produce(t, place(m.cell, m.to), 1)

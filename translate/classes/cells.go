@@ -275,3 +275,36 @@ func (c *cell) join(other *cell) {
 	}
 	into.cells = append(into.cells, from.cells...)
 }
+
+// condition returns what holds of the data while c is in a state.
+func (c *cell) condition(state int) Condition {
+	p := c.partition
+	compare := func(r Relation, bound *big.Rat) Condition {
+		if c.kind == differenceCell {
+			return Relate{c.reads[0], r, c.reads[1], bound}
+		}
+		return Compare{c.reads[0], r, number(bound)}
+	}
+	var all And
+	// A difference to which nothing is added may be one of words, which have no order.
+	if p.isOpen(state) || c.kind != valueCell && len(c.usage.addends) == 0 {
+		return all
+	}
+	switch class := p.classes[state]; {
+	case state == len(p.classes)-1:
+		for other := range state {
+			all = append(all, Not{c.condition(other)})
+		}
+	case class.sample.Kind != NumberKind:
+		return Compare{c.reads[0], Equal, class.sample}
+	default:
+		above := map[bool]Relation{false: Greater, true: AtLeast}[class.closed]
+		if class.low != nil {
+			all = append(all, compare(above, class.low))
+		}
+		if class.high != nil {
+			all = append(all, compare(above.Converse(), class.high))
+		}
+	}
+	return all
+}

@@ -48,8 +48,8 @@ type Net struct {
 	tracked   map[*cell]bool
 	originals []petri.Transition
 	copies    [][]petri.Transition
-	// shown has, for each transition, the classes in which it leaves observed cells.
-	shown []And
+	// moves has those of each transition.
+	moves [][]move
 }
 
 // An analysis is what the nets with finer and coarser classes share.

@@ -52,6 +52,21 @@ func TestCounters(t *testing.T) {
 	}
 }
 
+func TestTheInputOfAnEndlessLoopKeepsItGoing(t *testing.T) {
+	n, goal := variable("n"), variable("goal")
+	net := compileBlock(t, sequence(do(Write{n, integer(1)}, Write{goal, Input{}}), while(Not{Relate{Left: n, Relation: Equal, Right: goal}}, do(add(n, 1)))), Options{})
+	g := nettest.Explore(net.Model.Net, 100)
+	ends, state := g.CanReach(net.Model.Process.Ended), 0
+	var run []petri.Transition
+	for len(run) < 7 { // into the trap, and twice round it
+		edge := slices.MinFunc(g.Edges[state], func(a, b nettest.Edge) int { return plain(Boolean(ends[a.To])) - plain(Boolean(ends[b.To])) })
+		run, state = append(run, edge.Transition), edge.To
+	}
+	if inputs := net.Solve(run[:5], run[5:]...).Inputs; ends[state] || len(inputs) != 1 || plain(inputs[0].Value) >= 1 {
+		t.Errorf("a counter from 1 is said to miss %v", inputs)
+	}
+}
+
 func TestOnlyWhatIsTestedAgainIsStored(t *testing.T) {
 	message := variable("message")
 	program := func(fields, tests int) block {

@@ -317,31 +317,6 @@ func (p *partition) admitted(states, classes set) set {
 	return found
 }
 
-// condition returns what holds of the value at l in a state.
-func (p *partition) condition(l Location, state int) Condition {
-	if p.isOpen(state) {
-		return And{}
-	}
-	var all And
-	switch c := p.classes[state]; {
-	case state == len(p.classes)-1:
-		for other := range state {
-			all = append(all, Not{p.condition(l, other)})
-		}
-	case c.sample.Kind != NumberKind:
-		return Compare{l, Equal, c.sample}
-	default:
-		above := map[bool]Relation{false: Greater, true: AtLeast}[c.closed]
-		if c.low != nil {
-			all = append(all, Compare{l, above, number(c.low)})
-		}
-		if c.high != nil {
-			all = append(all, Compare{l, above.Converse(), number(c.high)})
-		}
-	}
-	return all
-}
-
 // describe names a state, for the name of its place.
 func (p *partition) describe(state int) string {
 	if p.isOpen(state) {

@@ -29,20 +29,27 @@ type Choice struct {
 	Value    Value
 }
 
-// Solve looks for the inputs of a run of n.
-func (n *Net) Solve(run []petri.Transition) Solution {
-	// The run also fixes the classes that formulas see, although no guard asks for them.
+// Solve looks for the inputs of a run of n, which may end in a cycle.
+//
+// Guards alone do not fix the classes that a formula has seen, nor those that keep
+// a cycle going for ever, so the inputs must also lead to these.
+func (n *Net) Solve(path []petri.Transition, cycle ...petri.Transition) Solution {
 	var actions []Action
-	var shown And
-	for _, t := range run {
+	var reached And
+	for i, t := range slices.Concat(path, cycle) {
 		action := n.analysis.actions[n.Original(t)]
 		if action.Guard != nil {
-			shown = append(slices.Clip(shown), action.Guard)
+			reached = append(reached, action.Guard)
 		}
-		action.Guard, shown = shown, n.shown[t]
+		action.Guard, reached = reached, nil
+		for _, m := range n.moves[t] {
+			if m.cell.observed || i >= len(path) && m.from == m.to && m.to != m.cell.idle {
+				reached = append(reached, m.cell.condition(m.to))
+			}
+		}
 		actions = append(actions, action)
 	}
-	actions = append(actions, Action{Guard: shown})
+	actions = append(actions, Action{Guard: reached})
 	var solution Solution
 	for _, p := range independent(constraintsOf(n.analysis.cells, actions)) {
 		p.solve(&solution)
