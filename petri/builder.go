@@ -101,11 +101,8 @@ func (b *Builder) Build() *Net {
 		*t = *b.transitions[i]
 		t.pre, t.post = merged(t.pre, sum), merged(t.post, sum)
 		t.inhibitors = merged(t.inhibitors, func(a, b int) int { return min(a, b) })
-		effect = append(effect[:0], t.post...)
-		for _, a := range t.pre {
-			effect = append(effect, Arc{a.Place, -a.Weight})
-		}
-		t.effect = merged(effect, sum)
+		effect = difference(effect[:0], t.post, t.pre)
+		t.effect = slices.Clone(effect)
 		n.index(Transition(i))
 	}
 	return n
@@ -126,6 +123,23 @@ func (n *Net) index(t Transition) {
 			p.decreasers = append(p.decreasers, t)
 		}
 	}
+}
+
+// difference appends to arcs what post has more or less than pre. Both are merged.
+func difference(arcs, post, pre []Arc) []Arc {
+	for _, a := range pre {
+		for ; len(post) > 0 && post[0].Place < a.Place; post = post[1:] {
+			arcs = append(arcs, post[0])
+		}
+		gain := -a.Weight
+		if len(post) > 0 && post[0].Place == a.Place {
+			gain, post = gain+post[0].Weight, post[1:]
+		}
+		if gain != 0 {
+			arcs = append(arcs, Arc{a.Place, gain})
+		}
+	}
+	return append(arcs, post...)
 }
 
 // merge sorts arcs in place, combines those of one place and drops zero weights.

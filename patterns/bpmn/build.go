@@ -119,14 +119,13 @@ func (u use) needs() int { return max(u.take, u.read) }
 
 // uses adds up the arcs by place.
 func (a Arcs) uses() []use {
-	var uses []use
-	index := map[*Place]int{}
+	uses := make([]use, 0, len(a.Take)+len(a.Put)+len(a.Read)+len(a.Empty))
 	each := func(places []*Place, count func(*use)) {
 		for _, p := range places {
-			if _, listed := index[p]; !listed {
-				index[p], uses = len(uses), append(uses, use{Place: p})
+			if p.lastUse >= len(uses) || uses[p.lastUse].Place != p {
+				p.lastUse, uses = len(uses), append(uses, use{Place: p})
 			}
-			count(&uses[index[p]])
+			count(&uses[p.lastUse])
 		}
 	}
 	each(a.Take, func(u *use) { u.take++ })

@@ -62,6 +62,8 @@ type Place struct {
 	// observed places have an inscription on each step that changes them.
 	observed petri.Inscription
 	tested   bool
+	// lastUse is its position in the latest result of [Arcs.uses] that has it.
+	lastUse int
 }
 
 // Mark puts a token on p in the initial marking.
