@@ -86,7 +86,7 @@ func (l *library) bind(n *Node) {
 func (l *library) search(n *Node, paths []string) bool {
 	var found []*Definitions
 	for _, path := range paths {
-		d, err := l.open(path, unprefixed(n.Call.Target))
+		d, err := l.open(path, func(text []byte) bool { return mayMention(text, unprefixed(n.Call.Target)) })
 		if err != nil {
 			n.Call.Missing = fmt.Sprintf("a file that mentions the process %q is unreadable (%v)", n.Call.Target, err)
 		} else if d != nil && d.defines(n.Call.Target) && !slices.Contains(found, d) {
@@ -101,21 +101,22 @@ func (l *library) search(n *Node, paths []string) bool {
 	return len(found) > 0
 }
 
-// open returns nil for a file that does not mention all the words, without parsing it.
-func (l *library) open(path string, words ...string) (*Definitions, error) {
-	c := l.files[input.Identity(l.fsys, path)]
+// open returns nil for a file whose text is not promising, without parsing it.
+func (l *library) open(path string, promising func(text []byte) bool) (*Definitions, error) {
+	identity := input.Identity(l.fsys, path)
+	c := l.files[identity]
 	if c == nil {
 		c = &candidate{}
 		if input.Regular(l.fsys, path) != nil {
 			c.data, _ = input.ReadFile(l.fsys, path) // an unreadable neighbour mentions nothing
 			c.text = input.Text(c.data)
 		}
-		l.files[input.Identity(l.fsys, path)] = c
+		l.files[identity] = c
 	}
 	if c.definitions != nil {
 		return c.definitions, nil
 	}
-	if slices.ContainsFunc(words, func(word string) bool { return !mayMention(c.text, word) }) {
+	if !promising(c.text) {
 		return nil, nil
 	}
 	if c.err == nil {
@@ -148,7 +149,8 @@ func (s *Neighbours) Callers(p *Process) []*Node {
 	var callers []*Node
 	seen := map[*Definitions]bool{nil: true}
 	for _, path := range s.paths {
-		d, _ := s.library.open(path, "callActivity", p.ID) // what is wrong with a neighbour is for its own check to say
+		// What is wrong with a neighbour is for its own check to say.
+		d, _ := s.library.open(path, func(text []byte) bool { return mayCall(text, p.ID) })
 		if seen[d] {
 			continue
 		}
@@ -204,6 +206,21 @@ func (d *Definitions) offer(n *Node) bool {
 	}
 	n.Call.Missing = ""
 	return true
+}
+
+// mayCall reports whether id follows the word calledElement within one tag, be that the
+// standard's attribute or Camunda 8's element. Copies of one model all mention the same ids.
+func mayCall(text []byte, id string) bool {
+	for {
+		_, rest, found := bytes.Cut(text, []byte("calledElement"))
+		if !found {
+			return false
+		}
+		tag, next, _ := bytes.Cut(rest, []byte("<"))
+		if text = next; mayMention(tag, id) {
+			return true
+		}
+	}
 }
 
 // mayMention reports whether text has the runs of ASCII in id. The other

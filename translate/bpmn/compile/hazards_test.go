@@ -162,7 +162,9 @@ func TestUncaughtErrors(t *testing.T) {
 		files  map[string]string
 		caught bool
 	}{
-		"beside it":         {map[string]string{"a/q.bpmn": caller("q", "p", catch("E"))}, true},
+		"beside it": {map[string]string{"a/q.bpmn": caller("q", "p", catch("E"))}, true},
+		"in Camunda 8": {map[string]string{"a/q.bpmn": bt.Process("q", "start>s", catch("E"), bt.Element("callActivity", "s", "",
+			`<extensionElements><z:calledElement xmlns:z="http://camunda.org/schema/zeebe/1.0" processId="p"/></extensionElements>`))}, true},
 		"by a handler":      {map[string]string{"a/q.bpmn": caller("q", "p", bt.Handler("h", true, bt.Event(bpmn.Error, ""), "b"))}, true},
 		"further up":        {map[string]string{"a/q.bpmn": caller("q", "p"), "b/input.bpmn": caller("r", "q", catch("E"))}, true},
 		"another code":      {map[string]string{"a/q.bpmn": caller("q", "p", catch("F"))}, false},
