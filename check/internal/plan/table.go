@@ -64,8 +64,10 @@ func table() []technique {
 		{name: "first search", stage: shared, answers: searched, needs: all{auto}, states: tuning.FirstStates, run: searchDepthFirst},
 		{name: "first walks", stage: shared, answers: ask.Reach, needs: all{auto}, effort: tuning.WalkEffort, start: uniformWalks},
 		{name: "cut", stage: shared, answers: searched, needs: all{auto}, run: cutCulprits},
-		{name: "invariants", stage: shared, answers: ask.Reach, needs: all{auto}, run: foldByInvariants},
+		{name: "invariants", stage: shared, answers: ask.Reach, needs: all{auto, either(safe, large)}, run: foldByInvariants},
 		{name: "first state equation", stage: shared, answers: ask.Reach, needs: all{auto, not(large)}, effort: tuning.EquationEffort, start: newEquation},
+		// Where tokens multiply, semiflows are many and bound few places.
+		{name: "late invariants", stage: shared, answers: ask.Reach, needs: all{auto, not(either(safe, large))}, run: foldByInvariants},
 		{name: "reduced search", stage: shared, answers: ends, needs: all{auto, safe}, reduced: true, states: tuning.SharedStates, run: searchDepthFirst},
 		{name: "shared search", stage: shared, answers: searched, needs: all{either(auto, plain), stubbornSets, either(safe, seeksGoals)}, states: tuning.SharedStates, run: searchDepthFirst},
 		{name: "full search", stage: shared, answers: ask.Reach | ask.Terminate | ask.Bounded, needs: all{plain, not(stubbornSets)}, run: searchDepthFirst},
