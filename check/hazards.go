@@ -14,7 +14,7 @@ func declared(p Property) func(*checker) inquiry {
 	return func(c *checker) inquiry {
 		if slices.Contains(c.model.Process.Omitted, string(p)) {
 			return inquiry{read: func([]ask.Answer) Result {
-				return Result{Verdict: Unknown, Reason: "the translation has left out what this property needs: data must be tracked, and a program must name it in translate.Options.Properties"}
+				return Result{Verdict: Unknown, Reason: "the translation has left out what this property needs: data must be tracked, and a program must ask for it in translate.Options"}
 			}}
 		}
 		var hazards []petri.Condition

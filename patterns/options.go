@@ -54,6 +54,8 @@ type Options struct {
 	Without []string
 	// Properties names those, beside the defaults, whose hazards are wanted.
 	Properties []string
+	// DefaultsOnly leaves out the places that no default property needs.
+	DefaultsOnly bool
 	// Budget limits the time and memory of the translation. Nil sets no limit.
 	Budget *budget.Budget
 }

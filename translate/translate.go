@@ -65,6 +65,9 @@ type Options struct {
 	// Properties names those that will be checked beside the defaults. A model is
 	// prepared for some properties only on request.
 	Properties []string
+	// DefaultsOnly says that no other property than the defaults will be checked. The model
+	// may then be smaller, and cannot decide proper completion or soundness.
+	DefaultsOnly bool
 	// Without names the assumptions to drop, so that the net also has the steps that they rule out.
 	Without []string
 	// MaxMemory limits the memory of reading and translating, in bytes; 0 means most of the machine's.
@@ -85,7 +88,7 @@ func (o Options) forPatterns() (patterns.Options, error) {
 	if !known || o.Instances < 0 || !slices.Contains([]Data{"", TrackData, IgnoreData}, o.Data) {
 		return patterns.Options{}, fmt.Errorf("invalid options: faults %q, data %q, instances %d", o.Faults, o.Data, o.Instances)
 	}
-	return patterns.Options{Faults: faults, Instances: o.Instances, NoPrune: o.NoPrune, Observe: o.Observe, Without: o.Without, Properties: o.Properties}, nil
+	return patterns.Options{Faults: faults, Instances: o.Instances, NoPrune: o.NoPrune, Observe: o.Observe, Without: o.Without, Properties: o.Properties, DefaultsOnly: o.DefaultsOnly}, nil
 }
 
 // A Translation is a model with what it was made from, which gives its runs their meaning on data.
@@ -155,6 +158,9 @@ func (o Options) translate(ctx context.Context, open func(fs.FS) (*Source, error
 // omitted names the properties that the model is not prepared for.
 func (o Options) omitted() []string {
 	omitted := slices.DeleteFunc([]string{"no-data-races", "no-lost-messages"}, func(p string) bool { return slices.Contains(o.Properties, p) })
+	if o.DefaultsOnly {
+		omitted = append(omitted, "proper-completion")
+	}
 	if o.Data == IgnoreData {
 		omitted = append(omitted, "no-unset-reads")
 		if o.Faults != AllFaults {

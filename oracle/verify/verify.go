@@ -48,6 +48,8 @@ type Result struct {
 // File verifies the process or net at path.
 func File(ctx context.Context, path string, options Options) (*Report, error) {
 	prepared := options.Translation
+	defaults := len(options.Properties)+len(options.Formulas) == 0
+	prepared.DefaultsOnly = defaults && !prepared.NoPrune
 	for _, p := range options.Properties {
 		prepared.Properties = append(slices.Clip(prepared.Properties), string(p))
 	}
@@ -65,7 +67,7 @@ func File(ctx context.Context, path string, options Options) (*Report, error) {
 	}
 	if all {
 		options.Properties = check.All(t.Model)
-	} else if len(options.Properties)+len(options.Formulas) == 0 {
+	} else if defaults {
 		options.Properties = check.Defaults(t.Model)
 	}
 	v := &verifier{path, t, options}

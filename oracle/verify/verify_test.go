@@ -33,6 +33,26 @@ func TestAViolationComesWithItsInput(t *testing.T) {
 	}
 }
 
+func TestDefaultsNeedNoCountOfEnds(t *testing.T) {
+	options := verify.Options{Translation: translate.Options{FS: fstest.MapFS{"m.bpmn": {Data: []byte(bpmntest.Single("start>and>a>end; and>b>end"))}}}}
+	defaults, err := verify.File(t.Context(), "m.bpmn", options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	options.Properties = []check.Property{check.Sound}
+	sound, err := verify.File(t.Context(), "m.bpmn", options)
+	if err != nil || sound.Results[0].Verdict != check.Violated {
+		t.Fatalf("the end is reached twice, but got %+v, %v", sound, err)
+	}
+	if few, many := defaults.Model.Net.NumPlaces(), sound.Model.Net.NumPlaces(); few >= many {
+		t.Errorf("%d places for the defaults, and %d for soundness", few, many)
+	}
+	results, err := check.Properties(t.Context(), defaults.Model, []check.Property{check.Sound, check.ProperCompletion}, check.Options{})
+	if err != nil || results[0].Verdict != check.Unknown || results[1].Verdict != check.Unknown {
+		t.Errorf("the smaller model gives %+v, %v", results, err)
+	}
+}
+
 // join is stuck unless its two conditions agree.
 func join(first, second string) string {
 	return "and1>xorA>[${" + first + "}]a>and2>end; xorA>[${not (" + first + ")}]endA; " +

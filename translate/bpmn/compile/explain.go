@@ -34,9 +34,10 @@ func (s *scope) secondToken(f *bpmn.Flow) string {
 }
 
 // countArrival returns the arcs that count a token at an end event, if a second can come.
+// Such counters multiply the states, and no default property reads them.
 func (s *scope) countArrival(n *bpmn.Node) arcs {
 	passes := s.Passes(n.Vertex)
-	if passes == 1 && !s.options.NoPrune || slices.ContainsFunc(n.Events, ends) {
+	if !s.isChecked() || s.options.DefaultsOnly || passes == 1 && !s.options.NoPrune || slices.ContainsFunc(n.Events, ends) {
 		return arcs{}
 	}
 	var reached *pattern.Place
