@@ -16,6 +16,7 @@ import (
 
 	"github.com/petrel/petrel/internal/detach"
 	"github.com/petrel/petrel/internal/input"
+	"github.com/petrel/petrel/oracle/bpmndata"
 	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/internal/bpeldata"
 	"github.com/petrel/petrel/oracle/suite"
@@ -50,6 +51,7 @@ func (o Options) Exploration() explore.Options {
 type Oracle struct {
 	options   Options
 	cache     *bpeldata.Cache
+	nets      bpmndata.Cache
 	processes sync.Map // from a path to the function that loads it
 }
 

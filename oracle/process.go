@@ -87,6 +87,11 @@ func (o *Oracle) loadBPEL(doc *xmltree.Document) (*Process, error) {
 	}, nil
 }
 
+// Recording returns a BPMN file as [bpmndata.Cache.Process] does, with the nets that o keeps.
+func (o *Oracle) Recording(d *bpmn.Definitions, use bpmndata.Use) explore.Process {
+	return o.nets.Process(d, use)
+}
+
 func (o *Oracle) loadBPMN(doc *xmltree.Document) (*Process, error) {
 	definitions, err := bpmn.Read(doc, bpmn.Options{ImportPaths: o.options.ImportPaths})
 	if err != nil {
@@ -95,7 +100,7 @@ func (o *Oracle) loadBPMN(doc *xmltree.Document) (*Process, error) {
 	return &Process{
 		Language:  petri.BPMN,
 		BPMN:      definitions,
-		Runnable:  sync.OnceValues(func() (explore.Process, error) { return bpmndata.New(definitions), nil }),
+		Runnable:  sync.OnceValues(func() (explore.Process, error) { return o.Recording(definitions, nil), nil }),
 		Findings:  sync.OnceValue(func() []diag.Finding { return bpmnrules.Check(definitions) }),
 		Rules:     bpmnrules.Infos,
 		Unchecked: func() string { return "" },

@@ -12,7 +12,6 @@ import (
 	"github.com/petrel/petrel/internal/diag"
 	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/suite"
-	"github.com/petrel/petrel/patterns"
 	"github.com/petrel/petrel/translate/bpmn"
 	"github.com/petrel/petrel/translate/bpmn/compile"
 	"github.com/petrel/petrel/translate/bpmn/rules"
@@ -59,12 +58,17 @@ type process struct {
 	// refusal is the reason for which no engine can deploy the file, or nil.
 	refusal error
 	use     Use
+	cache   *Cache
 }
 
 // New returns the file as the explorer runs it. One that cannot be deployed
 // runs too: all that a test observes of it is the refusal, or that it fails to start.
-func New(d *bpmn.Definitions) explore.Process {
-	return process{definitions: d, refusal: rules.Undeployable(d)}
+func New(d *bpmn.Definitions) explore.Process { return new(Cache).Process(d, nil) }
+
+// Process is [New] with the nets kept in c. If use is not nil the result adds to it,
+// and is for one exploration at a time.
+func (c *Cache) Process(d *bpmn.Definitions, use Use) explore.Process {
+	return process{definitions: d, refusal: rules.Undeployable(d), use: use, cache: c}
 }
 
 func (p process) Semantics(s *suite.Suite, t *suite.Test, bounds explore.Bounds) (explore.Semantics, error) {
@@ -76,17 +80,7 @@ func (p process) Semantics(s *suite.Suite, t *suite.Test, bounds explore.Bounds)
 		return nil, err
 	}
 	sem := &semantics{script: script, use: p.use, asked: askedBy(t.Cases[0]), definitions: p.definitions, suite: s, epoch: cmp.Or(s.Now, suite.DefaultNow())}
-	// The net has every step that data or a dropped assumption may ask for, and guards decide.
-	options := patterns.Options{Instances: bounds.Max, Faults: patterns.AllFaults, Without: compile.Assumptions(), Budget: bounds.Budget}
-	program, err := compile.Compose(p.definitions, compile.Scripted{
-		Throws: func(task *bpmn.Node) string {
-			if script := sem.scriptOf(task); script != nil && sem.entries[task.Element] == nil {
-				return script.Throw
-			}
-			return ""
-		},
-		Raises: script.raises,
-	}, options)
+	program, err := p.cache.program(sem, bounds)
 	if err != nil {
 		return nil, err
 	}

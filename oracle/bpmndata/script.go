@@ -325,8 +325,4 @@ func (u Use) note(what any, index int) {
 }
 
 // Recording is [New] for one exploration at a time, which adds to use.
-func Recording(d *bpmn.Definitions, use Use) explore.Process {
-	p := New(d).(process)
-	p.use = use
-	return p
-}
+func Recording(d *bpmn.Definitions, use Use) explore.Process { return new(Cache).Process(d, use) }

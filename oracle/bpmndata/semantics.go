@@ -82,14 +82,9 @@ func (s *semantics) prepare(p *compile.Program) {
 	s.awaitsAny = map[suite.StepKind]bool{}
 	s.places = sync.OnceValue(s.findPlaces)
 	s.prepareExtensions()
-	// The net never ends, since a test may always start another instance.
-	var vacant petri.And
 	for _, instance := range p.Instances {
-		if s.slots[instance.Occupied] = instance; instance.Occupied != compile.NoPlace {
-			vacant = append(vacant, petri.Empty(instance.Occupied))
-		}
+		s.slots[instance.Occupied] = instance
 	}
-	p.Model.Process.Ended = vacant
 	for _, w := range p.Watches {
 		if s.isTracked(w) && w.Anchor != compile.NoPlace {
 			s.watchers[w.Anchor] = append(s.watchers[w.Anchor], w)

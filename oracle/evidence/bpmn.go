@@ -19,6 +19,8 @@ import (
 	"github.com/petrel/petrel/translate/bpmn/rules"
 )
 
+var errNoSuchRun = errors.New("the oracle finds no such run with these values")
+
 // A symptom is one way in which a tester can see a violation.
 type symptom struct {
 	suite.Expectation
@@ -73,12 +75,20 @@ func replayBPMN(ctx context.Context, o *oracle.Oracle, v Violation) Replay {
 	if doubt = cmp.Or(doubt, context.Cause(ctx)); doubt != nil {
 		return Replay{Inputs: r.inputs, Doubt: doubt.Error()}
 	}
-	return Replay{Inputs: r.inputs, Doubt: "the oracle finds no such run with these values", Refuted: true}
+	return Replay{Inputs: r.inputs, Doubt: errNoSuchRun.Error(), Refuted: true}
 }
 
+// replayed judges the case as it will be written, since trimming has changed it.
 func (r *bpmnRun) replayed(ctx context.Context, o *oracle.Oracle, v Violation, c *suite.Case) Replay {
 	r.dropOverwritten(ctx, o, c)
-	replayed, _ := replay(ctx, o, v, &suite.Test{Cases: []*suite.Case{c}}, r.inputs)
+	c.Name = v.Property
+	replayed := Replay{Test: &suite.Test{Process: v.File, Cases: []*suite.Case{c}}, Inputs: r.inputs}
+	result, err := r.explore(ctx, o, c, nil)
+	if err != nil {
+		replayed.Doubt = err.Error()
+	} else if verdict, _ := result.Judge(c); verdict == oracle.Unknown || verdict == oracle.Refuted {
+		replayed.Doubt = cmp.Or(result.Incomplete, result.Unobservable, errNoSuchRun).Error()
+	}
 	return replayed
 }
 
@@ -115,7 +125,7 @@ const (
 func (r *bpmnRun) explore(ctx context.Context, o *oracle.Oracle, c *suite.Case, use bpmndata.Use) (*explore.Result, error) {
 	options := o.Exploration()
 	options.MaxStates, options.MaxGuess = attemptStates, attemptInstances
-	return explore.Case(ctx, bpmndata.Recording(r.definitions, use), &suite.Suite{}, &suite.Test{}, c, options)
+	return explore.Case(ctx, o.Recording(r.definitions, use), &suite.Suite{}, &suite.Test{}, c, options)
 }
 
 // try judges a case, and trims it to what its runs need. The error says why the verdict is unknown.
