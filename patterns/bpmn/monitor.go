@@ -29,6 +29,24 @@ func NewMonitor(f Frame, way *Group) *Monitor {
 	return m
 }
 
+// A Meeting remembers that two tokens have been at a merge at once, after a firing of a split.
+type Meeting struct {
+	// Offer and Idle are as for a [Monitor], but the split has no Idle.
+	Offer, Idle Arcs
+	Met         petri.Predicate
+}
+
+// NewMeeting draws a meeting on any of the pairs of places.
+func NewMeeting(f Frame, pairs [][2]*Place) Meeting {
+	offered, met := f.Status("offered", AtMost(1)), f.Status("met", AtMost(1))
+	for _, pair := range pairs {
+		f.Step("meet", Take(offered), Read(pair[:]...), Put(met))
+	}
+	f.Step("decline", Take(offered))
+	f.Step("stop-watching", Take(met))
+	return Meeting{Offer: Put(offered), Idle: Empty(met), Met: Marked(met)}
+}
+
 // Watched returns the alternatives that a start of an activity has under its monitors. It
 // counts for one at a time, which loses nothing, since each can watch alone.
 func Watched(monitors []*Monitor) []Arcs {

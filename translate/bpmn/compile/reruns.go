@@ -17,13 +17,13 @@ func (s *scope) monitorReruns() (finish func()) {
 		return func() {}
 	}
 	reruns := s.reruns()
-	ways := make([]pattern.Group, len(reruns))
+	ways, met := make([]pattern.Group, len(reruns)), make([]petri.Predicate, len(reruns))
 	for i, r := range reruns {
 		if s.net.Spend(len(r.Way.Flows) / 16); s.net.TooLarge() {
 			return func() {}
 		}
 		if r.Around {
-			s.net.Draft.Hazard(noDoubleRuns, r.Activity.Element, s.describeRerun(r), s.meetAround(r))
+			met[i] = s.meetAround(r)
 			continue
 		}
 		m := pattern.NewMonitor(s.pattern.Body.For(r.Activity.Element), &ways[i])
@@ -39,6 +39,10 @@ func (s *scope) monitorReruns() (finish func()) {
 	}
 	return func() {
 		for i, r := range reruns {
+			if r.Around {
+				s.net.Draft.Hazard(noDoubleRuns, r.Activity.Element, s.describeRerun(r), petri.And{met[i], s.dueTwice(r.Activity)})
+				continue
+			}
 			ways[i].Places = slices.Concat(s.placesOf(r.Way), s.placesOf(r.Entries))
 			if early := s.nodes[r.Activity.Vertex].early; early != nil {
 				ways[i].Places = append(ways[i].Places, early)
@@ -50,13 +54,37 @@ func (s *scope) monitorReruns() (finish func()) {
 // meetAround returns the predicate that two branches have both come back to a merge before
 // their own split. The activity is behind the next firing then, which a monitor does not watch.
 func (s *scope) meetAround(r structure.Rerun) petri.Predicate {
-	var some petri.Or
+	var pairs [][2]*pattern.Place
 	for _, merge := range r.Merges {
 		var inputs []*pattern.Place
 		for _, f := range r.Way.Flows {
-			if f.Target == merge {
-				some, inputs = append(some, petri.And{pattern.Marked(inputs...), pattern.Marked(s.flow(f))}), append(inputs, s.flow(f))
+			if f.Target != merge {
+				continue
 			}
+			for _, other := range inputs {
+				pairs = append(pairs, [2]*pattern.Place{other, s.flow(f)})
+			}
+			inputs = append(inputs, s.flow(f))
+		}
+	}
+	m := pattern.NewMeeting(s.pattern.Body.For(r.Activity.Element), pairs)
+	s.whenLeft(r.Entries, m.Idle)
+	s.onSeveral[r.Split.Vertex] = pattern.Join(s.onSeveral[r.Split.Vertex], m.Offer)
+	return m.Met
+}
+
+// dueTwice returns the predicate that n has the tokens for two starts.
+func (s *scope) dueTwice(n *bpmn.Node) petri.Predicate {
+	inputs := s.inputs(n)
+	if early := s.nodes[n.Vertex].early; early != nil {
+		inputs = append(inputs, early)
+	}
+	var some petri.Or
+	for i, p := range inputs {
+		quantity := max(n.StartQuantity, 1)
+		some = append(some, p.AtLeast(2*quantity))
+		if i > 0 && quantity == 1 {
+			some = append(some, petri.And{pattern.Marked(inputs[:i]...), pattern.Marked(p)})
 		}
 	}
 	return some
