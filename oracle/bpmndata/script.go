@@ -96,17 +96,17 @@ func Meant(d *bpmn.Definitions, entry *suite.Task) ([]*petri.Element, error) {
 		}
 	}
 	self := func(e *petri.Element) *petri.Element { return e }
-	named, err := explore.Named(tasks, self, entry.Name, entry.Position)
+	named := explore.Matching(tasks, self, entry.Name)
 	if len(jobs) > 0 {
 		return append(named, jobs...), nil
 	}
 	onlyReturns := !slices.ContainsFunc(entry.Runs, func(r suite.Run) bool { return r.Waits || r.Duration > 0 || r.Throw+r.Escalate != "" })
-	if other, _ := explore.Named(others, self, entry.Name, entry.Position); other != nil && onlyReturns && (err != nil || other[0].ID == entry.Name) {
+	if other := explore.Matching(others, self, entry.Name); other != nil && onlyReturns && (named == nil || other[0].ID == entry.Name) {
 		return other, nil
-	} else if other != nil && err != nil {
+	} else if other != nil && named == nil {
 		return nil, diag.Errorf(entry.Position, "%s is no task, so its entry can only have \"returns\"", other[0])
 	}
-	return named, err
+	return explore.Named(tasks, self, entry.Name, entry.Position)
 }
 
 func newScript(d *bpmn.Definitions, s *suite.Suite, t *suite.Test) (*script, error) {

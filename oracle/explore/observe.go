@@ -35,25 +35,31 @@ func subjects(semantics Semantics) []Subject {
 	return all
 }
 
-// Named returns the items that a case means by a name: those with that id, or else with that label.
-func Named[T any](items []T, element func(T) *petri.Element, name string, at petri.Position) ([]T, error) {
+// Matching returns the items that a case means by a name: those with that id, or else with that label.
+func Matching[T any](items []T, element func(T) *petri.Element, name string) []T {
 	var byID, byLabel []T
-	var known []string
 	for _, item := range items {
 		switch e := element(item); name {
 		case e.ID:
 			byID = append(byID, item)
 		case e.Label():
 			byLabel = append(byLabel, item)
-		default:
-			known = append(known, e.Label())
 		}
 	}
-	switch {
-	case len(byID) > 0:
-		return byID, nil
-	case len(byLabel) > 0:
-		return byLabel, nil
+	if len(byID) > 0 {
+		return byID
+	}
+	return byLabel
+}
+
+// Named is [Matching], with an error if there are none.
+func Named[T any](items []T, element func(T) *petri.Element, name string, at petri.Position) ([]T, error) {
+	if found := Matching(items, element, name); found != nil {
+		return found, nil
+	}
+	var known []string
+	for _, item := range items {
+		known = append(known, element(item).Label())
 	}
 	const mostListed = 12
 	hint := suite.Suggest(name, slices.Compact(slices.Sorted(slices.Values(known))))
