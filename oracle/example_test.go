@@ -36,3 +36,17 @@ func ExampleJudge() {
 	// in document order: racy [[reply "11"] [reply "12"]]
 	// miscalculated: refuted [[reply "11"] [reply "12"]]
 }
+
+// A BPMN process has no replies, so a test looks at what it has done.
+func ExampleObserve() {
+	start := oracle.Start("expenses", map[string]any{"amount": 1000})
+	outcomes, err := oracle.Allowed(context.Background(), "../examples/bpmn/expenses.bpmn", oracle.Options{}, start, oracle.Observe())
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, outcome := range outcomes {
+		fmt.Println(outcome[1].Kind(), outcome[1])
+	}
+	// Output:
+	// history trace [], amount = 1000, runtime error
+}

@@ -41,7 +41,8 @@ Without --property or a formula, the defaults are checked:
 On request: loops-exit, no-data-races, no-lost-messages, safe,
 proper-completion, live, reversible, sound, or all.
 
-A violation is replayed with concrete values, which the result names.`,
+Conditions follow the data, unless --data is ignore. A violation is replayed with
+concrete values, which the result names, and is then confirmed or only possible.`,
 		Example: `  petrel check order.bpel
   petrel check models/ --timeout 30s --format sarif -o petrel.sarif
   petrel check order.bpmn --write-suite defects.yaml

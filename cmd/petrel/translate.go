@@ -43,7 +43,8 @@ func (a *app) translateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "translate INPUT --to lola|pnml|dot|svg",
 		Short: "Write the net of a process, or convert a net",
-		Long: `Write the net of a process, or convert a net.
+		Long: `Write the net of a process, or convert a net. The classes of the values that a
+process tests are places too, unless --data is ignore.
 
 A LoLA net written to NAME.lola comes with NAME.task, the formula that says that
 the process terminates. Formulas given with -f or --formulas go to NAME.1.task,
