@@ -118,6 +118,19 @@ func (n *Node) Event(kind Trigger) *Event {
 // Has reports whether n has a definition of the given kind.
 func (n *Node) Has(kind Trigger) bool { return n.Event(kind) != nil }
 
+// Body returns the scope that runs when n does, its own or a called one. It is nil
+// if there is none or it is empty, which makes an activity as good as a task.
+func (n *Node) Body() *Scope {
+	s := n.Content
+	if n.Call != nil && n.Call.Process != nil {
+		s = &n.Call.Process.Scope
+	}
+	if s == nil || len(s.Nodes) == 0 {
+		return nil
+	}
+	return s
+}
+
 // NeedsNoInput reports whether something other than a sequence flow or the
 // start of its scope sets n going.
 func (n *Node) NeedsNoInput() bool {
