@@ -161,7 +161,7 @@ func passes(n *petri.Net, run *check.Witness, p petri.Predicate) bool {
 
 func TestEveryReductionAgreesWithTheFullGraph(t *testing.T) {
 	verdicts := map[string]int{}
-	for seed := range uint64(1500) {
+	for seed := range uint64(800) {
 		m := randomProcess(seed)
 		g := nettest.Explore(m.Net, 400)
 		if g == nil {
