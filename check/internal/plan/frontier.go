@@ -87,14 +87,23 @@ func Shortest(n *packed.Net, to petri.Predicate, b *budget.Budget) *search.Run {
 
 func newFrontier(v *view, order order, o ask.Options) *frontier {
 	s := &frontier{view: v, shown: shown{}, Options: o, order: order, targets: slices.Clone(v.goals), union: packed.Predicate{Operator: packed.Any}}
+	deadlocks := needDeadlocks(v.goals)
 	for _, g := range v.goals {
-		s.union.Operands = append(s.union.Operands, *v.net.Predicate(g.predicate))
+		p := g.predicate
+		if deadlocks {
+			p = g.whenDead()
+		}
+		s.union.Operands = append(s.union.Operands, *v.net.Predicate(p))
 	}
 	if o.Stubborn {
 		s.sets, s.stateCost = stubborn.New(v.net), min(size(v.net.Net)/8, 2000)
 	}
 	s.restart()
 	return s
+}
+
+func needDeadlocks(goals []goal) bool {
+	return !slices.ContainsFunc(goals, func(g goal) bool { return !g.needsDeadlock() })
 }
 
 func (s *frontier) restart() {
@@ -163,7 +172,7 @@ func (s *frontier) drop(decided func(i int) bool) {
 		}
 	}
 	s.targets, s.union.Operands = s.targets[:kept], s.union.Operands[:kept]
-	s.deadlocks, s.goalCost = !slices.ContainsFunc(s.targets, func(g goal) bool { return !g.needsDeadlock() }), 0
+	s.deadlocks, s.goalCost = needDeadlocks(s.targets), 0
 	if !s.deadlocks {
 		s.union.Terms(func(petri.Arc) { s.goalCost++ })
 	}

@@ -45,7 +45,7 @@ func newQuery(v *view, open []bool) *query {
 		case g.Kind == ask.Blame:
 			read = q.blame(g.End)
 		case q.Bad == nil && g.needsDeadlock():
-			q.Bad = v.net.Predicate(g.predicate).Holds
+			q.Bad = v.net.Predicate(g.whenDead()).Holds
 			read = func(f *search.Findings) (ask.Answer, bool) { return reached(f.Stuck) }
 		case transitions != nil:
 			group := len(q.Groups)

@@ -64,10 +64,10 @@ func table() []technique {
 		{name: "first search", stage: shared, answers: searched, needs: all{auto}, states: tuning.FirstStates, run: searchDepthFirst},
 		{name: "first walks", stage: shared, answers: ask.Reach, needs: all{auto}, effort: tuning.WalkEffort, start: uniformWalks},
 		{name: "cut", stage: shared, answers: searched, needs: all{auto}, run: cutCulprits},
-		{name: "invariants", stage: shared, answers: ask.Reach, needs: all{auto, either(safe, large)}, run: foldByInvariants},
+		{name: "invariants", stage: shared, answers: ask.Reach, needs: all{auto, either(not(violated), large)}, run: foldByInvariants},
 		{name: "first state equation", stage: shared, answers: ask.Reach, needs: all{auto, not(large)}, effort: tuning.EquationEffort, start: newEquation},
-		// Where tokens multiply, semiflows are many and bound few places.
-		{name: "late invariants", stage: shared, answers: ask.Reach, needs: all{auto, not(either(safe, large))}, run: foldByInvariants},
+		// In a faulty net, semiflows tend to be many and to bound few places.
+		{name: "late invariants", stage: shared, answers: ask.Reach, needs: all{auto, violated, not(large)}, run: foldByInvariants},
 		{name: "reduced search", stage: shared, answers: ends, needs: all{auto, safe}, reduced: true, states: tuning.SharedStates, run: searchDepthFirst},
 		{name: "shared search", stage: shared, answers: searched, needs: all{either(auto, plain), stubbornSets, either(safe, seeksGoals)}, states: tuning.SharedStates, run: searchDepthFirst},
 		{name: "full search", stage: shared, answers: ask.Reach | ask.Terminate | ask.Bounded, needs: all{plain, not(stubbornSets)}, run: searchDepthFirst},
@@ -121,6 +121,11 @@ func seeksGoals(t *team) bool   { return len(t.view(ask.Reach).goals) > 0 }
 func several(t *team) bool      { return t.pending > 1 }
 func grouped(t *team) bool      { return t.goals[t.members[0]].Group > 0 }
 func formulas(t *team) bool     { return t.goals[t.members[0]].Formula != nil }
+
+// violated holds if the open goals can only add culprits.
+func violated(t *team) bool {
+	return !slices.ContainsFunc(t.members, func(number int) bool { return t.open[number] && !t.settled[t.goals[number].Group] })
+}
 
 // plain holds if the user has chosen only reductions that the depth-first search has.
 // That search then has the last word on properties, and rounds would only repeat it.

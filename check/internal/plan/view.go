@@ -42,6 +42,16 @@ func (g goal) needsDeadlock() bool {
 	return slices.ContainsFunc(conjuncts, func(p petri.Predicate) bool { return p == petri.Deadlock{} })
 }
 
+// whenDead returns what g asks of a dead marking. Spelt out, deadness is as large as the net.
+func (g goal) whenDead() petri.Predicate {
+	return linear.Map(g.predicate, func(atom petri.Predicate) petri.Predicate {
+		if _, ok := atom.(petri.Deadlock); ok {
+			return petri.Const(true)
+		}
+		return atom
+	})
+}
+
 // replace returns g with each predicate replaced, always in the same order.
 func (g goal) replace(by func(petri.Predicate) petri.Predicate) goal {
 	if g.End != nil {
