@@ -14,6 +14,7 @@ import (
 	"github.com/petrel/petrel/patterns"
 	"github.com/petrel/petrel/petri"
 	bpelcompile "github.com/petrel/petrel/translate/bpel/compile"
+	"github.com/petrel/petrel/translate/bpmn"
 	bpmncompile "github.com/petrel/petrel/translate/bpmn/compile"
 	"github.com/petrel/petrel/translate/classes"
 )
@@ -57,6 +58,8 @@ type Options struct {
 	// Others lists further files of the same run. A BPMN process may leave an error
 	// to a caller among them, as it may to one in its own folder.
 	Others []string
+	// Calls, if the files of a run share it, spares each from reading all the Others again.
+	Calls *bpmn.CallIndex
 	// Observe names the activities that formulas mention, by name or id. The
 	// others may start and end in one step, and are then never seen running.
 	Observe []string

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/petrel/petrel/internal/input"
@@ -149,8 +150,11 @@ func (s *Neighbours) Callers(p *Process) []*Node {
 	var callers []*Node
 	seen := map[*Definitions]bool{nil: true}
 	for _, path := range s.paths {
+		if s.library.main.calls.excludes(path, p.ID) {
+			continue
+		}
 		// What is wrong with a neighbour is for its own check to say.
-		d, _ := s.library.open(path, func(text []byte) bool { return mayCall(text, p.ID) })
+		d, _ := s.library.open(path, func(text []byte) bool { return s.library.main.calls.note(path, text, p.ID) })
 		if seen[d] {
 			continue
 		}
@@ -208,18 +212,35 @@ func (d *Definitions) offer(n *Node) bool {
 	return true
 }
 
-// mayCall reports whether id follows the word calledElement within one tag, be that the
-// standard's attribute or Camunda 8's element. Copies of one model all mention the same ids.
-func mayCall(text []byte, id string) bool {
+// A CallIndex remembers what files may call, so that each of many files need not read all
+// the others to find its callers. The files must not change. It is safe for concurrent use.
+type CallIndex struct{ targets sync.Map } // by path, the result of callTargets
+
+// excludes reports whether the file is known not to call id.
+func (x *CallIndex) excludes(path, id string) bool {
+	targets, known := x.targets.Load(path)
+	return known && !mayMention(targets.([]byte), id)
+}
+
+// note reports whether the file may call id.
+func (x *CallIndex) note(path string, text []byte, id string) bool {
+	targets := callTargets(text)
+	if len(text) > 0 { // or it may have been left unread at a limit
+		x.targets.Store(path, targets)
+	}
+	return mayMention(targets, id)
+}
+
+// callTargets returns the rest of each tag that has the word calledElement, be that the standard's
+// attribute or Camunda 8's element. The whole text says less: copies of a model share their ids.
+func callTargets(text []byte) (targets []byte) {
 	for {
 		_, rest, found := bytes.Cut(text, []byte("calledElement"))
 		if !found {
-			return false
+			return targets
 		}
 		tag, next, _ := bytes.Cut(rest, []byte("<"))
-		if text = next; mayMention(tag, id) {
-			return true
-		}
+		targets, text = append(targets, tag...), next
 	}
 }
 

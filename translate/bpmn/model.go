@@ -30,6 +30,7 @@ type Definitions struct {
 	nodes       map[string]*Node
 	globalTasks map[string]*Node
 	imports     []string
+	calls       *CallIndex
 }
 
 // File returns the path that the definitions were read from.

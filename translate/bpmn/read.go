@@ -22,6 +22,8 @@ const MaxNesting = 100
 type Options struct {
 	// ImportPaths are folders to search for called processes, after the file's own.
 	ImportPaths []string
+	// Calls may be shared by the files of one run, or be nil.
+	Calls *CallIndex
 }
 
 // Read builds the graph of a file and of the processes that it calls.
@@ -30,6 +32,7 @@ func Read(doc *xmltree.Document, options Options) (*Definitions, error) {
 	if err != nil {
 		return nil, err
 	}
+	d.calls = cmp.Or(options.Calls, new(CallIndex))
 	newLibrary(doc.FS, d, options.ImportPaths).resolve()
 	return d, nil
 }

@@ -182,7 +182,13 @@ func TestUncaughtErrors(t *testing.T) {
 				fsys[path] = &fstest.MapFile{Data: []byte(bt.File(codes, content))}
 			}
 			doc, _ := xmltree.ParseIn(fsys, "a/p.bpmn", []byte(bt.File(codes, bt.Process("p", "start>fail", fail("E")))))
-			d, err := bpmn.Read(doc, bpmn.Options{})
+			// A process that nothing calls fills the index first.
+			options := bpmn.Options{Calls: new(bpmn.CallIndex)}
+			first, _ := xmltree.ParseIn(fsys, "a/z.bpmn", []byte(bt.File(codes, bt.Process("uncalled", "a"))))
+			if d, err := bpmn.Read(first, options); err != nil || d.Neighbours([]string{"b/input.bpmn"}).Callers(d.Processes[0]) != nil {
+				t.Fatalf("error %v, or a caller", err)
+			}
+			d, err := bpmn.Read(doc, options)
 			if err != nil {
 				t.Fatal(err)
 			}
