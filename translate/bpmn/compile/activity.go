@@ -70,7 +70,7 @@ func (s *scope) received(n *bpmn.Node) arcs {
 	return pattern.Put(drawn.early)
 }
 
-func isTask(n *bpmn.Node) bool { return content(n) == nil }
+func isTask(n *bpmn.Node) bool { return n.Body() == nil }
 
 // isAtomic reports whether nothing can happen to n, or be asked about it,
 // between its start and its completion.
@@ -115,7 +115,7 @@ func (s *scope) drawOnce(ctx context, f pattern.Frame, n *bpmn.Node, received bo
 		final = pattern.Join(final, s.sends(n))
 	}
 	waits := !received && (n.Type == bpmn.ReceiveTask || len(s.inbox[n]) > 0)
-	model, tooDeep := content(n), s.isTooDeep(ctx, n)
+	model, tooDeep := n.Body(), s.isTooDeep(ctx, n)
 	if model == nil || tooDeep || s.net.TooLarge() {
 		return pattern.Join(request, s.task(ctx, n, waits, tooDeep)(f, final))
 	}

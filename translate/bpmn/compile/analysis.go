@@ -228,23 +228,11 @@ func escalations(subject *bpmn.Subject, nodes ...*bpmn.Node) []*bpmn.Node {
 		}) {
 			found = append(found, n)
 		}
-		if s := content(n); !seen[s] {
+		if s := n.Body(); !seen[s] {
 			seen[s], queue = true, append(queue, s.Nodes...)
 		}
 	}
 	return found
-}
-
-// content returns the scope that the activity n runs, or nil if it is as good as a task.
-func content(n *bpmn.Node) *bpmn.Scope {
-	s := n.Content
-	if n.Call != nil && n.Call.Process != nil {
-		s = &n.Call.Process.Scope
-	}
-	if s == nil || len(s.Nodes) == 0 {
-		return nil
-	}
-	return s
 }
 
 // keepsTokensApart reports whether tokens pass n without meeting each other or
@@ -277,7 +265,7 @@ func (c *analysis) isContained(n *bpmn.Node) bool {
 			}
 		}
 	}
-	s := content(n)
+	s := n.Body()
 	if s == nil {
 		return true
 	}

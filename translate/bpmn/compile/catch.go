@@ -142,7 +142,7 @@ func (c *compiler) standsIn(n *bpmn.Node, e *bpmn.Event) bool {
 	case n.Host == nil && (n.Type != bpmn.StartEvent || n.Scope.Owner == nil):
 		return true
 	case e.Trigger == bpmn.Cancel:
-		return n.Host != nil && content(n.Host) == nil
+		return n.Host != nil && n.Host.Body() == nil
 	}
 	return e.Trigger == bpmn.Escalation && !n.Interrupting && c.tasksRaise()
 }

@@ -45,7 +45,7 @@ func (c *compiler) assumeCallsSkipped(ledgers []*ledger, only *bpmn.Node) {
 	visit = func(s *bpmn.Scope, meant bool) {
 		for _, n := range s.Nodes {
 			switch handler, _ := handlerOf(n); {
-			case handler != nil || !isInFlow(n) || !c.hasHandlers(content(n)):
+			case handler != nil || !isInFlow(n) || !c.hasHandlers(n.Body()):
 			case n.Call == nil:
 				visit(n.Content, meant || n == only)
 			case meant || n == only:

@@ -90,7 +90,7 @@ func (c *analysis) isIndependent(n *bpmn.Node) bool {
 		if free.Writers[queue[0]] {
 			return false
 		}
-		if s := content(queue[0]); !seen[s] {
+		if s := queue[0].Body(); !seen[s] {
 			seen[s], queue = true, append(queue, s.Nodes...)
 		}
 	}

@@ -28,7 +28,7 @@ func (c *analysis) alwaysCompletes(s *bpmn.Scope, depth int) bool {
 		return true
 	}
 	return depth < maxDepth && len(c.layout(s).loops) == 0 && !slices.ContainsFunc(s.Nodes, func(n *bpmn.Node) bool {
-		return !c.keepsTokensApart(n) || c.touchesData(n) || !c.alwaysCompletes(content(n), depth+1) || slices.ContainsFunc(n.Expressions(), func(e *bpmn.Expression) bool {
+		return !c.keepsTokensApart(n) || c.touchesData(n) || !c.alwaysCompletes(n.Body(), depth+1) || slices.ContainsFunc(n.Expressions(), func(e *bpmn.Expression) bool {
 			_, constant := truth(e, GatewayState{})
 			return constant
 		})

@@ -47,7 +47,7 @@ func (l *ledger) at(p path) *pattern.Place {
 func (l *ledger) enter(p path, record *pattern.Place) {
 	for _, n := range p[:len(p)-1] {
 		if l.inner[n] == nil {
-			l.inner[n] = newLedger(content(n))
+			l.inner[n] = newLedger(n.Body())
 		}
 		l = l.inner[n]
 	}
@@ -121,7 +121,7 @@ func (c *analysis) hasHandlers(s *bpmn.Scope) bool {
 		c.compensated[s] = false // for a recursive call
 		c.compensated[s] = slices.ContainsFunc(s.Nodes, func(n *bpmn.Node) bool {
 			handler, _ := handlerOf(n)
-			return isInFlow(n) && (handler != nil || c.hasHandlers(content(n)))
+			return isInFlow(n) && (handler != nil || c.hasHandlers(n.Body()))
 		})
 	}
 	return c.compensated[s]
@@ -139,10 +139,10 @@ func (c *compiler) compensable(ctx context, s *bpmn.Scope) []path {
 		if handler != nil {
 			paths = append(paths, path{n})
 		}
-		if handler != nil && start == nil || !c.hasHandlers(content(n)) || n.Call != nil && (!c.without(CallsSkipCompensation) || c.isTooDeep(ctx, n)) {
+		if handler != nil && start == nil || !c.hasHandlers(n.Body()) || n.Call != nil && (!c.without(CallsSkipCompensation) || c.isTooDeep(ctx, n)) {
 			continue
 		}
-		for _, p := range c.compensable(ctx.calling(n), content(n)) {
+		for _, p := range c.compensable(ctx.calling(n), n.Body()) {
 			paths = append(paths, append(path{n}, p...))
 			c.net.Spend(len(p))
 		}

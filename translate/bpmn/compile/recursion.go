@@ -36,7 +36,7 @@ func (c *analysis) returns(p *bpmn.Process) bool {
 
 func (c *analysis) hangs(n *bpmn.Node) bool {
 	switch {
-	case content(n) == nil || n.Loop != nil: // it may have no iteration
+	case n.Body() == nil || n.Loop != nil: // it may have no iteration
 		return false
 	case n.Call != nil:
 		return !c.returning[n.Call.Process]

@@ -169,7 +169,7 @@ func (c *analysis) arms(n *bpmn.Node) bool {
 			return e.Trigger == bpmn.Signal && len(meeting(c.throwers, e.Subject)) > 0
 		})
 	}
-	return listens(n) || slices.ContainsFunc(n.Boundaries, listens) || content(n) != nil && slices.ContainsFunc(slices.Collect(content(n).All()), listens)
+	return listens(n) || slices.ContainsFunc(n.Boundaries, listens) || n.Body() != nil && slices.ContainsFunc(slices.Collect(n.Body().All()), listens)
 }
 
 // isInstant reports whether a token passes n without waiting for anything.
