@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/petrel/petrel/internal/report"
-	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle"
+	"github.com/petrel/petrel/oracle/explore"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
 )
