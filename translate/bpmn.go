@@ -12,7 +12,7 @@ import (
 )
 
 func (o Options) fromBPMN(doc *xmltree.Document, options patterns.Options) (*Translation, error) {
-	definitions, err := bpmn.Read(doc, bpmn.Options{ImportPaths: o.ImportPaths})
+	definitions, err := bpmn.Read(doc, bpmn.Options{ImportPaths: o.ImportPaths, Calls: o.Calls})
 	if err != nil {
 		return nil, err
 	}

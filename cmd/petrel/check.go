@@ -17,6 +17,7 @@ import (
 	"github.com/petrel/petrel/oracle/verify"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate"
+	"github.com/petrel/petrel/translate/bpmn"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -67,6 +68,7 @@ concrete values, which the result names, and is then confirmed or only possible.
 		}
 		translation.FS, search.Fair = &a.disk, asked.fair
 		inputs := findModels(args)
+		translation.Calls = new(bpmn.CallIndex)
 		for _, input := range inputs {
 			translation.Others = append(translation.Others, input.Path)
 		}
