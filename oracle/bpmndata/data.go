@@ -150,6 +150,7 @@ func (d *data) Settle(w *explore.World) error {
 	d.signalled, d.signal = nil, ""
 	if i := slices.IndexFunc(d.inputs, isDirect); i >= 0 {
 		w.Notef("%s fails, since nothing there is waiting", d.inputs[i].Step)
+		d.use.note(d.inputs[i].Step, 0)
 		d.inputs = slices.DeleteFunc(slices.Clone(d.inputs), isDirect)
 		d.fail(suite.RuntimeError)
 	}

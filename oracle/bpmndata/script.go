@@ -64,16 +64,6 @@ func IsTask(n *bpmn.Node) bool {
 	return n.Type.IsActivity() && (n.Content == nil || len(n.Content.Nodes) == 0) && (n.Call == nil || n.Call.Process == nil || len(n.Call.Process.Nodes) == 0)
 }
 
-// TaskOf returns the first of the entries that names n by its id, name or job type, or nil.
-func TaskOf(entries []*suite.Task, n *bpmn.Node) *suite.Task {
-	for _, entry := range entries {
-		if entry.Name != "" && (entry.Name == n.ID || entry.Name == n.Name || entry.Name == n.Job) {
-			return entry
-		}
-	}
-	return nil
-}
-
 // Meant returns the elements that an entry of tasks stands for. Those with the id come before all others.
 func Meant(d *bpmn.Definitions, entry *suite.Task) ([]*petri.Element, error) {
 	var tasks, others, jobs []*petri.Element
@@ -316,6 +306,7 @@ func (sc *script) triggered(n *bpmn.Node) bool {
 
 // A Use records what the runs of a case have looked at. The keys are entries, the
 // addresses of a choice's lists, and names of variables, with the items that were needed.
+// A step is among them if it has found nothing waiting.
 type Use map[any]int
 
 func (u Use) note(what any, index int) {

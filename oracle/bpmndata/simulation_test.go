@@ -203,7 +203,7 @@ func TestEveryRunIsOneOfTheCheckedNet(t *testing.T) {
 			continue
 		}
 		s := randomCase(t, d, program, random)
-		shadowed := &shadowing{process: process{definitions: d}, net: net}
+		shadowed := &shadowing{process: New(d).(process), net: net}
 		if _, err := explore.Case(t.Context(), shadowed, s, s.Tests[0], s.Tests[0].Cases[0], explore.Options{NoReduction: true, MaxStates: 2000, Without: options.Without}); err != nil {
 			t.Fatal(err)
 		}

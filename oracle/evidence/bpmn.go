@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -37,6 +38,7 @@ func replayBPMN(ctx context.Context, o *oracle.Oracle, v Violation) Replay {
 		inputs := newBPMNRun(v.Translation, v.Path, v.Cycle, v.Inputs).inputs
 		return Replay{Inputs: inputs, Doubt: "whether an engine runs the file, which is invalid: " + err.Error()}
 	}
+	v = sliced(v)
 	v.Path = withFailure(v)
 	r := newBPMNRun(v.Translation, v.Path, v.Cycle, v.Inputs)
 	symptoms, err := r.symptoms(v)
@@ -53,13 +55,17 @@ func replayBPMN(ctx context.Context, o *oracle.Oracle, v Violation) Replay {
 	if path, inputs := r.hastened(v.Inputs); !slices.Equal(path, v.Path) {
 		attempts = append(attempts, attempt{newBPMNRun(v.Translation, path, v.Cycle, inputs), stepwise})
 	}
+	var tried []*suite.Case
 	for _, a := range attempts {
 		for _, s := range symptoms {
 			if ctx.Err() != nil || racy != nil && a.level == stepwise {
 				break
 			}
-			c := a.script(a.level, s.stops)
-			c.Steps = append(c.Steps, &suite.Step{Kind: suite.Observe, Expect: &s.Expectation})
+			c := a.showing(a.level, s)
+			if slices.ContainsFunc(tried, func(earlier *suite.Case) bool { return reflect.DeepEqual(earlier, c) }) {
+				continue
+			}
+			tried = append(tried, a.showing(a.level, s)) // a copy, since trying changes it
 			verdict, err := r.try(ctx, o, v, c)
 			if verdict == oracle.Confirmed {
 				return r.replayed(ctx, o, v, c)
@@ -76,6 +82,12 @@ func replayBPMN(ctx context.Context, o *oracle.Oracle, v Violation) Replay {
 		return Replay{Inputs: r.inputs, Doubt: doubt.Error()}
 	}
 	return Replay{Inputs: r.inputs, Doubt: errNoSuchRun.Error(), Refuted: true}
+}
+
+func (r *bpmnRun) showing(level control, s symptom) *suite.Case {
+	c := r.script(level, s.stops)
+	c.Steps = append(c.Steps, &suite.Step{Kind: suite.Observe, Expect: &s.Expectation})
+	return c
 }
 
 // replayed judges the case as it will be written, since trimming has changed it.
@@ -118,7 +130,7 @@ func (r *bpmnRun) dropOverwritten(ctx context.Context, o *oracle.Oracle, c *suit
 
 // A case that needs more than this has failed to keep to its run.
 const (
-	attemptStates    = 20_000
+	attemptStates    = 5_000
 	attemptInstances = 8
 )
 
@@ -136,6 +148,9 @@ func (r *bpmnRun) try(ctx context.Context, o *oracle.Oracle, v Violation, c *sui
 		return oracle.Unknown, err
 	}
 	verdict, _ := result.Judge(c)
+	if verdict == oracle.Refuted && adjust(c, result, use) {
+		return r.try(ctx, o, v, c)
+	}
 	if verdict == oracle.Unknown {
 		return verdict, result.Incomplete
 	}
@@ -148,6 +163,26 @@ func (r *bpmnRun) try(ctx context.Context, o *oracle.Oracle, v Violation, c *sui
 		}
 	}
 	return verdict, nil
+}
+
+// adjust mends a refuted case whose symptom shows, but with other errors than its run has, and reports
+// whether it did. An engine gets ahead of the run: a step may find its task gone, and what follows may fail.
+func adjust(c *suite.Case, result *explore.Result, use bpmndata.Use) bool {
+	last := len(c.Steps) - 1
+	expect := c.Steps[last].Expect
+	for _, outcome := range result.Outcomes {
+		seen, lenient := outcome.Observations[last], *expect
+		if lenient.Errors = seen.Errors; !lenient.Met(seen) {
+			continue
+		}
+		if i := slices.IndexFunc(c.Steps, func(step *suite.Step) bool { return use[step] > 0 }); i >= 0 {
+			c.Steps = slices.Delete(c.Steps, i, i+1)
+			return true
+		}
+		*expect = lenient
+		return c.FirstUnmet(outcome.Observations) < 0
+	}
+	return false
 }
 
 // withFailure returns the path with the step that is the hazard, where the path ends just before it.

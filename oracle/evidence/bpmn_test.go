@@ -72,6 +72,13 @@ func TestBPMNCasesShowTheViolation(t *testing.T) {
 		{"terminates", file("start>and>a>j>end; and>b>j; late>end2", join("j"), bt.Boundary("late", "b", true, bt.Timer("PT2H"))), `cancelActivity="true"`, `cancelActivity="false"`, "wait: 2h"},
 		{"terminates", file("start>s>xor>[${n < 3}]s; xor>[${n >= 3}]end", bt.Element("scriptTask", "s", "", bt.Text("script", "n = 1"))), "n = 1", "n = 3", "endless: true"},
 		{"terminates", file("start>m>xor>[${true}]m; xor>end", message("m", "paid")), "${true}", "${false}", "endless: true"},
+		{"loops-exit", file("start>a>xor>[${again}]a; xor>[${!again}]end"), `${again}`, `${false}`, "completed: [a, a], endless: true"},
+		// The other pool never rests, so a case that started it could not go on.
+		{"no-double-runs", bt.File(subjects, bt.Process("q", "start2>xor>xor2>xor"), bt.Process("p", "start>r>and>a>m>pay>end; and>b>m", gateway("m"), message("r", "paid"))),
+			gateway("m"), join("m"), "completed: [pay, pay]"},
+		// The error comes after the run.
+		{"no-double-runs", file("start>and>a>m>pay>j>bad; and>b>m", gateway("m"), bt.Element("task", "j", `startQuantity="2"`), bt.End("bad", bt.Event(bpmn.Error, "F"))),
+			gateway("m"), join("m"), "completed: [pay, pay], error: uncaught"},
 		{"no-conflicting-receive", file("start>and>m1; and>m2", message("m1", "paid"), message("m2", "paid")), message("m2", "paid"), bt.Element("task", "m2", ""), "active: [m1, m2]"},
 		{"no-data-races", file("start>g>a; g>b", join("g"), writer("a"), writer("b")), join("g"), gateway("g"), "active: [a, b]"},
 		{"no-lost-messages", bt.File(bt.Messages("a>m"), bt.Process("p", "start>a"), bt.Process("q", "start2>b>m", message("m", ""))), `sourceRef="a" targetRef="m"`, `sourceRef="a" targetRef="start2"`, "lost: [message0]"},
@@ -91,6 +98,19 @@ func TestBPMNCasesShowTheViolation(t *testing.T) {
 		}
 		if judged, text := judgeBPMN(t, strings.Replace(c.file, c.defect, c.mended, 1), tests[0]); judged.Verdict != oracle.Refuted {
 			t.Errorf("%s: %s %s once the file is mended\n%s", c.question, judged.Verdict, judged.Reason, text)
+		}
+	}
+}
+
+// In these an engine gets ahead of the run, or another pool is in the way.
+func TestBPMNCasesLeaveOutWhatCannotFollowTheRun(t *testing.T) {
+	for seed, question := range map[uint64]string{157: "terminates", 133: "proper-completion", 109: "loops-exit", 163: "loops-exit"} {
+		report, err := verifyBPMN(t, bt.Random(seed), question)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r := report.Results[0]; r.Verdict != check.Violated || len(verify.Tests(report)) != len(r.Culprits) {
+			t.Errorf("seed %d: %s is %s, with the evidence %+v", seed, question, r.Verdict, r.Evidence)
 		}
 	}
 }

@@ -26,9 +26,6 @@ type Run struct {
 	Waits bool
 }
 
-// Nth returns the item for the visit n, counted from 0, of a list whose last item repeats.
-func Nth[T any](items []T, n int) T { return items[min(n, len(items)-1)] }
-
 // Tasks returns the entries in force in a case. Of those that name one task, the first counts.
 func Tasks(s *Suite, t *Test, c *Case) []*Task { return slices.Concat(c.Tasks, t.Tasks, s.Tasks) }
 

@@ -1,0 +1,2 @@
+adapter: command
+command: [bridge]
