@@ -39,6 +39,9 @@ type HeldSplit struct {
 	Several Arcs
 	// Deciding is as for [Split]. Testing is marked only between the tests, which wait for no token of control.
 	Deciding, Testing *Group
+	// Spills lets it drop the token for a flow that is at a [Harmless] cut. It cannot take back
+	// its decision, so on a cycle it would otherwise wait for room that only it can make.
+	Spills bool
 }
 
 // Draw returns the arcs that begin the split.
@@ -54,6 +57,11 @@ func (s HeldSplit) Draw(f Frame) Arcs {
 		role := "branch" + strconv.Itoa(i+1)
 		chosen, turn := f.Place(role+"-chosen"), f.Place(role+"-turn")
 		f.Step(role+"-release", Take(turn, chosen), b.Arcs, release)
+		for _, p := range b.Arcs.Put {
+			if s.Spills && p.capacity.cut != nil && p.capacity.cut.Kind == Harmless {
+				f.Step(role+"-spill", Take(turn, chosen), Read(slices.Repeat([]*Place{p}, p.capacity.Max)...), release)
+			}
+		}
 		f.Step(role+"-pass-over", Take(turn), Empty(chosen), release)
 		branches[i].Arcs, release = Put(chosen), Put(turn)
 	}

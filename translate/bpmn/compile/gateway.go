@@ -141,6 +141,7 @@ func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs
 	case readsData, monitored && !state.Resetting:
 		return pattern.HeldSplit{
 			Always: always, Branches: branches, Otherwise: otherwise, Several: several, Deciding: &drawn.deciding, Testing: s.testers.add(n),
+			Spills: !s.env.observesAll(),
 		}.Draw(drawn.frame)
 	case len(branches) == 0 && otherwise.Label == (label{}):
 		return pattern.Join(append(always, otherwise.Arcs)...)

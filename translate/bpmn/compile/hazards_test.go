@@ -49,7 +49,7 @@ func expectResult(t *testing.T, m *petri.Model, property check.Property, culprit
 	missing := slices.ContainsFunc(culprits, func(want string) bool {
 		return !slices.ContainsFunc(r.Culprits, func(c petri.Remark) bool { return strings.Contains(c.Text, want) })
 	})
-	if r.Verdict == check.Unknown || missing || len(r.Culprits) != len(culprits) {
+	if r.Verdict == check.Unknown || r.Verdict == check.Violated && culprits == nil || missing || len(r.Culprits) != len(culprits) {
 		t.Errorf("%s %s with the culprits %q, want %q", r.Verdict, r.Reason, r.Culprits, culprits)
 	}
 }
@@ -100,6 +100,12 @@ func TestDoubleRuns(t *testing.T) {
 		{"clean after a sub-process", bt.Single("start>xor1>s>xor2>end; xor2>xor1; late>xor2", bt.Sub("s", "start1>a>end1; daily>or; "+either, daily),
 			bt.Boundary("late", "s", true, bt.Timer("P9D"))), nil},
 	})
+}
+
+func TestTokensThatMultiplyDoNotJamAHeldSplit(t *testing.T) {
+	for _, paths := range []string{"start>a>b>end; b>[x]a; b>[y]a", "start>a>b>end; b>[${n > 1}]a; b>[${m > 1}]a", "start>a>or>end; or>[x]c>a; or>[y]d>a"} {
+		expectResult(t, translated(t, bt.Single(paths), patterns.Options{}), check.Terminates, nil)
+	}
 }
 
 func TestConflictingReceives(t *testing.T) {
