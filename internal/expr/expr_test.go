@@ -36,7 +36,7 @@ func outcome(text string) string {
 func TestEval(t *testing.T) {
 	for want, texts := range map[string][]string{
 		"true": {`test.contains("a") && !test.contains("c")`, "n<3", "return n >= 1;", "ok || missing", "${s == 2}", "#{n gt 1 and not empty test}",
-			"${ok eq 'TRUE'}", "= n in [1..3]", "= n in (1, 2)", `= Service Level = "x"`, "= missing or ok", "= 0.1 + 0.2 = 0.3", "= n between 1 and 2 and ok",
+			"${ok eq 'TRUE'}", "= n in [1..3]", "= n in (1, 2)", "= `n` in (< 0, >= 2)", "= get or else(missing, n) = n", `= Service Level = "x"`, "= missing or ok", "= 0.1 + 0.2 = 0.3", "= n between 1 and 2 and ok",
 			`= starts with(test, "a")`, "bpmn:getDataObject('s') = 2", "$n > 1 and $ok", "true()", "= missing = null"},
 		"false": {"false", "${nil < 1}", "${0.1 + 0.2 == 0.3}", "= n in ]2..3]", "= n in [1..2)", "= missing and false", "not(getDataObject('ok'))"},
 		"3":     {"n + 1", "1 + 2 * 3 - 4", "${s + 1}", "${7 mod 4}", "${ok ? 3 : missing}", "= if missing then 1 else 3", "6 / n", "${test.length() - -1}"},

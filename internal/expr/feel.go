@@ -25,13 +25,22 @@ func (p *parser) membership(x *term) *term {
 		p.expect("and")
 		return between(xpath.GreaterOrEqual, low, xpath.LessOrEqual, endpoint())
 	}
+	// test reads a value, or a comparison without its left side.
+	test := func() *term {
+		op, ok := p.operator()
+		if !ok || op < xpath.Less || op > xpath.GreaterOrEqual {
+			return combine(xpath.Equal, x, endpoint())
+		}
+		p.next()
+		return combine(op, x, endpoint())
+	}
 	lower, isRange := map[string]xpath.Operator{"[": xpath.GreaterOrEqual, "(": xpath.Greater, "]": xpath.Greater}[p.peek()]
 	if !isRange {
 		p.refuse()
 	}
-	closing, first := map[string]string{"[": "]", "(": ")"}[p.next()], endpoint()
-	if p.accept("..") {
-		high := endpoint()
+	closing, found := map[string]string{"[": "]", "(": ")"}[p.next()], test()
+	if found.operator == xpath.Equal && p.accept("..") {
+		first, high := found.operands[1], endpoint()
 		if p.accept("]") {
 			return between(lower, first, xpath.LessOrEqual, high)
 		}
@@ -40,9 +49,8 @@ func (p *parser) membership(x *term) *term {
 		}
 		return between(lower, first, xpath.Less, high)
 	}
-	found := combine(xpath.Equal, x, first)
 	for p.accept(",") {
-		found = combine(xpath.Or, found, combine(xpath.Equal, x, endpoint()))
+		found = combine(xpath.Or, found, test())
 	}
 	p.expect(closing)
 	return found
@@ -67,6 +75,47 @@ func (p *parser) quantified() *term {
 // list reads a literal, after its opening bracket.
 func (p *parser) list() *term {
 	return &term{operation: list, operands: p.expressions("]")}
+}
+
+// getOrElse is the start of a call whose name has keywords.
+var getOrElse = []string{"get", "or", "else", "("}
+
+// defaulted rewrites a call of Camunda's "get or else" as a choice.
+func (p *parser) defaulted() *term {
+	p.tokens = p.tokens[len(getOrElse):]
+	x := p.expression()
+	if name, _ := x.path(); name == "" {
+		p.unsupported("get or else() of anything but a variable or its property") // x is evaluated twice
+	}
+	p.expect(",")
+	otherwise := p.expression()
+	p.expect(")")
+	return &term{operation: choose, operands: []*term{combine(xpath.Equal, x, &term{value: Null{}}), otherwise, x}}
+}
+
+const contextLiteral = "context literal"
+
+// context reads a record, after its opening brace. An entry can use those before it, which is refused.
+func (p *parser) context() *term {
+	t := &term{operation: unknownCall, name: contextLiteral}
+	var keys []string
+	for more := p.peek() != "}"; more; more = p.accept(",") {
+		key, quoted := p.literal(p.peek()).(String)
+		if quoted {
+			p.next()
+		} else {
+			key = String(p.name())
+		}
+		p.expect(":")
+		before := len(p.variables)
+		t.operands = append(t.operands, &term{value: key}, p.expression())
+		if slices.ContainsFunc(p.variables[before:], func(name string) bool { return slices.Contains(keys, name) }) {
+			p.unsupported("an entry that uses another")
+		}
+		keys = append(keys, string(key))
+	}
+	p.expect("}")
+	return t
 }
 
 // atIndex reports whether a whole number in brackets follows. Any other bracket

@@ -3,6 +3,7 @@ package expr
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"unicode"
 
 	"github.com/petrel/petrel/internal/dataerr"
@@ -273,6 +274,9 @@ func (p *parser) atName() bool {
 
 // name reads a name, which in FEEL may have several words.
 func (p *parser) name() string {
+	if t := p.peek(); p.Dialect == FEEL && len(t) > len("``") && t[0] == '`' {
+		return strings.Trim(p.next(), "`")
+	}
 	if !p.atName() {
 		p.refuse()
 	}
@@ -295,6 +299,12 @@ func (p *parser) primary() *term {
 	}
 	if p.Dialect == FEEL && p.accept("[") {
 		return p.list()
+	}
+	if p.Dialect == FEEL && p.anyCall && p.accept("{") {
+		return p.context()
+	}
+	if p.Dialect == FEEL && slices.Equal(p.tokens[:min(len(p.tokens), len(getOrElse))], getOrElse) {
+		return p.defaulted()
 	}
 	name := p.name()
 	if p.peek() == "(" && (p.Dialect == FEEL || name != "not") {

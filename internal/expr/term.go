@@ -40,6 +40,8 @@ const (
 	Choice
 	// Volatile calls a bean or the clock, so that its value may change at any time. It has no operands.
 	Volatile
+	// Context is FEEL's record, which only an [Outline] has. Its operands are each key, as a literal, and its value.
+	Context
 )
 
 // Outline is the [Expr.Term] of a text that may call functions which [Parse] does not know. It is nil if the text cannot be read.
@@ -90,6 +92,9 @@ func (d Dialect) term(from *term, bound []string) *Term {
 	case choose:
 		t.Form = Choice
 	case unknownCall:
+		if from.name == contextLiteral {
+			t.Form = Context
+		}
 		if d == FEEL && slices.Contains(volatileFunctions, from.name) || d != FEEL && !slices.Contains(valueMethods, from.name) {
 			call := &Term{Name: from.name}
 			for _, operand := range from.operands {

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-var tokenSyntax = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:\d*\.)?\d+(?:[eE][+-]?\d+)?|[\pL_][\pL\pN_]*|[=!<>]=|&&|\|\||\.\.|\+\+|--|//|/\*|\S`)
+var tokenSyntax = regexp.MustCompile("`[^`.\n]+`|" + `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:\d*\.)?\d+(?:[eE][+-]?\d+)?|[\pL_][\pL\pN_]*|[=!<>]=|&&|\|\||\.\.|\+\+|--|//|/\*|\S`)
 
 // numberWithPoint matches tokens that end in a number such as "1.".
 var numberWithPoint = regexp.MustCompile(` \d+ \.( \})?$`)

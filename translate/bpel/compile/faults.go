@@ -129,6 +129,9 @@ func (c *compiler) caused(k *catcher, ins Inscription) (failures []patterns.Fail
 			fault = standard("scopeInitializationFailure")
 		case cause.Unset:
 			fault = standard("uninitializedVariable")
+		case cause.Void:
+			fault = standard("selectionFailure")
+			fault.own = true
 		default:
 			fault.own = true
 		}

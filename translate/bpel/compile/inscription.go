@@ -42,8 +42,9 @@ type Prognosis struct {
 
 // A Cause is a state of the data in which an action is sure to raise a standard fault.
 type Cause struct {
-	// Unset tells the read of a variable without a value from the misuse of a correlation set.
-	Unset bool
+	// Unset marks the read of a variable without a value, and Void a copy from a path that
+	// selects nothing. With neither, it is the misuse of a correlation set.
+	Unset, Void bool
 	// Remark says what the action then does wrong.
 	petri.Remark
 }

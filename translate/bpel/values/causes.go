@@ -226,6 +226,18 @@ func (d *doubts) correlations(s *site, set *big.Int) {
 	}
 }
 
+// selections finds a copy that is sure to select nothing in a valid message (WS-BPEL 2.0, section 8.4.1).
+func (d *doubts) selections(s *site) {
+	for _, c := range s.copies {
+		from, ok := d.spec(c.From)
+		if ok && from.void && !from.inexact && c.From.Form == bpel.FormExpression && d.source.Dialect != bpel.BPEL11 && d.leniency == "" && d.assumes(validMessages) &&
+			!d.assembled[from.variable] && !d.external[from.variable] && c.Vendor.Local == "" && !skippable(c) && len(s.causes) == 0 {
+			d.trustsSchemas = true
+			d.cause(s, &cause{cases: []*premise{nil}}, fmt.Sprintf("copies from %s, although %q has no child elements", oneLine(c.From.Expression.Text), from.holder)).Void = true
+		}
+	}
+}
+
 // event returns the onEvent whose message a takes, or nil.
 func (a action) event() *bpel.OnEvent {
 	if scope, ok := a.activity.(*bpel.Scope); ok {

@@ -265,7 +265,10 @@ func (e evaluator) comparison(b *xpath.Binary) classes.Condition {
 	}
 	name, _ := core(bare(right))
 	if name != "true" && name != "false" {
-		return e.compare(e.operand(left), op, e.operand(right))
+		if c := e.compare(e.operand(left), op, e.operand(right)); c != nil {
+			return c
+		}
+		return e.computed(left, op, right)
 	}
 	// Beside a node, XPath 1.0 asks whether it exists and XPath 2.0 for its value, and engines mix them up.
 	if op > xpath.NotEqual || !isCondition(left) && e.operand(left).kind != booleanKind {
@@ -383,6 +386,12 @@ func exhaustive(conditions []classes.Condition) []classes.Location {
 	}
 	if len(conditions) < 2 || len(conditions) > maxExhaustive || !equality(classes.Or(conditions)) || len(values) < 2 {
 		return nil
+	}
+	// A schema that lists the values says which ones come.
+	if at.Variable.TypeOf != nil {
+		if listed := at.Variable.TypeOf(at.Path).Enumeration; listed != nil && !slices.Contains(listed, classes.Null) {
+			return nil
+		}
 	}
 	return []classes.Location{at}
 }

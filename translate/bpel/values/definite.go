@@ -110,6 +110,7 @@ func analyse(source *bpel.Process, options patterns.Options) *process {
 	for _, v := range p.visits {
 		d.reads(v.site, v.set)
 		d.correlations(v.site, v.set)
+		d.selections(v.site)
 	}
 	for _, v := range p.contended {
 		p.external[v] = true

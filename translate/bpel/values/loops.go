@@ -48,9 +48,7 @@ func (n *net) begin(a *classes.Action, ins compile.Inscription) classes.Conditio
 	loop, f := ins.Activity.(*bpel.ForEach), ins.Frame
 	a.Writes = []classes.Write{{To: n.bound(f, bound{loop, false}), From: n.result(loop.Start, f)}, {To: n.bound(f, bound{loop, true}), From: n.result(loop.Final, f)}}
 	start, final := syntaxOf(loop.Start), syntaxOf(loop.Final)
-	if n.fromZero(loop, f) {
-		a.Writes = append(a.Writes, classes.Write{To: n.begun(loop, f), From: classes.False})
-	}
+	a.Writes = append(a.Writes, classes.Write{To: n.begun(loop, f), From: classes.False})
 	if !loop.Parallel || n.stated(loop, f) || start == nil || final == nil {
 		return nil
 	}
@@ -85,9 +83,13 @@ func (n *net) begin(a *classes.Action, ins compile.Inscription) classes.Conditio
 // next returns when a sequential forEach takes the course of ins.
 func (n *net) next(ins compile.Inscription) classes.Condition {
 	loop, f := ins.Activity.(*bpel.ForEach), ins.Frame
-	more := classes.Or{classes.Relate{Left: n.bound(f, bound{loop, false}), Relation: classes.AtMost, Right: n.bound(f, bound{loop, true})}}
-	if n.fromZero(loop, f) {
-		more = append(more, equals(n.begun(loop, f), classes.False))
+	final, first := n.bound(f, bound{loop, true}), equals(n.begun(loop, f), classes.False)
+	more := classes.Condition(classes.Relate{Left: n.bound(f, bound{loop, false}), Relation: classes.AtMost, Right: final})
+	// The classes of the final value, which other conditions may share, tell whether there is a first round.
+	if start, _ := n.result(loop.Start, f).(classes.Value); n.fromZero(loop, f) {
+		more = classes.Or{more, first}
+	} else if start.Kind == classes.NumberKind {
+		more = classes.Or{classes.And{not(first), more}, classes.And{first, classes.Compare{Location: final, Relation: classes.AtLeast, Value: start}}}
 	}
 	switch {
 	case n.stated(loop, f):

@@ -70,6 +70,8 @@ type selection struct {
 	text bool
 	// inexact selections lie somewhere at or below path.
 	inexact bool
+	// void selections ask for a child of an element whose type is simple.
+	void bool
 }
 
 // single reports whether s has at most one value, which is that of its location.
@@ -181,6 +183,7 @@ func (p *process) member(s selection, step xpath.Step, c context) selection {
 			m.Min = 0
 		}
 	}
+	s.void = s.void || !attribute && s.kind == nodeKind && s.path == s.base && !s.typ.Untyped() && s.typ.Simple && name.Local != s.holder
 	s.path, s.typ = s.path+p.spell(name, attribute), m.Type
 	s.optional, s.repeats = s.optional || m.Min == 0 || !p.assumes(validMessages), m.Max > 1
 	first := len(step.Predicates) == 1 && step.Predicates[0] == xpath.Term(xpath.Literal{Value: xpath.Number(1)})

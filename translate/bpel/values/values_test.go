@@ -123,6 +123,15 @@ func TestConditionsThatCanHoldTogether(t *testing.T) {
 		"count(#item) < 1":                                          false,
 		"string(#word) and #word = ''":                              false,
 		"contains(#word, 'a') and not(contains($in.p/t:word, 'a'))": false,
+		"not(#id * #price > 9) and not(9 >= #id * #price)":          false,
+		"not(#id * #price > 9) and not(#id * #price < 9)":           true,
+		"not(#note * 2 > 9) and not(#note * 2 <= 9)":                true,
+		"not(#id div #price > 9) and not(#id div #price <= 9)":      true,
+		"#id mod 2 = 0 and #id mod 2 != 0":                          false,
+		"substring(#word, 2) = 'a' and substring(#word, 2) != 'a'":  false,
+		"#item = 1 and #item != 1":                                  true,
+		"count(#item[. > 1]) < 1 and count(#item[. > 1]) != 0":      false,
+		"string-length(#word) > 0 and #word = ''":                   false,
 		"v:now() > 1 and not(v:now() > 1)":                          true,
 	} {
 		s := scenario{body: `<if>[[` + condition + `]]BAD</if>`}
@@ -151,9 +160,12 @@ func TestValuesFollowCopiesAndMessages(t *testing.T) {
 		"misspelt":          {body: `<if>[[#size = 'XL']]<empty/></if>`, violated: dead},
 		"precaution":        {body: `<if>[[#size = 'S']]<empty/><elseif>[[#size = 'L' and #stars < 9]]<empty/></elseif><else><empty/></else></if>`},
 		"known values":      {body: choice},
-		"any value":         {body: choice, options: translate.Options{Without: []string{"known-values"}}, violated: unset},
-		"invalid message":   {body: `<if>[[#stars > 5]]BAD</if>`, options: translate.Options{Without: []string{"valid-messages"}}, violated: bad},
-		"ignored":           {body: `<if>[[#stars > 5]]BAD</if>`, options: translate.Options{Data: translate.IgnoreData}, violated: bad},
+		"listed values":     {body: `<if>[[#size = 'S']]{$n := 1}<elseif>[[#size = 'M']]{$n := 2}</elseif></if>{$s := $n}`, violated: dead + " " + unset},
+		"child of a number": {body: `<scope><variables><variable name="i" element="t:number"/></variables><sequence>` +
+			`<receive partnerLink="client" operation="count" variable="i"/>{$n := $i/t:id}</sequence></scope>`, violated: bad},
+		"any value":       {body: choice, options: translate.Options{Without: []string{"known-values"}}, violated: unset},
+		"invalid message": {body: `<if>[[#stars > 5]]BAD</if>`, options: translate.Options{Without: []string{"valid-messages"}}, violated: bad},
+		"ignored":         {body: `<if>[[#stars > 5]]BAD</if>`, options: translate.Options{Data: translate.IgnoreData}, violated: bad},
 		"1.1": {dialect: bpel.Namespace11, body: `<assign><copy><from variable="in" part="p" query="/t:order/t:id"/><to variable="n"/></copy></assign>` +
 			`<switch><case condition="bpel:getVariableData('n') = 1 and bpel:getVariableData('in', 'p', '/t:order/t:id') = 2">BAD</case></switch>`},
 	})
@@ -165,13 +177,15 @@ func forEach(parallel, from, to, body string) string {
 
 func TestLoops(t *testing.T) {
 	run(t, map[string]scenario{
-		"stuck":            {body: `{$n := 0}<while>[[$n < #id]]{$s := 'a'}</while>`, violated: endless},
-		"misses its bound": {body: `{$n := 0}<repeatUntil>{$n := $n + 1}[[$n = #id]]</repeatUntil>`, violated: endless},
-		"counter":          {body: forEach("no", "1", "3", `<if>[[$i > 3]]BAD</if>`)},
-		"branches":         {body: forEach("yes", "1", "#id", `<if>[[#id < 1]]BAD</if>`)},
-		"far branch":       {body: forEach("yes", "1", "#id", `<if>[[$i = 7]]BAD</if>`), violated: bad},
-		"no round":         {body: forEach("no", "1", "#id", `{$n := 1}`) + `{$s := $n}`, violated: unset},
-		"from zero":        {body: forEach("no", "0", "#id", `{$n := 1}`) + forEach("yes", "0", "#id", `{$b := 1}`) + `{$s := concat($n, $b)}`},
+		"stuck":                 {body: `{$n := 0}<while>[[$n < #id]]{$s := 'a'}</while>`, violated: endless},
+		"misses its bound":      {body: `{$n := 0}<repeatUntil>{$n := $n + 1}[[$n = #id]]</repeatUntil>`, violated: endless},
+		"counter":               {body: forEach("no", "1", "3", `<if>[[$i > 3]]BAD</if>`)},
+		"branches":              {body: forEach("yes", "1", "#id", `<if>[[#id < 1]]BAD</if>`)},
+		"far branch":            {body: forEach("yes", "1", "#id", `<if>[[$i = 7]]BAD</if>`), violated: bad},
+		"no round":              {body: forEach("no", "1", "#id", `{$n := 1}`) + `{$s := $n}`, violated: unset},
+		"a round if tested":     {body: forEach("no", "1", "#id", `{$n := 1}`) + `<if>[[#id > 0]]{$s := $n}</if>`},
+		"a round by the schema": {body: forEach("no", "1", "count(#item)", `{$n := 1}`) + `{$s := $n}`},
+		"from zero":             {body: forEach("no", "0", "#id", `{$n := 1}`) + forEach("yes", "0", "#id", `{$b := 1}`) + `{$s := concat($n, $b)}`},
 		"more rounds than records": {body: `<scope><faultHandlers><catchAll><compensate/></catchAll></faultHandlers><sequence>{$n := 0}` +
 			`<while>[[$n < 5]]<scope><compensationHandler><empty/></compensationHandler>{$n := $n + 1}</scope></while><if>[[$n = 5]]<throw faultName="t:x"/></if></sequence></scope>`},
 	})

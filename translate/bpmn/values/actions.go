@@ -98,9 +98,22 @@ func (tr *translation) write(t petri.Transition, to *classes.Variable, path stri
 
 func (tr *translation) assign(t petri.Transition, assignments []assignment, to, from reader) {
 	for _, a := range assignments {
-		if tr.relevant[a.name] {
+		switch {
+		case !tr.relevant[a.name]:
+		case a.within != nil && !tr.anyInput:
+			tr.choose(t, classes.Location{Variable: to.variable(a.name), Path: pathOf(a.properties)}, *a.within)
+		default:
 			tr.write(t, to.variable(a.name), pathOf(a.properties), from.source(a))
 		}
+	}
+}
+
+// choose gives a location any value of a type.
+func (tr *translation) choose(t petri.Transition, l classes.Location, among classes.Type) {
+	if l.Variable != nil {
+		value := &classes.Variable{Name: l.Variable.Name, TypeOf: func(string) classes.Type { return among }}
+		tr.write(t, value, "", classes.Input{})
+		tr.write(t, l.Variable, l.Path, classes.Copy{From: classes.Location{Variable: value, Path: l.Path}})
 	}
 }
 
@@ -182,8 +195,8 @@ func (tr *translation) open(c *compile.Copy) {
 			switch {
 			case e != nil && e.allIn:
 				tr.write(t, inner.variable(name), "", classes.Copy{From: classes.Location{Variable: caller.variable(name)}})
-			case tr.declared && tr.counters[name] && firstCount(c.Model.Process, name) != nil:
-				tr.write(t, inner.variable(name), "", *firstCount(c.Model.Process, name))
+			case tr.declared && tr.firstValue(c, name) != nil:
+				tr.write(t, inner.variable(name), "", *tr.firstValue(c, name))
 			case e != nil || !tr.observed[name] || !tr.declared || tr.writersOf(c.Model.Process).needs[name]:
 				tr.write(t, inner.variable(name), "", classes.Input{})
 			default:
@@ -196,6 +209,21 @@ func (tr *translation) open(c *compile.Copy) {
 			tr.satisfy(t, i.Event, c)
 		}
 	}
+}
+
+// firstValue returns the value that a variable can be taken to have as the process of c starts, or nil.
+func (tr *translation) firstValue(c *compile.Copy, name string) *classes.Value {
+	p := c.Model.Process
+	w := tr.writersOf(p)
+	switch u := w.usages[name]; {
+	case tr.counters[name] && firstCount(p, name) != nil:
+		return firstCount(p, name)
+	case u == nil || tr.observed[name]:
+		return nil
+	case !w.needs[name] && c.Owner == nil: // nothing reads it, and a variable that never has another value can be a counter's exact bound
+		return tr.constants[name]
+	}
+	return w.usages[name].first
 }
 
 // firstCount returns the number that a data object of p starts with, or nil. A start
@@ -284,9 +312,7 @@ func (tr *translation) satisfy(t petri.Transition, event *bpmn.Event, site *comp
 		}
 		var admitted classes.Type
 		tr.narrow(&admitted, l, condition)
-		value := &classes.Variable{Name: path.Name, TypeOf: func(string) classes.Type { return admitted }}
-		tr.write(t, value, "", classes.Input{})
-		tr.write(t, l.Variable, l.Path, classes.Copy{From: classes.Location{Variable: value, Path: l.Path}})
+		tr.choose(t, l, admitted)
 		seen[l] = true
 	}
 }

@@ -183,6 +183,8 @@ func (r reader) atom(t *expr.Term) (formula, bool) {
 			return twoValued(equal(l, classes.Null), true), ok
 		}
 		return twoValued(or(equal(l, classes.Null), equal(l, classes.Word(""))), true), ok
+	case t.Form == expr.Other && t.Name == "list contains" && len(t.Operands) == 2 && t.Operands[0].Form == expr.Other && t.Operands[0].Name == "list":
+		return r.membership(t.Operands[0], t.Operands[1])
 	case t.Form == expr.Other && t.Name == ".equals":
 		return r.comparison(t, xpath.Equal)
 	case t.Form == expr.Binary && t.Operator.IsComparison():

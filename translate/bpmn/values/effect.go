@@ -1,6 +1,7 @@
 package values
 
 import (
+	"math/big"
 	"slices"
 
 	"github.com/petrel/petrel/internal/expr"
@@ -17,6 +18,10 @@ type assignment struct {
 	from  *expr.Term
 	input bool
 	text  string
+	// within, if not nil, has all the values that the text can give.
+	within *classes.Type
+	// first is the value from which a counter's step starts if the variable has none.
+	first *big.Rat
 }
 
 // reads returns the variables whose classes a passes on.
@@ -91,21 +96,33 @@ func effectOf(n *bpmn.Node) *effect {
 	return e
 }
 
-func assign(name string, properties []string, source *bpmn.Expression) assignment {
+func assign(name string, properties []string, source *bpmn.Expression) []assignment {
 	a := assignment{name: name, properties: properties, text: source.Text}
 	t := parse(source)
+	if t == nil && source.Dialect() == expr.FEEL {
+		t = expr.Outline(source.Text, expr.FEEL)
+	}
 	if t == nil {
-		return a
+		return []assignment{a}
+	}
+	return a.of(t)
+}
+
+// of returns the assignments that give the target of a the value of t.
+func (a assignment) of(t *expr.Term) []assignment {
+	if step, first := selfStarting(t, a.name); step != nil && len(a.properties) == 0 {
+		a.from, a.first = step, first
+		return []assignment{a}
 	}
 	switch v, constant := constantOf(t); {
 	case !constant:
-		a.from = t
+		a.from, a.within = t, rangeOf(t)
 	case t.Dialect == expr.FEEL:
 		a.value = &v
 	default:
 		a.value = new(coerced(v))
 	}
-	return a
+	return append([]assignment{a}, entries(a, t)...)
 }
 
 func mapped(x bpmn.Extension, engine bpmn.Engine) (all []assignment) {
@@ -113,7 +130,8 @@ func mapped(x bpmn.Extension, engine bpmn.Engine) (all []assignment) {
 		a := assignment{name: name, properties: x.Properties, text: "the " + x.Name + " of " + name}
 		switch {
 		case x.Source != nil:
-			a = assign(name, x.Properties, x.Source)
+			all = append(all, assign(name, x.Properties, x.Source)...)
+			continue
 		case x.Constant != nil && engine == bpmn.Camunda8:
 			a.value = new(classes.Word(*x.Constant))
 		case x.Constant != nil:
@@ -135,7 +153,7 @@ func yielded(x bpmn.Extension, n *bpmn.Node) (all []assignment) {
 	}
 	for _, name := range x.Writes {
 		if parse(source) != nil || source != nil && source.Dialect() == expr.FEEL {
-			all = append(all, assign(name, x.Properties, source))
+			all = append(all, assign(name, x.Properties, source)...)
 		} else if !sets(scripted(n.Script, n), name) {
 			all = append(all, assignment{name: name, properties: x.Properties, input: true})
 		}
@@ -151,7 +169,7 @@ func scripted(code string, n *bpmn.Node) (all []assignment) {
 		if a.Source == nil {
 			all = append(all, assignment{name: a.Variable, input: true})
 		} else {
-			all = append(all, assign(a.Variable, nil, a.Source))
+			all = append(all, assign(a.Variable, nil, a.Source)...)
 		}
 	}
 	return all

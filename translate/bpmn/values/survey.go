@@ -235,6 +235,10 @@ func (m *model) findRelevant() {
 			bySource[path.Name] = append(bySource[path.Name], a.name)
 		case a.value != nil:
 			m.kinds[strings.Join(append([]string{a.name}, a.properties...), ".")] |= 1 << a.value.Kind
+		case a.within != nil:
+			for _, v := range a.within.Enumeration {
+				m.kinds[strings.Join(append([]string{a.name}, a.properties...), ".")] |= 1 << v.Kind
+			}
 		case !a.input:
 			computed = append(computed, a.name)
 		}

@@ -2,6 +2,7 @@ package values
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/petrel/petrel/internal/expr"
@@ -21,8 +22,14 @@ func delayOf(w *compile.Watch) (delay, bool) {
 		return delay{}, false
 	}
 	text := e.Value.Text
-	if t := parse(e.Value); t != nil && t.Form == expr.Literal {
+	t := expr.Outline(text, e.Value.Dialect())
+	if t != nil && t.Form == expr.Other && t.Name == "duration" && len(t.Operands) == 1 {
+		t = t.Operands[0]
+	}
+	if t != nil && t.Form == expr.Literal {
 		text = t.Value.String()
+	} else if quoted, ok := strings.CutPrefix(strings.TrimLeft(text, "= "), "@"); ok { // FEEL's temporal literal
+		text = strings.Trim(quoted, `" `)
 	}
 	s, err := bpmn.ParseSchedule(e.Timing, text)
 	p := s.Period

@@ -128,6 +128,10 @@ func TestSplits(t *testing.T) {
 		{[]string{"${empty x}", "${x > 1}", "${x <= 1}"}, "", ""},
 		{[]string{"${ok}", "${ok == 'false'}"}, "", ""},
 		{[]string{"${execution.getVariable('ok')}", "${not ok}"}, "", ""},
+		{[]string{"=x in (< 5)", "=x in (>= 6, 5)"}, "", ""},
+		{[]string{"=`a-b` < 5", "=`a-b` in (> 5)"}, "gap G", ""},
+		{[]string{`=list contains(«"a", "b"», s)`, `=s != "a"`}, "", ""},
+		{[]string{`=list contains(«"a", "b"», s)`}, "gap G", ""},
 		{[]string{"${p}", "${q}"}, "gap G", ""},
 		{[]string{"${p < q}", "${p > q}"}, "gap G", ""},
 		{[]string{"${p < q}", "${q <= p}"}, "", ""},
@@ -169,6 +173,12 @@ func TestProcesses(t *testing.T) {
 	counting := func(step string) string {
 		return bt.Single("start>set>work>add>xor>[${n < 1000000}]work; xor>end", script("set", "n = 0"), script("add", step), otherwise("xor", "end"))
 	}
+	computing := func(source, first, second string) string {
+		return camunda8(bt.Single(fmt.Sprintf("start>t>xor>[%s]a; xor>[%s]b", first, second), output("t", source, "k")))
+	}
+	stepping := func(step string) string {
+		return camunda8(bt.Single("start>add>xor>[=n < 3]add; xor>[=n = 3]end", output("add", step, "n")))
+	}
 	timers := func(first string, interrupting bool, second string) string {
 		return bt.Single("start>a; t1>b; t2>c", bt.Boundary("t1", "a", interrupting, bt.Timer(first)), bt.Boundary("t2", "a", true, bt.Timer(second)))
 	}
@@ -203,6 +213,11 @@ func TestProcesses(t *testing.T) {
 		"constant":           {bt.Single("start>set>xor>[${x == 1}]a; xor>[${x == 2}]b", script("set", "execution.setVariable('x', 1);")), "dead b", ""},
 		"only a first value": {bt.Single("start>set>t>xor>[${x == 'a'}]a; xor>[${x == 'b'}]b", script("set", "x = 'none'")), "", ""},
 		"computed word":      {camunda8(bt.Single(`start>t>xor>[=s = "a"]a; xor>[=s = "b"]b`, output("t", `=if p then "a" else "b"`, "s"))), "", ""},
+		"chosen number":      {computing("=if p then 1 else 3", "=k < 2", "=k > 2"), "", ""},
+		"a count":            {computing("=count(items)", "=k > 0", "=k = 0"), "", ""},
+		"a count of one":     {computing("=count(items)", "=k > 1", "=k = 0"), "gap xor", ""},
+		"context":            {computing(`={n: 1, "o": {s: "a"}, at: now()}`, `=k.n = 1 and k.o.s = "a"`, "=k.n = 2"), "dead b", ""},
+		"entry of an entry":  {computing("={n: 1, m: n}", "=k.m = 1", "=k.m != 1"), "", ""},
 		"third known value":  {bt.Single("start>xor>[${s == 1}]xor1; xor>[${s == 2}]xor1; xor1>[${s == 3}]a; xor1>[${s != 3}]b"), "dead a, gap xor", ""},
 		"a write in a split": {bt.Single("start>and>t; and>or>[${x}]a; or>[${!x}]b", script("t", "x = !x")), "", ""},
 
@@ -230,7 +245,11 @@ func TestProcesses(t *testing.T) {
 		"counts away":              {counting("n -= 1"), "stuck", ""},
 		"counts to a variable": {bt.Single("start>set>add>work>xor>[${n < most}]add; xor>end",
 			script("set", "n = 0"), script("add", "n += 1"), otherwise("xor", "end")), "proved", ""},
-		"counts exactly": {bt.Single("start>set>add>xor>[${n < 3}]add; xor>[${n == 3}]end", script("set", "n = 0"), script("add", "n += 1")), "proved", ""},
+		"counts to a constant":  {bt.Single("start>set>add>xor>[${n < most}]add; xor>[${n == most}]end", script("set", "n = 0; most = 5"), script("add", "n += 1")), "proved", ""},
+		"counts from null":      {stepping("=if n = null then 1 else n + 1"), "proved", ""},
+		"counts from a default": {stepping("=get or else(n, 0) + 1"), "proved", ""},
+		"starts past its bound": {stepping("=if is defined(n) then n + 1 else 4"), "gap xor, proved", ""},
+		"counts exactly":        {bt.Single("start>set>add>xor>[${n < 3}]add; xor>[${n == 3}]end", script("set", "n = 0"), script("add", "n += 1")), "proved", ""},
 		"counts reminders": {bt.Single("start>set>t; tick>add>xor>[${n < 9}]end; xor>[${n == 9}]a",
 			script("set", "n = 0"), script("add", "n += 1"), bt.Boundary("tick", "t", false, bt.Timer("R/P1D"))), "", ""},
 		"counts instances": {bt.Single("start>set>add>xor>[${n == 40}]a", script("set", "n = 0"), bt.Element("scriptTask", "add", "", bt.Text("script", "n += 1"),
@@ -253,6 +272,7 @@ func TestProcesses(t *testing.T) {
 		"call keeps":      {camunda8(calling(`<z:calledElement processId="q" propagateAllChildVariables="false"/>`)), "", ""},
 
 		"later timer":     {timers("P1D", true, "P3D"), "dead c", ""},
+		"timers in FEEL":  {strings.ReplaceAll(timers(`=duration("PT36H")`, true, `=@"P2D"`), "timeDate", "timeDuration"), "dead c", ""},
 		"equal timers":    {timers("P1D", true, "PT24H"), "", ""},
 		"a month or less": {timers("P1M", true, "P30D"), "", ""},
 		"variable timer":  {timers("${soon}", true, "P3D"), "", ""},

@@ -3,6 +3,7 @@ package values
 import (
 	"cmp"
 	"maps"
+	"math/big"
 	"slices"
 
 	"github.com/petrel/petrel/internal/expr"
@@ -22,6 +23,10 @@ type usage struct {
 	fixed map[vertex]classes.Value
 	// bounds has the vertices that compare it with a counter. That is what their loop changes, so they imply no write.
 	bounds []vertex
+	// first is what a counter that needs no value starts from, unless something else can read it before its step.
+	first *classes.Value
+	// starters has the steps of such a counter.
+	starters map[vertex]*big.Rat
 }
 
 func (u *usage) isReadTwice() bool {
@@ -76,7 +81,7 @@ func (n *net) isPassed(p *bpmn.Process, name string) bool {
 
 func (w *writers) usage(name string) *usage {
 	if w.usages[name] == nil {
-		w.usages[name] = &usage{writes: map[vertex]bool{}, fixed: map[vertex]classes.Value{}}
+		w.usages[name] = &usage{writes: map[vertex]bool{}, fixed: map[vertex]classes.Value{}, starters: map[vertex]*big.Rat{}}
 	}
 	return w.usages[name]
 }
@@ -95,6 +100,9 @@ func (w *writers) declare(a assignment, v vertex) {
 		return
 	}
 	u := w.usage(a.name)
+	if a.first != nil {
+		u.starters[v] = a.first
+	}
 	if u.writes[v], u.declared = true, true; a.value != nil && len(a.properties) == 0 {
 		u.fixed[v] = *a.value
 	} else {
@@ -225,7 +233,26 @@ func (w *writers) complete(name string, u *usage) {
 	if w.before(slices.Concat(u.reads, u.bounds), u, nobody, nil)[0] || w.net.observed[name] && len(u.writes) == 0 {
 		w.needs[name] = true
 	}
+	u.first = w.firstOf(u)
 	w.overlooks = w.overlooks || len(u.bounds) > 0 || u.isReadTwice() || len(w.last(u.reads, u, w.net.mayWrite, nil)) > 0
+}
+
+// firstOf returns the one value that all steps which can be the first to read a counter start from, or nil.
+func (w *writers) firstOf(u *usage) *classes.Value {
+	var first *big.Rat
+	for v, own := range u.starters {
+		if first = cmp.Or(first, own); first.Cmp(own) != 0 || !slices.Contains(u.reads, v) {
+			return nil
+		}
+	}
+	others := slices.DeleteFunc(slices.Concat(u.reads, u.bounds), func(v vertex) bool { return u.starters[v] != nil })
+	if first == nil || w.before(others, u, nobody, nil)[0] {
+		return nil
+	}
+	if v, ok := classes.Number(first.FloatString(40)); ok {
+		return &v
+	}
+	return nil
 }
 
 // mayBeReplaced reports whether a value from outside passes a task, which is not taken to write it, on its way to the split n.

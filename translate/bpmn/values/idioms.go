@@ -1,0 +1,101 @@
+package values
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/petrel/petrel/internal/expr"
+	"github.com/petrel/petrel/internal/xml/xpath"
+	"github.com/petrel/petrel/translate/classes"
+)
+
+// This file recognises the computations about whose result something is known.
+
+// rangeOf returns the values that t can give if it counts something or chooses between constants, and else nil.
+func rangeOf(t *expr.Term) *classes.Type {
+	if t.Form == expr.Other && slices.Contains([]string{"count", "string length", "string-length", ".size", ".length"}, t.Name) {
+		return &classes.Type{Numbers: classes.Integers, Min: new(big.Rat)}
+	}
+	if t.Form != expr.Choice {
+		return nil
+	}
+	var values []classes.Value
+	for _, alternative := range t.Operands[1:] {
+		if v, constant := constantOf(alternative); constant {
+			values = append(values, v)
+		} else if inner := rangeOf(alternative); inner != nil && inner.Enumeration != nil {
+			values = append(values, inner.Enumeration...)
+		} else {
+			return nil
+		}
+	}
+	return &classes.Type{Enumeration: values}
+}
+
+// selfStarting recognises a step of a counter that needs no value at first, as in
+// "get or else(n, 0) + 1" and "n == null ? 1 : n + 1". It returns the plain step,
+// and the value from which that gives the same as t does from null.
+func selfStarting(t *expr.Term, name string) (step *expr.Term, first *big.Rat) {
+	isCounter := func(t *expr.Term) bool { return t != nil && t.Form == expr.Path && t.String() == name }
+	number := func(t *expr.Term) *big.Rat {
+		if v, constant := constantOf(t); constant && v.Kind == classes.NumberKind {
+			return v.Rat()
+		}
+		return nil
+	}
+	// alternatives returns what a term gives if the counter is null, and what otherwise.
+	alternatives := func(t *expr.Term) (unset, set *expr.Term) {
+		if t.Form != expr.Choice {
+			return nil, nil
+		}
+		test, unset, set := t.Operands[0], t.Operands[1], t.Operands[2]
+		if test.Form == expr.Not {
+			test, unset, set = test.Operands[0], set, unset
+		}
+		switch null := test.Form == expr.Binary && isCounter(test.Operands[0]) && test.Operands[1].Value == expr.Value(expr.Null{}); {
+		case null && test.Operator == xpath.Equal, test.Form == expr.Empty && isCounter(test.Operands[0]):
+			return unset, set
+		case null && test.Operator == xpath.NotEqual, test.Name == "is defined" && len(test.Operands) == 1 && isCounter(test.Operands[0]):
+			return set, unset
+		}
+		return nil, nil
+	}
+	if unset, set := alternatives(t); unset != nil && number(unset) != nil {
+		if path, add := linear(set); isCounter(path) && add != nil {
+			return set, add.Sub(number(unset), add)
+		}
+	}
+	if t.Form == expr.Binary && (t.Operator == xpath.Add || t.Operator == xpath.Subtract) && number(t.Operands[1]) != nil {
+		if unset, set := alternatives(t.Operands[0]); isCounter(set) && number(unset) != nil {
+			plain := *t
+			plain.Operands = []*expr.Term{set, t.Operands[1]}
+			return &plain, number(unset)
+		}
+	}
+	return nil, nil
+}
+
+// entries returns the assignments to the properties of a that a context literal makes,
+// but for those that read the variable, which has lost its value by then.
+func entries(a assignment, t *expr.Term) (all []assignment) {
+	for i := 0; t.Form == expr.Context && i < len(t.Operands); i += 2 {
+		if value := t.Operands[i+1]; !slices.ContainsFunc(value.Paths(), func(p *expr.Term) bool { return p.Name == a.name }) {
+			entry := assignment{name: a.name, properties: append(slices.Clip(a.properties), t.Operands[i].Value.String()), text: a.text}
+			all = append(all, entry.of(value)...)
+		}
+	}
+	return all
+}
+
+// membership reads FEEL's "list contains" of a list that is spelt out.
+func (r reader) membership(list, x *expr.Term) (formula, bool) {
+	var some classes.Or
+	for _, item := range list.Operands {
+		f, ok := r.comparison(&expr.Term{Form: expr.Binary, Dialect: x.Dialect, Operands: []*expr.Term{x, item}}, xpath.Equal)
+		if !ok {
+			return f, false
+		}
+		some = append(some, f.yes)
+	}
+	return twoValued(some, true), true
+}
