@@ -8,9 +8,10 @@ build:
 test:
 	go test ./...
 
-# The packages that start goroutines, without the corpora, which the detector would take too long over.
+# The packages that start goroutines, without the corpora and the long sweeps over seeds,
+# which the detector would take too long over.
 race:
-	go test -race -short $$(git grep -lE '^\s+go [a-z]|\.Go\(' -- '*.go' ':!*_test.go' | sed 's|^|./|; s|/[^/]*$$||' | sort -u)
+	go test -race -short -skip 'Agrees?With|FullGraph|Survive|CutShort|TwentyBranches' $$(git grep -lE '^\s+go [a-z]|\.Go\(' -- '*.go' ':!*_test.go' | sed 's|^|./|; s|/[^/]*$$||' | sort -u)
 
 lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
