@@ -20,8 +20,6 @@ import (
 	"github.com/petrel/petrel/translate/bpmn/rules"
 )
 
-var errNoSuchRun = errors.New("the oracle finds no such run with these values")
-
 // A symptom is one way in which a tester can see a violation.
 type symptom struct {
 	suite.Expectation
@@ -55,6 +53,10 @@ func replayBPMN(ctx context.Context, o *oracle.Oracle, v Violation) Replay {
 	if path, inputs := r.hastened(v.Inputs); !slices.Equal(path, v.Path) {
 		attempts = append(attempts, attempt{newBPMNRun(v.Translation, path, v.Cycle, inputs), stepwise})
 	}
+	if k := r.lastEvent(); v.Property == "no-double-runs" && k > 0 {
+		// It may end both runs of the activity, which an engine has begun by then.
+		attempts = append(attempts, attempt{newBPMNRun(v.Translation, v.Path[:k], nil, v.Inputs), parked})
+	}
 	var tried []*suite.Case
 	for _, a := range attempts {
 		for _, s := range symptoms {
@@ -78,10 +80,13 @@ func replayBPMN(ctx context.Context, o *oracle.Oracle, v Violation) Replay {
 	if racy != nil {
 		return r.replayed(ctx, o, v, racy)
 	}
-	if doubt = cmp.Or(doubt, context.Cause(ctx)); doubt != nil {
+	if doubt == nil && ctx.Err() != nil {
+		doubt = errors.New("the time ran out before the oracle could replay it")
+	}
+	if doubt != nil {
 		return Replay{Inputs: r.inputs, Doubt: doubt.Error()}
 	}
-	return Replay{Inputs: r.inputs, Doubt: errNoSuchRun.Error(), Refuted: true}
+	return Replay{Inputs: r.inputs, Doubt: "the oracle finds no such run with these values", Refuted: true}
 }
 
 func (r *bpmnRun) showing(level control, s symptom) *suite.Case {
@@ -90,18 +95,11 @@ func (r *bpmnRun) showing(level control, s symptom) *suite.Case {
 	return c
 }
 
-// replayed judges the case as it will be written, since trimming has changed it.
+// replayed returns a case that has been tried. Trimming has only taken what none of its runs looked at.
 func (r *bpmnRun) replayed(ctx context.Context, o *oracle.Oracle, v Violation, c *suite.Case) Replay {
 	r.dropOverwritten(ctx, o, c)
 	c.Name = v.Property
-	replayed := Replay{Test: &suite.Test{Process: v.File, Cases: []*suite.Case{c}}, Inputs: r.inputs}
-	result, err := r.explore(ctx, o, c, nil)
-	if err != nil {
-		replayed.Doubt = err.Error()
-	} else if verdict, _ := result.Judge(c); verdict == oracle.Unknown || verdict == oracle.Refuted {
-		replayed.Doubt = cmp.Or(result.Incomplete, result.Unobservable, errNoSuchRun).Error()
-	}
-	return replayed
+	return Replay{Test: &suite.Test{Process: v.File, Cases: []*suite.Case{c}}, Inputs: r.inputs}
 }
 
 // dropOverwritten leaves out the start variables that something else sets too, if the case does as well without.

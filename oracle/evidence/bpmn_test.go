@@ -104,7 +104,7 @@ func TestBPMNCasesShowTheViolation(t *testing.T) {
 
 // In these an engine gets ahead of the run, or another pool is in the way.
 func TestBPMNCasesLeaveOutWhatCannotFollowTheRun(t *testing.T) {
-	for seed, question := range map[uint64]string{157: "terminates", 133: "proper-completion", 109: "loops-exit", 163: "loops-exit"} {
+	for seed, question := range map[uint64]string{157: "terminates", 133: "proper-completion", 109: "loops-exit", 163: "loops-exit", 308: "no-double-runs"} {
 		report, err := verifyBPMN(t, bt.Random(seed), question)
 		if err != nil {
 			t.Fatal(err)

@@ -230,14 +230,25 @@ func (r *bpmnRun) failHandler(handler *bpmn.Node, e *bpmn.Event, cyclic bool) {
 	}
 }
 
+// isEvent reports whether t is caused from outside.
+func (r *bpmnRun) isEvent(t petri.Transition) bool {
+	ins := r.inscription(t)
+	return ins.Op == compile.Hear && !r.isBroadcast(t) || slices.Contains([]compile.Op{compile.Start, compile.Receive, compile.Occur, compile.StandIn}, ins.Op)
+}
+
+// lastEvent returns its position in the path, or -1.
+func (r *bpmnRun) lastEvent() int {
+	k := r.cycle - 1
+	for k >= 0 && !r.isEvent(r.transitions[k]) {
+		k--
+	}
+	return k
+}
+
 // hastened returns the path with each event from outside as early as the net allows, and its
 // inputs. An engine does not leave a message unread until a timer beside it has fired.
 func (r *bpmnRun) hastened(inputs []classes.Choice) ([]petri.Transition, []classes.Choice) {
 	net, path := r.Model.Net, slices.Clone(r.transitions[:r.cycle])
-	isEvent := func(t petri.Transition) bool {
-		ins := r.inscription(t)
-		return ins.Op == compile.Hear && !r.isBroadcast(t) || slices.Contains([]compile.Op{compile.Start, compile.Receive, compile.Occur, compile.StandIn}, ins.Op)
-	}
 	inputs = slices.Clone(inputs)
 	m := net.Initial()
 	move := func(t petri.Transition, direction int) {
@@ -247,7 +258,7 @@ func (r *bpmnRun) hastened(inputs []classes.Choice) ([]petri.Transition, []class
 	}
 	for k := range path {
 		at, t := k, path[k]
-		for ; isEvent(t) && at > 0 && !isEvent(path[at-1]); at-- {
+		for ; r.isEvent(t) && at > 0 && !r.isEvent(path[at-1]); at-- {
 			before := path[at-1]
 			move(before, -1)
 			commutes := net.Enabled(m, t)
