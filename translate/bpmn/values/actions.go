@@ -289,7 +289,7 @@ func (tr *translation) end(n *bpmn.Node, at ending) {
 
 // undeclared returns the variables that n writes without saying so. It does that before what it declares.
 func (tr *translation) undeclared(n *bpmn.Node) []string {
-	if tr.declared || !tr.mayWrite(n) || tr.effects[n].shares && content(n) != nil {
+	if tr.declared || !tr.mayWrite(n) || tr.effects[n].shares && n.Body() != nil {
 		return tr.writersOf(n.Scope.Process).implied[n].sorted()
 	}
 	own := slices.Concat(tr.effects[n].results, tr.effects[n].mappings)

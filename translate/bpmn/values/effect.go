@@ -222,7 +222,7 @@ func (m *model) findReturned() {
 		for _, a := range e.mappings {
 			path, add := linear(a.from)
 			for _, name := range a.reads() {
-				handsOn := path != nil && add == nil && name == a.name && content(n) == nil
+				handsOn := path != nil && add == nil && name == a.name && n.Body() == nil
 				counts := add != nil && (name == a.name || sets(e.locals, name)) && n.Call == nil
 				if works(n) && !sets(e.results, name) && !counts && (handsOn || !known[source][name]) && (n.Script == "" || !sets(e.locals, name)) {
 					e.returned = append(e.returned, name)

@@ -317,7 +317,7 @@ func closure[T comparable](seeds []T, next func(T) []T) map[T]bool {
 // multiplied returns the nodes that may run another number of times than the net shows.
 func multiplied(nodes []*bpmn.Node) map[*bpmn.Node]bool {
 	inside := func(n *bpmn.Node) []*bpmn.Node {
-		if s := content(n); s != nil {
+		if s := n.Body(); s != nil {
 			return s.Nodes
 		}
 		return nil
@@ -358,18 +358,6 @@ func successors(n *bpmn.Node) (all []*bpmn.Node) {
 		all = append(all, n.LinkTarget)
 	}
 	return all
-}
-
-// content returns the scope that runs when n does, or nil for a task or an event.
-func content(n *bpmn.Node) *bpmn.Scope {
-	s := n.Content
-	if n.Call != nil && n.Call.Process != nil {
-		s = &n.Call.Process.Scope
-	}
-	if s == nil || len(s.Nodes) == 0 {
-		return nil
-	}
-	return s
 }
 
 // declaringNodes returns the nodes that say that they set a relevant variable.

@@ -132,14 +132,14 @@ func (w *writers) handsOn(n *bpmn.Node, a assignment) bool {
 	if a.from == nil || a.from.Form != expr.Path || slices.Contains(e.returned, a.from.Name) || sets(e.results, a.from.Name) {
 		return false
 	}
-	if n.Call != nil && content(n) != nil {
+	if n.Call != nil && n.Body() != nil {
 		return !w.net.writersOf(n.Call.Process).writes[a.from.Name]
 	}
 	return a.from.Name == a.name && slices.Equal(a.from.Properties, a.properties)
 }
 
 func (w *writers) note(n *bpmn.Node) {
-	e, inner := w.net.effects[n], content(n)
+	e, inner := w.net.effects[n], n.Body()
 	for _, t := range w.net.flowConditions(n) {
 		w.test(t, w.at(n, leaving), false)
 	}
@@ -212,7 +212,7 @@ func (n *net) mayWrite(node *bpmn.Node) bool {
 
 // delivers reports whether n can bring any variable in an engine, and in a test.
 func (n *net) delivers(node *bpmn.Node) bool {
-	return n.mayWrite(node) && works(node) && !node.Type.Throws() && content(node) == nil && !n.effects[node].sealed
+	return n.mayWrite(node) && works(node) && !node.Type.Throws() && node.Body() == nil && !n.effects[node].sealed
 }
 
 // complete adds the writers that the model leaves unsaid.
