@@ -60,7 +60,7 @@ func replayBPMN(ctx context.Context, o *oracle.Oracle, v Violation) Replay {
 	var tried []*suite.Case
 	for _, a := range attempts {
 		for _, s := range symptoms {
-			if ctx.Err() != nil || racy != nil && a.level == stepwise {
+			if ctx.Err() != nil || racy != nil && (a.level == stepwise || r.explored > polishStates) {
 				break
 			}
 			c := a.showing(a.level, s)
@@ -132,10 +132,17 @@ const (
 	attemptInstances = 8
 )
 
+// polishStates is how long a case without a race is looked for once there is one with.
+const polishStates = 1000
+
 func (r *bpmnRun) explore(ctx context.Context, o *oracle.Oracle, c *suite.Case, use bpmndata.Use) (*explore.Result, error) {
 	options := o.Exploration()
 	options.MaxStates, options.MaxGuess = attemptStates, attemptInstances
-	return explore.Case(ctx, o.Recording(r.definitions, use), &suite.Suite{}, &suite.Test{}, c, options)
+	result, err := explore.Case(ctx, o.Recording(r.definitions, use), &suite.Suite{}, &suite.Test{}, c, options)
+	if err == nil {
+		r.explored += result.States
+	}
+	return result, err
 }
 
 // try judges a case, and trims it to what its runs need. The error says why the verdict is unknown.

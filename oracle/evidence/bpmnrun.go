@@ -42,6 +42,8 @@ type bpmnRun struct {
 	now   time.Duration
 	// last is the latest act that can bring variables.
 	last *act
+	// explored counts the states that its cases have taken.
+	explored int64
 }
 
 // An act is a step of the tester, or a visit of an element that runs code.

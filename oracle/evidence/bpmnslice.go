@@ -44,24 +44,37 @@ func sliced(v Violation) Violation {
 
 // connected marks the transitions that arcs of any kind and direction lead to from the nodes of some elements.
 func connected(net *petri.Net, elements []*petri.Element) []bool {
-	touching := make([][]petri.Transition, net.NumPlaces())
-	arcs := func(t petri.Transition) []petri.Arc { return slices.Concat(net.Pre(t), net.Post(t), net.Inhibitors(t)) }
+	reached, seen := make([]bool, net.NumTransitions()), make([]bool, net.NumPlaces())
 	var queue []petri.Transition
-	for t := range petri.Transition(net.NumTransitions()) {
-		own := slices.Contains(elements, net.TransitionOrigin(t).Element)
-		for _, a := range arcs(t) {
-			touching[a.Place], own = append(touching[a.Place], t), own || slices.Contains(elements, net.PlaceOrigin(a.Place).Element)
-		}
-		if own {
-			queue = append(queue, t)
+	reach := func(transitions ...petri.Transition) {
+		for _, t := range transitions {
+			if !reached[t] {
+				reached[t], queue = true, append(queue, t)
+			}
 		}
 	}
-	reached := make([]bool, net.NumTransitions())
+	visit := func(p petri.Place) {
+		if !seen[p] {
+			seen[p] = true
+			reach(net.Increasers(p)...)
+			reach(net.Postset(p)...)
+			reach(net.Inhibited(p)...)
+		}
+	}
+	for p := range petri.Place(net.NumPlaces()) {
+		if slices.Contains(elements, net.PlaceOrigin(p).Element) {
+			visit(p)
+		}
+	}
+	for t := range petri.Transition(net.NumTransitions()) {
+		if slices.Contains(elements, net.TransitionOrigin(t).Element) {
+			reach(t)
+		}
+	}
 	for ; len(queue) > 0; queue = queue[1:] {
-		if t := queue[0]; !reached[t] {
-			reached[t] = true
-			for _, a := range arcs(t) {
-				queue, touching[a.Place] = append(queue, touching[a.Place]...), nil
+		for _, arcs := range [...][]petri.Arc{net.Pre(queue[0]), net.Post(queue[0]), net.Inhibitors(queue[0])} {
+			for _, a := range arcs {
+				visit(a.Place)
 			}
 		}
 	}
