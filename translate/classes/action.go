@@ -3,6 +3,7 @@ package classes
 import (
 	"fmt"
 	"math/big"
+	"slices"
 	"strings"
 )
 
@@ -179,7 +180,7 @@ type Write struct {
 	From Source
 }
 
-// A Source is a [Value], [Copy], [Truth], [Input] or [Computed]. A value leaves the
+// A Source is a [Value], [Copy], [Truth], [Select], [Input] or [Computed]. A value leaves the
 // parts of its target unknown, except that those of [Null] are null.
 type Source interface{ source() }
 
@@ -191,6 +192,11 @@ type (
 	}
 	// Truth is whether a condition holds.
 	Truth struct{ Of Condition }
+	// Select is the value for the first case that holds. It has one more value, for when none does.
+	Select struct {
+		Cases  Or
+		Values []Value
+	}
 	// Input is any value that the environment chooses.
 	Input struct{}
 	// Computed is a value that the classes cannot follow. Text says how it comes about.
@@ -200,6 +206,7 @@ type (
 func (Value) source()    {}
 func (Copy) source()     {}
 func (Truth) source()    {}
+func (Select) source()   {}
 func (Input) source()    {}
 func (Computed) source() {}
 
@@ -245,12 +252,27 @@ func origin(l Location, writes []Write) Source {
 			if rest == "" && add == nil && !changes(writes[:i], reads(from.Of)) {
 				return from
 			}
+		case Select:
+			if rest == "" && add == nil {
+				return from.after(writes[:i])
+			}
 		case Computed:
 			return from
 		}
 		return unknown
 	}
 	return Copy{l, add}
+}
+
+// after leaves the cases open that read what the writes have just changed.
+func (s Select) after(writes []Write) Select {
+	s.Cases = slices.Clone(s.Cases)
+	for i, c := range s.Cases {
+		if changes(writes, reads(c)) {
+			s.Cases[i] = &Opaque{Text: fmt.Sprintf("the choice of %v", s.Values[i])}
+		}
+	}
+	return s
 }
 
 func changes(writes []Write, locations []Location) bool {

@@ -252,6 +252,9 @@ func (s *cells) follow(c *cell) {
 			case Truth:
 				c.usage.compared = append(c.usage.compared, True)
 				s.ask(from.Of)
+			case Select:
+				c.usage.assigned = append(c.usage.assigned, from.Values...)
+				s.ask(from.Cases)
 			case arrival:
 				c.usage.types = append(c.usage.types, s.typeOf(from.at))
 			case Computed:

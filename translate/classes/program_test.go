@@ -157,7 +157,9 @@ func (g *generator) condition(depth int) Condition {
 }
 
 func (g *generator) write() Write {
-	switch n := g.IntN(8); {
+	switch n := g.IntN(9); {
+	case n == 8:
+		return Write{g.number(), Select{Or{g.condition(0), g.condition(0)}, []Value{integer(g.IntN(domain)), integer(g.IntN(domain)), integer(g.IntN(domain))}}}
 	case n == 0:
 		return Write{g.number(), integer(g.IntN(domain))}
 	case n == 1:

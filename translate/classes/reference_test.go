@@ -65,6 +65,8 @@ func (s values) after(a Action, locations []Location, inputs func(Location) []in
 					written = []int{plain(from)}
 				case Truth:
 					written = []int{plain(Boolean(s.holds(from.Of)))}
+				case Select:
+					written = []int{plain(from.Values[slices.IndexFunc(append(slices.Clip(from.Cases), And{}), s.holds)])}
 				case Input:
 					written = inputs(l)
 				case Copy:

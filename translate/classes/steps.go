@@ -107,9 +107,9 @@ func (s *cells) newStep(t petri.Transition, action Action) (result *step, weaken
 	truths := 0
 	for _, c := range distinct(written) {
 		from := c.source(action.Writes)
-		if truth, ok := from.(Truth); ok && truths < maxTruths {
+		if cases, outcomes := s.outcomes(c, from); outcomes != nil && truths < maxTruths {
 			truths++
-			result.ways = n.branch(result.ways, c, truth.Of)
+			result.ways = n.branch(result.ways, cases, outcomes)
 		} else if a := s.assign(c, from); a != nil {
 			for i := range result.ways {
 				result.ways[i].assigns = append(result.ways[i].assigns, a)
@@ -144,6 +144,12 @@ func (s *cells) assign(c *cell, from Source) *assignment {
 		return nil
 	case Value:
 		return &assignment{to: c, state: p.state(p.classOf(from))}
+	case Select: // one too many to branch on
+		var classes set
+		for _, v := range from.Values {
+			classes = classes.or(p.classOf(v))
+		}
+		return &assignment{to: c, state: p.state(classes)}
 	case arrival:
 		return &assignment{to: c, state: p.state(p.ofType(s.typeOf(from.at))), input: true}
 	case Copy:
@@ -159,10 +165,24 @@ func (s *cells) assign(c *cell, from Source) *assignment {
 	return &assignment{to: c, state: p.state(p.natural)}
 }
 
-// branch splits each way by the truth of a condition, which it assigns to c.
-func (n *normaliser) branch(ways []way, c *cell, condition Condition) (split []way) {
-	for _, truth := range []bool{true, false} {
-		a, cubes := n.assign(c, Boolean(truth)), n.cubes(condition, truth)
+// outcomes returns the assignments of a source that depends on cases, as in a [Select].
+func (s *cells) outcomes(c *cell, from Source) (cases Or, all []*assignment) {
+	switch from := from.(type) {
+	case Truth:
+		return s.outcomes(c, Select{Or{from.Of}, []Value{True, False}})
+	case Select:
+		for _, v := range from.Values {
+			all = append(all, s.assign(c, v))
+		}
+		return from.Cases, all
+	}
+	return nil, nil
+}
+
+// branch splits each way by the first case that holds, and adds the outcome of that.
+func (n *normaliser) branch(ways []way, cases Or, outcomes []*assignment) (split []way) {
+	for i, a := range outcomes {
+		cubes := n.cubes(append(And{Not{cases[:i]}}, cases[i:min(i+1, len(cases))]...), true)
 		for _, w := range ways {
 			for _, guard := range n.product([]cube{w.guard}, cubes) {
 				split = append(split, way{guard, append(slices.Clone(w.assigns), a)})

@@ -27,6 +27,8 @@ type term struct {
 	unknown  *unknown
 	add      *big.Rat
 	truth    *formula
+	// selected has the values of a [Select], whose cases are the operands of truth.
+	selected []Value
 	// counted is set if a constant was added on the way.
 	counted bool
 }
@@ -143,6 +145,9 @@ func (x *execution) term(l Location, step int, c *constraint) (t term) {
 		case Truth:
 			t.truth = x.formula(from.Of, step, c)
 			return t
+		case Select:
+			t.truth, t.selected = x.formula(from.Cases, step, c), from.Values
+			return t
 		case arrival:
 			t.unknown = x.unknown(identity("", from.at), unknown{step: step, at: from.at, typ: x.cells.typeOf(from.at)}, c)
 			t.unknown.hints = append(t.unknown.hints, x.cells.samples(l)...)
@@ -179,6 +184,13 @@ func (t term) value(p precision) (Value, bool) {
 	switch {
 	case t.counted && p == roughly, t.unknown != nil && t.unknown.value == nil:
 		return Value{}, false
+	case t.selected != nil:
+		for i, operand := range t.truth.operands {
+			if holds, decided := operand.holds(p); holds || !decided {
+				return t.selected[i].plus(t.add), decided
+			}
+		}
+		return t.selected[len(t.selected)-1].plus(t.add), true
 	case t.truth != nil:
 		holds, decided := t.truth.holds(p)
 		return Boolean(holds), decided

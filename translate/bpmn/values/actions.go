@@ -100,8 +100,8 @@ func (tr *translation) assign(t petri.Transition, assignments []assignment, to, 
 	for _, a := range assignments {
 		switch {
 		case !tr.relevant[a.name]:
-		case a.within != nil && !tr.anyInput:
-			tr.choose(t, classes.Location{Variable: to.variable(a.name), Path: pathOf(a.properties)}, *a.within)
+		case isCount(a.from) && !tr.anyInput:
+			tr.choose(t, classes.Location{Variable: to.variable(a.name), Path: pathOf(a.properties)}, classes.Type{Numbers: classes.Integers, Min: new(big.Rat)})
 		default:
 			tr.write(t, to.variable(a.name), pathOf(a.properties), from.source(a))
 		}

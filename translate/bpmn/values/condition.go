@@ -411,6 +411,13 @@ func (r reader) source(a assignment) classes.Source {
 		return classes.Copy{From: l, Add: add}
 	case isLogical(a.from) && (a.from.Dialect == expr.JUEL || !r.mayBeNull(a.from)):
 		return classes.Truth{Of: r.formula(a.from).yes}
+	case isSelection(a.from):
+		tests, values := cases(a.from)
+		selection := classes.Select{Values: values}
+		for _, t := range tests {
+			selection.Cases = append(selection.Cases, r.formula(t).yes)
+		}
+		return selection
 	}
 	return classes.Computed{Text: a.text}
 }

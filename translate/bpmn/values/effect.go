@@ -18,15 +18,13 @@ type assignment struct {
 	from  *expr.Term
 	input bool
 	text  string
-	// within, if not nil, has all the values that the text can give.
-	within *classes.Type
 	// first is the value from which a counter's step starts if the variable has none.
 	first *big.Rat
 }
 
 // reads returns the variables whose classes a passes on.
 func (a assignment) reads() (all []string) {
-	if path, _ := linear(a.from); path == nil && !isLogical(a.from) {
+	if path, _ := linear(a.from); path == nil && !isLogical(a.from) && !isSelection(a.from) {
 		return nil
 	}
 	for _, p := range a.from.Paths() {
@@ -116,7 +114,7 @@ func (a assignment) of(t *expr.Term) []assignment {
 	}
 	switch v, constant := constantOf(t); {
 	case !constant:
-		a.from, a.within = t, rangeOf(t)
+		a.from = t
 	case t.Dialect == expr.FEEL:
 		a.value = &v
 	default:

@@ -11,26 +11,30 @@ import (
 
 // This file recognises the computations about whose result something is known.
 
-// rangeOf returns the values that t can give if it counts something or chooses between constants, and else nil.
-func rangeOf(t *expr.Term) *classes.Type {
-	if t.Form == expr.Other && slices.Contains([]string{"count", "string length", "string-length", ".size", ".length"}, t.Name) {
-		return &classes.Type{Numbers: classes.Integers, Min: new(big.Rat)}
-	}
-	if t.Form != expr.Choice {
-		return nil
-	}
-	var values []classes.Value
-	for _, alternative := range t.Operands[1:] {
-		if v, constant := constantOf(alternative); constant {
-			values = append(values, v)
-		} else if inner := rangeOf(alternative); inner != nil && inner.Enumeration != nil {
-			values = append(values, inner.Enumeration...)
-		} else {
-			return nil
+// isCount reports whether t gives the size of something.
+func isCount(t *expr.Term) bool {
+	return t != nil && t.Form == expr.Other && slices.Contains([]string{"count", "string length", "string-length", ".size", ".length"}, t.Name)
+}
+
+// maxCases bounds the alternatives of a choice that are followed.
+const maxCases = 16
+
+// cases returns the tests of a chain of choices between constants and these constants, or nil if t, which may be nil, is none.
+func cases(t *expr.Term) (tests []*expr.Term, values []classes.Value) {
+	for ; t != nil && t.Form == expr.Choice && len(tests) < maxCases; t = t.Operands[2] {
+		v, constant := constantOf(t.Operands[1])
+		if !constant {
+			return nil, nil
+		}
+		tests, values = append(tests, t.Operands[0]), append(values, v)
+		if last, constant := constantOf(t.Operands[2]); constant {
+			return tests, append(values, last)
 		}
 	}
-	return &classes.Type{Enumeration: values}
+	return nil, nil
 }
+
+func isSelection(t *expr.Term) bool { tests, _ := cases(t); return tests != nil }
 
 // selfStarting recognises a step of a counter that needs no value at first, as in
 // "get or else(n, 0) + 1" and "n == null ? 1 : n + 1". It returns the plain step,

@@ -235,8 +235,13 @@ func (m *model) findRelevant() {
 			bySource[path.Name] = append(bySource[path.Name], a.name)
 		case a.value != nil:
 			m.kinds[strings.Join(append([]string{a.name}, a.properties...), ".")] |= 1 << a.value.Kind
-		case a.within != nil:
-			for _, v := range a.within.Enumeration {
+		case isCount(a.from):
+		case isSelection(a.from):
+			tests, values := cases(a.from)
+			for _, t := range tests {
+				m.noteKinds(t, true)
+			}
+			for _, v := range values {
 				m.kinds[strings.Join(append([]string{a.name}, a.properties...), ".")] |= 1 << v.Kind
 			}
 		case !a.input:

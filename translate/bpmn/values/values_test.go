@@ -214,6 +214,8 @@ func TestProcesses(t *testing.T) {
 		"only a first value": {bt.Single("start>set>t>xor>[${x == 'a'}]a; xor>[${x == 'b'}]b", script("set", "x = 'none'")), "", ""},
 		"computed word":      {camunda8(bt.Single(`start>t>xor>[=s = "a"]a; xor>[=s = "b"]b`, output("t", `=if p then "a" else "b"`, "s"))), "", ""},
 		"chosen number":      {computing("=if p then 1 else 3", "=k < 2", "=k > 2"), "", ""},
+		"a word left out":    {computing(`=if x > 9 then "c" else if x > 5 then "b" else "a"`, `=k = "a"`, `=k = "b"`), "gap xor", ""},
+		"word and its cause": {computing(`=if x > 5 then "b" else "a"`, `=k = "b" and x > 5`, `=k = "a" and x <= 5`), "", ""},
 		"a count":            {computing("=count(items)", "=k > 0", "=k = 0"), "", ""},
 		"a count of one":     {computing("=count(items)", "=k > 1", "=k = 0"), "gap xor", ""},
 		"context":            {computing(`={n: 1, "o": {s: "a"}, at: now()}`, `=k.n = 1 and k.o.s = "a"`, "=k.n = 2"), "dead b", ""},
