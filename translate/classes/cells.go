@@ -18,6 +18,8 @@ type cell struct {
 	usage     usage
 	// observed cells are never forgotten and never in an open state, since a formula looks at them.
 	observed bool
+	// equated is set if a guard asks whether it equals something.
+	equated bool
 	// idle is its state at first, and whenever nothing can read it.
 	idle int
 	uses []*use
@@ -42,6 +44,8 @@ type cells struct {
 	// writers lists the actions that write each variable.
 	writers  map[*Variable][]int
 	anyInput bool
+	// following is set once the guards have been seen. From then on the source of a cell must stay the same.
+	following bool
 }
 
 func findCells(actions []Action, observed []Condition, anyInput bool) *cells {
@@ -62,6 +66,7 @@ func findCells(actions []Action, observed []Condition, anyInput bool) *cells {
 			c.observed = true
 		}
 	})
+	s.following = true
 	for i := 0; i < len(s.all); i++ { // a copy adds the cell of its source
 		s.follow(s.all[i])
 	}
@@ -205,6 +210,7 @@ func (s *cells) ask(condition Condition) {
 	atoms(condition, func(atom Condition) {
 		if c, relation, v := s.test(atom); c != nil {
 			c.usage.compared, c.usage.ordered = append(c.usage.compared, v), c.usage.ordered || relation != Equal
+			c.equated = c.equated || relation == Equal && !s.following
 		}
 	})
 }
@@ -225,8 +231,22 @@ func (c *cell) source(writes []Write) Source {
 		if aOK && bOK && a.From == c.reads[0] && b.From == c.reads[1] {
 			return Copy{Add: sum(a.Add, negated(b.Add))}
 		}
+		if v, ok := left.(Value); ok && v.Kind == NumberKind && c.equated && right == Source(Copy{From: c.reads[1]}) {
+			return restart{signs: Or{Compare{c.reads[1], Greater, v}, Compare{c.reads[1], Equal, v}, Compare{c.reads[1], Less, v}}}
+		}
+		if v, ok := right.(Value); ok && v.Kind == NumberKind && c.equated && left == Source(Copy{From: c.reads[0]}) {
+			return restart{signs: Or{Compare{c.reads[0], Less, v}, Compare{c.reads[0], Equal, v}, Compare{c.reads[0], Greater, v}}}
+		}
 	}
 	return Computed{}
+}
+
+// A restart gives one side of a difference a number. Whether a counter then meets
+// its bound depends on the side from which it starts.
+type restart struct {
+	Computed
+	// signs says when the difference is negative, zero and positive.
+	signs Or
 }
 
 // follow records what is written to c.
@@ -255,6 +275,8 @@ func (s *cells) follow(c *cell) {
 			case Select:
 				c.usage.assigned = append(c.usage.assigned, from.Values...)
 				s.ask(from.Cases)
+			case restart:
+				s.ask(from.signs)
 			case arrival:
 				c.usage.types = append(c.usage.types, s.typeOf(from.at))
 			case Computed:

@@ -175,6 +175,13 @@ func (s *cells) outcomes(c *cell, from Source) (cases Or, all []*assignment) {
 			all = append(all, s.assign(c, v))
 		}
 		return from.Cases, all
+	case restart:
+		p, zero := c.partition, new(big.Rat)
+		for _, sign := range []class{{high: zero}, {low: zero, high: zero, closed: true}, {low: zero}} {
+			sign.sample.Kind = NumberKind
+			all = append(all, &assignment{to: c, state: p.state(p.where(sign.meets))})
+		}
+		return from.signs, append(all, s.assign(c, from.Computed))
 	}
 	return nil, nil
 }

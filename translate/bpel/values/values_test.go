@@ -178,6 +178,7 @@ func forEach(parallel, from, to, body string) string {
 func TestLoops(t *testing.T) {
 	run(t, map[string]scenario{
 		"stuck":                 {body: `{$n := 0}<while>[[$n < #id]]{$s := 'a'}</while>`, violated: endless},
+		"meets a count":         {body: `{$n := 0}<while>[[$n != count(#item)]]{$n := $n + 1}</while>`},
 		"misses its bound":      {body: `{$n := 0}<repeatUntil>{$n := $n + 1}[[$n = #id]]</repeatUntil>`, violated: endless},
 		"counter":               {body: forEach("no", "1", "3", `<if>[[$i > 3]]BAD</if>`)},
 		"branches":              {body: forEach("yes", "1", "#id", `<if>[[#id < 1]]BAD</if>`)},
