@@ -22,8 +22,11 @@ var (
 	statement = regexp.MustCompile(`(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[^;\n])+`)
 	setter    = regexp.MustCompile(`^(?:execution|kcontext)\.setVariable\(\s*['"]([^'"]+)['"]\s*,(.*)\)$`)
 	update    = regexp.MustCompile(`^([\pL_][\pL\pN_]*)\s*(?:(\+\+|--)|([+-]?)=([^=].*))$`)
-	changing  = regexp.MustCompile(`(?m)(?:^|[;{})]|\belse\b)\s*([\pL_][\pL\pN_]*)\s*(?:\+\+|--|[-+*/]?=[^=])`)
-	printing  = regexp.MustCompile(`^(?://|(?:System\.out\.|console\.)?(?:print|println|log)\b[^{}]*$)`)
+	local     = regexp.MustCompile(`^(?:var|let|const|def|int|Integer)\s+([\pL_][\pL\pN_]*)\s*=\s*(?:\((?:int|Integer)\))?([^=].*?)(?:\s+as\s+(?:int|Integer))?$`)
+	// A word is a string, or a name with the dot before it.
+	word     = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\.?\s*[\pL_][\pL\pN_]*`)
+	changing = regexp.MustCompile(`(?m)(?:^|[;{})]|\belse\b)\s*([\pL_][\pL\pN_]*)\s*(?:\+\+|--|[-+*/]?=[^=])`)
+	printing = regexp.MustCompile(`^(?://|(?:System\.out\.|console\.)?(?:print|println|log)\b[^{}]*$)`)
 )
 
 // Assignments returns those of a script, or of a JUEL expression, in order.
@@ -34,16 +37,43 @@ func Assignments(code string, at petri.Position) []Assignment {
 	}
 	var all []Assignment
 	simple := true
-	add := func(variable, source string) {
-		e := &Expression{Text: wrap(strings.TrimSpace(source)), Language: "java", Position: at}
+	// locals has the script's own variables, as expressions over those of the process. One
+	// is empty once these have changed.
+	locals := map[string]string{}
+	expand := func(source string) *Expression {
+		text := word.ReplaceAllStringFunc(strings.TrimSpace(source), func(w string) string {
+			if value, own := locals[strings.TrimSpace(w)]; own && simple {
+				return "(" + value + ")"
+			}
+			return w
+		})
+		e := &Expression{Text: wrap(text), Language: "java", Position: at}
 		_, err := e.Parse()
-		all, simple = append(all, Assignment{variable, e}), simple && err == nil
+		simple = simple && err == nil
+		return e
+	}
+	set := func(variable, source string) {
+		all = append(all, Assignment{variable, expand(source)})
+		for name, value := range locals {
+			if slices.ContainsFunc(word.FindAllString(value, -1), func(w string) bool { return strings.Trim(w, `"' `) == variable }) {
+				locals[name] = ""
+			}
+		}
+	}
+	add := func(variable, source string) {
+		if _, own := locals[variable]; own {
+			locals[variable] = expand(source).Text
+		} else {
+			set(variable, source)
+		}
 	}
 	for _, s := range statement.FindAllString(code, -1) {
 		s = strings.TrimSpace(s)
-		switch set, changed := setter.FindStringSubmatch(s), update.FindStringSubmatch(s); {
-		case set != nil:
-			add(set[1], set[2])
+		switch call, changed, declared := setter.FindStringSubmatch(s), update.FindStringSubmatch(s), local.FindStringSubmatch(s); {
+		case call != nil:
+			set(call[1], call[2])
+		case declared != nil:
+			locals[declared[1]] = expand(declared[2]).Text
 		case changed != nil && changed[2] != "":
 			add(changed[1], changed[1]+" "+changed[2][:1]+" 1")
 		case changed != nil && changed[3] != "":
@@ -54,7 +84,7 @@ func Assignments(code string, at petri.Position) []Assignment {
 			simple = false
 		}
 	}
-	if simple {
+	if simple && (len(locals) == 0 || len(all) > 0) {
 		return all
 	}
 	names := assignedBy(code)

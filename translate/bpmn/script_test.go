@@ -15,10 +15,13 @@ func TestAssignments(t *testing.T) {
 		`s = "a;b"`:                            `s: "a;b"`,
 		"n == 1":                               "",
 		"${execution.setVariable('n', n + 1)}": "n: ${n + 1}",
-		`execution.setVariable("n", execution.getVariable("m") + 1);`:    `n: execution.getVariable("m") + 1`,
-		`var sum = a + b; execution.setVariable("sum", sum)`:             "sum: ?",
-		"if (p) {\n n = 1\n}\nexecution.setVariable('m', 2)":             "m: ?, n: ?",
-		"if (p) n = 1; if (q) { m++ } else { k += 2 }; def own = n >= 2": "k: ?, m: ?, n: ?",
+		`execution.setVariable("n", execution.getVariable("m") + 1);`:                       `n: execution.getVariable("m") + 1`,
+		`var sum = a + b; execution.setVariable("sum", sum)`:                                "sum: (a + b)",
+		"def c = execution.getVariable('n') as Integer\nc++\nexecution.setVariable('n', c)": "n: ((execution.getVariable('n')) + 1)",
+		"var c = n; execution.setVariable('n', 0); execution.setVariable('m', c)":           "m: ?, n: ?",
+		"var c = 1; s = 'c' + o.c + c":                                                      "s: 'c' + o.c +(1)",
+		"if (p) {\n n = 1\n}\nexecution.setVariable('m', 2)":                                "m: ?, n: ?",
+		"if (p) n = 1; if (q) { m++ } else { k += 2 }; def own = n >= 2":                    "k: ?, m: ?, n: ?",
 		"n = bean.next()": "n: ?",
 	} {
 		var got []string
