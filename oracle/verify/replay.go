@@ -13,6 +13,7 @@ import (
 	"github.com/petrel/petrel/oracle/evidence"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/translate"
 )
 
 // Evidence says how far a violation is known to occur with real data.
@@ -117,6 +118,9 @@ func (r *Result) examine(ctx context.Context, o *oracle.Oracle, v evidence.Viola
 	}
 	v.Inputs = solution.Inputs
 	replay := evidence.Of(ctx, o, v)
+	if script := scriptAmong(v.Translation, replay.Inputs); script != nil && replay.Doubt == "" {
+		return Evidence{Inputs: replay.Inputs, Undecided: fmt.Sprintf("%v may never compute such a value", script)}, false
+	}
 	if replay.Doubt == "" {
 		return Evidence{Test: replay.Test, Inputs: replay.Inputs}, false
 	}
@@ -128,6 +132,20 @@ func (r *Result) examine(ctx context.Context, o *oracle.Oracle, v evidence.Viola
 		e.Undecided = notFollowed + strings.Join(solution.Doubts, "; ")
 	}
 	return e, replay.Refuted && len(solution.Doubts) > 0 && !solution.Open
+}
+
+// scriptAmong returns a script that brings one of the inputs. A case says what that
+// returns, but the model has the last word, in a language that nothing here runs.
+func scriptAmong(t *translate.Translation, inputs []evidence.Input) *petri.Element {
+	if t.BPMN == nil {
+		return nil
+	}
+	for _, i := range t.BPMN.Inscriptions {
+		if n := i.Node; n != nil && n.Script != "" && slices.ContainsFunc(inputs, func(in evidence.Input) bool { return in.Source == n.Element }) {
+			return n.Element
+		}
+	}
+	return nil
 }
 
 // Tests returns one for each confirmed violation in the report. Their names may repeat.

@@ -13,9 +13,9 @@ import (
 	"github.com/petrel/petrel/translate/bpmn/bpmntest"
 )
 
-func result(t *testing.T, paths string, p check.Property, data translate.Data) verify.Result {
+func result(t *testing.T, paths string, p check.Property, data translate.Data, elements ...string) verify.Result {
 	t.Helper()
-	files := fstest.MapFS{"m.bpmn": {Data: []byte(bpmntest.Single(paths))}}
+	files := fstest.MapFS{"m.bpmn": {Data: []byte(bpmntest.Single(paths, elements...))}}
 	report, err := verify.File(t.Context(), "m.bpmn", verify.Options{Properties: []check.Property{p}, Translation: translate.Options{FS: files, Data: data}})
 	if err != nil {
 		t.Fatal(err)
@@ -50,6 +50,14 @@ func TestDefaultsNeedNoCountOfEnds(t *testing.T) {
 	results, err := check.Properties(t.Context(), defaults.Model, []check.Property{check.Sound, check.ProperCompletion}, check.Options{})
 	if err != nil || results[0].Verdict != check.Unknown || results[1].Verdict != check.Unknown {
 		t.Errorf("the smaller model gives %+v, %v", results, err)
+	}
+}
+
+func TestWhatAScriptComputesIsNotConfirmed(t *testing.T) {
+	script := bpmntest.Element("scriptTask", "s", `scriptFormat="groovy"`, bpmntest.Text("script", `execution.setVariable("k", rate(a))`))
+	r := result(t, "start>s>xor>[${k < 2}]a>end; xor>[${k > 2}]b>end", "no-condition-gaps", translate.TrackData, script)
+	if len(r.Evidence) != 1 || r.Evidence[0].Test != nil || r.Evidence[0].Undecided == "" {
+		t.Errorf("got %s with %+v", r.Verdict, r.Evidence)
 	}
 }
 

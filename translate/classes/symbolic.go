@@ -150,7 +150,7 @@ func (x *execution) term(l Location, step int, c *constraint) (t term) {
 			return t
 		case arrival:
 			t.unknown = x.unknown(identity("", from.at), unknown{step: step, at: from.at, typ: x.cells.typeOf(from.at)}, c)
-			t.unknown.hints = append(t.unknown.hints, x.cells.samples(l)...)
+			t.unknown.hints = slices.Concat(t.unknown.hints, x.cells.samples(l), t.unknown.typ.Enumeration)
 		case Computed:
 			t.unknown = x.unknown(identity("=", l), unknown{step: step, at: l, doubt: from.Text}, c)
 			t.unknown.hints = append(t.unknown.hints, x.cells.samples(l)...)
