@@ -116,11 +116,11 @@ func (b *bench) unreduced() error {
 		{"Peterson-PT-3", nets[0], "deadlock-free"},
 	} {
 		for _, threads := range []string{"1", "2"} {
-			count, counted, err := alone.ask("states", job.path, "--threads", threads)
+			count, counted, err := alone.ask("states", job.path, "--threads", threads, "--data", "ignore")
 			if err != nil {
 				return err
 			}
-			check, checked, err := alone.ask("check", job.path, "-p", job.property, "--reduce", "none", "--threads", threads)
+			check, checked, err := alone.ask("check", job.path, "-p", job.property, "--reduce", "none", "--threads", threads, "--data", "ignore")
 			if err != nil {
 				return err
 			}

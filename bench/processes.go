@@ -25,7 +25,7 @@ func (b *bench) sweep() error {
 	}
 	header("`--reduce`", "States visited", "Time", "Memory", "Verdicts")
 	for _, reduce := range []string{"none", "sweep", "stubborn", "stubborn,sweep"} {
-		m, r, err := b.ask("check", process, "-p", "terminates", "--reduce", reduce)
+		m, r, err := b.ask("check", process, "-p", "terminates", "--reduce", reduce, "--data", "ignore")
 		if err != nil {
 			return err
 		}

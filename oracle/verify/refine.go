@@ -50,7 +50,8 @@ func (v *verifier) properties(ctx context.Context) ([]Result, error) {
 		}
 	}
 	first := stage{t.Model, t.Classes, 0}
-	if t.Classes != nil && costly(t) {
+	// Whoever asks for the full graph or the sweep line is prepared for a long search.
+	if t.Classes != nil && costly(t) && v.Search.Reduce&(check.NoReduction|check.Sweep) == 0 {
 		first.effort = 1
 	}
 	open, err := v.try(ctx, first, open, results)
@@ -140,7 +141,7 @@ func (v *verifier) withoutData(ctx context.Context, positions []int, results []R
 			continue
 		}
 		results[i] = found[i]
-		results[i].Assumptions = append(found[i].Assumptions, petri.Remark{
+		results[i].Assumptions = slices.Insert(found[i].Assumptions, 0, petri.Remark{
 			Text: "every decision may go either way and data raise no fault, since even coarser classes made too many states",
 		})
 	}
@@ -186,7 +187,7 @@ func (r *Result) noteCoarse() {
 		if len(names) > 3 {
 			text += " and others"
 		}
-		r.Assumptions = append(r.Assumptions, petri.Remark{Text: text + " may go either way"})
+		r.Assumptions = slices.Insert(r.Assumptions, 0, petri.Remark{Text: text + " may go either way"})
 	}
 }
 
