@@ -26,12 +26,15 @@ func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, c
 // limitHeap has the collector keep garbage from carrying the process past limit.
 // Below that it runs less often, since a tree or net mostly grows and leaves little to collect.
 func limitHeap(limit int64) {
-	const least = 32 << 20 // below this, it would do nothing but collect
+	const (
+		least   = 32 << 20 // below this, it would do nothing but collect
+		program = 16 << 20 // the mapped code, which the runtime does not count
+	)
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(200)
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(max(limit, least))
+		debug.SetMemoryLimit(max(limit-program, least))
 	}
 }
 

@@ -107,8 +107,8 @@ func (e evaluator) passes(f *bpmn.Flow, turn *petri.Element) (holds bool, err er
 	return err == nil, err
 }
 
-func errorUnless(excused bool, err error) error {
-	if excused {
+func errorUnless(tolerated bool, err error) error {
+	if tolerated {
 		return nil
 	}
 	return err
