@@ -7,6 +7,7 @@ import (
 	"github.com/petrel/petrel/check/internal/plan"
 	"github.com/petrel/petrel/check/internal/search"
 	"github.com/petrel/petrel/check/internal/tuning"
+	"github.com/petrel/petrel/internal/distinct"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/invariant"
 	"github.com/petrel/petrel/petri/stateeq"
@@ -23,7 +24,7 @@ func (c *checker) bounded() inquiry {
 			for _, p := range places {
 				result.Culprits = append(result.Culprits, remark(c.placeElement(p), "tokens pile up on %v"))
 			}
-			result.Culprits = distinct(result.Culprits)
+			result.Culprits = distinct.Of(result.Culprits)
 			return c.cut(result, limit)
 		}
 		return result

@@ -10,6 +10,7 @@ import (
 	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/check/internal/packed"
 	"github.com/petrel/petrel/internal/budget"
+	"github.com/petrel/petrel/internal/distinct"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/linear"
 )
@@ -42,7 +43,7 @@ func (c *checker) explain(end *ask.End, w *Witness) Result {
 	result = c.cut(result, cmp.Or(c.overflowed(answers[2:]), limitOf(answers), budget.Expired(causes.ctx)))
 	positions := map[*petri.Element]int{}
 	var unshown []int
-	for i, cause := range distinct(slices.Concat(shown, all)) {
+	for i, cause := range distinct.Of(slices.Concat(shown, all)) {
 		r := causes.remarks[cause]
 		if at, named := positions[r.Element]; !named {
 			positions[r.Element], result.Culprits = len(result.Culprits), append(result.Culprits, r)

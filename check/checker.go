@@ -14,6 +14,7 @@ import (
 	"github.com/petrel/petrel/check/internal/plan"
 	"github.com/petrel/petrel/check/internal/search"
 	"github.com/petrel/petrel/internal/budget"
+	"github.com/petrel/petrel/internal/distinct"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -147,7 +148,7 @@ func (c *checker) resultOf(a ask.Answer) Result {
 // conclude replays the witnesses, and adds to the verdicts on a process what its translation takes for granted.
 func (c *checker) conclude(results []Result) ([]Result, error) {
 	for i, r := range results {
-		for _, w := range distinct(append(slices.Clone(r.Runs), r.Witness)) {
+		for _, w := range distinct.Of(append(slices.Clone(r.Runs), r.Witness)) {
 			if w == nil {
 				continue
 			} else if err := c.validate(w); err != nil {
@@ -186,14 +187,4 @@ func (c *checker) placeElement(p petri.Place) *petri.Element {
 // remark returns a remark whose text names e where format has its verb.
 func remark(e *petri.Element, format string) petri.Remark {
 	return petri.Remark{Element: e, Text: fmt.Sprintf(format, e)}
-}
-
-// distinct drops repetitions, such as those that the copies of one element cause.
-func distinct[T comparable](items []T) []T {
-	seen := map[T]bool{}
-	return slices.DeleteFunc(items, func(r T) bool {
-		repeated := seen[r]
-		seen[r] = true
-		return repeated
-	})
 }

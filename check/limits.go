@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/check/internal/ask"
+	"github.com/petrel/petrel/internal/distinct"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -41,7 +42,7 @@ func withinBounds(limits []petri.Limit) []petri.Remark {
 		}
 		remarks = append(remarks, remark(limit.Element, format))
 	}
-	return distinct(remarks)
+	return distinct.Of(remarks)
 }
 
 // watchOverflow returns the question, if there is one, whether a limit on tokens can be reached.

@@ -8,6 +8,7 @@ import (
 	"github.com/petrel/petrel/check/internal/packed"
 	"github.com/petrel/petrel/check/internal/plan"
 	"github.com/petrel/petrel/check/internal/tuning"
+	"github.com/petrel/petrel/internal/distinct"
 	"github.com/petrel/petrel/ltl/logic"
 	"github.com/petrel/petrel/petri"
 )
@@ -26,7 +27,7 @@ func (c *checker) assumedExits() []petri.Remark {
 	for _, loop := range c.loops(false) {
 		remarks = append(remarks, remark(loop.Element, "%v does not repeat for ever"))
 	}
-	return distinct(remarks)
+	return distinct.Of(remarks)
 }
 
 // leaving returns the transitions after which a loop is known to have been left.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/petrel/petrel/internal/distinct"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -185,7 +186,7 @@ func ParseProperty(name string) (Property, error) {
 // to ask for a property that does not apply to m, or for a reduction that is not
 // sound for a property. A panic in any goroutine of the check reaches the caller.
 func Properties(ctx context.Context, m *petri.Model, properties []Property, opts Options) ([]Result, error) {
-	c, asked := newChecker(ctx, m, opts), distinct(slices.Clone(properties))
+	c, asked := newChecker(ctx, m, opts), distinct.Of(slices.Clone(properties))
 	inquiries := make([]inquiry, len(asked))
 	for i, p := range asked {
 		row, err := admit(m, p, opts.Reduce)

@@ -34,6 +34,22 @@ func (b *Builder) AddTransition(name string, origin Origin) Transition {
 	return Transition(len(b.transitions) - 1)
 }
 
+// AddTransitionLike adds a transition with the origin and the arcs that t has in n,
+// whose places the builder must have under the same numbers.
+func (b *Builder) AddTransitionLike(name string, n *Net, t Transition) Transition {
+	like := b.AddTransition(name, n.TransitionOrigin(t))
+	for _, a := range n.Pre(t) {
+		b.Consume(like, a.Place, a.Weight)
+	}
+	for _, a := range n.Post(t) {
+		b.Produce(like, a.Place, a.Weight)
+	}
+	for _, a := range n.Inhibitors(t) {
+		b.Inhibit(like, a.Place, a.Weight)
+	}
+	return like
+}
+
 // NumPlaces returns the number of places added so far.
 func (b *Builder) NumPlaces() int { return len(b.places) }
 

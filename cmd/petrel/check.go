@@ -59,7 +59,7 @@ concrete values, which the result names, and is then confirmed or only possible.
 	cmd.Flags().StringVar(&suiteFile, "write-suite", "", "write each confirmed violation to `FILE` as a test case")
 	asked.fsys = &a.disk
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		formulas, _, err := asked.read()
+		formulas, err := asked.read()
 		if err != nil {
 			return err
 		}

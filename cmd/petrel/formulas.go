@@ -37,19 +37,17 @@ func parseFormulaFlag(text string) ([]*ltl.Formula, error) {
 	return formulas, err
 }
 
-// read returns the formulas, and the activities that a translation has to observe for them.
-func (ff *formulaFlags) read() (formulas []*ltl.Formula, activities []string, err error) {
+// read returns the formulas in the order given.
+func (ff *formulaFlags) read() (formulas []*ltl.Formula, err error) {
 	if ff.fair && len(ff.sources) == 0 {
-		return nil, nil, usagef("--fair applies to formulas: give one with -f or --formulas")
+		return nil, usagef("--fair applies to formulas: give one with -f or --formulas")
 	}
 	for _, source := range ff.sources {
 		read, err := source()
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		for _, f := range read {
-			formulas, activities = append(formulas, f), append(activities, f.Activities()...)
-		}
+		formulas = append(formulas, read...)
 	}
-	return formulas, activities, nil
+	return formulas, nil
 }

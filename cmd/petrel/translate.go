@@ -101,7 +101,7 @@ type task struct{ file, text, announcement, caveat string }
 
 // prepare writes nothing, since it may be left behind.
 func (e *export) prepare(ctx context.Context, input string) (*exported, error) {
-	formulas, activities, err := e.asked.read()
+	formulas, err := e.asked.read()
 	if err != nil {
 		return nil, err
 	}
@@ -109,8 +109,8 @@ func (e *export) prepare(ctx context.Context, input string) (*exported, error) {
 		return nil, usagef("formulas are exported beside a LoLA net: add --to lola -o NAME.lola")
 	}
 	options, net := e.options, new(exported)
-	options.Observe = activities
 	for _, f := range formulas {
+		options.Observe = append(options.Observe, f.Activities()...)
 		options.Tests = append(options.Tests, f.Tests()...)
 	}
 	if net.model, err = translate.Read(ctx, input, options); err != nil {

@@ -130,7 +130,7 @@ func (b *Binder) Observed(fair bool) *Observed {
 		for before := range 1 << len(watching) {
 			variant := t
 			if before > 0 {
-				variant = copyTransition(builder, net, t)
+				variant = builder.AddTransitionLike(net.TransitionName(t)+".again", net, t)
 				o.Original = append(o.Original, t)
 			}
 			builder.SetFairness(variant, fairness[t])
@@ -173,20 +173,6 @@ func (b *Binder) fairness(fair bool) []petri.Fairness {
 		}
 	}
 	return fairness
-}
-
-func copyTransition(b *petri.Builder, net *petri.Net, t petri.Transition) petri.Transition {
-	twin := b.AddTransition(net.TransitionName(t)+".again", net.TransitionOrigin(t))
-	for _, a := range net.Pre(t) {
-		b.Consume(twin, a.Place, a.Weight)
-	}
-	for _, a := range net.Post(t) {
-		b.Produce(twin, a.Place, a.Weight)
-	}
-	for _, a := range net.Inhibitors(t) {
-		b.Inhibit(twin, a.Place, a.Weight)
-	}
-	return twin
 }
 
 // Formula returns the formula of q with FIREABLE extended to the copies of

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/petrel/petrel/internal/diag"
+	"github.com/petrel/petrel/internal/distinct"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -82,10 +83,13 @@ func (n *Net) draw(moves [][][]move) {
 		return p
 	}
 	n.copies = make([][]petri.Transition, len(moves))
-	for original, copies := range moves {
+	for i, copies := range moves {
+		original := petri.Transition(i)
 		for _, copied := range copies {
-			t := copyTransition(b, a.net, petri.Transition(original))
-			n.originals, n.copies[original] = append(n.originals, petri.Transition(original)), append(n.copies[original], t)
+			t := b.AddTransitionLike(a.net.TransitionName(original), a.net, original)
+			b.SetFairness(t, a.net.Fairness(original))
+			b.Inscribe(t, a.net.Inscription(original))
+			n.originals, n.copies[original] = append(n.originals, original), append(n.copies[original], t)
 			n.moves = append(n.moves, copied)
 			for _, m := range copied {
 				if changing[m.cell] {
@@ -104,22 +108,6 @@ func (n *Net) draw(moves [][][]move) {
 		model.Process.Loops[i].Proved = a.proved[i]
 	}
 	n.Model = &model
-}
-
-func copyTransition(b *petri.Builder, net *petri.Net, original petri.Transition) petri.Transition {
-	t := b.AddTransition(net.TransitionName(original), net.TransitionOrigin(original))
-	b.SetFairness(t, net.Fairness(original))
-	b.Inscribe(t, net.Inscription(original))
-	for _, arc := range net.Pre(original) {
-		b.Consume(t, arc.Place, arc.Weight)
-	}
-	for _, arc := range net.Post(original) {
-		b.Produce(t, arc.Place, arc.Weight)
-	}
-	for _, arc := range net.Inhibitors(original) {
-		b.Inhibit(t, arc.Place, arc.Weight)
-	}
-	return t
 }
 
 // predicate returns the markings in which an observed condition holds.
@@ -160,7 +148,7 @@ func (n *Net) explain() {
 			n.Untracked = append(n.Untracked, c.name)
 		}
 	}
-	if names := distinct(slices.Clone(n.Untracked)); len(names) > 0 {
+	if names := distinct.Of(slices.Clone(n.Untracked)); len(names) > 0 {
 		which := names[0]
 		if len(names) > 1 {
 			which += fmt.Sprintf(" and %d more", len(names)-1)
@@ -171,5 +159,5 @@ func (n *Net) explain() {
 		e := a.net.TransitionOrigin(t).Element
 		remarks = append(remarks, petri.Remark{Element: e, Text: fmt.Sprintf("the conditions of %v have too many cases, and some may go either way", e)})
 	}
-	n.Model.Abstractions = distinct(remarks)
+	n.Model.Abstractions = distinct.Of(remarks)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+
+	"github.com/petrel/petrel/internal/distinct"
 )
 
 // A cell is one thing whose class the net may keep: the value at a location, the
@@ -76,7 +78,7 @@ func findCells(actions []Action, observed []Condition, anyInput bool) *cells {
 			for _, member := range p.cells {
 				u.merge(member.usage)
 			}
-			u.compared = distinct(u.compared)
+			u.compared = distinct.Of(u.compared)
 			p.crowded, u.compared = len(u.compared) > maxConstants, u.compared[:min(len(u.compared), maxConstants)]
 			p.divide(u, anyInput && c.kind != truthCell)
 		}
@@ -93,15 +95,6 @@ func (s *cells) typeOf(l Location) Type {
 		return Type{}
 	}
 	return l.Variable.TypeOf(l.Path)
-}
-
-func distinct[T comparable](values []T) []T {
-	seen := map[T]bool{}
-	return slices.DeleteFunc(values, func(v T) bool {
-		repeated := seen[v]
-		seen[v] = true
-		return repeated
-	})
 }
 
 func (c *cell) initial() (Value, bool) {

@@ -20,6 +20,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/petrel/petrel/internal/budget"
+	"github.com/petrel/petrel/internal/distinct"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -102,7 +103,7 @@ func Compile(m *petri.Model, actions []Action, options Options) (*Net, error) {
 	for _, c := range a.all {
 		a.partitions = append(a.partitions, c.partition)
 	}
-	if a.partitions = distinct(a.partitions); len(a.all) > 0 {
+	if a.partitions = distinct.Of(a.partitions); len(a.all) > 0 {
 		a.analyse()
 	}
 	a.proveLoops()
@@ -242,5 +243,5 @@ func (s *cells) samples(l Location) (values []Value) {
 			values = append(values, number(class.high))
 		}
 	}
-	return distinct(values)
+	return distinct.Of(values)
 }

@@ -3,6 +3,8 @@ package classes
 import (
 	"math/big"
 	"slices"
+
+	"github.com/petrel/petrel/internal/distinct"
 )
 
 // A Hint has values that are worth trying for an input at a location.
@@ -23,7 +25,7 @@ func (n *Net) Hints() (all []Hint) {
 		}
 		typ, before := s.typeOf(l), len(all[i].Values)
 		values = slices.DeleteFunc(slices.Clone(values), func(v Value) bool { return !typ.admits(v) })
-		if all[i].Values = distinct(append(all[i].Values, values...)); len(all[i].Values) == before {
+		if all[i].Values = distinct.Of(append(all[i].Values, values...)); len(all[i].Values) == before {
 			return
 		}
 		for _, writer := range s.writers[l.Variable] {

@@ -3,6 +3,7 @@ package classes
 import (
 	"slices"
 
+	"github.com/petrel/petrel/internal/distinct"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -24,7 +25,7 @@ func (a *analysis) proveLoops() {
 			}
 		}
 	}
-	counters = distinct(counters)
+	counters = distinct.Of(counters)
 	for _, loop := range a.original.Process.Loops {
 		a.proved = append(a.proved, loop.Proved || len(loop.Repeats) > 0 && !slices.ContainsFunc(loop.Repeats, func(t petri.Transition) bool {
 			return a.possible(t) && !a.ranked(t, loop.Exits, counters)

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/petrel/petrel/internal/distinct"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -55,7 +56,7 @@ func (n *Net) Solve(path []petri.Transition, cycle ...petri.Transition) Solution
 		p.solve(&solution)
 	}
 	slices.SortStableFunc(solution.Inputs, func(a, b Choice) int { return cmp.Compare(a.Step, b.Step) })
-	solution.Doubts, solution.Conflicts = distinct(solution.Doubts), distinct(solution.Conflicts)
+	solution.Doubts, solution.Conflicts = distinct.Of(solution.Doubts), distinct.Of(solution.Conflicts)
 	return solution
 }
 
@@ -73,7 +74,7 @@ const maxTries = 20_000
 func independent(constraints []*constraint) (problems []*problem) {
 	on, taken := map[*unknown][]*constraint{}, map[any]bool{}
 	for _, c := range constraints {
-		for _, u := range distinct(slices.Clone(c.unknowns)) {
+		for _, u := range distinct.Of(slices.Clone(c.unknowns)) {
 			on[u] = append(on[u], c)
 		}
 	}
@@ -166,7 +167,7 @@ func (p *problem) candidates(u *unknown) []Value {
 		for _, c := range p.on[u] {
 			near = c.formula.appendValues(near)
 		}
-		for _, v := range distinct(append(near, number(big.NewRat(1, 1)))) {
+		for _, v := range distinct.Of(append(near, number(big.NewRat(1, 1)))) {
 			values = append(values, v, v.plus(big.NewRat(1, 1)), v.plus(big.NewRat(-1, 1)))
 		}
 	}
@@ -176,7 +177,7 @@ func (p *problem) candidates(u *unknown) []Value {
 			candidates = append(candidates, v.plus(negated(add)))
 		}
 	}
-	return slices.DeleteFunc(distinct(candidates), func(v Value) bool { return !u.typ.admits(v) })
+	return slices.DeleteFunc(distinct.Of(candidates), func(v Value) bool { return !u.typ.admits(v) })
 }
 
 // appendValues appends what the terms of f are or may become.

@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/petrel/petrel/internal/distinct"
 	"github.com/petrel/petrel/petri"
 )
 
@@ -105,7 +106,7 @@ func (s *cells) newStep(t petri.Transition, action Action) (result *step, weaken
 		written = append(written, s.of[w.To.Variable]...)
 	}
 	truths := 0
-	for _, c := range distinct(written) {
+	for _, c := range distinct.Of(written) {
 		from := c.source(action.Writes)
 		if cases, outcomes := s.outcomes(c, from); outcomes != nil && truths < maxTruths {
 			truths++

@@ -146,16 +146,7 @@ func StartingAt(n *petri.Net, m petri.Marking) *packed.Net {
 		b.Mark(b.AddPlace(n.PlaceName(petri.Place(p)), n.PlaceOrigin(petri.Place(p))), tokens)
 	}
 	for t := range petri.Transition(n.NumTransitions()) {
-		b.AddTransition(n.TransitionName(t), n.TransitionOrigin(t))
-		for _, a := range n.Pre(t) {
-			b.Consume(t, a.Place, a.Weight)
-		}
-		for _, a := range n.Post(t) {
-			b.Produce(t, a.Place, a.Weight)
-		}
-		for _, a := range n.Inhibitors(t) {
-			b.Inhibit(t, a.Place, a.Weight)
-		}
+		b.AddTransitionLike(n.TransitionName(t), n, t)
 	}
 	return packed.Compile(b.Build())
 }
