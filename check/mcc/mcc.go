@@ -76,13 +76,15 @@ func Examine(ctx context.Context, out io.Writer, model *petri.Model, dir, examin
 
 func (e *examiner) stateSpace(name string) {
 	size, technique, err := plan.Size(e.net, e.options)
-	if err != nil {
+	if size.States == nil {
 		e.conclude(name, ask.Answer{Limit: err}, "")
 		return
 	}
 	give := func(name string, value any) { e.print("STATE_SPACE", name, value, "TECHNIQUES", e.keywords(technique)) }
 	give("STATES", size.States)
-	give("TRANSITIONS", size.Edges)
+	if size.Edges != nil {
+		give("TRANSITIONS", size.Edges)
+	}
 	give("MAX_TOKEN_IN_PLACE", size.InPlace)
 	give("MAX_TOKEN_PER_MARKING", size.InMarking)
 }

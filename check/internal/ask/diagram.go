@@ -5,7 +5,8 @@ import "github.com/petrel/petrel/petri"
 // A Diagram is the decision diagram of the reachable markings of a net. An answer
 // passes it on, so that further questions about that net need not compute it again.
 type Diagram struct {
-	Order []petri.Place
+	// Units has the places that share a level, from the lowest up.
+	Units [][]petri.Place
 	// Levels has the branches of each, from the lowest up.
 	Levels [][]Branch
 }

@@ -9,12 +9,17 @@ import (
 	"github.com/petrel/petrel/check/internal/symbolic"
 	"github.com/petrel/petrel/check/internal/tuning"
 	"github.com/petrel/petrel/internal/budget"
+	"github.com/petrel/petrel/petri/polyhedral"
 )
+
+const byReducedDiagrams = byDiagrams + " after structural reduction"
 
 // Size measures the whole reachability graph, and names the technique. Searches and
 // decision diagrams take turns, since each can do at once what defeats the other.
+// With an error, all but the edges may be known.
 func Size(n *packed.Net, o ask.Options) (size symbolic.Size, technique string, err error) {
-	race := symbolic.Race{Budget: o.Budget, Net: n, Blocks: o.Blocks, Threads: o.Threads, Use: func(space *symbolic.Space) { size, _ = space.Size() }}
+	var reduction *polyhedral.Reduction
+	race := symbolic.Race{Budget: o.Budget, Threads: o.Threads, Use: func(space *symbolic.Space) { size, _ = space.Size(n.Net, reduction) }}
 	defer race.Close()
 	var stopped error
 	for states := tuning.ShortStates(0); ; states *= tuning.RecurGrowth {
@@ -26,18 +31,22 @@ func Size(n *packed.Net, o ask.Options) (size symbolic.Size, technique string, e
 		if f.Err == nil {
 			return symbolic.Size{States: big.NewInt(f.States), Edges: big.NewInt(f.Edges), InPlace: f.MaxInPlace, InMarking: f.MaxInMarking}, "search", nil
 		} else if stopped != nil || f.Pump != nil {
-			return size, "", f.Err
+			return size, byReducedDiagrams, f.Err
 		} else if states == tuning.ShortStates(0) && soonPumps(n, o.Budget) {
 			return size, "", infinite(f.States)
+		}
+		if reduction == nil {
+			reduction = polyhedral.Reduce(o.Budget.Context(), n.Net)
+			race.Net = packed.Compile(reduction.Net)
 		}
 		work := tuning.SizeShares * states
 		if !budget.IsExceeded(f.Err, budget.States) {
 			work = o.Budget.MaxStates() / 2 // No search will do better.
 		}
 		if stopped = race.Advance(work); stopped == symbolic.ErrFinished {
-			return size, byDiagrams, nil
+			return size, byReducedDiagrams, nil
 		} else if stopped != nil && !budget.IsExceeded(f.Err, budget.States) {
-			return size, "", f.Err
+			return size, byReducedDiagrams, f.Err
 		}
 	}
 }

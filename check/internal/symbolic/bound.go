@@ -39,7 +39,7 @@ func Overapproximate(b *budget.Budget, n *packed.Net, q search.Query, flag, obse
 	// With the flags on top, the steps that read them stay local.
 	places := slices.DeleteFunc(blockOrder(n.Net), a.hides)
 	flags := slices.DeleteFunc(slices.Clone(places), func(p petri.Place) bool { return !flag[p] })
-	f := newForest(meter, n.Net, append(slices.DeleteFunc(places, func(p petri.Place) bool { return flag[p] }), flags...))
+	f := newForest(meter, n.Net, append(slices.DeleteFunc(places, func(p petri.Place) bool { return flag[p] }), flags...).singly())
 	f.mostTokens = fewTokens
 	visible := func(d direction, wanted func(petri.Transition) bool) relation {
 		return f.relationOf(n.Net, d, transitionsWhere(n.Net, func(t petri.Transition) bool { return !a.isSilent(t) && wanted(t) })...)

@@ -6,7 +6,7 @@ import (
 
 // Export returns the reachable markings in a form that outlives s, for [Race.Known].
 func (s *Space) Export() *ask.Diagram {
-	d, numbers := &ask.Diagram{Order: s.order}, map[set]int32{unit: 0}
+	d, numbers := &ask.Diagram{Units: s.layout}, map[set]int32{unit: 0}
 	for _, layer := range s.layers[1:] {
 		var branches []ask.Branch
 		for i, node := range layer {

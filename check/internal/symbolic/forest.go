@@ -22,7 +22,7 @@ const (
 	everything
 )
 
-// An edge leads to the markings below a level that go with a number of tokens on its place.
+// An edge leads to the markings below a level that go with one of its values, which are called tokens.
 type edge struct {
 	tokens int32
 	child  set
@@ -48,9 +48,9 @@ type forest struct {
 	unique []uint64
 	// stack has the edges of the nodes that are being built.
 	stack []edge
-	// places has, of those of order, the place of level k at k-1. Locations is by place.
-	order, places order
-	locations     []location
+	// levels has, of the units of layout, that of level k at k-1. Locations is by place.
+	layout, levels layout
+	locations      []location
 	// most has for each level the most tokens that a node has seen there, which must not exceed mostTokens.
 	most       []int32
 	mostTokens int32
@@ -63,11 +63,11 @@ type forest struct {
 	sums map[string]int32
 }
 
-func newForest(meter *budget.Meter, n *petri.Net, o order) *forest {
-	places, locations := locate(n, o)
+func newForest(meter *budget.Meter, n *petri.Net, units layout) *forest {
+	levels, locations := locate(n, units)
 	f := &forest{
-		cache: cache{meter: meter}, nodes: make([]node, everything+1), order: o, places: places, locations: locations, most: make([]int32, len(places)+1),
-		rules: make([]rule, identity+1), relations: map[rule]relation{}, growing: make([]growth, len(places)+1), sums: map[string]int32{},
+		cache: cache{meter: meter}, nodes: make([]node, everything+1), layout: units, levels: levels, locations: locations, most: make([]int32, len(levels)+1),
+		rules: make([]rule, identity+1), relations: map[rule]relation{}, growing: make([]growth, len(levels)+1), sums: map[string]int32{},
 		mostTokens: maxTokens,
 	}
 	f.resize(firstCacheWords)
@@ -186,15 +186,15 @@ func (f *forest) rehash(size int) {
 
 func (f *forest) singleton(m petri.Marking) set {
 	s := unit
-	for i, p := range f.places {
-		s = f.make(int32(i+1), []edge{{int32(min(m[p], maxTokens+1)), s}})
+	for i, places := range f.levels {
+		s = f.make(int32(i+1), []edge{{valueOf(places, m), s}})
 	}
 	return s
 }
 
 func (f *forest) contains(s set, m petri.Marking) bool {
 	for s > unit {
-		s = f.child(s, int32(m[f.places[f.nodes[s].level-1]]))
+		s = f.child(s, valueOf(f.levels[f.nodes[s].level-1], m))
 	}
 	return s == unit
 }
@@ -202,7 +202,7 @@ func (f *forest) contains(s set, m petri.Marking) bool {
 // markings yields the members of s, as long as the budget lasts. Each is valid until the next is asked for.
 func (f *forest) markings(s set) iter.Seq[petri.Marking] {
 	return func(yield func(petri.Marking) bool) {
-		m, tokens := make(petri.Marking, len(f.locations)), make([]int32, len(f.places)+1)
+		m, tokens := make(petri.Marking, len(f.locations)), make([]int32, len(f.levels)+1)
 		var visit func(set) bool
 		visit = func(s set) bool {
 			if s == empty {

@@ -12,11 +12,11 @@ import (
 type layers [][]set
 
 func (f *forest) layersOf(s set) layers {
-	l := make(layers, len(f.places)+1)
+	l := make(layers, len(f.levels)+1)
 	if s != empty {
-		l[len(f.places)] = []set{s}
+		l[len(f.levels)] = []set{s}
 	}
-	for level := len(f.places); level > 0; level-- {
+	for level := len(f.levels); level > 0; level-- {
 		l[level-1] = f.children(l[level], anyTokens)
 	}
 	return l
@@ -81,7 +81,7 @@ func (f *forest) firing(l layers, n *petri.Net, groups [][]petri.Transition) (fi
 			guards = guards[alike:]
 		}
 	}
-	visit(l[len(f.places)], guards, 0)
+	visit(l[len(f.levels)], guards, 0)
 	for _, group := range groups {
 		fires = append(fires, slices.ContainsFunc(group, func(t petri.Transition) bool { return enabled[t] }))
 	}
@@ -90,10 +90,10 @@ func (f *forest) firing(l layers, n *petri.Net, groups [][]petri.Transition) (fi
 
 // maximum returns the greatest value of a sum.
 func (f *forest) maximum(l layers, sum []petri.Arc) int {
-	weights, greatest := make([]int, len(l)), map[set]int{}
-	terms, constant := f.onLevels(sum)
-	for _, a := range terms {
-		weights[a.Place] = a.Weight
+	byLevel, greatest := make([]term, len(l)), map[set]int{}
+	terms, constant := f.termsOf(sum)
+	for _, t := range terms {
+		byLevel[t.level] = t
 	}
 	for level := 1; level < len(l) && f.spend(len(l[level])); level++ {
 		below := greatest
@@ -101,7 +101,7 @@ func (f *forest) maximum(l layers, sum []petri.Arc) int {
 		for _, s := range l[level] {
 			best := math.MinInt
 			for _, e := range f.edgesOf(s) {
-				best = max(best, weights[level]*int(e.tokens)+below[e.child])
+				best = max(best, int(byLevel[level].at(e.tokens))+below[e.child])
 			}
 			greatest[s] = best
 		}

@@ -34,28 +34,44 @@ const (
 	maxSifted    = 40
 )
 
-// orders returns some that are worth a try, the most promising first. No heuristic suits all nets,
-// and none tells which end belongs on top.
-func orders(ctx context.Context, n *petri.Net, blocks bool) []order {
+// layouts returns some that are worth a try, the most promising first.
+func layouts(ctx context.Context, n *petri.Net, blocks bool) (all []layout) {
 	if blocks {
-		return hubOrders(ctx, n)
+		for _, o := range hubOrders(ctx, n) {
+			all = append(all, o.singly())
+		}
+		return all
 	}
+	units := findUnits(ctx, n)
+	for _, o := range orders(ctx, quotient(n, units)) {
+		ordered := make(layout, len(o))
+		for k, unit := range o {
+			ordered[k] = units[unit]
+		}
+		all = append(all, ordered)
+	}
+	return all
+}
+
+// orders returns several, since no heuristic suits all nets, and none tells which end belongs on top.
+func orders(ctx context.Context, n *petri.Net) []order {
 	h, given := newHypergraph(n, func(t petri.Transition) []petri.Place { return placesOf(n.Pre(t), n.Post(t), n.Inhibitors(t)) }), blockOrder(n)
 	candidates := []order{given, h.force(ctx, given)}
 	if n.NumPlaces() <= maxClustered {
 		candidates = append(candidates, h.cluster(ctx, byShare), h.cluster(ctx, byDensity))
 		type ranked struct {
 			order
-			width float64
+			cost float64
 		}
 		var all []ranked
 		for _, o := range candidates {
 			if len(o) <= maxSifted {
 				o = sift(n, o)
 			}
-			all = append(all, ranked{o, width(n, o)})
+			// Where few invariants are left, the length of the edges tells more.
+			all = append(all, ranked{o, width(n, o) * float64(1+h.length(o))})
 		}
-		slices.SortStableFunc(all, func(a, b ranked) int { return cmp.Compare(a.width, b.width) })
+		slices.SortStableFunc(all, func(a, b ranked) int { return cmp.Compare(a.cost, b.cost) })
 		all = slices.CompactFunc(all, func(a, b ranked) bool { return slices.Equal(a.order, b.order) })
 		candidates = []order{all[0].order, all[min(1, len(all)-1)].order}
 	}

@@ -46,7 +46,7 @@ type lane struct {
 	reached, ended bool
 }
 
-func (r *Race) add(o order, share int64) {
+func (r *Race) add(o layout, share int64) {
 	l := &lane{forest: newForest(r.Budget.Open(), r.Net.Net, o), share: share}
 	l.resume, l.stop = iter.Pull(func(yield func(struct{}) bool) {
 		l.pause = func() bool { return yield(struct{}{}) }
@@ -67,12 +67,12 @@ func (r *Race) Advance(work int64) error {
 	}
 	for r.allowed += work; r.spent < r.allowed; {
 		if r.spent == 0 && r.Known != nil {
-			r.add(r.Known.Order, 1)
+			r.add(r.Known.Units, 1)
 		} else if r.spent == 0 {
 			if r.allowed < tuning.OrderingWork(int64(r.Net.NumPlaces()+r.Net.NumTransitions())) {
 				break
 			}
-			for i, o := range orders(r.Budget.Context(), r.Net.Net, r.Blocks) {
+			for i, o := range layouts(r.Budget.Context(), r.Net.Net, r.Blocks) {
 				r.add(o, tuning.OrderShares()[i])
 			}
 		}

@@ -122,6 +122,8 @@ func (f *forest) actionsOf(n *petri.Net, t petri.Transition) (actions []action) 
 		l := f.locations[arc.Place]
 		if arc.Weight > maxTokens {
 			f.fail(errTooLarge)
+		} else if l.state > 0 {
+			actions = append(actions, f.stepOf(n, t, l.level))
 		} else if l.level > 0 {
 			low, high := l.sign*(least-l.offset), l.sign*(most-l.offset)
 			actions = append(actions, action{l.level, clamp(min(low, high)), clamp(max(low, high) + 1), int32(l.sign) * int32(n.EffectOn(t, arc.Place))})
@@ -146,6 +148,24 @@ func (f *forest) actionsOf(n *petri.Net, t petri.Transition) (actions []action) 
 		}
 	}
 	return merged
+}
+
+// stepOf returns what t does to the unit of a level, with which it has an arc. It can put a token there only if that is the only one.
+func (f *forest) stepOf(n *petri.Net, t petri.Transition, level int32) action {
+	state := func(arcs []petri.Arc) (state int32, tokens int) {
+		for _, a := range arcs {
+			if l := f.locations[a.Place]; l.level == level {
+				state, tokens = l.state, tokens+a.Weight
+			}
+		}
+		return state, tokens
+	}
+	from, taken := state(n.Pre(t))
+	to, _ := state(n.Post(t))
+	if taken > 1 {
+		return action{level: level} // which allows nothing
+	}
+	return action{level, from, from + 1, to - from}
 }
 
 // passing returns the transitions of r that have no action at a level.

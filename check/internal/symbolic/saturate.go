@@ -44,10 +44,15 @@ func (f *forest) saturate(s set, r relation, within set) set {
 	g := &f.growing[level]
 	g.edges, g.pending = g.edges[:0], g.pending[:0]
 	add := func(tokens int32, fresh, allowed set) {
+		i, found := find(g.edges, tokens)
+		if found && allowed == everything {
+			// By themselves the new markings would spread, by many thin sets, over what is there already.
+			fresh = f.union(g.edges[i].child, fresh)
+		}
 		if fresh = f.closure(fresh, f.local(r, level, tokens), allowed); fresh == empty {
 			return
 		}
-		if i, found := find(g.edges, tokens); !found {
+		if !found {
 			g.edges = slices.Insert(g.edges, i, edge{tokens, fresh})
 			f.spend(1 + (len(g.edges)-i)/128)
 		} else if fresh = f.union(g.edges[i].child, fresh); fresh != g.edges[i].child {

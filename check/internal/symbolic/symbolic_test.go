@@ -16,6 +16,7 @@ import (
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/linear"
 	"github.com/petrel/petrel/petri/nettest"
+	"github.com/petrel/petrel/petri/polyhedral"
 )
 
 // run drives a race to its end, in slices so small that it is paused again and again.
@@ -27,6 +28,14 @@ func run(t *testing.T, n *packed.Net, limits budget.Limits, blocks bool, use fun
 			return err
 		}
 	}
+}
+
+func sizeOf(t *testing.T, n *petri.Net) (size symbolic.Size) {
+	r := polyhedral.Reduce(t.Context(), n)
+	if err := run(t, packed.Compile(r.Net), budget.Limits{}, false, func(s *symbolic.Space) { size, _ = s.Size(n, r) }); !errors.Is(err, symbolic.ErrFinished) {
+		t.Fatal(err)
+	}
+	return size
 }
 
 type sample struct {
@@ -111,7 +120,7 @@ func TestCountsAgreeWithTheGraph(t *testing.T) {
 		for _, m := range s.graph.Markings {
 			inPlace, inMarking, greatest = max(inPlace, slices.Max(m)), max(inMarking, linear.Weigh(all, m)), max(greatest, linear.Weigh(some, m))
 		}
-		if size, _ := s.Size(); size.States.Int64() != int64(len(s.graph.Markings)) || size.Edges.Int64() != int64(s.graph.NumEdges()) || size.InPlace != inPlace || size.InMarking != inMarking {
+		if size := sizeOf(t, s.net.Net); size.States.Int64() != int64(len(s.graph.Markings)) || size.Edges.Int64() != int64(s.graph.NumEdges()) || size.InPlace != inPlace || size.InMarking != inMarking {
 			t.Errorf("seed %d: got %+v", s.seed, size)
 		}
 		if value, run, _ := s.Maximum(some, true); value != greatest || linear.Weigh(some, s.end(run.Path)) != greatest {
@@ -164,8 +173,7 @@ func TestCountsAreExactBeyondSixtyFourBits(t *testing.T) {
 		b.Consume(step, from, 1)
 		b.Produce(step, to, 1)
 	}
-	var size symbolic.Size
-	_ = run(t, packed.Compile(b.Build()), budget.Limits{}, false, func(s *symbolic.Space) { size, _ = s.Size() })
+	size := sizeOf(t, b.Build())
 	if want := new(big.Int).Exp(big.NewInt(tokens+1), big.NewInt(parts), nil); size.States == nil || size.States.Cmp(want) != 0 {
 		t.Errorf("got %v states, want %v", size.States, want)
 	}
