@@ -25,6 +25,7 @@ type data struct {
 	counters  []counter  // by loop
 	ticks     [][]tick   // by watch, one for each token on its anchor
 	taken     []int      // by list of the script, the position of the next visit
+	tested    []string   // by split, what [data.noteTests] has found
 	queues    [][]memory // by channel, the oldest message first
 	// latest ends with the instance that started last. Before it are the last ones of the processes that the case asks about.
 	latest   []*compile.Instance
@@ -54,6 +55,7 @@ func (d *data) Clone() explore.Data {
 	clone := *d
 	clone.memories, clone.counters, clone.ticks = slices.Clone(d.memories), slices.Clone(d.counters), slices.Clone(d.ticks)
 	clone.taken, clone.instances, clone.queues = slices.Clone(d.taken), slices.Clone(d.instances), slices.Clone(d.queues)
+	clone.tested = slices.Clone(d.tested)
 	return &clone
 }
 
@@ -108,6 +110,9 @@ func (d *data) AppendKey(key []byte, now time.Duration) []byte {
 	}
 	for _, h := range d.held {
 		text(fmt.Sprint(h))
+	}
+	for _, results := range d.tested {
+		text(results)
 	}
 	text(d.signal)
 	variables(d.signalled)

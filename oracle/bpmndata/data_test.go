@@ -88,6 +88,7 @@ func TestOutcomes(t *testing.T) {
 	deadline := bt.Single("start>race>m>a; race>late>b", bt.Catch("m", paid), bt.Catch("late", bt.Timer("P2W")))
 	escalating := bt.Single("start>s; e>b", bt.Sub("s", "start1>up>a", bt.Throw("up", bt.Event(bpmn.Escalation, ""))), bt.Boundary("e", "s", true, bt.Event(bpmn.Escalation, "")))
 	signalling := bt.Single("start>s>c; e>b", bt.Sub("s", "start1>up>a", bt.Throw("up", alarm)), bt.Boundary("e", "s", true, alarm))
+	listening := bt.Single("start>s>c; e>b", bt.Sub("s", "start1>hear>a", bt.Catch("hear", alarm)), bt.Boundary("e", "s", true, alarm))
 	joining := bt.Single("start>s>or>b; e>or", bt.Sub("s", "start1>up>pause", bt.Throw("up", alarm), bt.Catch("pause", bt.Timer("PT1S"))), bt.Boundary("e", "s", false, alarm))
 	failing := bt.Single("start>and>bad; and>slow", bt.End("bad", bt.Event(bpmn.Error, "E")))
 	adHoc := func(attributes string, content ...string) string {
@@ -125,9 +126,13 @@ func TestOutcomes(t *testing.T) {
 		{"late escalation", escalating, start(""), bpmndata.PromptEscalations, "a b | b"},
 		{"prompt signal", signalling, start(""), "", "b"},
 		{"late signal", signalling, start(""), bpmndata.PromptSignals, "a b | a c | b"},
+		{"a signal reaches all at once", listening, start("") + ",{signal: alarm}", "", "b"},
+		{"or one by one", listening, start("") + ",{signal: alarm}", bpmndata.PromptSignals, "a b | a c | b"},
+		{"a task runs again before its flows are tested", bt.Single("start>and>inc; and>xor>inc; inc>[n == 1]a; inc>[n != 1]b"), start("n: 0"), "", "a b | b b"},
+		{"no write comes between the tests of a split", bt.Single("start>and>or>[n == 0]a; or>[n != 0]b; and>inc"), start("n: 0"), "", "a | b"},
 		{"late signal outlasts its scope", bt.Single("start>s>c; e>b", bt.Sub("s", "start1>up", bt.End("up", alarm)), bt.Boundary("e", "s", true, alarm)), start(""), bpmndata.PromptSignals, "b | c"},
 		{"late signals in a loop arrive while their listener lasts", bt.Single("start>s; e>b", bt.Sub("s", "start1>xor1>inc>up>xor2>[n < 3]xor1; xor2>[n >= 3]show", bt.Throw("up", alarm)), bt.Boundary("e", "s", false, alarm)),
-			start("n: 0"), bpmndata.PromptSignals, "b b b n=3 | b b n=3"},
+			start("n: 0"), bpmndata.PromptSignals, "b b b n=3 | b b n=3 | b n=3"},
 		{"join does not wait for the host", joining, start("") + ",{wait: 1m}", "", "b b"},
 		{"join waits for the host", joining, start("") + ",{wait: 1m}", bpmndata.JoinsFollowBoundaries, "b | b b"},
 		{"uncaught error", failing, start("") + ",{wait: 1m}", "", "!uncaught"},

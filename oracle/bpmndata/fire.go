@@ -57,6 +57,7 @@ func (d *data) step(w *explore.World, t petri.Transition) error {
 		return err
 	}
 	d.noteRaised(w, ins)
+	d.noteTests(w, ins)
 	fired := d.ready(w, ins)
 	// Only between the instances of a sequential activity is there a condition.
 	decides := ins.Op != compile.Repeat || !ins.Node.Loop.Multi || d.counters[ins.Iteration.Counter].between()

@@ -63,7 +63,9 @@ func (d *data) holds(w *explore.World, ins *compile.Inscription) (bool, error) {
 		if ins.Op == compile.Finish {
 			at = at.afterInstance()
 		}
-		if ins.Flow != nil {
+		if value, known := d.testedBefore(ins); known {
+			return value == ins.Value, nil
+		} else if ins.Flow != nil {
 			value, err := at.passes(ins.Flow, ins.Flow.Element)
 			return value == ins.Value, err
 		}

@@ -42,7 +42,7 @@ func Assumptions() []explore.Assumption {
 	return []explore.Assumption{
 		{Name: FlowsInOrder, Meaning: "An exclusive gateway takes the first flow whose condition holds, in the order in which they are listed."},
 		{Name: PromptEscalations, Meaning: "An escalation is caught in the step that throws it, before the thrower goes on."},
-		{Name: PromptSignals, Meaning: "A signal reaches those who await it before its thrower goes on."},
+		{Name: PromptSignals, Meaning: "A signal reaches all who await it at once, before its thrower goes on."},
 		{Name: UncaughtErrorsFail, Meaning: "An error that nothing catches ends the instance, and the engine reports it as such."},
 		{Name: PerformersAct, Meaning: "The performers of an ad-hoc sub-process pick each activity that is enabled."},
 		{Name: ErrorsSkipCompensation, Meaning: "An error that leaves a process or sub-process does not compensate what has completed in it."},

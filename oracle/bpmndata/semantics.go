@@ -207,6 +207,10 @@ func (s *semantics) expressions(ins *compile.Inscription) []*bpmn.Expression {
 	switch ins.Op {
 	case compile.Route:
 		all = ins.Node.Expressions()
+	case compile.Test:
+		for _, f := range testedAlong(ins) {
+			all = append(all, f.Condition)
+		}
 	case compile.Begin, compile.Repeat:
 		all = []*bpmn.Expression{ins.Node.Loop.Condition, ins.Node.Loop.Cardinality, collection(ins.Node)}
 	case compile.Occur:
@@ -276,5 +280,6 @@ func (s *semantics) Start(c *suite.Case) (explore.Data, error) {
 	return &data{
 		semantics: s, memories: make([]memory, len(s.scopes.all)), instances: make([]instance, len(s.Instances)), taken: make([]int, len(s.lengths)),
 		counters: make([]counter, s.Counters), ticks: make([][]tick, len(s.Watches)), queues: make([][]memory, len(s.Channels)),
+		tested: make([]string, s.Splits),
 	}, nil
 }

@@ -14,6 +14,8 @@ type Trigger struct {
 	Miss *Label
 	// Send, if not nil, labels the step in which the environment starts that broadcast, as it may while the event is armed.
 	Send *Label
+	// Late, if not nil, labels the step in which that broadcast goes on to the other listeners, and leaves this one for later.
+	Late *Label
 }
 
 // A Reaction is what a catching event does.

@@ -101,12 +101,13 @@ func (b *bus) draw() {
 		return
 	}
 	watched := map[*Place]bool{}
-	for _, name := range b.names {
+	for i := 0; i < len(b.names); i++ { // which grow by the late ones
+		name := b.names[i]
 		s := b.signals[name]
 		if s.first == nil || b.frame.net.TooLarge() {
 			continue
 		}
-		b.deliver(b.frame.Part(name), s)
+		b.deliver(name, s)
 		for _, l := range s.listeners {
 			for _, p := range slices.Concat(l.Armed.Take, l.Armed.Read, l.Armed.Empty) {
 				watched[p] = true
@@ -123,7 +124,8 @@ func (b *bus) draw() {
 
 // deliver visits outer interruptions first, so that nothing inside them reacts,
 // and all of them before any other listener goes on.
-func (b *bus) deliver(f Frame, s *signal) {
+func (b *bus) deliver(name string, s *signal) {
+	f := b.frame.Part(name)
 	slices.SortStableFunc(s.listeners, func(x, y listener) int { return cmp.Compare(x.rank(), y.rank()) })
 	at := s.first
 	for i, l := range s.listeners {
@@ -137,6 +139,11 @@ func (b *bus) deliver(f Frame, s *signal) {
 		}
 		if l.Miss != nil {
 			l.frame.Step("miss", Take(at), l.waiting(), Put(next)).Label(*l.Miss).delivers = true
+		}
+		if l.Late != nil && len(s.listeners) > 1 {
+			alone := name + " late " + strconv.Itoa(i+1)
+			b.listen(alone, l)
+			l.frame.Step("put-off", Take(at), l.waiting(), Put(next), f.Part(alone).Delayed(Throw{Signal: alone})).Label(*l.Late).delivers = true
 		}
 		for _, reason := range l.absences() {
 			f.Step("pass-over", Take(at), reason, Put(next)).delivers = true

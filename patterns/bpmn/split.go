@@ -42,10 +42,18 @@ type HeldSplit struct {
 	// Spills lets it drop the token for a flow that is at a [Harmless] cut. It cannot take back
 	// its decision, so on a cycle it would otherwise wait for room that only it can make.
 	Spills bool
+	// Queued lets tokens wait before it, so that the step which brings one, and may write, is never held up.
+	Queued bool
 }
 
 // Draw returns the arcs that begin the split.
 func (s HeldSplit) Draw(f Frame) Arcs {
+	if s.Queued {
+		s.Queued = false
+		queue := f.Collecting(s.Deciding).Place("to-split")
+		f.Step("split", Take(queue), s.Draw(f))
+		return Put(queue)
+	}
 	f = f.Holding(AtMost(1))
 	splitting := f.Collecting(s.Deciding).Place("splitting")
 	begin, end, second := Put(splitting), Join(Take(splitting), Join(s.Always...)), s.Several

@@ -106,7 +106,7 @@ func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs
 	sketched := inclusive && len(flows) > 1 && !slices.ContainsFunc(flows, func(f *bpmn.Flow) bool { return f.Condition != nil })
 	var always []arcs
 	var branches []pattern.Branch
-	fallback := n.Default
+	fallback, tested := n.Default, &Split{Index: s.program.Splits}
 	for _, f := range flows {
 		value, constant := decided(f, state)
 		switch {
@@ -117,7 +117,8 @@ func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs
 				fallback = nil
 			}
 		case !constant:
-			test := Inscription{Op: Test, Site: s.Site, Node: n, Flow: f, Condition: f.Condition, Gateway: state}
+			tested.Flows, s.program.Splits = append(tested.Flows, f), tested.Index+1
+			test := Inscription{Op: Test, Site: s.Site, Node: n, Flow: f, Split: tested, Condition: f.Condition, Gateway: state}
 			skip := s.inscribe(decides("does not take %s", f.Describe(n)), test)
 			test.Value = true
 			branches = append(branches, pattern.Branch{Arcs: s.put(f), Take: s.inscribe(decides("takes %s", f.Describe(n)), test), Skip: skip})
@@ -141,7 +142,7 @@ func (s *scope) split(n *bpmn.Node, flows []*bpmn.Flow, state GatewayState) arcs
 	case readsData, monitored && !state.Resetting:
 		return pattern.HeldSplit{
 			Always: always, Branches: branches, Otherwise: otherwise, Several: several, Deciding: &drawn.deciding, Testing: s.testers.add(n),
-			Spills: !s.env.observesAll(),
+			Spills: !s.env.observesAll(), Queued: readsData && n.Type.IsActivity(),
 		}.Draw(drawn.frame)
 	case len(branches) == 0 && otherwise.Label == (label{}):
 		return pattern.Join(append(always, otherwise.Arcs)...)

@@ -27,6 +27,14 @@ type Program struct {
 	Rivals map[petri.Remark]*bpmn.Node
 	// Counters is the number of loops, which are numbered from 0.
 	Counters int
+	// Splits is the number of those with conditions to test.
+	Splits int
+}
+
+// A Split is a copy of a node that tests conditions, one in each step and for one token at a time.
+type Split struct {
+	Index int
+	Flows []*bpmn.Flow
 }
 
 // NoPlace stands for a place that pruning has removed.
@@ -165,6 +173,7 @@ type Inscription struct {
 	// Catcher is the event that catches the error or escalation which the step raises, or nil.
 	Catcher   *bpmn.Node
 	Flow      *bpmn.Flow
+	Split     *Split
 	Watch     *Watch
 	Condition *bpmn.Expression
 	// Gateway holds the runtime attributes of a complex gateway.

@@ -82,12 +82,12 @@ func (c *compiler) hear(l label, i Inscription) []pattern.Trigger {
 		miss = new(c.inscribe(label{Decision: true}, i))
 	}
 	l.Decision = miss != nil
-	l = c.inscribe(l, i)
+	l, late := c.inscribe(l, i), c.late(i.Event.Subject)
 	for _, name := range c.signalNames(i.Event.Subject) {
 		name = cmp.Or(name, i.Node.Label())
-		triggers = append(triggers, pattern.Trigger{Label: l, Signal: name, Miss: miss})
+		triggers = append(triggers, pattern.Trigger{Label: l, Signal: name, Miss: miss, Late: late})
 		if i.Instance != nil && c.privateSignals {
-			triggers = append(triggers, pattern.Trigger{Label: l, Signal: private(name, i.Site, i.Node), Miss: miss})
+			triggers = append(triggers, pattern.Trigger{Label: l, Signal: private(name, i.Site, i.Node), Miss: miss, Late: late})
 		}
 		if c.env.broadcasts() && !c.awaited[name] {
 			c.awaited[name] = true
@@ -95,6 +95,15 @@ func (c *compiler) hear(l label, i Inscription) []pattern.Trigger {
 		}
 	}
 	return triggers
+}
+
+// late returns the label with which a listener gets a signal after the others have gone on, or nil if it may not.
+// The standard does not promise that all get it at once (10.5.1).
+func (c *compiler) late(s *bpmn.Subject) *label {
+	if !c.without(PromptSignals) || isComputed(s) {
+		return nil
+	}
+	return new(c.unless(PromptSignals, label{}))
 }
 
 // isShared reports whether a check may have several listeners for s at once. It is only then that
@@ -125,7 +134,7 @@ func (c *analysis) hasCopies(s *bpmn.Scope, seen map[*bpmn.Scope]bool) bool {
 // hearOutside returns the trigger by which the environment broadcasts the signal of i while its node waits.
 // An engine takes that between two transactions, when all who are about to wait do so.
 func (c *compiler) hearOutside(l label, i Inscription) *pattern.Trigger {
-	t := &pattern.Trigger{Label: c.inscribe(l, i), Arcs: pattern.Clear(&c.arming), Signal: i.Event.Subject.Key() + " from outside"}
+	t := &pattern.Trigger{Label: c.inscribe(l, i), Arcs: pattern.Clear(&c.arming), Signal: i.Event.Subject.Key() + " from outside", Late: c.late(i.Event.Subject)}
 	i.Op, i.Name = Broadcast, i.Event.Subject.Key()
 	t.Send = new(c.inscribe(label{}, i))
 	return t
