@@ -190,16 +190,21 @@ func (h *hunt) examine(ctx context.Context, all []*specimen) (ran bool, err erro
 		if err := h.run(ctx, s, conform.Hasty); err != nil {
 			return false, err
 		}
+		if s.isUnjudged() {
+			if err := h.run(ctx, s, conform.Patient); err != nil {
+				return false, err
+			}
+		}
 		switch {
 		case s.result == nil:
 			continue
 		case s.symptom() != "":
 			return true, h.pursue(ctx, s)
 		case s.result.Outcome == results.Unknown:
-			if h.remark("unknown: " + particulars.ReplaceAllString(s.result.Reason, "…")); len(s.result.Steps) == 0 {
+			if h.remark("unknown: " + particulars.ReplaceAllString(s.result.Reason, "…")); !s.isUnjudged() {
 				continue
 			}
-			return true, nil
+			return true, h.report(h.newGroup("unjudged/", s), s, s)
 		case len(s.result.Without) > 0:
 			h.remark("allowed without " + strings.Join(s.result.Without, ", "))
 			return true, nil
@@ -260,7 +265,8 @@ func (h *hunt) pursue(ctx context.Context, found *specimen) error {
 }
 
 func (h *hunt) newGroup(prefix string, s *specimen) *Group {
-	return &Group{Folder: fmt.Sprintf("%s%04d-%s", prefix, h.state.Next, s.symptom()), Symptom: s.symptom(), Shape: s.shape(), Processes: []int{h.state.Next}}
+	symptom := cmp.Or(s.symptom(), Deviates)
+	return &Group{Folder: fmt.Sprintf("%s%04d-%s", prefix, h.state.Next, symptom), Symptom: symptom, Shape: s.shape(), Processes: []int{h.state.Next}}
 }
 
 // add lets a new group take in those that are special cases of it, with their folders.

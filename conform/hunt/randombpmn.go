@@ -3,10 +3,12 @@ package hunt
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/beevik/etree"
 
+	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/translate/bpmn"
 	"github.com/petrel/petrel/translate/bpmn/bpmntest"
 )
@@ -83,12 +85,29 @@ func varyActivity(r *rand.Rand, e *etree.Element, compensates bool) {
 	}
 }
 
+const bean = "oracle.allows"
+
+// answerBean makes each split that asks the bean take its last flow, unless the case chooses.
+// A generated case is silent on those that it does not reach, and an engine may reach them.
+func answerBean(root *etree.Element, c *suite.Case) {
+	asks := func(f *etree.Element) bool {
+		condition := f.SelectElement("conditionExpression")
+		return condition != nil && strings.Contains(condition.Text(), bean)
+	}
+	for _, e := range descendants(root) {
+		id, out := attr(e, "id"), flows(e, "sourceRef")
+		if slices.ContainsFunc(out, asks) && !slices.ContainsFunc(c.Choices, func(choice *suite.Choice) bool { return choice.Name == id }) {
+			c.Choices = append(c.Choices, &suite.Choice{Name: id, Flows: [][]string{{attr(out[len(out)-1], "id")}}})
+		}
+	}
+}
+
 // decide gives the flows of a split their conditions. On a cycle a variable would
 // never let the token out, so there they ask a bean, for which a case has choices.
 func decide(r *rand.Rand, split *etree.Element, out []*etree.Element, number int) {
 	format := "go%d_%d"
 	if reachable(targets(split))[split] {
-		format = "oracle.allows(%d, %d)"
+		format = bean + "(%d, %d)"
 	}
 	for i, f := range out {
 		if f.Child = nil; i == len(out)-1 && r.IntN(4) > 0 {

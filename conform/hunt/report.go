@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/petrel/petrel/conform/results"
 	"github.com/petrel/petrel/internal/construct"
 	"github.com/petrel/petrel/oracle/suite"
 	"github.com/petrel/petrel/petri"
@@ -69,7 +70,7 @@ func (h *hunt) describe(g *Group, s *specimen) []byte {
 	fmt.Fprintf(&b, "`%s` has %s. It comes from process %d (%s).\n`suite.yaml` has the steps, and says what the tasks do. To run it again:\n\n", s.File, s.size(), g.Processes[0], h.Source.Name())
 	quote("petrel conform suite.yaml --engine " + filepath.Base(h.file.Path))
 	b.WriteString("\n## What the engine did\n\n")
-	if len(c.Steps) == 0 {
+	if len(c.Steps) == 0 || c.Outcome == results.Unknown {
 		quote(c.Reason)
 	}
 	for k, step := range c.Steps[:c.Step] {
@@ -79,11 +80,19 @@ func (h *hunt) describe(g *Group, s *specimen) []byte {
 			quote(line + ": " + step.Observed.String())
 		}
 	}
+	// A step that Petrel could not do counts as an error, which the reader would take for the engine's.
+	for line := range strings.Lines(c.Log) {
+		if remark, ours := strings.CutPrefix(line, "petrel: "); ours {
+			quote("(" + strings.TrimSpace(remark) + ")")
+		}
+	}
 	fmt.Fprintf(&b, "\n`messages.txt` has what was sent and received, and `engine.log` what the engine printed.\n\n## What %s allows\n\n", standard.Name)
 	switch {
 	case s.Breaks != "":
 		fmt.Fprintf(&b, "The process breaks the rule %s, and is to be refused. `petrel lint` tells where.\n", s.Breaks)
 		return b.Bytes()
+	case c.Outcome == results.Unknown:
+		b.WriteString("The case could not be judged, for the reason above.\n")
 	case g.Symptom == Refuses:
 		b.WriteString("The process is valid, and is to be deployed.\n")
 	default:

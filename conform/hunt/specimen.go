@@ -25,6 +25,8 @@ const (
 	generatedStates = 1_000
 	generatedBytes  = 1 << 20
 	judgedStates    = 20_000
+	// patientStates is for the few cases that do not pass, where the oracle must try every freedom of the standard.
+	patientStates = 1_000_000
 	// longestWait is the most that a case may wait on an engine that cannot skip time.
 	longestWait = 2 * time.Second
 )
@@ -124,7 +126,9 @@ func (h *hunt) specimens(ctx context.Context, s *specimen, number int) (all []*s
 		for _, c := range t.Cases {
 			// An engine can be made to take few of the events that a case triggers.
 			if !h.isSlow(c) && !slices.ContainsFunc(c.Steps, func(step *suite.Step) bool { return step.Kind == suite.Trigger }) {
-				all = append(all, s.with(generated.Suite, t, c))
+				next := s.with(generated.Suite, t, c)
+				answerBean(s.root, next.test().Cases[0])
+				all = append(all, next)
 			}
 		}
 	}
@@ -148,7 +152,11 @@ func (h *hunt) isSlow(c *suite.Case) bool {
 // run makes the case of a specimen expect all that the oracle allows, and sets its result.
 // That stays nil if the specimen is not fit for an engine.
 func (h *hunt) run(ctx context.Context, s *specimen, patience conform.Patience) error {
-	return withOracle(s.Process, judgedStates, func(o *oracle.Oracle, path string) error { return h.runSaved(ctx, s, patience, o, path) })
+	states := int64(judgedStates)
+	if patience == conform.Patient {
+		states = patientStates
+	}
+	return withOracle(s.Process, states, func(o *oracle.Oracle, path string) error { return h.runSaved(ctx, s, patience, o, path) })
 }
 
 func (h *hunt) runSaved(ctx context.Context, s *specimen, patience conform.Patience, o *oracle.Oracle, path string) (err error) {
@@ -186,6 +194,11 @@ const (
 	Fails    Symptom = "fails"    // with a fault or an error
 	Deviates Symptom = "deviates" // in any other way
 )
+
+// isUnjudged reports whether the engine has taken the process, and yet the result is unknown.
+func (s *specimen) isUnjudged() bool {
+	return s.result != nil && s.result.Outcome == results.Unknown && s.result.Deployed
+}
 
 // symptom is empty if the engine has done no wrong.
 func (s *specimen) symptom() Symptom {

@@ -7,6 +7,7 @@
 //	doXslTransform()      a function
 //	split, merge          a node with several flows out, or in
 //	multiple              an event with several definitions
+//	startless             a BPMN process or sub-process without a start event
 //	namespace URI         an extension, or another version of the language
 //	throw in forEach      a pair, nested at any depth; a boundary event is in its activity
 //
@@ -57,7 +58,7 @@ const bpmnSections = `8.4.10 itemDefinition; 9.4 messageFlow; 10.3.7 globalTask 
 	 10.4.1 dataObject dataInputAssociation dataOutputAssociation; 10.8 lane;
 	10.5.1 errorEventDefinition escalationEventDefinition signalEventDefinition messageEventDefinition timerEventDefinition
 		conditionalEventDefinition linkEventDefinition;
-	10.5.5 timeDate timeCycle eventDefinitionRef multiple parallelMultiple=true;
+	10.5.2 startless; 10.5.5 timeDate timeCycle eventDefinitionRef multiple parallelMultiple=true;
 	13.3.1 merge split conditionExpression @default; 13.3.2 @startQuantity @completionQuantity;
 	13.3.3 sendTask receiveTask instantiate=true; 13.3.4 subProcess callActivity transaction;
 	13.3.5 adHocSubProcess ordering=Sequential; 13.3.6 standardLoopCharacteristics testBefore=true @loopMaximum;

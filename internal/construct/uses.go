@@ -32,13 +32,14 @@ func ShapeOf(root *etree.Element) Shape {
 }
 
 // Contains reports whether a process has all that another has, and as often.
+// Only an empty shape contains an empty one, which says nothing of what a process is like.
 func (s Shape) Contains(other Shape) bool {
 	for name, count := range other {
 		if s[name] < count {
 			return false
 		}
 	}
-	return true
+	return len(other) > 0 || len(s) == 0
 }
 
 // Constructs returns the names of the single constructs, in order.
@@ -152,7 +153,9 @@ func (f finder) visit(e *etree.Element, around []string) {
 
 // enclosing leaves out the constructs that concern the flows of a node, and not what is in it.
 func enclosing(names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "merge" || name == "split" || name == "@default" })
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return slices.Contains([]string{"merge", "split", "@default", "startless"}, name)
+	})
 }
 
 var call = regexp.MustCompile(`:(\w+)\s*\(`)
@@ -170,6 +173,10 @@ func (f finder) constructs(e *etree.Element) []string {
 	case "startEvent", "endEvent":
 		if definitions == 0 {
 			names = nil
+		}
+	case "process", "subProcess", "transaction":
+		if xmltree.Child(e, f.space, "sequenceFlow") != nil && xmltree.Child(e, f.space, "startEvent") == nil {
+			names = append(names, "startless")
 		}
 	case "conditionExpression", "completionCondition":
 		if text == "" && len(e.ChildElements()) == 0 { // as modellers leave them

@@ -28,7 +28,7 @@ func TestShapes(t *testing.T) {
 		{bpmn, `<process><callActivity id="a"/><boundaryEvent attachedToRef="v:a" cancelActivity="0"/></process>`,
 			"boundaryEvent; boundaryEvent in callActivity; callActivity; cancelActivity=false; cancelActivity=false in boundaryEvent; cancelActivity=false in callActivity"},
 		{bpmn, `<process><parallelGateway id="g"/><task id="a"/><sequenceFlow sourceRef="g" targetRef="a"/><sequenceFlow sourceRef="g" targetRef="a"/></process>`,
-			"merge; parallelGateway; split in parallelGateway"},
+			"merge; parallelGateway; split in parallelGateway; startless"},
 	} {
 		doc, err := xmltree.Parse("test", []byte(strings.Replace(test.frame, "%", test.content, 1)))
 		if err != nil {
