@@ -9,8 +9,8 @@ import (
 	"github.com/petrel/petrel/petri"
 )
 
-// fewTokens on a place end an approximation, which may be unbounded where the net is not.
-const fewTokens = 16
+// fewTokens on a place end an approximation, which may be unbounded where the net is not. The value of a unit is no more.
+const fewTokens = maxSpan
 
 // Overapproximate answers q on the net without its links, which errs only towards more
 // behaviour. Its runs are empty. Stuck is nil only if every run that has changed a flag can
@@ -39,7 +39,7 @@ func Overapproximate(b *budget.Budget, n *packed.Net, q search.Query, flag, obse
 	// With the flags on top, the steps that read them stay local.
 	places := slices.DeleteFunc(blockOrder(n.Net), a.hides)
 	flags := slices.DeleteFunc(slices.Clone(places), func(p petri.Place) bool { return !flag[p] })
-	f := newForest(meter, n.Net, append(slices.DeleteFunc(places, func(p petri.Place) bool { return flag[p] }), flags...).singly())
+	f := newForest(meter, n.Net, append(slices.DeleteFunc(places, func(p petri.Place) bool { return flag[p] }), flags...).gather(components(b.Context(), n.Net, a.hides)))
 	f.mostTokens = fewTokens
 	visible := func(d direction, wanted func(petri.Transition) bool) relation {
 		return f.relationOf(n.Net, d, transitionsWhere(n.Net, func(t petri.Transition) bool { return !a.isSilent(t) && wanted(t) })...)

@@ -12,9 +12,6 @@ import (
 // tokens of its place or, if it has several, the number from 1 of the one that has a token.
 type layout [][]petri.Place
 
-// singly gives each place a unit of its own.
-func (o order) singly() layout { return slices.Collect(slices.Chunk([]petri.Place(o), 1)) }
-
 // valueOf returns that of a level in a marking, or -1 if no value says what its unit has there.
 func valueOf(unit []petri.Place, m petri.Marking) (value int32) {
 	if len(unit) == 1 {

@@ -36,13 +36,14 @@ const (
 
 // layouts returns some that are worth a try, the most promising first.
 func layouts(ctx context.Context, n *petri.Net, blocks bool) (all []layout) {
+	sequential := components(ctx, n, nil)
 	if blocks {
 		for _, o := range hubOrders(ctx, n) {
-			all = append(all, o.singly())
+			all = append(all, o.gather(sequential))
 		}
 		return all
 	}
-	units := findUnits(ctx, n)
+	units := blockOrder(n).gather(sequential)
 	for _, o := range orders(ctx, quotient(n, units)) {
 		ordered := make(layout, len(o))
 		for k, unit := range o {

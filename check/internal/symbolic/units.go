@@ -1,73 +1,50 @@
 package symbolic
 
 import (
-	"cmp"
 	"context"
 	"slices"
-
-	"github.com/bits-and-blooms/bitset"
 
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/petri/invariant"
 )
 
-// maxPairs is the most ways in which the tokens of a transition may be thought to move, for it to hint at units.
-const maxPairs = 16
+// A unit is some states of a sequential component, as in Garavel's nested-unit nets. They never have
+// more than one token between them, so one level can tell where that is. A step of the
+// component then changes one level, and not all that lie between two places.
 
-// findUnits parts the places into the states of sequential components, as in Garavel's nested-unit
-// nets. Those of a unit never have more than one token between them, so one level can tell where that is.
-// A step of the component then changes one level, and not all that lie between two places.
-func findUnits(ctx context.Context, n *petri.Net) (units [][]petri.Place) {
-	type move struct {
-		from, to petri.Place
-		// doubt is 0 unless the transition moves other tokens too.
-		doubt, distance int
-	}
-	var moves []move
-	concurrency := invariant.Concurrent(ctx, n)
-	if concurrency != nil {
-		// A place and its complement share a level as it is.
-		complemented := complements(n)
-		fits := func(p petri.Place) bool {
-			return !concurrency.Together(p, p) && len(n.Inhibited(p)) == 0 && !complemented[p]
-		}
-		for t := range petri.Transition(n.NumTransitions()) {
-			from, to := slices.Clone(n.Effect(t)), slices.Clone(n.Effect(t))
-			from = slices.DeleteFunc(from, func(a petri.Arc) bool { return a.Weight > 0 })
-			to = slices.DeleteFunc(to, func(a petri.Arc) bool { return a.Weight < 0 })
-			for i := 0; i < len(from) && len(from)*len(to) <= maxPairs; i++ {
-				for _, b := range to {
-					if p, q := from[i].Place, b.Place; fits(p) && fits(q) {
-						moves = append(moves, move{p, q, min(1, len(from)*len(to)-1), int(max(p-q, q-p))})
-					}
-				}
+// maxSpan is how far apart in an order the places of a unit may lie. Each value of a level looks at all its rules.
+const maxSpan = 32
+
+// components numbers from 1 the sequential components that the semiflows show, and gives each
+// place its own or 0. It leaves out the semiflows with a hidden place, as nothing keeps those.
+func components(ctx context.Context, n *petri.Net, hidden func(petri.Place) bool) []int {
+	semiflows := slices.DeleteFunc(invariant.Semiflows(ctx, n), func(i invariant.Invariant) bool {
+		return hidden != nil && slices.ContainsFunc(i.Sum, func(a petri.Arc) bool { return hidden(a.Place) })
+	})
+	numbers, complemented := make([]int, n.NumPlaces()), complements(n)
+	for i, group := range invariant.Groups(n, semiflows) {
+		for _, p := range group {
+			// An inhibitor arc allows no range of values, and a complement shares a level as it is.
+			if len(n.Inhibited(p)) == 0 && !complemented[p] {
+				numbers[p] = i + 1
 			}
 		}
 	}
-	// Tools number the states of a component one after another.
-	slices.SortStableFunc(moves, func(a, b move) int { return cmp.Or(a.doubt-b.doubt, a.distance-b.distance) })
-	unitOf := make([]int, n.NumPlaces())
-	for p := range petri.Place(n.NumPlaces()) {
-		units, unitOf[p] = append(units, []petri.Place{p}), int(p)
+	return numbers
+}
+
+// gather makes units of the places of each component that are close in o.
+func (o order) gather(components []int) (units layout) {
+	type opening struct{ unit, until int }
+	latest := map[int]opening{}
+	for i, p := range o {
+		if open := latest[components[p]]; components[p] > 0 && i < open.until {
+			units[open.unit] = append(units[open.unit], p)
+		} else {
+			latest[components[p]], units = opening{len(units), i + maxSpan}, append(units, []petri.Place{p})
+		}
 	}
-	var apart bitset.BitSet // by pair of units, which stay so as they grow
-	for _, m := range moves {
-		a, b := min(unitOf[m.from], unitOf[m.to]), max(unitOf[m.from], unitOf[m.to])
-		if a == b || apart.Test(uint(a*len(units)+b)) {
-			continue
-		}
-		if slices.ContainsFunc(units[a], func(p petri.Place) bool {
-			return slices.ContainsFunc(units[b], func(q petri.Place) bool { return concurrency.Together(p, q) })
-		}) {
-			apart.Set(uint(a*len(units) + b))
-			continue
-		}
-		for _, p := range units[b] {
-			unitOf[p] = a
-		}
-		units[a], units[b] = append(units[a], units[b]...), nil
-	}
-	return slices.DeleteFunc(units, func(unit []petri.Place) bool { return unit == nil })
+	return units
 }
 
 // quotient returns a net with one place for each unit, whose tokens are the number of its state.

@@ -12,7 +12,7 @@ func TestAUnitNeverHasTwoTokens(t *testing.T) {
 	joined := 0
 	for seed := range uint64(600) {
 		n := nettest.Random(seed, nettest.Shape{})
-		g, units := nettest.Explore(n, 300), findUnits(t.Context(), n)
+		g, units := nettest.Explore(n, 300), blockOrder(n).gather(components(t.Context(), n, nil))
 		if places := slices.Concat(units...); len(places) != n.NumPlaces() || len(slices.Compact(slices.Sorted(slices.Values(places)))) != len(places) {
 			t.Fatalf("seed %d: %v is no partition", seed, units)
 		}
