@@ -7,6 +7,8 @@ import (
 
 	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/petri"
+	"github.com/petrel/petrel/petri/invariant"
+	"github.com/petrel/petrel/petri/linear"
 )
 
 // end says how the model should end, and returns the remark of each of its outcomes.
@@ -55,13 +57,44 @@ func (c *checker) terminates() inquiry {
 			informed.Reachable = a.Reachable
 			return informed.stuck(end, c.trimmed(a.Run, nil))
 		case a.Limit == ask.ErrOverflow:
-			return c.unknown(c.overflowAfter(a.Run.Path))
+			return c.despiteOverflow(*end, c.overflowAfter(a.Run.Path))
 		case a.Limit == ask.ErrAtLimit:
 			return Result{Verdict: Unknown, Reason: a.Limit.Error(), Assumptions: c.withinLimits()}
 		default:
 			return c.unknown(a.Limit)
 		}
 	}}
+}
+
+// despiteOverflow looks for a livelock in which tokens pile up, and from which no number of them would
+// lead out, since one is in a trap of places that are empty at the end.
+func (c *checker) despiteOverflow(end ask.End, overflow error) Result {
+	n, inTrap := c.model.Net, make([]bool, c.net.NumPlaces())
+	ended := linear.Normal(n, end.Ended)
+	conjuncts, isAnd := ended.(petri.And)
+	if !isAnd {
+		conjuncts = petri.And{ended}
+	}
+	for _, conjunct := range conjuncts {
+		if empty, ok := conjunct.(petri.AtMost); ok && empty.Bound == 0 && !slices.ContainsFunc(empty.Sum, func(a petri.Arc) bool { return a.Weight < 0 }) {
+			for _, a := range empty.Sum {
+				inTrap[a.Place] = true
+			}
+		}
+	}
+	invariant.ShrinkToTrap(n, inTrap)
+	var free petri.AtMost
+	for p, trapped := range inTrap {
+		if trapped {
+			free.Sum = append(free.Sum, petri.Arc{Place: petri.Place(p), Weight: 1})
+		}
+	}
+	if end.Overflow = (petri.And{end.Overflow, free}); free.Sum != nil {
+		if a := c.answers(ask.Question{Kind: ask.Terminate, End: &end})[0]; a.Verdict == ask.No {
+			return c.stuck(&end, c.trimmed(a.Run, nil))
+		}
+	}
+	return c.unknown(overflow)
 }
 
 func (c *checker) deadlockFree() inquiry {

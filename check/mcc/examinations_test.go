@@ -119,7 +119,8 @@ func TestALimitLeavesQuestionsUnanswered(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	var out strings.Builder
-	unanswered, err := Examine(t.Context(), &out, model, "net", "StateSpace", Options{Limits: budget.Limits{States: 10}})
+	// One fork would be counted within the limit, as its branches shrink to a place each.
+	unanswered, err := Examine(t.Context(), &out, &petri.Model{Net: nettest.Forks(40, 8, 3)}, "net", "StateSpace", Options{Limits: budget.Limits{States: 10}})
 	if err != nil || len(unanswered) != 1 || !strings.Contains(unanswered[0].Reason, "10 states") || out.String() != "CANNOT_COMPUTE\n" {
 		t.Errorf("got %q, %v, %v", &out, unanswered, err)
 	}

@@ -15,26 +15,10 @@ import (
 // (Esparza and Melzer, 2000). The result says so, or is nil.
 func (s *Solver) emptiedTrap() []formula {
 	inTrap := make([]bool, s.net.NumPlaces())
-	var todo []petri.Place
 	for p := range petri.Place(len(inTrap)) {
 		inTrap[p] = s.tableau.Value(s.placeVar(p)) == simplex.Value{Floor: int64(-s.initial[p])}
-		todo = append(todo, p)
 	}
-	drains := func(t petri.Transition) bool {
-		return !slices.ContainsFunc(s.net.Post(t), func(a petri.Arc) bool { return inTrap[a.Place] })
-	}
-	for len(todo) > 0 {
-		p := todo[len(todo)-1]
-		todo = todo[:len(todo)-1]
-		if inTrap[p] && slices.ContainsFunc(s.net.Decreasers(p), drains) {
-			inTrap[p] = false
-			for _, t := range slices.Concat(s.net.Increasers(p), s.net.Postset(p)) {
-				if drains(t) {
-					todo = appendMembers(todo, s.net.Pre(t), inTrap)
-				}
-			}
-		}
-	}
+	invariant.ShrinkToTrap(s.net, inTrap)
 	for p, tokens := range s.initial {
 		if inTrap[p] && tokens > 0 {
 			return []formula{only(s.inequality(linear.AtLeast(s.subtrap(petri.Place(p), inTrap), 1)))}

@@ -34,6 +34,9 @@ func (c *compiler) around(a bpel.Activity, x context, construct patterns.Pattern
 			} else {
 				construct(f)
 			}
+			if isWritten(a) && c.isUnreachable(a) {
+				c.draft.Activity(f.Element()).Starts = nil
+			}
 		})
 	}
 }

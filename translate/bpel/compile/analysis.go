@@ -21,6 +21,7 @@ type analysis struct {
 	evaluated   map[bpel.Activity][]*bpel.Expression // filled on first use
 	crossings   map[bpel.Activity]crossing
 	previous    map[bpel.Activity]bpel.Activity // within a sequence
+	unreachable map[bpel.Activity]bool
 	rethrows    map[*bpel.Catch]bool
 	// starting holds the start activities and all around them.
 	starting map[bpel.Activity]bool
@@ -52,6 +53,7 @@ func analyse(p *bpel.Process, options patterns.Options) *analysis {
 		expressions: map[*bpel.Expression]*expression{},
 		crossings:   map[bpel.Activity]crossing{},
 		previous:    map[bpel.Activity]bpel.Activity{},
+		unreachable: map[bpel.Activity]bool{},
 		rethrows:    map[*bpel.Catch]bool{},
 		starting:    map[bpel.Activity]bool{},
 		own:         map[xml.Name]bool{},
