@@ -7,7 +7,7 @@ import (
 )
 
 func TestSuitesAreConfirmed(t *testing.T) {
-	for file, cases := range map[string]int{"loan/suite.yaml": 3, "faults/suite.yaml": 3, "hunt/ode/suite.yaml": 9, "hunt/camunda/suite.yaml": 14, "hunt/flowable/suite.yaml": 11, "checkout/suite.yaml": 2, "camunda8/suite.yaml": 5, "engines/variables/camunda.yaml": 23, "engines/variables/flowable.yaml": 13} {
+	for file, cases := range map[string]int{"loan/suite.yaml": 3, "faults/suite.yaml": 3, "hunt/ode/suite.yaml": 11, "hunt/camunda/suite.yaml": 18, "hunt/flowable/suite.yaml": 19, "checkout/suite.yaml": 2, "camunda8/suite.yaml": 5, "engines/variables/camunda.yaml": 23, "engines/variables/flowable.yaml": 13} {
 		results, err := oracle.Judge(t.Context(), file, oracle.Options{})
 		if err != nil || len(results) != cases {
 			t.Fatal(file, len(results), err)

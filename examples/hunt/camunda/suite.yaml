@@ -7,7 +7,10 @@ scripts:
   activity5: {log: activity5}
   activity6: {log: activity6}
   task11: {log: task11}
+  task12: {log: task12}
+  task13: {log: task13}
   task15: {log: task15}
+  task17: {log: task17}
   task4: {log: task4}
   task7: {log: task7}
   task9: {log: task9}
@@ -106,3 +109,42 @@ tests:
           - start: {process: p}
           - wait: 5h0m0s
           - expect: {trace: [task7], ended: true}
+  - process: join-waits-for-second-token.bpmn
+    cases:
+      - tasks:
+          task13: {waits: true}
+          task9: {waits: true}
+        steps:
+          - start: {process: p, variables: {go12_1: true, go12_3: true}}
+          - complete: {task: task9}
+          - complete: {task: task13}
+          - expect: {trace: [task13, task9], overlap: [task9, task9], ended: true}
+  - process: join-counts-and-terminates.bpmn
+    cases:
+      - tasks:
+          task17: {waits: true}
+        steps:
+          - start: {process: p}
+          - complete: {task: task17}
+          - expect: {trace: [task17], ended: true}
+  - process: join-in-loop-after-boundary.bpmn
+    cases:
+      - tasks:
+          activity5: {waits: true}
+        choices:
+          xor2: [xor2_end12, xor2_xor1, xor2_end12, xor2_xor1, xor2_end12, xor2_xor1, xor2_end12, xor2_xor1, xor2_end12, xor2_xor1, xor2_end12, xor2_xor1, xor2_end12, xor2_xor1, xor2_end12, xor2_xor1, xor2_end12, xor2_xor1, xor2_end12, xor2_xor1, xor2_end12, xor2_xor1, xor2_end12, xor2_xor1, xor2_end12, xor2_xor1, xor2_end12, xor2_xor1, xor2_end12, xor2_xor1, xor2_end12, xor2_xor1]
+        steps:
+          - start: {process: p}
+          - complete: {task: activity5}
+          - message: {process: p, name: message5}
+          - complete: {task: activity5}
+          - expect: {trace: [activity5, activity5], ended: false}
+  - process: outside-signal.bpmn
+    cases:
+      - tasks:
+          task12: {waits: true}
+        steps:
+          - start: {process: p}
+          - signal: {name: signal}
+          - complete: {task: task12}
+          - expect: {trace: [task12], ended: true}

@@ -47,3 +47,15 @@ tests:
       - steps:
           - send: {operation: run, parts: {log: '2', x: '3'}}
             expect: {parts: {log: '2', x: '3'}}
+  - process: link-from-throw.bpel
+    cases:
+      - steps:
+          - send: {operation: run, parts: {log: '1', x: '1'}}
+            expect: {parts: {log: '1', x: '1'}}
+  - process: last-link-into-pick.bpel
+    cases:
+      - steps:
+          - send: {operation: run, as: request1, parts: {log: '2', x: '3'}}
+          - send: {operation: event0, value: '3'}
+          - await: request1
+            expect: {exit: true}
