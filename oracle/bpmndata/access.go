@@ -50,6 +50,7 @@ func (s *semantics) Access(t petri.Transition) explore.Access {
 	case compile.Start, compile.Receive, compile.Broadcast, compile.StandIn:
 		a.write(explore.Environment)
 		a.replaces(ins.Instance)
+		a.awaitsInput(ins)
 	case compile.Hear, compile.Miss:
 		a.read(explore.Environment)
 		a.replaces(ins.Instance)
@@ -101,6 +102,17 @@ func (s *semantics) Access(t petri.Transition) explore.Access {
 
 func (a *access) read(r explore.Resource)  { a.Reads = append(a.Reads, r) }
 func (a *access) write(r explore.Resource) { a.Writes = append(a.Writes, r) }
+
+// awaitsInput records that only a step of the case can bring about a start, a message or a signal.
+func (a *access) awaitsInput(ins *compile.Inscription) {
+	if ins.Node != nil && a.choices[ins.Node] != nil {
+		return // The case may say that it occurs by itself.
+	}
+	kind := map[compile.Op]suite.StepKind{compile.Start: suite.Start, compile.Receive: suite.Message, compile.Broadcast: suite.Signal}[ins.Op]
+	a.Stalled = func(d explore.Data) bool {
+		return !slices.ContainsFunc(d.(*data).inputs, func(l input) bool { return l.Kind == kind || l.Kind == suite.Trigger })
+	}
+}
 
 // lastInstance is which one started last. The channels follow it downwards.
 const lastInstance = explore.Environment - 1
