@@ -26,6 +26,9 @@ const (
 	defaultStates = 20_000
 	maxStates     = 100 * defaultStates
 	maxObstacles  = 3
+	// Plans that exceed the limit on states come in crowds. After patience of them since the last gain, a plan gets only
+	// what the largest that was decided has taken, times headroom. After maxFutile, the search ends.
+	patience, headroom, maxFutile = 2, 4, 40
 )
 
 // Estimates of the bytes that a trial keeps for a goal, and for each byte of its key.
@@ -40,8 +43,11 @@ type search struct {
 	suite   *suite.Suite
 
 	// tried has nil for a plan that the oracle cannot decide.
-	tried      map[string]*trial
-	states     int64
+	tried  map[string]*trial
+	states int64
+	// largest is the most states of a decided plan, and futile counts those over the limit since one was last kept.
+	largest    int64
+	futile     int
 	kept       []*trial
 	reached    goals
 	boundaries map[string]bool
@@ -65,7 +71,7 @@ func newSearch(process explore.Process, options explore.Options, s *suite.Suite)
 
 // restart forgets a search that kept nothing, and gives each plan more states.
 func (s *search) restart(states int64) {
-	s.options.MaxStates, s.states, s.obstacles = states, 0, nil
+	s.options.MaxStates, s.states, s.futile, s.obstacles = states, 0, 0, nil
 	clear(s.tried)
 }
 
@@ -126,7 +132,7 @@ func mainFirst(trials []*trial) []*trial {
 }
 
 func (s *search) hasEffort(ctx context.Context) bool {
-	return s.exceeded(ctx) == nil && len(s.tried) < maxTrials && s.states < max(maxStates, 2*s.options.MaxStates)
+	return s.exceeded(ctx) == nil && len(s.tried) < maxTrials && s.futile < maxFutile && s.states < max(maxStates, 2*s.options.MaxStates)
 }
 
 // exceeded returns the limit of the user's that ends the search, or nil.
@@ -176,6 +182,9 @@ func (s *search) note(ctx context.Context, err error) {
 func (s *search) explore(ctx context.Context, t *trial) (*trial, error) {
 	options := s.options
 	options.MaxMemory, options.Progress = options.MaxMemory-s.bytes, s.report
+	if s.futile >= patience && s.largest > 0 {
+		options.MaxStates = min(options.MaxStates, max(headroom*s.largest, options.MaxStates/20))
+	}
 	runs, err := explore.Case(ctx, s.process, s.suite, &suite.Test{Partners: t.partners}, t.toCase(), options)
 	if _, limit := errors.AsType[*budget.Exceeded](err); limit {
 		s.untranslatable = err
@@ -183,9 +192,15 @@ func (s *search) explore(ctx context.Context, t *trial) (*trial, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.states += runs.States; runs.Incomplete != nil {
+	if s.states += runs.States; budget.IsExceeded(runs.Incomplete, budget.States) {
+		if s.futile++; options.MaxStates < s.options.MaxStates {
+			return nil, nil // The plans before it have named the user's limit.
+		}
+	}
+	if runs.Incomplete != nil {
 		return nil, runs.Incomplete
 	}
+	s.largest = max(s.largest, runs.States)
 	if len(runs.Outcomes) == 0 {
 		return nil, errors.New("no run comes to rest")
 	}
@@ -232,7 +247,7 @@ func (s *search) offer(ctx context.Context, t *trial) {
 
 func (s *search) keep(t *trial) {
 	if !slices.Contains(s.kept, t) {
-		s.kept = append(s.kept, t)
+		s.kept, s.futile = append(s.kept, t), 0
 		s.reached.add(t.goals)
 	}
 }
