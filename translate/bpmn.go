@@ -2,7 +2,6 @@ package translate
 
 import (
 	"fmt"
-	"io/fs"
 
 	"github.com/petrel/petrel/internal/xml/xmltree"
 	"github.com/petrel/petrel/patterns"
@@ -36,11 +35,6 @@ func (o Options) fromBPMNSystem(docs []*xmltree.Document, options patterns.Optio
 		return nil, nil, err
 	}
 	return t, t.BPMN.Environment, nil
-}
-
-// bpmnExchanges returns pairs of files of which the first sends a message or signal that the second awaits.
-func (Options) bpmnExchanges(fsys fs.FS, paths []string) [][2]string {
-	return bpmn.Exchanges(fsys, paths)
 }
 
 func (o Options) fromDefinitions(definitions *bpmn.Definitions, options patterns.Options) (*Translation, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/petrel/petrel/internal/scc"
 	"github.com/petrel/petrel/petri"
 	"github.com/petrel/petrel/translate/bpel"
+	"github.com/petrel/petrel/translate/bpmn"
 	"github.com/petrel/petrel/translate/deployment"
 )
 
@@ -45,7 +46,7 @@ func FindDeployments(ctx context.Context, paths []string, options Options, langu
 			survey = deployment.Explore(fsys, files[petri.BPEL], bpel.Options{ImportPaths: options.ImportPaths})
 		}
 		if len(files[petri.BPMN]) > 1 {
-			survey.Unwired = append(survey.Unwired, options.bpmnExchanges(fsys, files[petri.BPMN])...)
+			survey.Unwired = append(survey.Unwired, bpmn.Exchanges(fsys, files[petri.BPMN])...)
 		}
 		return survey, nil
 	})

@@ -73,19 +73,6 @@ type writtenMessageFlow struct {
 	xml *etree.Element
 }
 
-// engineWithin takes the first element that declares an engine's namespace. XML libraries may do so only where it is used.
-func engineWithin(e *etree.Element) Engine {
-	if slices.ContainsFunc(e.Attr, func(a etree.Attr) bool { return vendorOf(a.Value) != NoEngine }) && engineOf(e) != NoEngine {
-		return engineOf(e)
-	}
-	for child := range e.ChildElementsSeq() {
-		if engine := engineWithin(child); engine != NoEngine {
-			return engine
-		}
-	}
-	return NoEngine
-}
-
 func readFile(doc *xmltree.Document) (*Definitions, error) {
 	r := &reader{
 		Definitions: &Definitions{

@@ -37,7 +37,20 @@ func vendorOf(space string) Engine {
 	return NoEngine
 }
 
-// engineOf goes by the namespaces that the root declares. A model for Camunda 8
+// engineWithin takes the first element that declares an engine's namespace. XML libraries may do so only where it is used.
+func engineWithin(e *etree.Element) Engine {
+	if slices.ContainsFunc(e.Attr, func(a etree.Attr) bool { return vendorOf(a.Value) != NoEngine }) && engineOf(e) != NoEngine {
+		return engineOf(e)
+	}
+	for child := range e.ChildElementsSeq() {
+		if engine := engineWithin(child); engine != NoEngine {
+			return engine
+		}
+	}
+	return NoEngine
+}
+
+// engineOf goes by the namespaces that are in scope at an element. A model for Camunda 8
 // often declares that of Camunda 7 too, and one for Camunda 7 that of Activiti.
 func engineOf(root *etree.Element) Engine {
 	declared := map[Engine]bool{}

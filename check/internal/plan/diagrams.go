@@ -7,8 +7,8 @@ import (
 
 	"github.com/petrel/petrel/check/internal/ask"
 	"github.com/petrel/petrel/check/internal/symbolic"
+	"github.com/petrel/petrel/check/internal/temporal"
 	"github.com/petrel/petrel/check/internal/tuning"
-	"github.com/petrel/petrel/petri"
 )
 
 const byDiagrams = "decision diagrams"
@@ -22,10 +22,7 @@ type diagrams struct {
 }
 
 func newDiagrams(t *team, v *view, o ask.Options) worker {
-	fair := len(o.Pairs) > 0
-	for transition := range petri.Transition(v.net.NumTransitions()) {
-		fair = fair || v.net.Fairness(transition) != petri.Unfair
-	}
+	fair := temporal.HasFairness(v.net.Net, o.Pairs)
 	d := &diagrams{view: new(*v)}
 	d.goals = slices.DeleteFunc(slices.Clone(v.goals), func(g goal) bool {
 		return g.Kind == ask.Formula && (!g.Formula.IsCTL() || fair && g.Formula.DependsOnFairness())

@@ -18,6 +18,9 @@ type fairness struct {
 	pairs []ask.Pair
 }
 
+// HasFairness reports whether a net or the pairs restrict the runs that formulas range over.
+func HasFairness(net *petri.Net, pairs []ask.Pair) bool { return fairnessOf(net, pairs...) != nil }
+
 // fairnessOf returns all that a net declares, and the pairs.
 func fairnessOf(net *petri.Net, pairs ...ask.Pair) *fairness {
 	f := &fairness{make([]petri.Fairness, net.NumTransitions()), pairs}
