@@ -88,6 +88,10 @@ func TestOutcomes(t *testing.T) {
 	deadline := bt.Single("start>race>m>a; race>late>b", bt.Catch("m", paid), bt.Catch("late", bt.Timer("P2W")))
 	escalating := bt.Single("start>s; e>b", bt.Sub("s", "start1>up>a", bt.Throw("up", bt.Event(bpmn.Escalation, ""))), bt.Boundary("e", "s", true, bt.Event(bpmn.Escalation, "")))
 	signalling := bt.Single("start>s>c; e>b", bt.Sub("s", "start1>up>a", bt.Throw("up", alarm)), bt.Boundary("e", "s", true, alarm))
+	absorbing := func(path string, content ...string) string {
+		handler := bt.Element("subProcess", "h", `triggeredByEvent="true"`, bt.Graph("hear>"+path, append(content, bt.Element("startEvent", "hear", "", alarm))...))
+		return bt.Single("start>s>c; e>b", bt.Sub("s", "start1>up>slow", bt.Throw("up", alarm), handler), bt.Boundary("e", "s", true, alarm))
+	}
 	listening := bt.Single("start>s>c; e>b", bt.Sub("s", "start1>hear>a", bt.Catch("hear", alarm)), bt.Boundary("e", "s", true, alarm))
 	joining := bt.Single("start>s>or>b; e>or", bt.Sub("s", "start1>up>pause", bt.Throw("up", alarm), bt.Catch("pause", bt.Timer("PT1S"))), bt.Boundary("e", "s", false, alarm))
 	failing := bt.Single("start>and>bad; and>slow", bt.End("bad", bt.Event(bpmn.Error, "E")))
@@ -126,6 +130,8 @@ func TestOutcomes(t *testing.T) {
 		{"late escalation", escalating, start(""), bpmndata.PromptEscalations, "a b | b"},
 		{"prompt signal", signalling, start(""), "", "b"},
 		{"late signal", signalling, start(""), bpmndata.PromptSignals, "a b | a c | b"},
+		{"an event sub-process absorbs a signal", absorbing("a"), start(""), "", "a c"},
+		{"and may throw it again", absorbing("a>again", bt.End("again", alarm)), start(""), "", "a b"},
 		{"a signal reaches all at once", listening, start("") + ",{signal: alarm}", "", "b"},
 		{"or one by one", listening, start("") + ",{signal: alarm}", bpmndata.PromptSignals, "a b | a c | b"},
 		{"a task runs again before its flows are tested", bt.Single("start>and>inc; and>xor>inc; inc>[n == 1]a; inc>[n != 1]b"), start("n: 0"), "", "a b | b b"},

@@ -1,6 +1,10 @@
 package bpmn
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/petrel/petrel/petri"
+)
 
 // A Trigger is one way in which an event can occur. With neither a channel nor
 // a signal, it may occur at any time.
@@ -25,6 +29,8 @@ type Reaction struct {
 	// Ways are alternatives, such as the free slots of a handler.
 	Ways       []Arcs
 	Interrupts bool
+	// Host is the activity of a boundary event, and Parent that of an event sub-process. Either may be nil.
+	Host, Parent *petri.Element
 }
 
 // waiting returns arcs that need the event armed, and leave it so.

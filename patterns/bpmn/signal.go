@@ -122,14 +122,19 @@ func (b *bus) draw() {
 	}
 }
 
-// deliver visits outer interruptions first, so that nothing inside them reacts,
-// and all of them before any other listener goes on.
+// deliver visits outer interruptions first, so that nothing inside them reacts but what
+// absorbs the signal, and all of them before any other listener goes on.
 func (b *bus) deliver(name string, s *signal) {
 	f := b.frame.Part(name)
 	slices.SortStableFunc(s.listeners, func(x, y listener) int { return cmp.Compare(x.rank(), y.rank()) })
 	at := s.first
 	for i, l := range s.listeners {
 		next := f.Place("after" + strconv.Itoa(i+1))
+		for k, inner := range s.listeners {
+			if inner.absorbs(l) {
+				at = inner.shield(f.Part("shield"+strconv.Itoa(i+1)+"-"+strconv.Itoa(k+1)), at, next)
+			}
+		}
 		onward := Put(next)
 		if len(l.Armed.Take) > 0 {
 			onward = Put(at) // another token may be waiting at the same event
@@ -151,6 +156,32 @@ func (b *bus) deliver(name string, s *signal) {
 		at = next
 	}
 	f.Step("done", Take(at, b.busy)).delivers = true
+}
+
+// absorbs reports whether l starts an interrupting event sub-process of the activity that outer would interrupt. It
+// then takes the signal in place of that boundary event, to which it may throw it again (13.5.4).
+func (l listener) absorbs(outer listener) bool {
+	if !l.Interrupts || !outer.Interrupts || l.Parent == nil || l.Parent != outer.Host {
+		return false
+	}
+	r := l.frame.region
+	for r != nil && r != outer.frame.region {
+		r = r.owner.region
+	}
+	return r != nil
+}
+
+// shield leads the token of a broadcast past a boundary event while l waits, and else to the place that it returns.
+func (l listener) shield(f Frame, at, past *Place) *Place {
+	open := f.Place("unshielded")
+	f.Step("shield", Take(at), l.waiting(), Empty(l.frame.stops()...), Put(past)).delivers = true
+	for _, reason := range l.absences() {
+		f.Step("pass-on", Take(at), reason, Put(open)).delivers = true
+	}
+	if l.Late != nil {
+		f.Step("overtake", Take(at), l.waiting(), Put(open)).Label(*l.Late).delivers = true
+	}
+	return open
 }
 
 func (l listener) rank() int {

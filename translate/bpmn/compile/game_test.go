@@ -420,9 +420,12 @@ func (i *instance) throw(n *bpmn.Node) {
 	}
 }
 
-// broadcast reaches those who wait now, outer interruptions first.
+// broadcast reaches those who wait now, outer interruptions first. One inside an activity keeps it from those on its boundary.
 func (i *instance) broadcast() {
 	listeners := slices.DeleteFunc(i.listeners(), func(n *bpmn.Node) bool { return !n.Has(bpmn.Signal) })
+	if slices.ContainsFunc(listeners, func(n *bpmn.Node) bool { return n.Host == nil && n.Interrupting }) {
+		listeners = slices.DeleteFunc(listeners, func(n *bpmn.Node) bool { return n.Host != nil && n.Interrupting })
+	}
 	slices.Reverse(listeners)
 	children := slices.Clone(i.children)
 	for _, n := range listeners {

@@ -73,7 +73,13 @@ func (s *scope) listen(running *[]*scope, f pattern.Frame, n *bpmn.Node, anchor 
 	if !n.Interrupting {
 		restrict = s.counted(f, n, independent)
 	}
-	s.catchWithin(running, f, s.Site, n, anchor, pattern.Reaction{Armed: armed, Ways: ways(), Interrupts: n.Interrupting}, restrict)
+	r := pattern.Reaction{Armed: armed, Ways: ways(), Interrupts: n.Interrupting}
+	if n.Host != nil {
+		r.Host = n.Host.Element
+	} else if s.model.Owner != nil {
+		r.Parent = s.model.Owner.Element
+	}
+	s.catchWithin(running, f, s.Site, n, anchor, r, restrict)
 }
 
 // drawEventSubProcesses arms the event sub-processes (13.5.4), and makes them the
