@@ -19,7 +19,11 @@ const byReducedDiagrams = byDiagrams + " after structural reduction"
 // With an error, all but the edges may be known.
 func Size(n *packed.Net, o ask.Options) (size symbolic.Size, technique string, err error) {
 	var reduction *polyhedral.Reduction
-	race := symbolic.Race{Budget: o.Budget, Threads: o.Threads, Use: func(space *symbolic.Space) { size, _ = space.Size(n.Net, reduction) }}
+	var counting bool
+	race := symbolic.Race{Budget: o.Budget, Threads: o.Threads, Use: func(space *symbolic.Space) {
+		counting = true
+		size, _ = space.Size(n.Net, reduction)
+	}}
 	defer race.Close()
 	var stopped error
 	for states := tuning.ShortStates(0); ; states *= tuning.RecurGrowth {
@@ -43,7 +47,11 @@ func Size(n *packed.Net, o ask.Options) (size symbolic.Size, technique string, e
 		if !budget.IsExceeded(f.Err, budget.States) {
 			work = o.Budget.MaxStates() / 2 // No search will do better.
 		}
-		if stopped = race.Advance(work); stopped == symbolic.ErrFinished {
+		// Once the markings are there, no search is quicker than counting them.
+		for stopped = race.Advance(work); stopped == nil && counting; {
+			stopped = race.Advance(work)
+		}
+		if stopped == symbolic.ErrFinished {
 			return size, byReducedDiagrams, nil
 		} else if stopped != nil && !budget.IsExceeded(f.Err, budget.States) {
 			return size, byReducedDiagrams, f.Err
