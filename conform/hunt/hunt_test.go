@@ -3,6 +3,7 @@ package hunt
 import (
 	"bytes"
 	"context"
+	"errors"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -27,8 +28,10 @@ type fake struct {
 	// tamper may return a refusal.
 	tamper func(root *etree.Element) error
 	// late makes it miss every answer that it has not been asked for before.
-	late  bool
-	asked map[string]bool
+	late bool
+	// broken makes every step fail for a reason that is not the process's.
+	broken bool
+	asked  map[string]bool
 }
 
 func (f *fake) hunt(ctx context.Context, options Options) (*State, error) {
@@ -78,14 +81,14 @@ func (f *fake) Deploy(ctx context.Context, p *engine.Package) (engine.Deployment
 	if j := o.Case(ctx, p.Suite, &test, p.Case); j.Runs != nil && len(j.Runs.Outcomes) > 0 {
 		run.seen = j.Runs.Outcomes[0].Observations
 	}
-	f.asked[string(text)] = true
+	f.asked[string(text)], run.broken = true, f.broken && test.Name != "aptitude"
 	return run, nil
 }
 
 type replay struct {
-	steps  []*suite.Step
-	seen   []suite.Observation
-	silent bool
+	steps          []*suite.Step
+	seen           []suite.Observation
+	silent, broken bool
 }
 
 func (replay) Undeploy(context.Context) error     { return nil }
@@ -93,7 +96,9 @@ func (replay) Busy(context.Context) (bool, error) { return false, nil }
 
 func (r replay) Perform(ctx context.Context, step *suite.Step) (suite.Observation, error) {
 	k := slices.Index(r.steps, step)
-	if r.silent {
+	if r.broken {
+		return suite.Observation{}, errors.New("the database is gone")
+	} else if r.silent {
 		<-ctx.Done()
 		return suite.Observation{}, ctx.Err()
 	} else if step.Label != "" {
@@ -156,6 +161,25 @@ func TestASlowAnswerIsNoFinding(t *testing.T) {
 	s := (&fake{t: t, late: true}).mustHunt(Options{Source: Random(petri.BPEL, 1), Dir: t.TempDir(), Count: 2, Cases: 1})
 	if len(s.Groups) > 0 || s.Processes != 2 || s.Runs < 3 {
 		t.Errorf("%+v", s)
+	}
+}
+
+func TestACaseThatCannotBeJudgedGetsAFolder(t *testing.T) {
+	dir := t.TempDir()
+	s := (&fake{t: t, broken: true}).mustHunt(Options{Source: Random(petri.BPMN, 1), Dir: dir, Count: 1, Cases: 1})
+	reports, _ := filepath.Glob(filepath.Join(dir, "unjudged", "*", "README.md"))
+	if len(s.Groups) > 0 || len(reports) != 1 {
+		t.Fatalf("%+v, %v", s, reports)
+	}
+	if report, _ := os.ReadFile(reports[0]); !bytes.Contains(report, []byte("the database is gone")) {
+		t.Errorf("the report lacks the reason:\n%s", report)
+	}
+}
+
+func TestAGroupWithoutConstructsAvoidsOnlyItsLike(t *testing.T) {
+	plain := []*Group{{Shape: construct.Shape{}}}
+	if !avoids(plain, construct.Shape{}) || avoids(plain, construct.Shape{"flow": 1}) {
+		t.Error("it must avoid the plain processes, and no others")
 	}
 }
 
