@@ -6,7 +6,6 @@ import (
 	"io"
 	"path/filepath"
 
-	"github.com/petrel/petrel/conform/internal/instrument"
 	"github.com/petrel/petrel/conform/results"
 	"github.com/petrel/petrel/internal/input"
 	"github.com/petrel/petrel/oracle/suite"
@@ -48,7 +47,7 @@ func (r *Runner) hashFiles(hash io.Writer, t *suite.Test) {
 		}
 	}
 	if process != nil && process.BPMN != nil {
-		for _, n := range instrument.Nodes(process.BPMN) {
+		for _, n := range process.BPMN.AllNodes() {
 			if n.Decides() {
 				hashFile(n.Decision.Decision.Position.File)
 			}

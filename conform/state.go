@@ -42,7 +42,7 @@ func narrow(d *bpmn.Definitions, step *suite.Step, raw suite.Observation) (seen 
 	for _, name := range active {
 		named, _ := instrument.Named(d, name, step) // rename has succeeded
 		for _, e := range named {
-			if !slices.ContainsFunc(instrument.Nodes(d), func(n *bpmn.Node) bool { return n.Element == e && (n.Type != bpmn.StartEvent || n.Scope.Owner == nil) }) {
+			if !slices.ContainsFunc(d.AllNodes(), func(n *bpmn.Node) bool { return n.Element == e && (n.Type != bpmn.StartEvent || n.Scope.Owner == nil) }) {
 				return seen, dataerr.Unsupportedf(`"active" on an engine for %s`, e)
 			}
 		}
@@ -86,7 +86,7 @@ func waitingNodes(d *bpmn.Definitions, ids []string) (waiting []*bpmn.Node) {
 	for _, id := range ids {
 		count[id]++
 	}
-	for _, n := range instrument.Nodes(d) {
+	for _, n := range d.AllNodes() {
 		if n.Type != bpmn.EventBasedGateway || len(n.Out) == 0 {
 			continue
 		}
@@ -99,7 +99,7 @@ func waitingNodes(d *bpmn.Definitions, ids []string) (waiting []*bpmn.Node) {
 			count[f.Target.ID] = max(count[f.Target.ID], count[n.ID])
 		}
 	}
-	for _, n := range instrument.Nodes(d) {
+	for _, n := range d.AllNodes() {
 		tokens := count[n.ID]
 		if n.Host != nil {
 			tokens = count[n.Host.ID]

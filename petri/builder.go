@@ -37,17 +37,23 @@ func (b *Builder) AddTransition(name string, origin Origin) Transition {
 // AddTransitionLike adds a transition with the origin and the arcs that t has in n,
 // whose places the builder must have under the same numbers.
 func (b *Builder) AddTransitionLike(name string, n *Net, t Transition) Transition {
-	like := b.AddTransition(name, n.TransitionOrigin(t))
-	for _, a := range n.Pre(t) {
-		b.Consume(like, a.Place, a.Weight)
+	return b.AddTransitionMapped(name, n, t, func(a Arc) Arc { return a })
+}
+
+// AddTransitionMapped is [Builder.AddTransitionLike] with the image of each arc, which is left out if its weight is zero.
+func (b *Builder) AddTransitionMapped(name string, n *Net, t Transition, image func(Arc) Arc) Transition {
+	mapped := b.AddTransition(name, n.TransitionOrigin(t))
+	connect := func(arcs []Arc, add func(Transition, Place, int)) {
+		for _, a := range arcs {
+			if a = image(a); a.Weight != 0 {
+				add(mapped, a.Place, a.Weight)
+			}
+		}
 	}
-	for _, a := range n.Post(t) {
-		b.Produce(like, a.Place, a.Weight)
-	}
-	for _, a := range n.Inhibitors(t) {
-		b.Inhibit(like, a.Place, a.Weight)
-	}
-	return like
+	connect(n.Pre(t), b.Consume)
+	connect(n.Post(t), b.Produce)
+	connect(n.Inhibitors(t), b.Inhibit)
+	return mapped
 }
 
 // NumPlaces returns the number of places added so far.

@@ -42,7 +42,7 @@ type access struct {
 }
 
 func (s *semantics) Access(t petri.Transition) explore.Access {
-	a, ins := access{semantics: s}, s.inscription(t)
+	a, ins := access{semantics: s}, s.InscriptionOf(t)
 	for _, e := range s.expressions(ins) {
 		a.evaluates(e, ins.Site)
 	}

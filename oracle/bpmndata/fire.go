@@ -23,7 +23,7 @@ func (d *data) Fire(w *explore.World, i *explore.Instance, t petri.Transition) e
 	if !d.fallible {
 		return d.step(w, t)
 	}
-	ins, before := d.inscription(t), d.Clone().(*data)
+	ins, before := d.InscriptionOf(t), d.Clone().(*data)
 	_, err := d.guard(w, ins)
 	if err == nil && ins.Fails != compile.NoFailure && engineOf(ins.Node) == bpmn.Camunda8 {
 		d.halt(w, t)
@@ -43,7 +43,7 @@ func (d *data) Fire(w *explore.World, i *explore.Instance, t petri.Transition) e
 
 // step applies the inscription first, so that a timer which t starts sees the variables that t sets.
 func (d *data) step(w *explore.World, t petri.Transition) error {
-	ins, effect := d.inscription(t), d.Model().Net.Effect(t)
+	ins, effect := d.InscriptionOf(t), d.Model().Net.Effect(t)
 	instance, slotChange := ins.Instance, 0
 	for _, arc := range effect {
 		if slot := d.slots[arc.Place]; slot != nil {

@@ -21,7 +21,7 @@ func (d *data) Guard(w *explore.World, i *explore.Instance, t petri.Transition) 
 	if !d.hasMessages(w, t) {
 		return explore.Guard{}, nil
 	}
-	guard, err := d.guard(w, d.inscription(t))
+	guard, err := d.guard(w, d.InscriptionOf(t))
 	if isIncident(err) {
 		return explore.Guard{Holds: true}, nil
 	}

@@ -89,7 +89,7 @@ func (d *data) observe(w *explore.World, step *suite.Step) error {
 func (d *data) isStuck(i *explore.Instance) bool {
 	for _, t := range i.Ready {
 		held, _ := d.isHeld(i.Marking, t)
-		switch ins := d.inscription(t); {
+		switch ins := d.InscriptionOf(t); {
 		case held, ins.Instance == nil, ins.Node == nil, isAside(ins.Node):
 		case ins.Op == compile.Receive, ins.Op == compile.StandIn, ins.Op == compile.Occur && d.next(ins.Watch) >= 0,
 			(ins.Op == compile.Perform || ins.Op == compile.Opaque) && ins.Event == nil:

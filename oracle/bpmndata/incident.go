@@ -42,7 +42,7 @@ func (d *data) report(w *explore.World, err error, t petri.Transition, places []
 
 // halt takes the place of a step that would end its instance. Camunda 8 has an incident instead.
 func (d *data) halt(w *explore.World, t petri.Transition) {
-	ins, places := d.inscription(t), changedBy(d.Model().Net.Effect(t), -1)
+	ins, places := d.InscriptionOf(t), changedBy(d.Model().Net.Effect(t), -1)
 	if ins.Watch != nil { // a task throws while it runs
 		places = append(places, ins.Watch.Anchor)
 	}

@@ -154,7 +154,7 @@ func (d *data) startsBy(w *explore.World, l input, n *bpmn.Node) bool {
 	}
 	net := w.Instances()[0]
 	return !slices.ContainsFunc(net.Ready, func(t petri.Transition) bool {
-		other := d.inscription(t)
+		other := d.InscriptionOf(t)
 		if other.Op != compile.Receive || other.Instance == nil || other.Node.Scope.Process != n.Scope.Process {
 			return false
 		}

@@ -53,10 +53,6 @@ type formula struct {
 
 func (s *semantics) Model() *petri.Model { return s.Program.Model }
 
-func (s *semantics) inscription(t petri.Transition) *compile.Inscription {
-	return &s.Inscriptions[s.Model().Net.Inscription(t)]
-}
-
 // ScriptKey returns the entry of the scripts table for a task: its script, else its id or name.
 func ScriptKey(s *suite.Suite, script, id, name string) string {
 	for _, key := range []string{script, id, name} {

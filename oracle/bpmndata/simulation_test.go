@@ -123,19 +123,19 @@ func (s *shadow) AppendKey(key []byte, now time.Duration) []byte {
 }
 
 func (s *shadow) Fire(w *explore.World, i *explore.Instance, t petri.Transition) error {
-	if letter := s.net.letter(s.inscription(t)); letter != "" {
+	if letter := s.net.letter(s.InscriptionOf(t)); letter != "" {
 		// From a bound on, a check claims nothing.
 		bounded := slices.ContainsFunc(s.net.Model.Process.Limits, func(l petri.Limit) bool {
 			return slices.ContainsFunc(s.states, func(state int) bool { return l.Reached.Holds(s.net.Model.Net, s.net.Markings[state]) })
 		})
-		if ins := s.inscription(t); ins.Op == compile.Occur && ins.Instance == nil {
+		if ins := s.InscriptionOf(t); ins.Op == compile.Occur && ins.Instance == nil {
 			s.states = nil // a timer may start a process again, which a check does not
 		}
 		possible := len(s.states) > 0
 		s.states, s.trace = s.net.after(s.states, letter), s.trace+"\n"+letter
 		if len(s.states) > 0 {
 			s.steps++
-		} else if possible && !bounded && !s.net.excludes(s.inscription(t)) {
+		} else if possible && !bounded && !s.net.excludes(s.InscriptionOf(t)) {
 			s.problem = s.trace
 		}
 	}

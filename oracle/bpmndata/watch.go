@@ -125,7 +125,7 @@ func (d *data) isScripted(n *bpmn.Node) bool {
 // disarm removes the tick of each token that a transition takes from an anchor. If its watch has
 // fired for the tick at an index other than -1, that token leaves; otherwise it is the oldest.
 func (d *data) disarm(w *explore.World, transition petri.Transition, index int) error {
-	fired := d.inscription(transition).Watch
+	fired := d.InscriptionOf(transition).Watch
 	if index >= 0 {
 		ticks := slices.Clone(d.ticks[fired.Index])
 		t := &ticks[index]

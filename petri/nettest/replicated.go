@@ -20,7 +20,7 @@ func Replicated(seed uint64) *petri.Net {
 	}
 	for copy := range copies {
 		for t := range petri.Transition(part.NumTransitions()) {
-			u := addCopy(&b, part, t, func(a petri.Arc) petri.Arc { return petri.Arc{Place: place(copy, a.Place), Weight: a.Weight} })
+			u := b.AddTransitionMapped("t", part, t, func(a petri.Arc) petri.Arc { return petri.Arc{Place: place(copy, a.Place), Weight: a.Weight} })
 			if t == 0 && seed%2 == 1 {
 				b.Read(u, place(copy+1, 1), 1)
 			}

@@ -40,7 +40,7 @@ func sideBySide(r *rand.Rand, first, second *petri.Net) *petri.Net {
 	}
 	reader, inhibited := r.IntN(2*second.NumTransitions()), r.IntN(4*second.NumTransitions())
 	for t := range second.NumTransitions() {
-		twin := addCopy(b, second, petri.Transition(t), func(a petri.Arc) petri.Arc { return petri.Arc{Place: a.Place + shift, Weight: a.Weight} })
+		twin := b.AddTransitionMapped("t", second, petri.Transition(t), func(a petri.Arc) petri.Arc { return petri.Arc{Place: a.Place + shift, Weight: a.Weight} })
 		if t == reader {
 			b.Read(twin, 0, 1)
 		}
@@ -79,22 +79,7 @@ func scaled(n *petri.Net, place petri.Place, factor int) *petri.Net {
 		b.Mark(p, scale(petri.Arc{Place: p, Weight: tokens}).Weight)
 	}
 	for t := range petri.Transition(n.NumTransitions()) {
-		addCopy(&b, n, t, scale)
+		b.AddTransitionMapped("t", n, t, scale)
 	}
 	return b.Build()
-}
-
-// addCopy adds a transition with the arcs of one in n, each passed through change.
-func addCopy(b *petri.Builder, n *petri.Net, t petri.Transition, change func(petri.Arc) petri.Arc) petri.Transition {
-	twin := b.AddTransition("t", petri.Origin{})
-	connect := func(arcs []petri.Arc, add func(petri.Transition, petri.Place, int)) {
-		for _, a := range arcs {
-			a = change(a)
-			add(twin, a.Place, a.Weight)
-		}
-	}
-	connect(n.Pre(t), b.Consume)
-	connect(n.Post(t), b.Produce)
-	connect(n.Inhibitors(t), b.Inhibit)
-	return twin
 }

@@ -126,17 +126,12 @@ func project(n *petri.Net, numbers []petri.Place, places int) *petri.Net {
 		}
 	}
 	for t := range petri.Transition(n.NumTransitions()) {
-		b.AddTransition(n.TransitionName(t), petri.Origin{})
-		connect := func(arcs []petri.Arc, add func(petri.Transition, petri.Place, int)) {
-			for _, a := range arcs {
-				if numbers[a.Place] != gone {
-					add(t, numbers[a.Place], a.Weight)
-				}
+		b.AddTransitionMapped(n.TransitionName(t), n, t, func(a petri.Arc) petri.Arc {
+			if numbers[a.Place] == gone {
+				return petri.Arc{}
 			}
-		}
-		connect(n.Pre(t), b.Consume)
-		connect(n.Post(t), b.Produce)
-		connect(n.Inhibitors(t), b.Inhibit)
+			return petri.Arc{Place: numbers[a.Place], Weight: a.Weight}
+		})
 	}
 	return b.Build()
 }

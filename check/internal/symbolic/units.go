@@ -59,15 +59,9 @@ func quotient(n *petri.Net, units [][]petri.Place) *petri.Net {
 		}
 	}
 	for t := range petri.Transition(n.NumTransitions()) {
-		b.AddTransition(n.TransitionName(t), petri.Origin{})
-		connect := func(arcs []petri.Arc, add func(petri.Transition, petri.Place, int)) {
-			for _, a := range arcs {
-				add(t, states[a.Place].Place, states[a.Place].Weight*a.Weight)
-			}
-		}
-		connect(n.Pre(t), b.Consume)
-		connect(n.Post(t), b.Produce)
-		connect(n.Inhibitors(t), b.Inhibit)
+		b.AddTransitionMapped(n.TransitionName(t), n, t, func(a petri.Arc) petri.Arc {
+			return petri.Arc{Place: states[a.Place].Place, Weight: states[a.Place].Weight * a.Weight}
+		})
 	}
 	return b.Build()
 }

@@ -87,7 +87,7 @@ func (d deployment) observe(ctx context.Context, step *suite.Step) (suite.Observ
 		for _, name := range e.Completed {
 			named, _ := instrument.Named(d.BPMN, name, step) // the runner reports that
 			for _, element := range named {
-				if !slices.ContainsFunc(instrument.Nodes(d.BPMN), func(n *bpmn.Node) bool {
+				if !slices.ContainsFunc(d.BPMN.AllNodes(), func(n *bpmn.Node) bool {
 					return n.Element == element && n.Type != bpmn.EventBasedGateway && !(n.Type.Throws() && (n.Has(bpmn.Error) || n.Has(bpmn.Cancel)))
 				}) {
 					return suite.Observation{}, dataerr.Unsupportedf(`"completed" for %s, with the adapter command`, element)

@@ -53,19 +53,11 @@ type Run struct {
 	computes []suite.Assignment
 }
 
-// Nodes returns those of a file and of the files that it calls.
-func Nodes(d *bpmn.Definitions) (all []*bpmn.Node) {
-	for _, file := range d.Files() {
-		all = slices.AppendSeq(all, file.Nodes())
-	}
-	return all
-}
-
 // Named returns the nodes and flows that a step means by a name. Engines report
 // ids, so it is an error if another element has one of theirs.
 func Named(d *bpmn.Definitions, name string, step *suite.Step) ([]*petri.Element, error) {
 	var all []*petri.Element
-	for _, n := range Nodes(d) {
+	for _, n := range d.AllNodes() {
 		all = append(all, n.Element)
 		for _, f := range n.Out {
 			all = append(all, f.Element)
@@ -257,7 +249,7 @@ func (r rewriter) decides(n *bpmn.Node, entry *suite.Task, key string) (bool, er
 func (r rewriter) evaluates(assignments []suite.Assignment) bool {
 	isBean := func(path *expr.Term) bool {
 		_, given := r.domain[path.Name]
-		return len(path.Properties) > 0 && !given && !slices.ContainsFunc(Nodes(r.BPMN), func(n *bpmn.Node) bool { return n.Loop != nil && n.Loop.Item == path.Name })
+		return len(path.Properties) > 0 && !given && !slices.ContainsFunc(r.BPMN.AllNodes(), func(n *bpmn.Node) bool { return n.Loop != nil && n.Loop.Item == path.Name })
 	}
 	return r.Family != bpmn.NoEngine && r.Family == r.definitions.Engine && !slices.ContainsFunc(assignments, func(a suite.Assignment) bool {
 		parsed, _ := parse(a) // only those that parse are listed
@@ -322,7 +314,7 @@ func (t *translation) choiceSites() (map[*etree.Element]choiceSite, error) {
 		if c.Holds != nil || c.Instances != nil {
 			return nil, unsupported(c.Position, `"choices" other than of flows on an engine`)
 		}
-		named, err := explore.Named(Nodes(t.BPMN), func(n *bpmn.Node) *petri.Element { return n.Element }, c.Name, c.Position)
+		named, err := explore.Named(t.BPMN.AllNodes(), func(n *bpmn.Node) *petri.Element { return n.Element }, c.Name, c.Position)
 		if err != nil {
 			return nil, err
 		}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/petrel/petrel/conform/engine"
-	"github.com/petrel/petrel/conform/internal/instrument"
 	"github.com/petrel/petrel/internal/dataerr"
 	"github.com/petrel/petrel/translate/bpmn"
 )
@@ -22,7 +21,7 @@ type clock struct {
 
 // skip lets time pass by firing the timers that become due in it, in their order.
 func (d *deployment) skip(ctx context.Context, span time.Duration) error {
-	for _, n := range instrument.Nodes(d.model) {
+	for _, n := range d.model.AllNodes() {
 		if slices.ContainsFunc(n.Events, isDated) {
 			return dataerr.Unsupportedf(`a "wait" beyond --timeout with %s, which may name a date`, n.Element)
 		}

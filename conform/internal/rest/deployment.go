@@ -142,7 +142,7 @@ func (d *deployment) resuming(ctx context.Context, step *suite.Step) (func(conte
 	isReceiveTask := func(n *bpmn.Node) bool {
 		return n.Element == named[0] && n.Type == bpmn.ReceiveTask && n.Loop == nil && n.Message == nil
 	}
-	if len(named) > 1 || !slices.ContainsFunc(instrument.Nodes(d.model), isReceiveTask) {
+	if len(named) > 1 || !slices.ContainsFunc(d.model.AllNodes(), isReceiveTask) {
 		equivalent, err := instrument.Equivalent(d.model, step)
 		if err != nil {
 			return nil, err

@@ -41,7 +41,7 @@ func (d *deployment) watch(m *instrument.Model, ends map[*petri.Element]*etree.E
 		}
 	}
 	keys := d.pack.Keys()
-	for _, n := range instrument.Nodes(d.model) {
+	for _, n := range d.model.AllNodes() {
 		if watched[n.Element] && !d.watchNode(m, n, cmp.Or(ends[n.Element], m.XML[n.Element])) {
 			return dataerr.Unsupportedf(`"completed" on an engine for %s`, n.Element)
 		}
@@ -131,7 +131,7 @@ func (d *deployment) nameErrors(messages []string) (all, fatal []string, err err
 	all = d.journal.noted(raised, d.definitions)
 	for _, message := range messages {
 		if match := noFlow.FindStringSubmatch(message); match != nil {
-			for _, n := range instrument.Nodes(d.model) {
+			for _, n := range d.model.AllNodes() {
 				if n.ID == match[1] {
 					fatal = append(fatal, bpmndata.NoFlow+" at "+n.Label())
 				}
@@ -217,7 +217,7 @@ func (d *deployment) addState(ctx context.Context, step *suite.Step, seen *suite
 }
 
 func (d *deployment) isGateway(id string) bool {
-	return slices.ContainsFunc(instrument.Nodes(d.model), func(n *bpmn.Node) bool { return n.ID == id && n.Type.IsGateway() })
+	return slices.ContainsFunc(d.model.AllNodes(), func(n *bpmn.Node) bool { return n.ID == id && n.Type.IsGateway() })
 }
 
 // completing returns the request that completes the task which has waited longest, or nil.

@@ -52,7 +52,7 @@ func (d *deployment) finish(m *instrument.Model) error {
 	if err := d.watch(m, ends); err != nil {
 		return err
 	}
-	for _, n := range instrument.Nodes(d.model) {
+	for _, n := range d.model.AllNodes() {
 		escalates := slices.ContainsFunc(n.Boundaries, func(b *bpmn.Node) bool { return b.Has(bpmn.Escalation) })
 		if e := m.XML[n.Element]; escalates && n.Kind == "user task" && e != nil && e.Tag != "subProcess" {
 			enclose(e, "petrel_"+n.ID)
